@@ -1,0 +1,219 @@
+"""The project's words as types: film, shape, span, part, query.
+
+Imports nothing heavy, because the command line reads it to print its help.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
+
+from spinegui.errors import LimitError, QueryError
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+Array: TypeAlias = "NDArray[Any]"
+Facing = Literal["left", "right"]
+Source = Literal["NHANES DXA", "imported", "traced", "drawn", "corners only", "simulated"]
+Unit = Literal["mm", "mm at detector", "px"]
+Mode = Literal["exact", "indexed"]
+Method = Literal["combined", "dp", "procrustes"]
+Value = str | int | float
+
+Progress = Callable[[str, int, int], None]
+"""Called with (what is being done, done, total or 0 if unknown). It raises `Cancelled` to stop the work."""
+
+MAX_PIXELS = 150_000_000
+MAX_VERTICES = 50_000
+MAX_JSON_BYTES = 1_000_000_000
+MAX_TOP = 10_000
+MIN_SPAN = 0.2
+
+LEVELS = tuple(
+    f"{letter}{number}"
+    for letter, count in (("C", 7), ("T", 12), ("L", 5), ("S", 1))
+    for number in range(1, count + 1)
+)
+"""From the top down."""
+
+REGIONS = {"C": "cervical", "T": "thoracic", "L": "lumbar", "S": "sacral"}
+
+
+def no_progress(stage: str, done: int, total: int) -> None:
+    """The `Progress` of a caller that does not watch."""
+
+
+def region_of(level: str | None) -> str | None:
+    """`lumbar` for `L3` (and for the odd `L6`); None for a label that is no level."""
+    return REGIONS.get(level[0]) if level and level[1:].isdigit() else None
+
+
+@dataclass(frozen=True, slots=True)
+class Film:
+    """One radiograph, or one set of outlines that has no image."""
+
+    id: str
+    subject: str
+    facing: Facing | None = None
+    """The side on which the patient's front lies, once the image has been turned upright."""
+    image: Path | None = None
+    embedded: bool = False
+    """The picture came inside an annotation file and is kept in the collection."""
+    spacing: tuple[float, float] = (1.0, 1.0)
+    """Width and height of a pixel, in `unit`. For `px` the width is 1."""
+    unit: Unit = "px"
+    turns: int = 0
+    """Quarter turns clockwise that bring superior to the top."""
+    flipped: bool = False
+    """Shown mirrored. The matcher is not concerned: the facing is mirrored with the picture."""
+    attributes: Mapping[str, Value] = field(default_factory=dict)
+
+    @property
+    def has_image(self) -> bool:
+        return self.embedded or self.image is not None
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Shape:
+    """One vertebral body."""
+
+    id: str
+    film: Film
+    level: str | None
+    source: Source
+    outline: Array
+    """(n, 2) x, y in image pixels, as it was given."""
+    landmarks: Array
+    """(9, 2) landmarks 1 to 9, in image pixels."""
+    attributes: Mapping[str, Value] = field(default_factory=dict)
+    """Its own, and those of its film."""
+    corrected: frozenset[int] = frozenset()
+    """The numbers (1 to 9) of the landmarks that a user has placed."""
+    excluded: str | None = None
+    """Why it is left out of every search, if it is."""
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """An interval of positions (0 to 4 round the outline). It wraps when `end` is below `start`."""
+
+    start: float
+    end: float
+    weight: float = 1.0
+
+    def __post_init__(self) -> None:
+        if not (0 <= self.start <= 4 and 0 <= self.end <= 4):
+            raise QueryError(f"The span {self} leaves the outline: positions run from 0 to 4.")
+        if self.length < MIN_SPAN - 1e-9:
+            raise QueryError(f"The span {self} is too short: a span is at least {MIN_SPAN} long.")
+        if not 0 < self.weight < math.inf:
+            raise QueryError(f"The weight of the span {self} must be a number above 0.")
+
+    @property
+    def length(self) -> float:
+        return self.end - self.start if self.end >= self.start else self.end - self.start + 4
+
+    @property
+    def part(self) -> str | None:
+        """The name of this span, if it is one of `PARTS`."""
+        return next((name for name, ends in PARTS.items() if ends == (self.start, self.end)), None)
+
+    def holds(self, position: float) -> bool:
+        return (position - self.start) % 4 <= self.length
+
+    @classmethod
+    def parse(cls, text: str) -> Span:
+        """From `0.6:1.5` or a part's name, either with an optional `@WEIGHT`."""
+        place, at, weight = text.strip().lower().replace(",", ".").partition("@")
+        try:
+            start, end = PARTS.get(place.strip()) or map(float, place.split(":"))
+            return cls(start, end, float(weight) if at else 1.0)
+        except ValueError:
+            raise QueryError(
+                f"{text!r} is neither a span, such as 0.6:1.5 or 0.6:1.5@2, nor a part: {', '.join(PARTS)}."
+            ) from None
+
+    def __str__(self) -> str:
+        weight = "" if self.weight == 1 else f"@{self.weight:.12g}"
+        return f"{self.start:.12g}:{self.end:.12g}{weight}"
+
+
+PARTS = {
+    "anterior-superior": (0.5, 1.5),
+    "anterior-inferior": (1.5, 2.5),
+    "anterior": (0.5, 2.5),
+    "superior-endplate": (0.0, 1.0),
+    "anterior-wall": (1.0, 2.0),
+    "inferior-endplate": (2.0, 3.0),
+    "posterior-wall": (3.0, 4.0),
+    "whole": (0.0, 4.0),
+}
+
+Points = tuple[tuple[float, float], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Sketch:
+    """A query outline that is not in the searched collection: bent by hand, or from a film outside it.
+
+    Both fields are upright: square pixels, superior up, anterior towards +x.
+    """
+
+    ring: Points
+    landmarks: Points
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    """Everything that decides a search's result."""
+
+    shape_id: str
+    spans: tuple[Span, ...]
+    top: int = 20
+    mode: Mode = "exact"
+    method: Method = "combined"
+    anywhere: bool = False
+    where: tuple[str, ...] = ()
+    other_subjects: bool = False
+    one_per_subject: bool = False
+    max_distance: float | None = None
+    corners_only: bool = False
+    """Let shapes that are no more than four corners be matches."""
+    relevant: tuple[str, ...] = ()
+    irrelevant: tuple[str, ...] = ()
+    skip: tuple[str, ...] = ()
+    """Shapes to leave out, such as those seen on earlier pages."""
+    sketch: Sketch | None = None
+
+    def __post_init__(self) -> None:
+        if not self.spans:
+            raise QueryError("Say which part of the outline to match: give a part or a span.")
+        if self.top > MAX_TOP:
+            raise LimitError(f"At most {MAX_TOP:,} matches can be asked for, not {self.top:,}.")
+        if self.top < 1:
+            raise QueryError(f"At least one match must be asked for, not {self.top}.")
+        for name, choices in (("mode", get_args(Mode)), ("method", get_args(Method))):
+            if getattr(self, name) not in choices:
+                raise QueryError(f"The {name} is one of {', '.join(choices)}, not {getattr(self, name)!r}.")
+        if self.max_distance is not None and not self.max_distance >= 0:
+            raise QueryError("The distance cut-off must be 0 or more.")
+        if both := set(self.relevant) & set(self.irrelevant):
+            raise QueryError(f"{min(both)} is marked both relevant and irrelevant.")
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """One line of an import's report."""
+
+    kind: Literal["repaired", "passed over", "left out", "refused", "remark"]
+    """Only `refused` makes an import count as failed in part."""
+    subject: str
+    """The file, film or shape concerned."""
+    cause: str
+
+    def __str__(self) -> str:
+        return f"{self.subject}: {self.cause}"

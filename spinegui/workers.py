@@ -1,0 +1,32 @@
+"""Spreading work that releases the GIL over the processor's cores."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+CORES = min(os.cpu_count() or 1, 8)
+
+
+def in_parallel(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """`map` on threads, in order, for work that takes milliseconds or more an item.
+
+    Only a few items are under way at once, so memory stays bounded and a caller that stops reading
+    (on Cancel, say) waits for those few alone.
+    """
+    with ThreadPoolExecutor(CORES, thread_name_prefix="spinegui-work") as pool:
+        running: deque[Future[R]] = deque()
+        try:
+            for item in items:
+                running.append(pool.submit(function, item))
+                if len(running) > CORES:
+                    yield running.popleft().result()
+            while running:
+                yield running.popleft().result()
+        finally:
+            for future in running:
+                future.cancel()
