@@ -1,0 +1,1 @@
+"""One module a file format, into plain records, and the writers."""

@@ -1,0 +1,80 @@
+"""What the readers find in users' files, before it is cleaned and stored."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from spinegui.records import Array, Facing, Note, Source, Unit, Value
+
+if TYPE_CHECKING:
+    from spinegui.imaging.probing import ImageInfo
+
+MetadataKey = Literal["shape_id", "film", "image", "subject"]
+
+
+@dataclass(slots=True, eq=False)
+class FoundFilm:
+    """One radiograph, or one set of outlines that has no image. Two films may share a name."""
+
+    name: str
+    origin: Path
+    """The file that it came from."""
+    image: Path | None = None
+    """Absolute."""
+    embedded: bytes | None = None
+    """An image file's bytes, when the picture came inside the annotation and is not on disk."""
+    info: ImageInfo | None = None
+    """Of `image` or `embedded`."""
+    image_name: str | None = None
+    """The image's file name, without folders, as the annotation gives it, even when it was not found."""
+    subject: str | None = None
+    facing: Facing | None = None
+    spacing: tuple[float, float] | None = None
+    """Like `facing`, `unit` and `turns`: only what the annotation states. The image's own is in `info`."""
+    unit: Unit | None = None
+    turns: int | None = None
+
+
+@dataclass(slots=True, eq=False)
+class FoundShape:
+    """One outline as its file gives it."""
+
+    film: FoundFilm
+    outline: Array
+    """(n, 2) float64 x, y in image pixels."""
+    id: str | None = None
+    level: str | None = None
+    source: Source = "imported"
+    attributes: Mapping[str, Value] = field(default_factory=dict)
+    """Without missing values."""
+
+
+@dataclass(frozen=True, slots=True)
+class Metadata:
+    """A table of attributes that joins on `key`."""
+
+    origin: Path
+    key: MetadataKey
+    rows: dict[str, dict[str, Value]]
+    """By the key's text, without missing values. `facing`, `level` and `subject` are normalised text."""
+    partial: bool = False
+    """Rows that match nothing are to be expected."""
+
+
+@dataclass(slots=True)
+class Found:
+    """Everything that some files hold."""
+
+    films: list[FoundFilm] = field(default_factory=list)
+    shapes: list[FoundShape] = field(default_factory=list)
+    metadata: list[Metadata] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+
+    def extend(self, other: Found) -> None:
+        self.films += other.films
+        self.shapes += other.shapes
+        self.metadata += other.metadata
+        self.notes += other.notes
