@@ -1,0 +1,108 @@
+"""DICOM files, through pydicom: finding the image, checking that it is whole, and decoding it."""
+
+import io
+import logging
+import warnings
+from typing import BinaryIO
+
+import numpy as np
+import pydicom
+from pydicom import Dataset, uid
+from pydicom.dataelem import RawDataElement
+from pydicom.pixels import apply_color_lut, apply_modality_lut, get_decoder
+
+from spinegui.errors import InputError
+from spinegui.imaging.dicom_tags import describe, numbers, stated_windows
+from spinegui.imaging.display import Window
+from spinegui.imaging.greys import luminance, to_unsigned
+from spinegui.imaging.info import DAMAGED, check_size
+from spinegui.records import Array
+
+# pydicom quotes header values, which may name the patient, in its warnings and its log. They are silenced
+# for the whole process because `warnings.catch_warnings` is not safe on threads.
+warnings.filterwarnings("ignore", module=r"pydicom(\.|$)")
+logging.getLogger("pydicom").propagate = False
+
+_PIXEL_KEYWORDS = ("PixelData", "FloatPixelData", "DoubleFloatPixelData")
+_UNDEFINED_LENGTH = 0xFFFFFFFF
+
+
+def open_dicom(stream: BinaryIO, marked: bool) -> "Dicom | None":
+    """None for a DICOM file with no image, and for a file not `marked` with "DICM" that is no DICOM."""
+    try:
+        header = pydicom.dcmread(stream, force=True, defer_size="16 KB")
+    except Exception:
+        if marked:
+            raise
+        return None
+    if any(keyword in header for keyword in _PIXEL_KEYWORDS):
+        return Dicom(header, stream.seek(0, io.SEEK_END))
+    kind = header.get("SOPClassUID") or header.file_meta.get("MediaStorageSOPClassUID")
+    # pydicom gives an empty data set when the file ends within compressed pixels.
+    if "Image Storage" in getattr(kind, "name", "") or (marked and not kind):
+        raise InputError(DAMAGED)
+    return None
+
+
+class Dicom:
+    def __init__(self, header: Dataset, file_size: int) -> None:
+        self._header = header
+        check_size(header.Columns, header.Rows)
+        if not header.file_meta.get("TransferSyntaxUID"):
+            implicit, little = header.original_encoding
+            explicit = uid.ExplicitVRLittleEndian if little else uid.ExplicitVRBigEndian
+            header.file_meta.TransferSyntaxUID = uid.ImplicitVRLittleEndian if implicit else explicit
+        self._syntax = header.file_meta.TransferSyntaxUID
+        self._check_decodable()
+        self._check_whole(file_size)
+        self.info = describe(header)
+
+    def decode(self, longest_side: int | None = None) -> tuple[Array, list[Window]]:
+        header = self._header
+        if not header.get("NumberOfFrames"):
+            header.NumberOfFrames = 1
+        samples = get_decoder(self._syntax).as_array(header, index=0)[0]
+        if header.PhotometricInterpretation == "PALETTE COLOR":
+            return luminance(apply_color_lut(samples, header)), []
+        if header.SamplesPerPixel > 1:
+            return to_unsigned(luminance(samples))[0], []
+
+        slope = next(iter(numbers(header, "RescaleSlope")), 1) or 1
+        intercept = next(iter(numbers(header, "RescaleIntercept")), 0)
+        if header.get("ModalityLUTSequence"):
+            samples, slope, intercept = apply_modality_lut(samples.astype(np.int32), header), 1, 0
+        pixels, gain, offset = to_unsigned(samples)
+        negative = (
+            header.PhotometricInterpretation == "MONOCHROME1"
+            or header.get("PresentationLUTShape") == "INVERSE"
+        )
+        if negative != (slope < 0):
+            top = 2 ** max(int(pixels.max()).bit_length(), min(header.get("BitsStored", 0), 16)) - 1
+            pixels, gain, offset = top - pixels, -gain, top - offset
+        # The file's windows are in rescaled units: sample * slope + intercept.
+        gain /= slope
+        return pixels, [window.mapped(gain, offset - intercept * gain) for window in stated_windows(header)]
+
+    def _check_decodable(self) -> None:
+        try:
+            decodable = get_decoder(self._syntax).is_available
+        except NotImplementedError:
+            decodable = False
+        deep = self._syntax == uid.JPEGExtended12Bit and self._header.BitsStored > 8
+        if deep or not decodable:
+            name = self._syntax.name if self._syntax.is_valid else "with a malformed id"
+            raise InputError(
+                f"The transfer syntax {name} cannot be decoded{' above 8 bits' if deep else ''}. "
+                "Export the image uncompressed, or as JPEG lossless, JPEG-LS or JPEG 2000."
+            )
+
+    def _check_whole(self, file_size: int) -> None:
+        header = self._header
+        element = header.get_item(next(key for key in _PIXEL_KEYWORDS if key in header), keep_deferred=True)
+        # A deflated file has been inflated by now, and compressed pixels have been followed to their end.
+        if not isinstance(element, RawDataElement) or element.length == _UNDEFINED_LENGTH:
+            return
+        frame = header.Rows * header.Columns * header.BitsAllocated // 8
+        cut = not self._syntax.is_deflated and element.value_tell + element.length > file_size
+        if cut or (not self._syntax.is_encapsulated and element.length < frame):
+            raise InputError(DAMAGED)

@@ -1,0 +1,30 @@
+"""Bringing a decoder's samples to one unsigned grey channel."""
+
+import numpy as np
+
+from spinegui.records import Array
+
+_LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+
+
+def luminance(colours: Array) -> Array:
+    """(h, w) of the same dtype from (h, w, 3 or 4). A grey picture stored as colour keeps its values."""
+    return np.rint(colours[..., :3] @ _LUMA).astype(colours.dtype)
+
+
+def to_unsigned(samples: Array) -> tuple[Array, float, float]:
+    """(pixels, gain, offset), where pixels = samples * gain + offset is uint8 or uint16.
+
+    Whole numbers that span at most 16 bits are only shifted, so nothing is lost.
+    """
+    if samples.dtype.kind == "u" and samples.itemsize <= 2:
+        return samples.astype(f"u{samples.itemsize}", copy=False), 1.0, 0.0
+    if samples.dtype.kind == "f":
+        finite = np.isfinite(samples)
+        samples = np.where(finite, samples, samples[finite].min())
+    low, high = float(samples.min()), float(samples.max())
+    if samples.dtype.kind != "f" and high - low <= 0xFFFF:
+        low = 0 if low >= 0 and high <= 0xFFFF else low
+        return samples.astype(np.uint16) - np.uint16(int(low) % 0x10000), 1.0, -low
+    gain = 0xFFFF / (high - low or 1)
+    return np.rint((samples - low) * gain).astype(np.uint16), gain, -low * gain
