@@ -1,0 +1,42 @@
+"""Heights, ratios and spurs of vertebral bodies. docs/geometry.md has the definitions."""
+
+from typing import Literal
+
+import numpy as np
+
+from spinegui.geometry.outlines import Outlines, as_complex
+from spinegui.records import Array
+
+MEASUREMENTS: dict[str, Literal["length", "ratio", "degrees"]] = {
+    "posterior_height": "length",
+    "middle_height": "length",
+    "anterior_height": "length",
+    "depth": "length",
+    "wedge_ratio": "ratio",
+    "biconcavity_ratio": "ratio",
+    "superior_spur_length": "length",
+    "superior_spur_angle": "degrees",
+    "inferior_spur_length": "length",
+    "inferior_spur_angle": "degrees",
+}
+
+
+def depths(landmarks: Array) -> Array:
+    """(...) the mean length of the two endplates, 1 to 3 and 4 to 6, from (..., 9, 2) landmarks."""
+    z = as_complex(landmarks)
+    return (abs(z[..., 2] - z[..., 0]) + abs(z[..., 5] - z[..., 3])) / 2
+
+
+def measure(rings: Outlines, landmarks: Array) -> dict[str, Array]:
+    """(n,) values for each name in `MEASUREMENTS`. Lengths are in the unit of the input."""
+    z = as_complex(landmarks)
+    posterior, middle, anterior = abs(z[:, :3] - z[:, 3:6]).T
+    depth = depths(landmarks)
+    with np.errstate(all="ignore"):
+        values = [posterior, middle, anterior, depth, anterior / posterior, middle / posterior]
+        for back, front, tip, sign in ((0, 2, 7, -1), (3, 5, 8, 1)):
+            spur = z[:, tip] - z[:, front]
+            length = np.maximum(abs(spur) - 0.08 * depth, 0)
+            angle = sign * np.angle(spur / (z[:, front] - z[:, back]), deg=True)
+            values += [length, np.where(length > 0.03 * depth, angle, np.nan)]
+    return dict(zip(MEASUREMENTS, values, strict=True))
