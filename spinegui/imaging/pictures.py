@@ -1,5 +1,7 @@
 """PNG, TIFF, JPEG, BMP and WebP files, through Pillow."""
 
+from __future__ import annotations
+
 import io
 import warnings
 from typing import BinaryIO
@@ -23,7 +25,7 @@ _OTHER_BYTE_ORDER = {";16B": ";16L", ";16L": ";16B", ";16N": ";16B" if np.little
 _Tag = ExifTags.Base
 
 
-def open_picture(head: bytes, stream: BinaryIO) -> "Picture | None":
+def open_picture(head: bytes, stream: BinaryIO) -> Picture | None:
     """None unless the stream, which starts with `head`, holds one of our formats."""
     if not (head.startswith(_SIGNATURES) or head[8:12] == b"WEBP" or head[:2] + head[6:10] == b"BM\0\0\0\0"):
         return None
