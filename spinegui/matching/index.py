@@ -1,0 +1,149 @@
+"""The searchable form of a collection: its samples in blocks, and a metric tree for each anterior corner."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from spinegui.matching.blocks import LANES, block_count, frozen, pack, unpack
+from spinegui.matching.clustering import build_tree
+from spinegui.matching.metric_tree import POINTS, MetricTree, as_vectors
+from spinegui.matching.sampling import SAMPLES, STOPS, points_at
+from spinegui.records import Array, Progress, no_progress
+
+INDEX_VERSION = 1
+"""Raised whenever the stored arrays change their meaning."""
+
+_BATCH = 128 * LANES
+
+
+@dataclass(frozen=True, slots=True)
+class Corner:
+    """One of the paper's two "indexed shapes" (section 3.2)."""
+
+    name: str
+    position: float
+    start: float
+    """The position at which its POINTS points begin. They are an eighth of a side apart."""
+
+    def vectors(self, samples: Array) -> Array:
+        stops = np.round((self.start + np.arange(POINTS) / 8) * STOPS / 4).astype(np.int64)
+        return as_vectors(points_at(samples, stops))
+
+
+CORNERS = (Corner("superior", 1.0, 0.5), Corner("inferior", 2.0, 0.875))
+"""Landmarks 2 to 6, and 3 to 5."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Segment:
+    """Consecutive rows, with their own trees."""
+
+    blocks: Array
+    trees: Mapping[str, MetricTree]
+
+    def __len__(self) -> int:
+        return len(self.trees[CORNERS[0].name].rows)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class ShapeIndex:
+    """Immutable, so any number of threads may search it. Rows are numbered as they were given."""
+
+    segments: tuple[Segment, ...]
+    """The rows that were built, then any that were appended."""
+
+    @classmethod
+    def build(cls, samples: Array, progress: Progress = no_progress) -> ShapeIndex:
+        """From (n, SAMPLES, 2) samples."""
+        samples = np.asarray(samples, np.float32).reshape(-1, SAMPLES, 2)
+        count, batches = len(samples), range(0, len(samples), _BATCH)
+        trees = {}
+        for corner in CORNERS:
+            stage = f"Indexing the {corner.name} corners"
+            vectors = np.empty((count, 2 * POINTS), np.float32)
+            for first in batches:
+                progress(stage, 0, count)
+                vectors[first : first + _BATCH] = corner.vectors(samples[first : first + _BATCH])
+            trees[corner.name] = build_tree(vectors, stage, progress)
+        blocks = np.empty((block_count(count), SAMPLES, 2, LANES), np.float32)
+        for first in batches:
+            progress("Arranging the samples", first, count)
+            blocks[first // LANES : (first + _BATCH) // LANES] = pack(samples[first : first + _BATCH])
+        return cls((Segment(frozen(blocks), trees),))
+
+    def extended(self, samples: Array) -> ShapeIndex:
+        """This index with a few more rows, which are scanned in place of being clustered."""
+        earlier = self.samples(np.arange(len(self.segments[0]), len(self)))
+        samples = np.concatenate([earlier, np.asarray(samples, np.float32).reshape(-1, SAMPLES, 2)])
+        trees = {corner.name: MetricTree.flat(corner.vectors(samples)) for corner in CORNERS}
+        return ShapeIndex((self.segments[0], Segment(pack(samples), trees)))
+
+    def arrays(self) -> dict[str, Array]:
+        """Everything that `from_arrays` needs, as C-contiguous arrays."""
+        arrays = {}
+        for number, segment in enumerate(self.segments):
+            arrays[f"blocks_{number}"] = segment.blocks
+            for name, tree in segment.trees.items():
+                arrays |= {f"{name}_{f.name}_{number}": getattr(tree, f.name) for f in fields(tree)}
+        return arrays
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Array]) -> ShapeIndex:
+        """Copies nothing, so the arrays may be memory-mapped. Other entries are ignored."""
+
+        def segment(number: int) -> Segment:
+            trees = {
+                corner.name: MetricTree.of(
+                    *(arrays[f"{corner.name}_{f.name}_{number}"] for f in fields(MetricTree))
+                )
+                for corner in CORNERS
+            }
+            return Segment(frozen(arrays[f"blocks_{number}"]), trees)
+
+        return cls((segment(0), segment(1)) if "blocks_1" in arrays else (segment(0),))
+
+    def __len__(self) -> int:
+        return sum(map(len, self.segments))
+
+    def extents(self) -> Iterator[tuple[Segment, int, int]]:
+        """Each segment, with its first row and the row after its last."""
+        start = 0
+        for segment in self.segments:
+            yield segment, start, start + len(segment)
+            start += len(segment)
+
+    def locate(self, rows: Array) -> Iterator[tuple[Array, Array, Array]]:
+        """For each segment that holds some of `rows`: its blocks, which of `rows`, and their rows in it."""
+        if len(rows) and not 0 <= rows.min() <= rows.max() < len(self):
+            raise IndexError(f"The index has only {len(self)} rows.")  # Kernels do not check.
+        for segment, start, stop in self.extents():
+            chosen = np.flatnonzero((rows >= start) & (rows < stop))
+            if len(chosen):
+                yield segment.blocks, chosen, rows[chosen] - start
+
+    def samples(self, rows: Array) -> Array:
+        """(k, SAMPLES, 2) float32."""
+        samples = np.empty((len(rows), SAMPLES, 2), np.float32)
+        for blocks, chosen, local in self.locate(np.asarray(rows, np.int64)):
+            samples[chosen] = unpack(blocks, local)
+        return samples
+
+    def nearest(self, corner: str, samples: Array, k: int, allowed: Array) -> tuple[Array, Array]:
+        """The k allowed rows whose `superior` or `inferior` corner is nearest, and its Procrustes distance.
+
+        Nearest first; ties go by row.
+        """
+        if len(allowed) != len(self):
+            raise IndexError(f"The index has {len(self)} rows, not {len(allowed)}.")
+        query = next(c for c in CORNERS if c.name == corner).vectors(np.asarray(samples, np.float32))
+        found = [
+            (segment.trees[corner].nearest(query, k, allowed[start:stop]), start)
+            for segment, start, stop in self.extents()
+        ]
+        rows = np.concatenate([rows + start for (rows, _), start in found])
+        distances = np.concatenate([distances for (_, distances), _ in found])
+        order = np.lexsort((rows, distances))[:k]
+        return rows[order], distances[order]

@@ -1,0 +1,57 @@
+"""A query, prepared for searching."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from spinegui.matching.feedback import moved
+from spinegui.matching.sampling import SAMPLES
+from spinegui.matching.stretch import Stretch
+from spinegui.records import Array, Method, Span
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Probe:
+    """The distance to a shape is the sum of the costs of the stretches, each placed on its own."""
+
+    stretches: tuple[Stretch, ...]
+    method: Method
+    anywhere: bool
+
+    @classmethod
+    def make(
+        cls,
+        samples: Array,
+        spans: Sequence[Span],
+        method: Method = "combined",
+        anywhere: bool = False,
+        relevant: Array | None = None,
+        irrelevant: Array | None = None,
+    ) -> Probe:
+        """From the query's (SAMPLES, 2) samples, and the (k, SAMPLES, 2) samples of any marked shapes."""
+        samples = np.asarray(samples, np.float32)
+        right, wrong = (
+            np.asarray([] if marked is None else marked, np.float32).reshape(-1, SAMPLES, 2)
+            for marked in (relevant, irrelevant)
+        )
+        heaviest = max(span.weight for span in spans)
+        total = sum(span.weight / heaviest for span in spans)
+        stretches = tuple(
+            Stretch.make(
+                moved(samples, span, anywhere, right, wrong),
+                span,
+                span.weight / heaviest / total,
+                method,
+                anywhere,
+            )
+            for span in spans
+        )
+        return cls(stretches, method, anywhere)
+
+    @property
+    def shifts(self) -> range:
+        """The placements of a span, in samples from its own place. `dp` lets its path find the place."""
+        return range(SAMPLES if self.anywhere and self.method != "dp" else 1)

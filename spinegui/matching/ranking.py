@@ -1,0 +1,143 @@
+"""The two modes of search: the paper's pre-retrieval and re-ranking, and the exact one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from spinegui.matching.index import CORNERS, ShapeIndex
+from spinegui.matching.probe import Probe
+from spinegui.matching.scoring import dp_distances, lower_bounds, score
+from spinegui.records import Array, Mode
+
+PRE_RETRIEVAL = 5
+"""Candidates taken from a tree for each match wanted (paper, section 3.4)."""
+
+FIRST_ROUND = 256
+GROWTH = 8
+"""Exact search scores the shapes with the least bounds first, in rounds that grow."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Ranking:
+    """The matches, nearest first, with every row that ties with the last."""
+
+    rows: Array
+    distances: Array
+    mode: Mode
+    """The mode that was used: a query with neither anterior corner is always searched exactly."""
+    scored: int
+    """How many shapes needed DP."""
+
+
+class _Leaders:
+    """The best rows so far, and the distance that another must not pass to join them."""
+
+    def __init__(self, top: int, groups: Array | None, max_distance: float | None) -> None:
+        self.top, self.groups = top, groups
+        self.limit = np.finfo(float).max if max_distance is None else min(max_distance, np.finfo(float).max)
+        self.rows, self.distances = np.empty(0, np.int64), np.empty(0)
+        self.offered = 0
+
+    def offer(self, rows: Array, distances: Array) -> None:
+        self.offered += len(rows)
+        within = distances <= self.limit
+        rows = np.concatenate([self.rows, rows[within]])
+        distances = np.concatenate([self.distances, distances[within]])
+        order = np.lexsort((rows, distances))
+        rows, distances = rows[order], distances[order]
+        counted = distances
+        if self.groups is not None:
+            counted = distances[np.sort(np.unique(self.groups[rows], return_index=True)[1])]
+        if len(counted) >= self.top:
+            self.limit = counted[self.top - 1]
+        kept = np.searchsorted(distances, self.limit, side="right")
+        self.rows, self.distances = rows[:kept], distances[:kept]
+
+
+def search(
+    index: ShapeIndex,
+    probe: Probe,
+    top: int,
+    mode: Mode,
+    allowed: Array,
+    groups: Array | None = None,
+    max_distance: float | None = None,
+) -> Ranking:
+    """The `top` nearest of the `allowed` (n,) rows.
+
+    With (n,) `groups`, the ranking runs on until it holds `top` groups; the caller keeps the first of each.
+    """
+    leaders = _Leaders(top, groups, max_distance)
+    corners = [
+        (corner, stretch.samples)
+        for stretch in probe.stretches
+        for corner in CORNERS
+        if stretch.span.holds(corner.position)
+    ]
+    if mode == "indexed" and corners:
+        rows = np.unique(
+            np.concatenate(
+                [_pre_retrieve(index, c.name, shape, top, allowed, groups) for c, shape in corners]
+            )
+        )
+        leaders.offer(rows, score(index, probe, rows))
+        return Ranking(leaders.rows, leaders.distances, mode, len(rows) * (probe.method != "procrustes"))
+    if probe.method == "dp":
+        distances = dp_distances(index, probe, _dp_limit(index, probe, top, allowed, groups, max_distance))
+        _take_in_order(leaders, distances, allowed, distances.__getitem__)
+        scored = len(index)
+    elif probe.method == "procrustes":
+        distances = lower_bounds(index, probe)
+        _take_in_order(leaders, distances, allowed, distances.__getitem__)
+        scored = 0
+    else:
+        _take_in_order(leaders, lower_bounds(index, probe), allowed, lambda rows: score(index, probe, rows))
+        scored = leaders.offered
+    return Ranking(leaders.rows, leaders.distances, "exact", scored)
+
+
+def _pre_retrieve(
+    index: ShapeIndex, corner: str, samples: Array, top: int, allowed: Array, groups: Array | None
+) -> Array:
+    wanted = PRE_RETRIEVAL * top
+    while True:
+        rows, _ = index.nearest(corner, samples, wanted, allowed)
+        if groups is None or len(rows) < wanted or len(np.unique(groups[rows])) >= top:
+            return rows
+        wanted *= 2
+
+
+def _dp_limit(
+    index: ShapeIndex, probe: Probe, top: int, allowed: Array, groups: Array | None, cut_off: float | None
+) -> float:
+    """A distance that the last match cannot exceed, so that the DP may give up on dearer paths."""
+    trial = _Leaders(top, groups, cut_off)
+    if probe.anywhere:
+        stretch = probe.stretches[0]
+        rows, _ = index.nearest(CORNERS[0].name, stretch.samples, max(FIRST_ROUND, top), allowed)
+        trial.offer(rows, score(index, probe, rows))
+    return float(min(trial.limit * (1 + 1e-6), 1e30))
+
+
+def _take_in_order(
+    leaders: _Leaders, bounds: Array, allowed: Array, measure: Callable[[Array], Array]
+) -> None:
+    """Offer every allowed row whose lower bound does not rule it out, the most promising first."""
+    np.copyto(bounds, np.inf, where=~allowed)
+    wanted, done = max(FIRST_ROUND, 2 * leaders.top), -np.inf
+    while done < leaders.limit:
+        cut = min(leaders.limit, _roughly_least(bounds, wanted))
+        rows = np.flatnonzero(bounds <= cut)
+        rows = rows[bounds[rows] > done]
+        leaders.offer(rows, measure(rows))
+        wanted, done = wanted * GROWTH, cut
+
+
+def _roughly_least(values: Array, count: int) -> float:
+    """A value with about `count` others below it, judged from a sample; infinity if there are fewer."""
+    stride = 17
+    sample, rank = values[::stride], count // stride
+    return float(np.partition(sample, rank)[rank]) if rank < len(sample) else np.inf
