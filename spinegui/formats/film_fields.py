@@ -1,0 +1,61 @@
+"""A film's and a shape's own fields as text, shared by the outline table and our LabelMe files."""
+
+from collections.abc import Mapping
+from typing import Any, cast, get_args
+
+from spinegui.errors import InputError
+from spinegui.formats.cells import is_missing, parse_facing, parse_number
+from spinegui.formats.found import FoundFilm
+from spinegui.records import Film, Source, Unit, Value
+
+FILM_FIELDS = ("subject", "facing", "pixel_width", "pixel_height", "pixel_unit", "turns")
+SOURCES: dict[str, Source] = {source.lower(): source for source in get_args(Source)}
+VERTEX_NUMBERS = ("vertex", "vertex_index", "vertex_id", "point", "point_index", "point_id")
+
+ATTRIBUTE_PREFIX = "attribute:"
+"""Before the name of an attribute that would be taken for one of the outline table's own columns."""
+
+
+def film_fields(film: Film) -> dict[str, Value | None]:
+    """The values of `FILM_FIELDS`, None where they are the default."""
+    scaled = film.spacing != (1.0, 1.0) or film.unit != "px"
+    scale = (*film.spacing, film.unit) if scaled else (None, None, None)
+    return dict(zip(FILM_FIELDS, (film.subject, film.facing, *scale, film.turns or None), strict=True))
+
+
+def state_fields(film: FoundFilm, fields: Mapping[str, str], decimal: str | None = ".") -> None:
+    """Sets what `fields` says of the film. Raises InputError if that contradicts what is known."""
+    given = {name: fields[name] for name in FILM_FIELDS if not is_missing(fields.get(name, ""))}
+    stated: dict[str, Any] = {
+        "subject": given.get("subject"),
+        "facing": parse_facing(given.get("facing", "")),
+    }
+    if "pixel_width" in given or "pixel_height" in given:
+        width, height = (
+            parse_number(given.get(name, ""), decimal) for name in ("pixel_width", "pixel_height")
+        )
+        if not (width and height and width > 0 and height > 0):
+            raise InputError("pixel_width and pixel_height must both be numbers above 0.")
+        unit = given.get("pixel_unit", "px").lower()
+        if unit not in get_args(Unit):
+            raise InputError(f"the pixel_unit is {unit!r}, not one of {', '.join(get_args(Unit))}.")
+        stated["spacing"] = (1.0, height / width) if unit == "px" else (width, height)
+        stated["unit"] = cast(Unit, unit)
+    if "turns" in given:
+        if (turns := parse_number(given["turns"])) not in (0, 1, 2, 3):
+            raise InputError(f"turns is {given['turns']!r}, not 0, 1, 2 or 3.")
+        stated["turns"] = int(turns or 0)
+    agree(film, stated)
+
+
+def agree(film: FoundFilm, stated: Mapping[str, Any]) -> None:
+    """Sets the film's attributes that are not yet known. Raises InputError if a known one differs."""
+    for name, value in stated.items():
+        if value is not None and getattr(film, name) not in (None, value):
+            raise InputError(
+                f"the {name.replace('_', ' ')} is {value}, but {getattr(film, name)} for another outline of "
+                f"the film {film.name}."
+            )
+    for name, value in stated.items():
+        if value is not None:
+            setattr(film, name, value)

@@ -1,0 +1,120 @@
+"""Finding the image that an annotation belongs to."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from spinegui.errors import InputError
+from spinegui.formats.found import FoundFilm
+from spinegui.formats.names import file_name, film_name, folded, is_annotation_folder, is_named_as_mask
+from spinegui.imaging.probing import ImageInfo, probe_image
+from spinegui.records import Note
+
+_Index = dict[str, list[Path]]
+
+
+class ImageFinder:
+    """Looks near the annotation first, then among all the files of the import. Probes each file once."""
+
+    def __init__(self, files: Iterable[Path]) -> None:
+        self.damaged: dict[Path, str] = {}
+        """The cause, for each image probed so far that cannot be used."""
+        self._infos: dict[Path, ImageInfo | None] = {}
+        self._imported = _index(files)
+        self._listings: dict[Path, _Index] = {}
+        self._nearby: dict[Path, list[_Index]] = {}
+
+    def info(self, path: Path) -> ImageInfo | None:
+        """None for a file that is no image, or a damaged one."""
+        if path not in self._infos:
+            try:
+                self._infos[path] = probe_image(path)
+            except InputError as error:
+                self._infos[path], self.damaged[path] = None, str(error)
+        return self._infos[path]
+
+    def named(self, origin: Path, reference: str) -> Path | None:
+        """The image that the annotation file `origin` calls `reference`, a path from any system."""
+        relative = reference.replace("\\", "/")
+        # Looking at a path such as //server/share would open a network connection.
+        if not relative.startswith("//"):
+            above = [origin.parent.parent] if "/" in relative else []
+            for base in (origin.parent, origin.parent / "images", *above):
+                path = Path(os.path.normpath(base / relative))
+                in_folder = self._listing(path.parent).get(folded(path.name), [])
+                same = [other for other in in_folder if folded(other.name) == folded(path.name)]
+                if same:
+                    path = path if path in same else same[0]
+                    if self.info(path):
+                        return path
+                    if path in self.damaged:
+                        return None
+        return self.called(origin, file_name(reference)) or self.called(origin, film_name(reference))
+
+    def called(self, origin: Path, name: str) -> Path | None:
+        """The one image near `origin` whose name, with or without its ending, is `name`."""
+        key = folded(name)
+        for index in self._near(origin.parent):
+            if images := self._images(index.get(key, ()), origin):
+                return images[0] if len(images) == 1 else None
+        namesakes = self._imported.get(key, ())
+        images = self._images(namesakes, origin)
+        if len(images) != 1:
+            return None
+        # An image far away with an annotation of its own beside it is another film of the same name.
+        beside = self._listing(images[0].parent).get(folded(film_name(images[0].name)), ())
+        return (
+            None
+            if any(path.suffix.lower() == origin.suffix.lower() for path in beside if path != images[0])
+            else images[0]
+        )
+
+    def attach(self, film: FoundFilm, image: Path | None, size: tuple[int, int] | None = None) -> list[Note]:
+        """Gives `film` the image, unless the annotation was made on one of another `size`."""
+        info = self.info(image) if image else None
+        if image is None or info is None:
+            return []
+        if size and size != (info.width, info.height):
+            cause = (
+                f"It was drawn on an image of {size[0]} x {size[1]} pixels, but {image.name} has "
+                f"{info.width} x {info.height}, so that image is not used for it."
+            )
+            return [Note("remark", str(film.origin), cause)]
+        film.image, film.info, film.image_name = image, info, film.image_name or image.name
+        return []
+
+    def _images(self, paths: Iterable[Path], origin: Path) -> list[Path]:
+        images = [path for path in paths if path != origin and self.info(path)]
+        films = [path for path in images if not is_named_as_mask(path)]
+        return films or [path for path in images if path.parent == origin.parent]
+
+    def _near(self, folder: Path) -> list[_Index]:
+        """Data sets keep `labels/train/a.txt` with `images/train/a.jpg`, or `masks/a.png` with `a.jpg`."""
+        if folder not in self._nearby:
+            folders = [folder, folder / "images"]
+            for above in (folder, folder.parent):
+                if is_annotation_folder(above.name):
+                    below = folder.relative_to(above)
+                    folders += [
+                        above.parent / name / below for name in ("images", "Images", "JPEGImages", "")
+                    ]
+            self._nearby[folder] = [self._listing(near) for near in folders]
+        return self._nearby[folder]
+
+    def _listing(self, folder: Path) -> _Index:
+        if folder not in self._listings:
+            files = []
+            with suppress(OSError, ValueError):
+                files = sorted(folder / entry.name for entry in os.scandir(folder) if entry.is_file())
+            self._listings[folder] = _index(files)
+        return self._listings[folder]
+
+
+def _index(files: Iterable[Path]) -> _Index:
+    index = defaultdict(list)
+    for path in files:
+        for key in {folded(path.name), folded(film_name(path.name))}:
+            index[key].append(path)
+    return dict(index)

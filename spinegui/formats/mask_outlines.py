@@ -1,0 +1,90 @@
+"""From the pixels of a mask to one smooth outline a body, without its stray lines, cracks and specks."""
+
+import numpy as np
+import shapely
+from contourpy import contour_generator
+from scipy import ndimage
+
+from spinegui.errors import InputError
+from spinegui.records import Array
+
+SPECK = 0.04
+"""A piece below this share of the largest one's area is no body. A collapsed body has about 0.15."""
+
+_MIN_AREA = 16
+_EIGHT_WAY = np.ones((3, 3), bool)
+
+
+def largest_body(mask: Array) -> Array:
+    """(n, 2) image pixels, from an (h, w) boolean mask."""
+    bodies, _ = find_bodies(mask, 1.0)
+    if not bodies:
+        raise InputError("its mask holds no body.")
+    return bodies[0]
+
+
+def find_bodies(mask: Array, least_share: float = SPECK) -> tuple[list[Array], bool]:
+    """The outlines in an (h, w) boolean mask, and whether any of its pixels were left out of them."""
+    if not mask.any():
+        return [], False
+    rows, columns = (np.flatnonzero(mask.any(axis=axis)) for axis in (1, 0))
+    mask = np.pad(mask[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1], 1)
+    depth = ndimage.distance_transform_edt(mask)
+    radius = max(0.05 * depth.max(), min(2.0, depth.max() / 4))
+    # Cores are what is thicker than a line, so bodies that a line joins fall apart.
+    cores, _ = ndimage.label(depth > radius)
+    areas = np.bincount(cores.ravel())[1:]
+    kept = np.flatnonzero(areas >= max(least_share * areas.max(), _MIN_AREA)) + 1
+    cores[~np.isin(cores, kept)] = 0
+    bodies, covered = [], np.zeros_like(mask)
+    for number, box in enumerate(ndimage.find_objects(cores), 1):
+        if box is None:
+            continue
+        reach = int(14 * radius) + 4
+        window = tuple(slice(max(side.start - reach, 0), side.stop + reach) for side in box)
+        body = _body(mask[window], cores[window], number, radius)
+        covered[window] |= body
+        corner = columns[0] - 1 + window[1].start, rows[0] - 1 + window[0].start
+        bodies.append(_smooth_outline(body) + corner)
+    return bodies, bool((mask & ~covered).any())
+
+
+def _grown(mask: Array, radius: float) -> Array:
+    return ndimage.distance_transform_edt(~mask) <= radius
+
+
+def _body(mask: Array, cores: Array, number: int, radius: float) -> Array:
+    """The pixels that belong to one core, where `radius` is half the width of the thickest line."""
+    nearest = ndimage.distance_transform_edt(cores == 0, return_distances=False, return_indices=True)
+    own = mask & (cores[tuple(nearest)] == number)
+    # Closing hairline cracks gives back the slivers that they cut off.
+    crack = max(1.5, radius / 2)
+    margin = int(crack) + 2
+    closed = ~_grown(~_grown(np.pad(own, margin), crack), crack)[margin:-margin, margin:-margin]
+    whole = ndimage.binary_fill_holes(closed | own)
+    thick, _ = ndimage.label(~_grown(~whole, radius))
+    body = _grown(thick == np.bincount(thick[cores == number])[1:].argmax() + 1, radius) & whole
+    return body | _tips(whole & ~body, ndimage.distance_transform_edt(~body), radius)
+
+
+def _tips(thin: Array, distance: Array, radius: float) -> Array:
+    """The thin parts that are corners and spurs: short or tapering, which a stray line is not."""
+    parts, _ = ndimage.label(thin, _EIGHT_WAY)
+    tips = np.zeros_like(thin)
+    for number, box in enumerate(ndimage.find_objects(parts), 1):
+        part = parts[box] == number
+        out = distance[box][part]
+        tapers = out.max() <= 10 * radius and (out > out.max() / 2).mean() < 1 / 3
+        if out.min() < 1.5 and (out.max() <= 2.5 * radius or tapers):
+            tips[box] |= part
+    return tips
+
+
+def _smooth_outline(body: Array) -> Array:
+    """The blur is just enough to hide the pixels' steps, and its half level keeps straight edges in place."""
+    margin = 4
+    blurred = ndimage.gaussian_filter(np.pad(body, margin).astype(np.float64), 0.8)
+    ring = max(map(np.asarray, contour_generator(z=blurred, line_type="Separate").lines(0.5)), key=len)
+    simple = shapely.simplify(shapely.LinearRing(ring), 0.1)
+    # The contour counts from the first pixel's centre, and image pixels from its corner.
+    return shapely.get_coordinates(simple)[:-1] - margin + 0.5

@@ -1,0 +1,72 @@
+"""Making one film of an image and all the annotations that belong to it."""
+
+from collections.abc import Hashable
+from pathlib import Path
+
+from spinegui.errors import InputError
+from spinegui.formats.film_fields import agree
+from spinegui.formats.found import Found, FoundFilm
+from spinegui.records import Note
+
+_STATED = ("subject", "facing", "spacing", "unit", "turns")
+
+
+class Merger:
+    def __init__(self) -> None:
+        self.found = Found()
+        self.images: dict[Path, FoundFilm] = {}
+        self._imageless: dict[Hashable, dict[str, FoundFilm]] = {}
+        self._shared: set[FoundFilm] = set()
+
+    def add(self, part: Found, scope: Hashable = None) -> None:
+        """Films without an image are one film if they have the same name and the same `scope`, if any."""
+        moved: dict[FoundFilm, FoundFilm | None] = {}
+        named = {} if scope is None else self._imageless.setdefault(scope, {})
+        for film in part.films:
+            first = film
+            if film.image:
+                first = self.images.setdefault(film.image, film)
+            elif scope is not None:
+                first = named.setdefault(film.name, film)
+                # a/IM0001 and b/IM0001 are two films even when neither image is found.
+                first = film if first.image_name and first.origin == film.origin else first
+            if first is not film:
+                moved[film] = self._joined(first, film, part.notes)
+        if moved:
+            part.films = [film for film in part.films if film not in moved]
+            part.shapes = [shape for shape in part.shapes if moved.get(shape.film, shape.film)]
+            for shape in part.shapes:
+                shape.film = moved.get(shape.film) or shape.film
+        self.found.extend(part)
+
+    def _joined(self, first: FoundFilm, film: FoundFilm, notes: list[Note]) -> FoundFilm | None:
+        try:
+            agree(first, {name: getattr(film, name) for name in _STATED})
+        except InputError as error:
+            notes.append(Note("refused", str(film.origin), f"It disagrees with {first.origin.name}: {error}"))
+            return None
+        if first.image:
+            self._shared.add(first)
+        return first
+
+    def leave_out(self, films: list[FoundFilm], cause: str) -> None:
+        if unwanted := set(films):
+            found = self.found
+            found.notes += [Note("left out", str(film.image or film.origin), cause) for film in films]
+            found.films = [film for film in found.films if film not in unwanted]
+            found.shapes = [shape for shape in found.shapes if shape.film not in unwanted]
+
+    def prefer_outlines(self) -> None:
+        """Passes over the four corners of a vertebra whose whole outline is in another file."""
+        shapes = [shape for shape in self.found.shapes if shape.film in self._shared and shape.level]
+        outlined = {(shape.film, shape.level) for shape in shapes if shape.source != "corners only"}
+        spare = {
+            shape: Note(
+                "passed over", f"{shape.film.name} {shape.level}", "Its corners add nothing to its outline."
+            )
+            for shape in shapes
+            if shape.source == "corners only" and not shape.id and (shape.film, shape.level) in outlined
+        }
+        if spare:
+            self.found.notes += spare.values()
+            self.found.shapes = [shape for shape in self.found.shapes if shape not in spare]

@@ -1,0 +1,46 @@
+"""Names of films, from file names as any system writes them."""
+
+import re
+import unicodedata
+from pathlib import Path
+
+_ENDING = re.compile(
+    r"(?<=.)\.(dcm|dicom|dic|ima|png|jpe?g|jp2|tiff?|bmp|gif|webp|json|txt|csv|tsv|xlsx)$", re.I
+)
+_MASK_AFFIX = re.compile(r"^(mask|label|seg|gt)[ _.-]|[ _.-](masks?|labels?|seg|segmentation|gt)$", re.I)
+
+
+def file_name(reference: str) -> str:
+    """The last part of a path with either kind of slash."""
+    return reference.replace("\\", "/").rpartition("/")[2]
+
+
+def film_name(reference: str) -> str:
+    """A file's name without its ending. The last part of `1.2.840.5` is no ending."""
+    return unicodedata.normalize("NFC", _ENDING.sub("", file_name(reference)))
+
+
+def folded(name: str) -> str:
+    """Equal for names that Windows or macOS would take for the same file."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def is_annotation_folder(name: str) -> bool:
+    """`masks`, `labels`, `SegmentationClass` and their like."""
+    return bool(
+        re.search(r"(^|[ _-])(masks?|labels?|annotations?|segmentation(s|class|object)?|seg|gt)$", name, re.I)
+    )
+
+
+def masked_film(path: Path) -> str:
+    """The name of the film that a mask belongs to: `a` for `a_mask.png` or `mask_a.png`."""
+    return _MASK_AFFIX.sub("", film_name(path.name))
+
+
+def is_named_as_mask(path: Path) -> bool:
+    return masked_film(path) != film_name(path.name) or is_annotation_folder(path.parent.name)
+
+
+def is_buu_front_view(film: str) -> bool:
+    """BUU-LSPINE's JPEG files tell the view by the last digit of a name such as 0001-F-037Y0."""
+    return film.endswith("Y0") and bool(re.fullmatch(r"\d+-[FM]-\d+Y0", film))

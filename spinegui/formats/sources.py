@@ -1,0 +1,107 @@
+"""Reading whatever files and folders a user brings."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from spinegui.errors import InputError
+from spinegui.formats.found import Found, FoundFilm
+from spinegui.formats.image_finder import ImageFinder
+from spinegui.formats.masks import read_mask
+from spinegui.formats.merging import Merger
+from spinegui.formats.names import film_name, is_buu_front_view, is_named_as_mask
+from spinegui.formats.recognising import Reading, Recogniser
+from spinegui.formats.walking import list_files
+from spinegui.imaging.probing import ImageInfo
+from spinegui.records import Note, Progress, no_progress
+from spinegui.workers import in_parallel
+
+T = TypeVar("T")
+
+
+def read_sources(paths: Sequence[Path], progress: Progress = no_progress) -> Found:
+    """The films and outlines in files and folders, recognised by content.
+
+    A file or shape that cannot be used becomes a note, and the rest go on. Only a path that does not
+    exist raises InputError.
+    """
+    files, skipped = list_files(paths, progress)
+    images, merger = ImageFinder(files), Merger()
+    notes = merger.found.notes
+    notes += skipped
+
+    pictures = {
+        path: info
+        for path, info in _each(progress, notes, "Looking at images", images.info, list(files))
+        if info
+    }
+    others = [path for path in files if path not in pictures and path not in images.damaged]
+    recogniser = Recogniser(images)
+
+    def recognise(path: Path) -> list[Reading]:
+        return recogniser.recognise(path, files[path])
+
+    for path, readings in _each(progress, notes, "Reading annotations", recognise, others):
+        for reading in readings:
+            try:
+                merger.add(reading.finish(progress), reading.scope)
+            except InputError as error:
+                notes.append(Note("refused", str(path), str(error)))
+    _add_pictures(pictures, images, merger, progress)
+    notes += [Note("refused", str(path), images.damaged[path]) for path in sorted(images.damaged)]
+    merger.leave_out(
+        [film for film in merger.found.films if _is_frontal(film)], "It is a front view, not a lateral."
+    )
+    merger.prefer_outlines()
+    return merger.found
+
+
+def _each(
+    progress: Progress, notes: list[Note], stage: str, read: Callable[[Path], T], paths: list[Path]
+) -> Iterator[tuple[Path, T]]:
+    """Reads the files on all cores, in order. One that fails is refused in `notes`."""
+
+    def attempt(path: Path) -> T | InputError:
+        try:
+            return read(path)
+        except InputError as error:
+            return error
+
+    for done, (path, outcome) in enumerate(zip(paths, in_parallel(attempt, paths), strict=True), 1):
+        progress(stage, done, len(paths))
+        if isinstance(outcome, InputError):
+            notes.append(Note("refused", str(path), str(outcome)))
+        else:
+            yield path, outcome
+
+
+def _add_pictures(
+    pictures: dict[Path, ImageInfo], images: ImageFinder, merger: Merger, progress: Progress
+) -> None:
+    """Adds each image that no annotation has claimed, as a mask or as a film without outlines."""
+    outlined = {shape.film.image for shape in merger.found.shapes}
+    bare = []
+    # Masks that are named so go first, and claim their images before those are judged.
+    for named in (True, False):
+        paths = [path for path in pictures if path not in merger.images and is_named_as_mask(path) == named]
+        for path, mask in _each(
+            progress,
+            merger.found.notes,
+            "Reading masks",
+            lambda path: read_mask(path, pictures[path], images),
+            paths,
+        ):
+            if mask is None:
+                bare.append(path)
+            elif any(film.image and film.image in outlined for film in mask.films):
+                cause = "Another file has the outlines of this mask's image."
+                merger.found.notes.append(Note("passed over", str(path), cause))
+            else:
+                merger.add(mask)
+    for path in bare:
+        if path not in merger.images:
+            merger.add(Found([FoundFilm(film_name(path.name), path, path, None, pictures[path], path.name)]))
+
+
+def _is_frontal(film: FoundFilm) -> bool:
+    return bool(film.info and film.info.frontal) or is_buu_front_view(film.name)

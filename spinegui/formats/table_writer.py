@@ -1,0 +1,124 @@
+"""Writing rows as CSV, TSV, XLSX or JSON, with text that stays text in a spreadsheet."""
+
+import csv
+import io
+import json
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence, Sized
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO
+
+from spinegui.errors import ExportError
+from spinegui.formats.atomic import replacing
+from spinegui.formats.cells import FORMULA_START
+from spinegui.records import Progress, Value, no_progress
+
+Row = Sequence[Value | None]
+
+DELIMITERS = {".csv": ",", ".tsv": "\t"}
+ENDINGS = (*DELIMITERS, ".xlsx", ".json")
+_FORMULA = re.compile(FORMULA_START)
+
+
+def write_table(
+    path: Path, columns: Sequence[str], rows: Iterable[Row], progress: Progress = no_progress
+) -> None:
+    """The ending of `path` picks the format. None and NaN are written as missing."""
+    ending = path.suffix.lower()
+    if ending not in ENDINGS:
+        raise ExportError(f"The name {path.name} must end in one of {', '.join(ENDINGS)}.")
+    watched = _watched(rows, f"Writing {path.name}", progress)
+    with replacing(path) as temporary:
+        if ending == ".xlsx":
+            _write_workbook(temporary, columns, watched)
+            return
+        with temporary.open("w", encoding="utf-8", errors="replace", newline="") as file:
+            if ending == ".json":
+                _write_json(file, columns, watched)
+            else:
+                _write_delimited(file, columns, watched, DELIMITERS[ending])
+
+
+def table_text(columns: Sequence[str], rows: Iterable[Row], delimiter: str) -> str:
+    """What `write_table` puts in a CSV or TSV file, for the clipboard or a terminal."""
+    text = io.StringIO()
+    _write_delimited(text, columns, rows, delimiter)
+    return text.getvalue()
+
+
+def _watched(rows: Iterable[Row], stage: str, progress: Progress) -> Iterator[Row]:
+    total = len(rows) if isinstance(rows, Sized) else 0
+    for done, row in enumerate(rows):
+        if done % 1000 == 0:
+            progress(stage, done, total)
+        yield row
+
+
+def _plain(cell: Value | None) -> Value | None:
+    """Python's own types, for NumPy's too."""
+    if cell is None or isinstance(cell, str):
+        return cell
+    if hasattr(cell, "__index__"):
+        return int(cell)
+    return float(cell) if math.isfinite(cell) else None
+
+
+def _guarded(cell: Value | None) -> Value | None:
+    if not isinstance(cell, str):
+        return _plain(cell)
+    # The csv module quotes only the line end that it writes, so a bare return would split the row.
+    text = cell.replace("\r\n", "\n").replace("\r", "\n")
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def _write_delimited(file: IO[str], columns: Sequence[str], rows: Iterable[Row], delimiter: str) -> None:
+    writer = csv.writer(file, delimiter=delimiter, lineterminator="\n")
+    writer.writerow(map(_guarded, columns))
+    writer.writerows(map(_guarded, row) for row in rows)
+
+
+def _write_json(file: IO[str], columns: Sequence[str], rows: Iterable[Row]) -> None:
+    file.write("[")
+    for index, row in enumerate(rows):
+        record = dict(zip(columns, map(_plain, row), strict=True))
+        file.write(("," if index else "") + "\n  " + json.dumps(record, ensure_ascii=False))
+    file.write("\n]\n")
+
+
+class _ExactFloat(float):
+    """XlsxWriter formats a number with 16 digits, and a float can need 17."""
+
+    def __format__(self, specification: str) -> str:
+        return repr(self)
+
+
+def _write_workbook(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> None:
+    from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import XlsxFileError
+
+    try:
+        with (
+            TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
+            Workbook(path, {"constant_memory": True, "tmpdir": scratch}) as book,
+        ):
+            sheet = book.add_worksheet()
+            sheet.freeze_panes(1, 0)
+            bold = book.add_format({"bold": True})
+            for column, name in enumerate(columns):
+                sheet.set_column(column, column, max(12, len(name) + 2))
+                sheet.write_string(0, column, name, bold)
+            for number, row in enumerate(rows, 1):
+                for column, cell in enumerate(map(_plain, row)):
+                    if isinstance(cell, str):
+                        failed = sheet.write_string(number, column, cell)
+                    else:
+                        failed = cell is not None and sheet.write_number(number, column, _ExactFloat(cell))
+                    if failed:
+                        raise ExportError(
+                            "A worksheet holds 1,048,576 rows, 16,384 columns and 32,767 characters a cell, "
+                            "and this table is larger. Export it as CSV."
+                        )
+    except XlsxFileError as error:
+        raise OSError(str(error)) from None
