@@ -24,11 +24,18 @@ class Arcs:
         _walk(rings.points, rings.offsets, self.of_vertices, self.perimeters)
 
     def points_at(self, arcs: ArrayLike) -> Array:
-        """(n, m) points from (n, m) arcs. Quickest when a ring's arcs rise."""
+        """(n, ...) points from (n, ...) arcs. Quickest when each arc is near the one before."""
         arcs = as_floats(arcs)
-        points = np.empty((*arcs.shape, 2))
-        _interpolate(self.rings.points, self.rings.offsets, self.of_vertices, arcs, points)
-        return as_complex(points)
+        rows = arcs.reshape(len(arcs), math.prod(arcs.shape[1:]))
+        points = np.empty((*rows.shape, 2))
+        _interpolate(self.rings.points, self.rings.offsets, self.of_vertices, rows, points)
+        return as_complex(points).reshape(arcs.shape)
+
+    def outermost(self) -> Array:
+        """(n,) arcs of the vertices furthest from the rings' centres: a start that turns with the ring."""
+        arcs = np.zeros(len(self.rings))
+        _find_outermost(self.rings.points, self.rings.offsets, self.of_vertices, arcs)
+        return arcs
 
     def nearest(self, points: Array) -> Array:
         """(n, m) arcs of the places nearest to (n, m) points."""
@@ -62,8 +69,10 @@ def _interpolate(points: Array, offsets: Array, vertex_arcs: Array, arcs: Array,
                 out[ring, k, 0] = out[ring, k, 1] = math.nan
                 continue
             arc = arcs[ring, k] - np.floor(arcs[ring, k])
-            if arc < vertex_arcs[i]:
+            if arc < vertex_arcs[i] - 0.5:
                 i = first
+            while i > first and vertex_arcs[i] > arc:
+                i -= 1
             while i < last and vertex_arcs[i + 1] <= arc:
                 i += 1
             j = i + 1 if i < last else first
@@ -90,3 +99,19 @@ def _project(points: Array, offsets: Array, vertex_arcs: Array, targets: Array, 
                     least = x * x + y * y
                     arc = vertex_arcs[i] + share * ((vertex_arcs[j] if i < last else 1.0) - vertex_arcs[i])
             out[ring, k] = arc
+
+
+@kernel()
+def _find_outermost(points: Array, offsets: Array, vertex_arcs: Array, out: Array) -> None:
+    for ring in range(len(out)):
+        first, last = offsets[ring], offsets[ring + 1] - 1
+        x = y = furthest = 0.0
+        for i in range(first, last + 1):
+            j = i + 1 if i < last else first
+            weight = ((vertex_arcs[j] if i < last else 1.0) - vertex_arcs[i]) / 2
+            x += weight * (points[i, 0] + points[j, 0])
+            y += weight * (points[i, 1] + points[j, 1])
+        for i in range(first, last + 1):
+            dx, dy = points[i, 0] - x, points[i, 1] - y
+            if dx * dx + dy * dy > furthest:
+                furthest, out[ring] = dx * dx + dy * dy, vertex_arcs[i]

@@ -4,18 +4,47 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from spinegui.geometry.landmarks import find_landmarks
-from spinegui.geometry.measurements import measure
+from spinegui.geometry.arcs import Arcs
+from spinegui.geometry.naming import Bodies
 from spinegui.geometry.outlines import Outlines
 from spinegui.records import Array, Facing
+
+_SURE = 3.0
+"""The log odds from which a facing is given."""
+_BODY_SAY = 5.0
+_DISC_SAY = 2.0
+_PER_DISC_DEGREE = 0.2
+_SHARED = 0.3
+"""How far the errors of a film's bodies go together: they have one posture and one person's outlining."""
 
 
 def guess_facing(rings: Outlines, films: Array, levels: Sequence[str | None]) -> dict[int, Facing | None]:
     """For each value in `films`; None is unsure. The cleaned rings have superior up and are not mirrored."""
-    wedge = np.log(measure(rings, find_landmarks(rings, films, levels))["wedge_ratio"])
-    names, film = np.unique(films, return_inverse=True)
-    means = np.bincount(film, wedge) / np.bincount(film)
+    names, odds = facing_odds(rings, films, levels)
     return {
-        int(name): "right" if mean < -0.02 else "left" if mean > 0.02 else None
-        for name, mean in zip(names, means, strict=True)
+        name: "right" if odd > _SURE else "left" if odd < -_SURE else None
+        for name, odd in zip(names.tolist(), odds.tolist(), strict=True)
     }
+
+
+def facing_odds(rings: Outlines, films: Array, levels: Sequence[str | None]) -> tuple[Array, Array]:
+    """The distinct films, and the log odds that each faces right."""
+    names, film = np.unique(films, return_inverse=True)
+    kept = np.flatnonzero(rings.counts)
+    if not len(kept):
+        return names, np.zeros(len(names))
+    film, arcs = film[kept], Arcs(rings.take(kept))
+    bodies = Bodies(arcs, film, [levels[index] for index in kept])
+    corners, right = bodies.named()
+    other_corners, left = bodies.named(facing_left=True)
+    odds = np.clip(right - left, -_BODY_SAY, _BODY_SAY)
+
+    # Discs open to the front in the neck and the low back, and hardly at all between.
+    column = bodies.column
+    for z in (arcs.points_at(corners), arcs.points_at(other_corners)):
+        above, below = z[column.upper, 2] - z[column.upper, 3], z[column.lower, 1] - z[column.lower, 0]
+        opening = np.angle(below * above.conj(), deg=True) * (column.trust == 1)
+        odds[column.upper] += np.clip(_PER_DISC_DEGREE * opening, -_DISC_SAY, _DISC_SAY) / 2
+
+    counts = np.bincount(film, minlength=len(names))
+    return names, np.bincount(film, odds, len(names)) / (1 + _SHARED * (counts - 1))

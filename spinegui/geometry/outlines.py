@@ -27,6 +27,11 @@ def as_points(numbers: Array) -> Array:
     return np.ascontiguousarray(numbers)[..., None].view(np.float64)
 
 
+def unit(numbers: Array) -> Array:
+    """Complex numbers scaled to length 1; zero stays zero."""
+    return numbers * (1 / (abs(numbers) + 1e-300))
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Outlines:
     """Outline i is `points[offsets[i]:offsets[i + 1]]`."""

@@ -1,0 +1,91 @@
+"""The four corners of a ring, not yet named.
+
+Nothing here depends on where a ring lies, how it is turned, or which vertices describe it.
+"""
+
+import numpy as np
+
+from spinegui.geometry.arcs import Arcs
+from spinegui.geometry.outlines import as_points, unit
+from spinegui.records import Array
+
+_SAMPLES = 96
+_HEADINGS = np.exp(1j * np.pi * np.arange(12) / 12)
+_LEAST_SIDE = 1.5 / _SAMPLES
+
+_WINDOW = np.linspace(-1, 1, 13)
+_ARM = 0.04
+"""How far back, as a share of the perimeter, a corner's two arms are taken to see where it points."""
+
+# Each pass over the tips has half a window, as a share of the perimeter, and a softness, as a share of that.
+_WIDE_PASSES = ((0.06, 0.02), (0.03, 0.05))
+_NARROW_PASSES = ((0.03, 0.05), (0.02, 0.1), (0.003, 0.08))
+_LEANS = np.exp(1j * np.radians([0, -14, 14, 0]))
+"""A rounded anterior corner is taken a little towards its endplate, where a spur would start."""
+
+
+def find_corners(arcs: Arcs) -> Array:
+    """(n, 4) arcs of the corners, clockwise from any one of them."""
+    return _tips(arcs, _largest_quadrilateral(arcs), _WIDE_PASSES, np.ones(4))
+
+
+def settle_corners(arcs: Arcs, corners: Array) -> Array:
+    """(n, 4) arcs of landmarks 1, 8, 9 and 4, from the corners in that order."""
+    return _tips(arcs, corners, _NARROW_PASSES, _LEANS)
+
+
+def side_lengths(corners: Array) -> Array:
+    """(n, 4) the arc from each corner to the next."""
+    return (corners[:, [1, 2, 3, 0]] - corners) % 1
+
+
+def along_sides(arcs: Arcs, corners: Array, shares: Array) -> Array:
+    """(n, 4, m) points at (m,) shares of the way from each corner to the next."""
+    return arcs.points_at(corners[..., None] + side_lengths(corners)[..., None] * shares)
+
+
+def _largest_quadrilateral(arcs: Arcs) -> Array:
+    """Each diagonal of the largest inscribed quadrilateral joins the two extremes along some heading."""
+    start = arcs.outermost()[:, None]
+    z = arcs.points_at(start + np.arange(_SAMPLES) / _SAMPLES)
+    z -= z.mean(1, keepdims=True)
+    z /= z[:, :1]
+    # Squashed to round, a dens or a collapsed body has its corners as far apart in heading as a square's.
+    elongation = (z * z).mean(1, keepdims=True) / (z * z.conj()).real.mean(1, keepdims=True)
+    z -= elongation / (1 + np.sqrt(np.maximum(1 - abs(elongation) ** 2, 0))) * z.conj()
+
+    reach = as_points(_HEADINGS) @ as_points(z).transpose(0, 2, 1)
+    ends = np.stack([reach.argmax(2), reach.argmin(2)], 2)
+    rows = np.arange(len(z))[:, None]
+    diagonals = z[rows, ends[..., 0]] - z[rows, ends[..., 1]]
+    areas = (diagonals[:, :, None] * diagonals[:, None].conj()).imag.reshape(len(z), -1)
+    pair = np.stack(np.divmod(areas.argmax(1), len(_HEADINGS)), 1)
+    corners = np.sort(ends[rows, pair].reshape(-1, 4)) / _SAMPLES
+
+    # A triangle has a corner twice: the spare one goes to the middle of the longest side.
+    sides = side_lengths(corners)
+    short = np.flatnonzero(sides.min(1) < _LEAST_SIDE)
+    longest = sides[short].argmax(1)
+    corners[short, sides[short].argmin(1)] = (corners[short, longest] + sides[short, longest] / 2) % 1
+    return np.sort(corners) + start
+
+
+def _tips(arcs: Arcs, corners: Array, passes: tuple[tuple[float, float], ...], leans: Array) -> Array:
+    """Move each corner to the place that reaches furthest the way the corner points.
+
+    A soft maximum puts it in the middle of a blunt tip, where a hard one would jump from end to end.
+    """
+    for width, softness in passes:
+        sides = side_lengths(corners)
+        room = 0.4 * np.minimum(sides, sides[:, [3, 0, 1, 2]])[..., None]
+        arms = corners[..., None] + np.minimum(room, _ARM) * np.array([-1, 0, 1])
+        before, tip, after = arcs.points_at(arms).transpose(2, 0, 1)
+        outward = -1j * leans * unit(unit(tip - before) + unit(after - tip))
+
+        half = np.minimum(room, width)
+        steps = half * _WINDOW
+        reach = (arcs.points_at(corners[..., None] + steps) * outward.conj()[..., None]).real
+        scale = softness * half * arcs.perimeters[:, None, None]
+        weights = np.exp((reach - reach.max(2, keepdims=True)) / scale)
+        corners = corners + (weights * steps).sum(2) / weights.sum(2)
+    return corners

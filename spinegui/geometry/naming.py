@@ -1,0 +1,47 @@
+"""Which of a body's four corners is the posterior-superior one.
+
+Three things have a say, in units of log likelihood: how far each naming would have the body tilted,
+how much it would look like a vertebra, and whether its endplates would face its neighbours.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from spinegui.geometry.arcs import Arcs
+from spinegui.geometry.column import find_column
+from spinegui.geometry.corners import find_corners
+from spinegui.geometry.form import NAMINGS, TILTS, fits, forms, mirrored
+from spinegui.records import Array
+
+_TILT_SPREAD = np.radians(24)
+_FORM_SAY = 6.0
+"""Less than a quarter turn costs, so that an upright body is read as upright however odd its form."""
+_COLUMN_SAY = 6.0
+
+
+class Bodies:
+    """Rings, none of them empty, with their corners found and ready to be named."""
+
+    def __init__(self, arcs: Arcs, films: Array, levels: Sequence[str | None]) -> None:
+        self._levels = levels
+        self._corners = find_corners(arcs)
+        self._forms, self._fronts = forms(arcs, self._corners)
+        self.column = column = find_column(arcs.points_at(self._corners), films)
+
+        agreement, trust = np.zeros(self._corners.shape), np.zeros((len(films), 1))
+        for body in (column.upper, column.lower):
+            off_axis = column.down[:, None] / (1j * self._fronts[body])
+            np.add.at(agreement, body, column.trust[:, None] * (off_axis**2).real)
+            np.add.at(trust, body, column.trust[:, None])
+        self._column_scores = _COLUMN_SAY * agreement / np.maximum(trust, 1)
+
+    def named(self, facing_left: bool = False) -> tuple[Array, Array]:
+        """(n, 4) arcs of the corners, clockwise from the top left, and (n,) log likelihoods of that form."""
+        fit = fits(mirrored(self._forms) if facing_left else self._forms, self._levels)
+        tilts = np.angle(self._fronts)[..., None] * (-1 if facing_left else 1)
+        best = fit.max((1, 2), keepdims=True)
+        form_scores = np.where(np.isfinite(fit), np.maximum(fit - best, -_FORM_SAY), -np.inf)
+        scores = (form_scores - ((tilts - TILTS) / _TILT_SPREAD) ** 2 / 2).max(2) + self._column_scores
+        rows, naming = np.arange(len(fit)), scores.argmax(1)
+        return self._corners[rows[:, None], NAMINGS[naming]], np.logaddexp.reduce(fit[rows, naming], 1)
