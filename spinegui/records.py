@@ -6,7 +6,7 @@ Imports nothing heavy, because the command line reads it to print its help.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
@@ -45,6 +45,10 @@ REGIONS = {"C": "cervical", "T": "thoracic", "L": "lumbar", "S": "sacral"}
 
 def no_progress(stage: str, done: int, total: int) -> None:
     """The `Progress` of a caller that does not watch."""
+
+
+def opposite(facing: Facing) -> Facing:
+    return "left" if facing == "right" else "right"
 
 
 def region_of(level: str | None) -> str | None:
@@ -137,10 +141,21 @@ class Span:
                 f"{text!r} is neither a span, such as 0.6:1.5 or 0.6:1.5@2, nor a part: {', '.join(PARTS)}."
             ) from None
 
+    @classmethod
+    def of(cls, given: SpanLike) -> Span:
+        if isinstance(given, str):
+            return cls.parse(given)
+        try:
+            return given if isinstance(given, Span) else cls(*map(float, given))
+        except (TypeError, ValueError):
+            raise QueryError(f"A span is (start, end) or (start, end, weight), not {given!r}.") from None
+
     def __str__(self) -> str:
         weight = "" if self.weight == 1 else f"@{self.weight:.12g}"
         return f"{self.start:.12g}:{self.end:.12g}{weight}"
 
+
+SpanLike = Span | str | Sequence[float]
 
 PARTS = {
     "anterior-superior": (0.5, 1.5),
@@ -203,6 +218,23 @@ class Query:
             raise QueryError("The distance cut-off must be 0 or more.")
         if both := set(self.relevant) & set(self.irrelevant):
             raise QueryError(f"{min(both)} is marked both relevant and irrelevant.")
+
+    @classmethod
+    def of(
+        cls,
+        shape_id: str,
+        *,
+        part: str | None = None,
+        span: SpanLike | None = None,
+        spans: Iterable[SpanLike] = (),
+        **settings: Any,
+    ) -> Query:
+        """A query as people write it: spans as names, texts or tuples, and any list for a tuple."""
+        given = [*(each for each in (part, span) if each is not None), *spans]
+        for name in ("where", "relevant", "irrelevant", "skip"):
+            value = settings.get(name) or ()
+            settings[name] = (value,) if isinstance(value, str) else tuple(value)
+        return cls(shape_id, tuple(map(Span.of, given)), **settings)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,228 @@
+"""`Collection`: what the window, the command line and Python programs all call."""
+
+from __future__ import annotations
+
+import hmac
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+import numpy as np
+
+from spinegui.collection.catalogue import Catalogue, CatalogueKeeper
+from spinegui.collection.edits import Editor
+from spinegui.collection.grading import Grades
+from spinegui.collection.history import History
+from spinegui.collection.rows import film_of, film_row, no_such_shape, read_shape, read_shapes
+from spinegui.collection.saved_queries import SavedQueries
+from spinegui.collection.searching import run_query
+from spinegui.collection.store import State, Store, put
+from spinegui.errors import Cancelled
+from spinegui.geometry.frames import upright_matrix
+from spinegui.records import Film, Progress, Query, Shape, Value, no_progress
+
+if TYPE_CHECKING:
+    from spinegui.collection.images import Images
+    from spinegui.collection.importing.facing import FacingChoice
+    from spinegui.collection.importing.plan import ImportReport, Plan
+    from spinegui.collection.results import Result
+    from spinegui.formats.found import Found
+
+AnyPath = str | PathLike[str]
+_FILMS_AT_ONCE = 200
+
+
+class FilmEntry(NamedTuple):
+    """A film as a line of a list."""
+
+    id: str
+    levels: tuple[str, ...]
+    """One for each of its shapes, empty where a shape has none."""
+    has_image: bool
+
+
+class Collection:
+    """One `.spine` file of films, shapes and attributes. Any thread may use it."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._keeper = CatalogueKeeper(store)
+        self.path = store.path
+        self.history = History(store)
+        self.edit = Editor(store, self.history)
+        self.grades = Grades(store, self.history)
+        self.queries = SavedQueries(store, self.history)
+
+    @classmethod
+    def open(cls, path: AnyPath) -> Self:
+        return cls(Store(Path(path)))
+
+    @classmethod
+    def create(cls, path: AnyPath) -> Self:
+        """A new, empty collection. An existing file is never overwritten."""
+        return cls(Store.create(Path(path)))
+
+    def close(self) -> None:
+        self._store.close()
+        self._keeper = CatalogueKeeper(self._store)  # Lets go of the mapped index.
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __len__(self) -> int:
+        return self._store.select("SELECT count(*) FROM shapes")[0][0]
+
+    @cached_property
+    def images(self) -> Images:
+        from spinegui.collection.images import Images
+
+        return Images(self._store, self.history)
+
+    @property
+    def state(self) -> State:
+        """Differs after every change, by any program."""
+        return self._store.state()
+
+    @property
+    def is_demo(self) -> bool:
+        return bool(self._store.setting("demo"))
+
+    def mark_as_demo(self) -> None:
+        """From now on nothing can be imported."""
+        with self._store.writing() as db:
+            put(db, "settings", [{"name": "demo", "value": "yes"}])
+
+    def coded(self, text: str) -> str:
+        """A code for an id: always the same in this collection and its copies, and meaningless without it."""
+        return "X" + hmac.digest(self._secret, text.encode(), "sha256")[:7].hex()
+
+    @cached_property
+    def _secret(self) -> bytes:
+        return str(self._store.setting("secret")).encode()
+
+    def shape(self, shape_id: str) -> Shape:
+        return read_shape(self._store, shape_id)
+
+    def shapes(self, shape_ids: Iterable[str] | None = None) -> Iterator[Shape]:
+        """Those of the given shapes that exist, in that order; or all, film by film."""
+        if shape_ids is not None:
+            ids = list(shape_ids)
+            found = {shape.id: shape for shape in read_shapes(self._store, "id", ids)}
+            yield from (found[shape_id] for shape_id in ids if shape_id in found)
+            return
+        films = [row[0] for row in self._store.select("SELECT id FROM films ORDER BY id")]
+        for start in range(0, len(films), _FILMS_AT_ONCE):
+            shapes = read_shapes(self._store, "film", films[start : start + _FILMS_AT_ONCE])
+            yield from sorted(shapes, key=lambda shape: (shape.film.id, shape.id))
+
+    def shapes_on(self, film_id: str) -> list[Shape]:
+        """From the top down."""
+        shapes = read_shapes(self._store, "film", [film_id])
+        return sorted(shapes, key=lambda shape: shape.landmarks.mean(0) @ upright_matrix(shape.film)[1])
+
+    def film(self, film_id: str) -> Film:
+        return film_of(film_row(self._store, film_id), self.path.parent)
+
+    def films(self, containing: str = "") -> list[FilmEntry]:
+        """All, or those with this text in their id, their subject or a shape's id, in any case."""
+        levels = "SELECT group_concat(coalesce(level, ''), char(31)) FROM shapes WHERE film = films.id"
+        statement = f"SELECT id, ({levels}), embedded OR image NOT NULL FROM films"
+        if containing:
+            by_shape = "SELECT film FROM shapes WHERE id IN (SELECT id FROM shapes WHERE instr(lower(id), lower(?1)))"
+            statement += f" WHERE instr(lower(id || char(31) || subject), lower(?1)) OR id IN ({by_shape})"
+        rows = self._store.select(f"{statement} ORDER BY id", (containing,) if containing else ())
+        split = {text: () if text is None else tuple(text.split("\x1f")) for text in {row[1] for row in rows}}
+        return [FilmEntry(film_id, split[text], bool(image)) for film_id, text, image in rows]
+
+    def film_count(self) -> int:
+        return self._store.select("SELECT count(*) FROM films")[0][0]
+
+    def catalogue(self, progress: Progress = no_progress) -> Catalogue:
+        """The collection as it is now, in searchable form. Builds the index if there is no sound one."""
+        return self._keeper.current(progress)
+
+    def values(self, name: str, shape_ids: Sequence[str]) -> list[Value | None]:
+        """An attribute or a measurement of each of the given shapes."""
+        catalogue = self.catalogue()
+        rows = [self._row(catalogue, shape_id) for shape_id in shape_ids]
+        return catalogue.column(catalogue.resolve(name)).at(np.array(rows, np.int64))
+
+    def _row(self, catalogue: Catalogue, shape_id: str) -> int:
+        if (row := catalogue.row(shape_id)) is None:
+            raise no_such_shape(self._store, shape_id)
+        return row
+
+    def search(self, shape_id: str, **settings: Any) -> Result:
+        """The shapes whose same part is most like this one's. The keywords are those of `Query.of`."""
+        return self.run(Query.of(shape_id, **settings))
+
+    def run(self, query: Query, progress: Progress = no_progress) -> Result:
+        return run_query(self._store, self.catalogue(progress), query)
+
+    def import_sources(
+        self,
+        sources: AnyPath | Iterable[AnyPath],
+        *,
+        facing: FacingChoice = None,
+        metadata: AnyPath | Iterable[AnyPath] = (),
+        trace: bool = False,
+        replace: bool = False,
+        progress: Progress = no_progress,
+    ) -> ImportReport:
+        """Import files and folders. What cannot be used is listed in the report, and the rest comes in."""
+        report = self.carry_out(
+            self.plan_import(sources, facing, metadata, progress), trace, replace, progress
+        )
+        self.prepare_index(progress)
+        return report
+
+    def add(
+        self, found: Found, facing: FacingChoice = None, progress: Progress = no_progress
+    ) -> ImportReport:
+        """Import films and shapes that a program has made."""
+        report = self.carry_out(self.plan_import(found, facing, (), progress), progress=progress)
+        self.prepare_index(progress)
+        return report
+
+    def plan_import(
+        self,
+        sources: Found | AnyPath | Iterable[AnyPath],
+        facing: FacingChoice = None,
+        metadata: AnyPath | Iterable[AnyPath] = (),
+        progress: Progress = no_progress,
+    ) -> Plan:
+        """Read the sources and say what importing them would do. The films' facings may then be changed."""
+        from spinegui.collection.importing.facing import fill_facing
+        from spinegui.collection.importing.importer import make_plan
+        from spinegui.formats.found import Found
+        from spinegui.formats.metadata import read_metadata
+        from spinegui.formats.sources import read_sources
+
+        tables = [read_metadata(path) for path in _paths(metadata)]
+        found = sources if isinstance(sources, Found) else read_sources(_paths(sources), progress)
+        plan = make_plan(self._store, found, tables, progress)
+        fill_facing(plan, facing, progress)
+        return plan
+
+    def carry_out(
+        self, plan: Plan, trace: bool = False, replace: bool = False, progress: Progress = no_progress
+    ) -> ImportReport:
+        from spinegui.collection.importing.importer import carry_out
+        from spinegui.collection.importing.preparing import Options
+
+        return carry_out(self._store, plan, Options(trace, replace), progress)
+
+    def prepare_index(self, progress: Progress = no_progress) -> None:
+        """Spare the next search the wait. Stopping this loses nothing: that search then builds the index."""
+        with suppress(Cancelled):
+            self.catalogue(progress)
+
+
+def _paths(paths: AnyPath | Iterable[AnyPath]) -> list[Path]:
+    return [Path(paths)] if isinstance(paths, str | PathLike) else [Path(path) for path in paths]

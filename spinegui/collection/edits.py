@@ -1,0 +1,199 @@
+"""Changes to films and shapes. Each is saved before it returns, and is one step of undo."""
+
+import math
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import count
+
+import numpy as np
+
+from spinegui.collection.history import History, Scope
+from spinegui.collection.rows import film_of, film_row, pack, read_shape, read_shapes
+from spinegui.collection.store import IN_LIST, Store, listed, put, update
+from spinegui.collection.upright import contour_of, on_outline, renew_landmarks
+from spinegui.errors import FacingError, InputError
+from spinegui.formats.levels import normalise_level
+from spinegui.geometry.cleaning import clean_outline, is_quadrilateral
+from spinegui.geometry.editing import propose_level
+from spinegui.geometry.frames import upright_matrix
+from spinegui.records import Array, Facing, Source, opposite
+
+
+def free_id(stem: str, taken: Callable[[str], bool]) -> str:
+    """`stem`, else `stem-2`, `stem-3` and so on."""
+    return next(name for n in count(1) if not taken(name := stem if n == 1 else f"{stem}-{n}"))
+
+
+class Editor:
+    """Points are in image pixels."""
+
+    def __init__(self, store: Store, history: History) -> None:
+        self._store = store
+        self._history = history
+
+    def add_shape(
+        self, film_id: str, outline: Array, level: str | None = None, source: Source = "drawn"
+    ) -> str:
+        """Returns the new shape's id. Without a level, one is proposed from its neighbours."""
+        with self._changing("Add outline", film_id) as db:
+            film = film_of(film_row(self._store, film_id))
+            if film.facing is None:
+                raise FacingError(
+                    f"Say on which side of {film_id} the patient's front lies before outlining."
+                )
+            ring = clean_outline(np.asarray(outline, float) @ upright_matrix(film).T)
+            others = read_shapes(self._store, "film", [film_id])
+            neighbours = [(contour_of(other).ring, other.level) for other in others]
+            level = normalise_level(level) if level else propose_level(ring, neighbours)
+            above = sum(other[:, 1].mean() < ring[:, 1].mean() for other, _ in neighbours)
+            if any(other.source == "simulated" for other in others):
+                source = "simulated"
+            row = {
+                "id": (shape_id := self._unused_id(film_id, level, above + 1)),
+                "film": film_id,
+                "level": level,
+                "source": "corners only" if is_quadrilateral(ring) else source,
+                "attributes": "{}",
+                "corrected": 0,
+                "landmarks": pack(np.zeros((9, 2))),
+                "outline": pack(outline),
+            }
+            put(db, "shapes", [row])
+            renew_landmarks(self._store, [film_id])
+        return shape_id
+
+    def set_outline(self, shape_id: str, outline: Array, source: Source = "drawn") -> None:
+        """`source` says how it was made, and is taken by a shape that was only four corners."""
+        shape = read_shape(self._store, shape_id)
+        if is_quadrilateral(clean_outline(np.asarray(outline, float) @ upright_matrix(shape.film).T)):
+            source = "corners only"
+        elif shape.source != "corners only":
+            source = shape.source
+        with self._changing("Change outline", shape.film.id) as db:
+            update(db, "shapes", shape_id, outline=pack(outline), source=source)
+            renew_landmarks(self._store, [shape.film.id])
+            self._check_order(shape_id)
+
+    def set_landmark(self, shape_id: str, number: int, point: Array) -> None:
+        """Put landmark 1 to 9 at the outline's nearest place to `point`. It then wins over the automatic one."""
+        if number not in range(1, 10):
+            raise InputError(f"Landmarks are numbered 1 to 9, not {number}.")
+        shape = read_shape(self._store, shape_id)
+        landmarks = shape.landmarks.copy()
+        landmarks[number - 1] = on_outline(shape, np.asarray(point, float))
+        corrected = sum(1 << n - 1 for n in shape.corrected | {number})
+        with self._changing("Move landmark", shape.film.id) as db:
+            update(db, "shapes", shape_id, landmarks=pack(landmarks), corrected=corrected)
+            self._check_order(shape_id)
+
+    def reset_landmarks(self, shape_id: str) -> None:
+        self._update_shape("Reset landmarks", shape_id, corrected=0)
+
+    def set_level(self, shape_id: str, level: str | None) -> None:
+        self._update_shape("Change level", shape_id, level=normalise_level(level or ""))
+
+    def exclude(self, shape_id: str, reason: str | None) -> None:
+        """Leave a shape out of every search; with None, let it in again."""
+        if reason is not None and not reason.strip():
+            raise InputError("Give a reason for excluding the shape.")
+        label = "Exclude shape" if reason else "Include shape"
+        self._update_shape(label, shape_id, excluded=reason and reason.strip())
+
+    def delete_shape(self, shape_id: str) -> None:
+        with self._changing("Delete shape", read_shape(self._store, shape_id).film.id) as db:
+            _delete_shapes(db, [shape_id])
+
+    def delete_film(self, film_id: str) -> None:
+        """With its shapes and their grades. The image file stays where it is."""
+        with self._changing("Delete film", film_id, whole=True) as db:
+            row = film_row(self._store, film_id)
+            _delete_shapes(db, self._shape_ids(film_id))
+            put(db, "deleted", [{"kind": "film", "id": row["name"], "imported": row["fingerprint"] or ""}])
+            db.execute("DELETE FROM pictures WHERE film = ?", (film_id,))
+            db.execute("DELETE FROM films WHERE id = ?", (film_id,))
+
+    def set_facing(self, film_id: str, facing: Facing) -> None:
+        if facing not in ("left", "right"):
+            raise InputError(f"The facing is left or right, not {facing!r}.")
+        if film_row(self._store, film_id)["facing"] != facing:
+            self._reorient("Change facing", film_id, facing=facing)
+
+    def turn(self, film_id: str, quarters: int) -> None:
+        """Turn a film clockwise, to bring superior to the top. Half a turn takes the front to the other side."""
+        row = film_row(self._store, film_id)
+        turns, facing = (row["turns"] + quarters) % 4, row["facing"]
+        if facing and turns // 2 != row["turns"] // 2:
+            facing = opposite(facing)
+        self._reorient("Turn film", film_id, turns=turns, facing=facing)
+
+    def flip(self, film_id: str) -> None:
+        """Show a film mirrored, or no longer so."""
+        with self._changing("Flip film", film_id) as db:
+            update(db, "films", film_id, flipped=not film_row(self._store, film_id)["flipped"])
+
+    def calibrate(self, film_id: str, start: Array, end: Array, millimetres: float) -> None:
+        """Set the size of a pixel from two points whose true distance is known."""
+        with self._changing("Calibrate", film_id) as db:
+            spacing = np.array(film_of(film_row(self._store, film_id)).spacing)
+            length = float(np.linalg.norm(np.subtract(end, start) * spacing))
+            if not (length > 0 and 0 < millimetres < math.inf):
+                raise InputError("Calibrating needs two different points and a length above 0.")
+            width, height = (spacing * millimetres / length).tolist()
+            update(db, "films", film_id, pixel_width=width, pixel_height=height, unit="mm")
+
+    def _update_shape(self, label: str, shape_id: str, **values: object) -> None:
+        film_id = read_shape(self._store, shape_id).film.id
+        with self._changing(label, film_id) as db:
+            update(db, "shapes", shape_id, **values)
+            if "excluded" not in values:
+                renew_landmarks(self._store, [film_id])
+
+    def _reorient(self, label: str, film_id: str, **values: object) -> None:
+        with self._changing(label, film_id) as db:
+            reorient(self._store, db, film_id, **values)
+
+    def _check_order(self, shape_id: str) -> None:
+        shape = read_shape(self._store, shape_id)
+        if shape.corrected and not contour_of(shape).in_order:
+            raise InputError(
+                "That would take one corner landmark past another: 1, 8, 9 and 4 keep their order."
+            )
+
+    def _shape_ids(self, film_id: str) -> list[str]:
+        return [row[0] for row in self._store.select("SELECT id FROM shapes WHERE film = ?", (film_id,))]
+
+    def _unused_id(self, film_id: str, level: str | None, number: int) -> str:
+        def taken(name: str) -> bool:
+            return bool(self._store.select("SELECT 1 FROM shapes WHERE id = ?", (name,)))
+
+        if level:
+            return free_id(f"{film_id}_{level}", taken)
+        return next(name for n in count(number) if not taken(name := f"{film_id}_{n}"))
+
+    @contextmanager
+    def _changing(self, label: str, film_id: str, whole: bool = False) -> Iterator[sqlite3.Connection]:
+        shapes = self._shape_ids(film_id)
+        scope: Scope = {
+            ("films", "id"): [film_id],
+            ("pictures", "film"): [film_id] if whole else [],
+            ("shapes", "film"): [film_id],
+            ("grades", "shape"): shapes,
+            ("deleted", "id"): [film_row(self._store, film_id)["name"], *shapes],
+        }
+        with self._history.recording(label, scope, film_id) as db:
+            yield db
+
+
+def reorient(store: Store, db: sqlite3.Connection, film_id: str, **values: object) -> None:
+    """Change a film's facing or turns. Landmarks placed by hand named other corners then, so they go."""
+    update(db, "films", film_id, **values)
+    db.execute("UPDATE shapes SET corrected = 0 WHERE film = ? AND corrected", (film_id,))
+    renew_landmarks(store, [film_id])
+
+
+def _delete_shapes(db: sqlite3.Connection, ids: list[str]) -> None:
+    imported = f"SELECT 'shape', id, imported FROM shapes WHERE id {IN_LIST} AND imported NOT NULL"
+    db.execute(f"INSERT OR REPLACE INTO deleted {imported}", listed(ids))
+    db.execute(f"DELETE FROM grades WHERE shape {IN_LIST}", listed(ids))
+    db.execute(f"DELETE FROM shapes WHERE id {IN_LIST}", listed(ids))

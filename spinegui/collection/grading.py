@@ -1,0 +1,135 @@
+"""Grades: what each rater has said of a shape or of one of its anterior corners."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+
+from spinegui.collection.history import History
+from spinegui.collection.names import own_name
+from spinegui.collection.store import IN_LIST, Store, listed, put
+from spinegui.errors import InputError
+from spinegui.records import Note, Value
+
+CORNERS = ("superior", "inferior")
+SCALES = {
+    "type": ("none", "claw", "traction", "both", "unreadable"),
+    "severity": ("slight", "moderate", "severe"),
+}
+DISPUTED = "disputed"
+
+
+@dataclass(frozen=True)
+class Grade:
+    shape: str
+    corner: str
+    """One of `CORNERS`, or empty for the whole shape."""
+    rater: str
+    name: str
+    value: Value | None
+    """None once withdrawn."""
+    time: str
+    """ISO 8601 in UTC, as `timestamp` gives it, so that later sorts after earlier."""
+
+    def __post_init__(self) -> None:
+        if not self.rater.strip() or not self.name.strip():
+            raise InputError("A grade needs the name of its rater and of what is graded.")
+        if self.corner not in ("", *CORNERS):
+            raise InputError(f"The corner is superior or inferior, not {self.corner!r}.")
+        if self.corner and self.name in SCALES and self.value not in (None, *SCALES[self.name]):
+            raise InputError(f"The {self.name} is one of {', '.join(SCALES[self.name])}, not {self.value!r}.")
+
+    @property
+    def attribute(self) -> str:
+        return own_name(f"{self.corner}_{self.name}" if self.corner else self.name)
+
+
+def timestamp(moment: datetime | None = None) -> str:
+    return (moment or datetime.now(UTC)).astimezone(UTC).isoformat(timespec="milliseconds")
+
+
+def read_grades(store: Store, shape_ids: Iterable[str] | None = None) -> list[Grade]:
+    only, parameters = ("", ()) if shape_ids is None else (f"WHERE shape {IN_LIST}", listed(shape_ids))
+    return [Grade(*row) for row in store.select(f"SELECT * FROM grades {only}", parameters)]
+
+
+def graded_attributes(
+    store: Store, ids: Sequence[str], by_rater: bool = False
+) -> dict[str, dict[str, Value]]:
+    """Shape id to attributes such as `superior_type`: what most raters said, or `disputed` on a tie.
+
+    With `by_rater`, each rater's own word is there too, as `superior_type@name`.
+    """
+    votes: dict[tuple[str, str], Counter[Value]] = defaultdict(Counter)
+    attributes: dict[str, dict[str, Value]] = defaultdict(dict)
+    for grade in read_grades(store, ids):
+        if grade.value is not None:
+            votes[grade.shape, grade.attribute][grade.value] += 1
+            if by_rater:
+                attributes[grade.shape][f"{grade.attribute}@{grade.rater}"] = grade.value
+    for (shape_id, name), counts in votes.items():
+        (value, most), *others = counts.most_common(2)
+        attributes[shape_id][name] = DISPUTED if others and others[0][1] == most else value
+    return attributes
+
+
+class Grades:
+    def __init__(self, store: Store, history: History) -> None:
+        self._store = store
+        self._history = history
+
+    def of(self, shape_ids: Iterable[str] | None = None) -> list[Grade]:
+        """The grades of the given shapes, or of all; withdrawn ones too."""
+        return read_grades(self._store, shape_ids)
+
+    def set(self, shape_ids: Sequence[str], corner: str, rater: str, **values: Value | None) -> None:
+        """Grade shapes, as in `set(ids, "superior", "AB", type="claw")`. None withdraws a grade."""
+        self.set_values(shape_ids, corner, rater, values)
+
+    def set_values(
+        self, shape_ids: Sequence[str], corner: str, rater: str, values: Mapping[str, Value | None]
+    ) -> None:
+        if corner and values.get("type") in ("none", "unreadable"):
+            values = {**values, "severity": None}
+        now = timestamp()
+        grades = [
+            Grade(shape_id, corner, rater.strip(), name.strip(), value, now)
+            for shape_id in shape_ids
+            for name, value in values.items()
+        ]
+        with self._history.recording("Grade", {("grades", "shape"): shape_ids}) as db:
+            if unknown := self._unknown(shape_ids):
+                raise InputError(f"There is no shape {unknown[0]!r} to grade.")
+            given = {_key(grade) for grade in self.of(shape_ids)}
+            put(db, "grades", (asdict(g) for g in grades if g.value is not None or _key(g) in given))
+
+    def merge(self, grades: Sequence[Grade]) -> tuple[int, list[Note]]:
+        """Take in a colleague's grades. Of two by one rater, the later stands. Returns how many were new."""
+        ids = sorted({grade.shape for grade in grades})
+        with self._history.recording("Import grades", {("grades", "shape"): ids}) as db:
+            unknown = dict.fromkeys(self._unknown(ids))
+            held = {_key(grade): grade for grade in self.of(ids)}
+            taken = {}
+            for grade in sorted(grades, key=lambda grade: grade.time):
+                old = held.get(_key(grade))
+                newer = (
+                    grade.value is not None
+                    if old is None
+                    else old.time < grade.time and old.value != grade.value
+                )
+                if newer and grade.shape not in unknown:
+                    held[_key(grade)] = taken[_key(grade)] = grade
+            put(db, "grades", map(asdict, taken.values()))
+        return len(taken), [
+            Note("refused", shape_id, "no such shape in this collection") for shape_id in unknown
+        ]
+
+    def _unknown(self, ids: Sequence[str]) -> list[str]:
+        known = {
+            row[0] for row in self._store.select(f"SELECT id FROM shapes WHERE id {IN_LIST}", listed(ids))
+        }
+        return [shape_id for shape_id in ids if shape_id not in known]
+
+
+def _key(grade: Grade) -> tuple[str, str, str, str]:
+    return grade.shape, grade.corner, grade.rater, grade.name

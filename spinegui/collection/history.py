@@ -1,0 +1,101 @@
+"""Undo and redo, as the rows that each edit took out of the store and put in."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from spinegui.collection.store import IN_LIST, Store, listed, put
+from spinegui.errors import CollectionError
+
+_DEPTH = 500
+_KEYS = {
+    "films": ("id",),
+    "pictures": ("film",),
+    "shapes": ("id",),
+    "deleted": ("kind", "id", "imported"),
+    "grades": ("shape", "corner", "rater", "name"),
+    "queries": ("name",),
+}
+
+Rows = frozenset[tuple[str, tuple[tuple[str, object], ...]]]
+"""Each a table's name and the (column, value) pairs of one row."""
+
+Scope = Mapping[tuple[str, str], Iterable[str]]
+"""The rows that an edit may touch: (table, column) to the values of that column."""
+
+
+@dataclass(frozen=True)
+class Step:
+    label: str
+    film: str | None
+    """Where the change can be seen, if on one film."""
+    before: Rows
+    after: Rows
+
+
+class History:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.done: list[Step] = []
+        self.undone: list[Step] = []
+
+    @contextmanager
+    def recording(self, label: str, scope: Scope, film: str | None = None) -> Iterator[sqlite3.Connection]:
+        """One transaction that is one step of undo."""
+        with self._store.writing() as db:
+            before = _rows(db, scope)
+            yield db
+            after = _rows(db, scope)
+        if before != after:
+            self.done = [*self.done[1 - _DEPTH :], Step(label, film, before - after, after - before)]
+            self.undone = []
+
+    def undo(self) -> Step | None:
+        """Take back the last edit, and return it; None if there is none."""
+        return self._move(self.done, self.undone, "undo")
+
+    def redo(self) -> Step | None:
+        return self._move(self.undone, self.done, "redo")
+
+    def _move(self, source: list[Step], target: list[Step], verb: str) -> Step | None:
+        if not source:
+            return None
+        step = source[-1]
+        old, new = (step.after, step.before) if verb == "undo" else (step.before, step.after)
+        with self._store.writing() as db:
+            if not _exchange(db, old, new):
+                source.pop()
+                raise CollectionError(
+                    f"Cannot {verb} “{step.label}”: what it changed has been changed since."
+                )
+        target.append(source.pop())
+        return step
+
+
+def _rows(db: sqlite3.Connection, scope: Scope) -> Rows:
+    return frozenset(
+        (table, tuple(dict(row).items()))
+        for (table, column), values in scope.items()
+        for row in db.execute(f"SELECT * FROM {table} WHERE {column} {IN_LIST}", listed(values))
+    )
+
+
+def _exchange(db: sqlite3.Connection, old: Rows, new: Rows) -> bool:
+    """False if that would overwrite, or leave stranded, what an import or another window has written."""
+    for table, row in old:
+        same = " AND ".join(f"{column} IS ?" for column, _ in row)
+        if not db.execute(f"DELETE FROM {table} WHERE {same}", [value for _, value in row]).rowcount:
+            return False
+    films = set()
+    for table, pairs in new:
+        values = dict(pairs)
+        same = " AND ".join(f"{column} = ?" for column in _KEYS[table])
+        if db.execute(f"SELECT 1 FROM {table} WHERE {same}", [values[c] for c in _KEYS[table]]).fetchone():
+            return False
+        put(db, table, [values])
+        if table == "shapes":
+            films.add(str(values["film"]))
+    films |= {str(dict(pairs)["id"]) for table, pairs in old if table == "films"}
+    stranded = f"SELECT 1 FROM shapes WHERE film {IN_LIST} AND film NOT IN (SELECT id FROM films)"
+    return not db.execute(stranded, listed(films)).fetchone()

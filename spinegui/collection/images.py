@@ -1,0 +1,116 @@
+"""The pictures of a collection's films: reading them, and finding them again after a move."""
+
+import os
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
+from sqlite3 import Row
+
+from spinegui.collection.history import History
+from spinegui.collection.rows import film_of, film_row, image_columns
+from spinegui.collection.store import Store, update
+from spinegui.errors import InputError
+from spinegui.imaging.probing import ImageInfo, fingerprint, probe_image
+from spinegui.imaging.reading import Radiograph, read_radiograph
+from spinegui.records import Progress, no_progress
+
+
+class Images:
+    def __init__(self, store: Store, history: History) -> None:
+        self._store = store
+        self._history = history
+
+    def read(self, film_id: str) -> Radiograph | None:
+        """None for a film that has no image. InputError if it is missing, or not the one that was outlined."""
+        row = film_row(self._store, film_id)
+        if row["embedded"]:
+            return read_radiograph(self.embedded(film_id))
+        if (path := film_of(row, self._store.path.parent).image) is None:
+            return None
+        places = [place for place in dict.fromkeys([path, Path(row["image"])]) if os.path.isfile(place)]  # noqa: PTH113
+        for place in places:
+            if (radiograph := read_radiograph(place)).info.fingerprint == row["fingerprint"]:
+                return radiograph
+        if places:
+            raise InputError(
+                f"The image {path.name} has changed since it was imported, so the outlines may not fit it. "
+                "Use Locate images to find the original, or Choose image to accept this one."
+            )
+        raise InputError(f"The image {path.name} is no longer where it was. Use Locate images to find it.")
+
+    def embedded(self, film_id: str) -> bytes:
+        return self._store.select("SELECT data FROM pictures WHERE film = ?", (film_id,))[0][0]
+
+    def size(self, film_id: str) -> tuple[int, int] | None:
+        row = film_row(self._store, film_id)
+        return (row["width"], row["height"]) if row["width"] else None
+
+    def choose(self, film_id: str, image: Path) -> None:
+        """Make this file a film's picture, whatever its content, provided that it has the film's size."""
+        if (info := probe_image(image)) is None:
+            raise InputError(f"{image.name} is not an image.")
+        if (size := self.size(film_id)) not in (None, (info.width, info.height)):
+            assert size is not None
+            raise InputError(
+                f"{image.name} has {info.width} × {info.height} pixels, but {film_id} was outlined on "
+                f"{size[0]} × {size[1]}."
+            )
+        self._link("Choose image", {film_id: (image.resolve(), info)})
+
+    def locate(self, folder: Path, progress: Progress = no_progress) -> tuple[int, int]:
+        """Look below `folder` for the images that are lost. Returns how many were found, and how many not.
+
+        An image is known by its content, under any name; one that was never seen, by a name that no
+        other file there has.
+        """
+        lost = self._lost(progress)
+        by_name: dict[str, list[Path]] = defaultdict(list)
+        for path in folder.resolve().rglob("*") if lost else ():
+            progress("Looking through the folder", 0, 0)
+            if path.is_file():
+                by_name[path.name].append(path)
+        wanted = {row["fingerprint"] for row in lost} - {None}
+        names = {row["image_name"] for row in lost}
+        paths = [
+            path for name in sorted(by_name, key=lambda name: name not in names) for path in by_name[name]
+        ]
+        by_content: dict[str, Path] = {}
+        for done, path in enumerate(paths):
+            if len(by_content) == len(wanted):
+                break
+            progress("Comparing images", done, len(paths))
+            with suppress(InputError, OSError):
+                if (mark := fingerprint(path)) in wanted:
+                    by_content.setdefault(mark, path)
+        found = {}
+        for done, row in enumerate(lost):
+            progress("Linking images", done, len(lost))
+            named = by_name.get(row["image_name"], [])
+            only = named[0] if len(named) == 1 else None
+            if image := by_content.get(row["fingerprint"]) if row["fingerprint"] else only:
+                with suppress(InputError):
+                    if info := probe_image(image):
+                        found[row["id"]] = (image, info)
+        self._link("Locate images", found)
+        return len(found), len(lost) - len(found)
+
+    def _lost(self, progress: Progress) -> list[Row]:
+        rows = self._store.select("SELECT * FROM films WHERE image_name NOT NULL AND NOT embedded")
+        lost = []
+        for done, row in enumerate(rows):
+            progress("Checking images", done, len(rows))
+            with suppress(InputError, OSError):
+                image = film_of(row, self._store.path.parent).image
+                if image and fingerprint(image) == row["fingerprint"]:
+                    continue
+            lost.append(row)
+        return lost
+
+    def _link(self, label: str, images: dict[str, tuple[Path, ImageInfo]]) -> None:
+        with self._history.recording(label, {("films", "id"): list(images)}) as db:
+            for film_id, (path, info) in images.items():
+                update(db, "films", film_id, **picture_columns(info), **image_columns(self._store, path))
+
+
+def picture_columns(info: ImageInfo) -> dict[str, object]:
+    return {"fingerprint": info.fingerprint, "width": info.width, "height": info.height, "embedded": False}

@@ -1,0 +1,56 @@
+"""Giving a facing to the films of a plan whose data states none."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Literal
+
+from spinegui.collection.importing.plan import Plan, PlannedFilm
+from spinegui.collection.upright import upright_rings
+from spinegui.errors import InputError
+from spinegui.geometry.facing import guess_facing
+from spinegui.geometry.outlines import Outlines
+from spinegui.records import Facing, Progress, no_progress
+
+FacingChoice = Facing | Literal["auto"] | None
+
+_PIECE = 4000
+
+
+def in_pieces(films: Sequence[PlannedFilm], shapes: int = _PIECE) -> Iterator[list[PlannedFilm]]:
+    """Whole films, about so many shapes at a time."""
+    piece, count = [], 0
+    for film in films:
+        piece.append(film)
+        count += len(film.shapes) or 1
+        if count >= shapes:
+            yield piece
+            piece, count = [], 0
+    if piece:
+        yield piece
+
+
+def fill_facing(plan: Plan, choice: FacingChoice, progress: Progress = no_progress) -> None:
+    if choice not in (None, "left", "right", "auto"):
+        raise InputError(f"The facing is left, right or auto, not {choice!r}.")
+    if choice == "auto":
+        films, done = plan.without_facing, 0
+        for piece in in_pieces(films):
+            progress("Telling front from back", done, len(films))
+            _guess(piece)
+            done += len(piece)
+    elif choice:
+        for film in plan.films:
+            if film.facing is None:
+                film.facing, film.facing_from = choice, "user"
+
+
+def _guess(films: Sequence[PlannedFilm]) -> None:
+    shapes = [shape for film in films for shape in film.shapes]
+    unmirrored = [each for film in films for each in [replace(film.film, facing="right")] * len(film.shapes)]
+    cleaned, _, numbers = upright_rings([shape.outline for shape in shapes], unmirrored)
+    good = [n for n in range(len(shapes)) if n not in cleaned.refused]
+    rings = Outlines.of([cleaned.rings[n] for n in good])
+    guesses = guess_facing(rings, numbers[good], [shapes[n].level for n in good]) if good else {}
+    for number, film in enumerate(films):
+        film.facing = guesses.get(number)
+        film.facing_from, film.unsure = film.facing and "outlines", film.facing is None

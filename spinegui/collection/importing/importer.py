@@ -1,0 +1,61 @@
+"""The two steps of an import."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from spinegui.collection.importing.facing import in_pieces
+from spinegui.collection.importing.identity import plan_films
+from spinegui.collection.importing.joining import join_metadata
+from spinegui.collection.importing.plan import ImportReport, Plan, counted
+from spinegui.collection.importing.preparing import NO_FACING, Options, drop_repeats, finish, sort_out
+from spinegui.collection.importing.saving import Saver
+from spinegui.collection.store import IN_LIST, Store, listed
+from spinegui.errors import CollectionError, FacingError
+from spinegui.formats.found import Found, Metadata
+from spinegui.records import Progress
+from spinegui.workers import in_parallel
+
+
+def make_plan(store: Store, found: Found, tables: Sequence[Metadata], progress: Progress) -> Plan:
+    """Changes nothing in the store."""
+    if store.setting("demo"):
+        raise CollectionError("The demo holds simulated films only. Import into a collection of your own.")
+    plan = Plan(plan_films(store, found, progress), list(found.notes))
+    plan.notes += drop_repeats(plan.films)
+    join_metadata(store, plan, [*found.metadata, *tables], progress)
+    return plan
+
+
+def carry_out(store: Store, plan: Plan, options: Options, progress: Progress) -> ImportReport:
+    """All of it, or on an error or Cancel none of it."""
+    total = sum(len(film.shapes) for film in plan.films)
+    pieces = in_pieces(plan.films, 1) if options.trace else in_pieces(plan.films)
+    prepared, done = [], 0
+    for piece in in_parallel(
+        partial(finish, options=options), (sort_out(store, films, options) for films in pieces)
+    ):
+        progress("Tracing outlines" if options.trace else "Finding landmarks", done, total)
+        done += len(piece.new) + len(piece.known)
+        prepared.append(piece)
+    unfaced = [note.subject for piece in prepared for note in piece.notes if note.cause == NO_FACING]
+    if unfaced and not any(piece.new or piece.known for piece in prepared):
+        raise FacingError(
+            f"Nothing says on which side the patient's front lies on {counted(len(unfaced), 'film')} "
+            f"({', '.join(unfaced[:3])}{', …' if len(unfaced) > 3 else ''}), and a wrong facing spoils every "
+            "result. Give --facing left, right or auto, or a --metadata table with a facing column."
+        )
+    report = ImportReport(joins=plan.joins, notes=list(plan.notes))
+    with store.writing() as db:
+        new_films = listed(film.id for film in plan.films if not film.stored)
+        if store.select(f"SELECT 1 FROM films WHERE id {IN_LIST} LIMIT 1", new_films):
+            raise CollectionError("Another import has just added films of the same names. Import again.")
+        saver, done = Saver(store, db, report, options.replace), 0
+        for piece in prepared:
+            progress("Saving", done, total)
+            saver.save(piece)
+            done += len(piece.new) + len(piece.known)
+        saver.update_shapes(plan.stored_shapes)
+        for done, (film_id, values) in enumerate(plan.stored_films.items()):
+            progress("Saving metadata", done, len(plan.stored_films))
+            saver.update_film(film_id, values)
+    return report

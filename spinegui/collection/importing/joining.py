@@ -1,0 +1,148 @@
+"""Joining metadata tables to the films and shapes of an import, and to those of the collection."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import PureWindowsPath
+from typing import cast
+
+from spinegui.collection.importing.plan import Plan, PlannedFilm, TableJoin
+from spinegui.collection.store import IN_LIST, Store, listed
+from spinegui.errors import InputError
+from spinegui.formats.found import Metadata
+from spinegui.records import Facing, Progress, Value
+
+_OF_FILM = ("facing", "subject")
+
+
+@dataclass(frozen=True, slots=True)
+class _Keys:
+    """What a table may call a film."""
+
+    id: str
+    name: str
+    image: str | None
+    subject: str
+
+
+def join_metadata(store: Store, plan: Plan, tables: Sequence[Metadata], progress: Progress) -> None:
+    """Tables that disagree with each other or with the outline files raise InputError."""
+    if not tables:
+        return
+    joiner = _Joiner(store, plan)
+    # Subjects come last, since the other tables may say who they are.
+    for table in sorted(tables, key=lambda table: table.key == "subject"):
+        matched = joiner.join_shapes(table, progress) if table.key == "shape_id" else joiner.join_films(table)
+        unmatched = tuple(key for key in table.rows if key not in matched)
+        plan.joins.append(TableJoin(table.origin.name, len(table.rows), unmatched, table.partial))
+        progress("Joining metadata", 0, 0)
+    joiner.finish()
+
+
+class _Joiner:
+    def __init__(self, store: Store, plan: Plan) -> None:
+        self._store, self._plan = store, plan
+        self._planned = {film.id: film for film in plan.films}
+        self._of_films: dict[str, dict[str, Value]] = defaultdict(dict)
+        for film in plan.films:
+            if film.found.facing:
+                self._of_films[film.id]["facing"] = film.found.facing
+            if film.found.subject:
+                self._of_films[film.id]["subject"] = film.found.subject
+
+    def join_shapes(self, table: Metadata, progress: Progress) -> set[str]:
+        matched = set()
+        for done, film in enumerate(self._plan.films):
+            progress("Joining metadata", done, len(self._plan.films))
+            for shape in film.shapes:
+                if shape.id is not None and (row := table.rows.get(shape.id)) is not None:
+                    matched.add(shape.id)
+                    own: dict[str, Value] = {
+                        **shape.attributes,
+                        **({"level": shape.level} if shape.level else {}),
+                    }
+                    self._share_out(table, shape.id, row, own, film.id)
+                    shape.level = cast(str | None, own.pop("level", None))
+                    shape.attributes = own
+        others = listed(table.rows.keys() - matched)
+        for shape_id, film_id in self._store.select(
+            f"SELECT id, film FROM shapes WHERE id {IN_LIST}", others
+        ):
+            matched.add(shape_id)
+            own = self._plan.stored_shapes.setdefault(shape_id, {})
+            self._share_out(table, shape_id, table.rows[shape_id], own, film_id)
+        return matched
+
+    def join_films(self, table: Metadata) -> set[str]:
+        planned = [_planned_keys(film) for film in self._plan.films]
+        rows = self._store.select("SELECT id, name, coalesce(image, image_name), subject FROM films")
+        stored = [_Keys(*row) for row in rows if row[0] not in self._planned]
+        lookups = [self._lookup(table, films) for films in (planned, stored)]
+        matched = set()
+        for key, row in table.rows.items():
+            spelling = "/".join(_parts(key)) if table.key == "image" else key
+            new, old = (lookup.get(spelling, []) for lookup in lookups)
+            # A file name that this import has means its film, even if an earlier one had that name too.
+            films = new + old if table.key == "subject" else new or old
+            if len(films) > 1 and table.key != "subject":
+                raise InputError(
+                    f"{table.origin.name}: {key!r} could be any of the films {', '.join(films[:5])}. "
+                    "Use an image column that gives the folder too, such as visit1/IM0001."
+                )
+            for film_id in films:
+                matched.add(key)
+                _merge(table, key, row, self._of_films[film_id])
+        return matched
+
+    def finish(self) -> None:
+        for film_id, values in self._of_films.items():
+            if (film := self._planned.get(film_id)) is None:
+                self._plan.stored_films[film_id] = values
+                continue
+            if facing := values.pop("facing", None):
+                film.facing, film.facing_from = cast(Facing, facing), "data"
+            film.subject = str(values.pop("subject", film.subject))
+            if level := values.pop("level", None):
+                for shape in film.shapes:
+                    shape.level = shape.level or str(level)
+            film.attributes = values
+
+    def _share_out(
+        self, table: Metadata, key: str, row: Mapping[str, Value], own: dict[str, Value], film_id: str
+    ) -> None:
+        _merge(table, key, {name: row[name] for name in row if name not in _OF_FILM}, own)
+        if shared := {name: row[name] for name in _OF_FILM if name in row}:
+            _merge(table, key, shared, self._of_films[film_id])
+
+    def _lookup(self, table: Metadata, films: Iterable[_Keys]) -> dict[str, list[str]]:
+        lookup = defaultdict(list)
+        for film in films:
+            if table.key == "subject":
+                keys = {str(self._of_films.get(film.id, {}).get("subject", film.subject))}
+            elif table.key == "film":
+                keys = {film.id, film.name} if film.id not in table.rows else {film.id}
+                keys |= {PureWindowsPath(film.image).name} if film.image else set()
+            else:
+                parts = _parts(film.image or film.name)
+                keys = {"/".join(parts[start:]) for start in range(len(parts))} | {film.name.casefold()}
+            for key in keys:
+                lookup[key].append(film.id)
+        return lookup
+
+
+def _planned_keys(film: PlannedFilm) -> _Keys:
+    image = str(film.found.image) if film.found.image else film.found.image_name
+    return _Keys(film.id, film.found.name, image, film.subject)
+
+
+def _parts(path: str) -> list[str]:
+    return [part for part in path.casefold().replace("\\", "/").split("/") if part not in ("", ".", "..")]
+
+
+def _merge(table: Metadata, key: str, row: Mapping[str, Value], into: dict[str, Value]) -> None:
+    for name, value in row.items():
+        if into.setdefault(name, value) != value:
+            raise InputError(
+                f"{table.origin.name} gives {key} the {name} {value!r}, but another row or file of this import "
+                f"gives {into[name]!r}. Correct one of them; nothing was imported."
+            )

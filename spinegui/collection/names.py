@@ -1,0 +1,29 @@
+"""The names of the attributes that every shape has, beside those that users bring."""
+
+from spinegui.geometry.measurements import MEASUREMENTS
+from spinegui.records import Unit
+
+DESCRIPTIVE = ("film", "subject", "level", "region", "source")
+
+_UNIT_ENDINGS: dict[Unit, str] = {"mm": "mm", "mm at detector": "mm_at_detector", "px": "px"}
+
+
+def _measurement_columns() -> dict[str, tuple[str, Unit | None]]:
+    columns: dict[str, tuple[str, Unit | None]] = {}
+    for name, kind in MEASUREMENTS.items():
+        if kind == "length":
+            columns |= {f"{name}_{ending}": (name, unit) for unit, ending in _UNIT_ENDINGS.items()}
+        else:
+            columns[f"{name}_deg" if kind == "degrees" else name] = (name, None)
+    return columns
+
+
+MEASURED = _measurement_columns()
+"""Column name to (measurement, unit). A length has a column for each unit, so none pools two units."""
+
+_RESERVED = {*DESCRIPTIVE, *MEASURED, "shape_id", "rank", "distance", "mark", "span", "excluded", "query"}
+
+
+def own_name(name: str) -> str:
+    """The name under which a user's attribute is kept, so that it cannot be taken for one of ours."""
+    return f"{name}_imported" if name.casefold() in _RESERVED else name

@@ -1,0 +1,112 @@
+"""Films and shapes as rows of the store, and back."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from sqlite3 import Row
+from typing import Any
+
+import numpy as np
+import xxhash
+
+from spinegui.collection.grading import graded_attributes
+from spinegui.collection.store import IN_LIST, Store, listed
+from spinegui.errors import QueryError
+from spinegui.records import Array, Film, Shape, Value
+
+
+def pack(points: Array) -> bytes:
+    return np.ascontiguousarray(points, "<f8").tobytes()
+
+
+def unpack(blob: bytes) -> Array:
+    return np.frombuffer(blob, "<f8").reshape(-1, 2)
+
+
+def digest(blob: bytes) -> str:
+    return xxhash.xxh3_64_hexdigest(blob)
+
+
+def attributes_text(attributes: Mapping[str, Value]) -> str:
+    return json.dumps(dict(attributes), separators=(",", ":")) if attributes else "{}"
+
+
+def image_columns(store: Store, image: Path) -> dict[str, Any]:
+    try:
+        relative = Path(os.path.relpath(image, store.path.parent)).as_posix()
+    except ValueError:  # On another Windows drive.
+        relative = None
+    return {"image": str(image), "relative_image": relative, "image_name": image.name}
+
+
+def film_of(row: Row | Mapping[str, Any], folder: Path | None = None) -> Film:
+    """With the collection's `folder`, an image that has moved along with the collection is found."""
+    image = Path(row["image"]) if row["image"] else None
+    if folder and row["relative_image"]:
+        beside = os.path.normpath(folder / row["relative_image"])
+        if beside != row["image"] and os.path.isfile(beside):  # noqa: PTH113 (never raises)
+            image = Path(beside)
+    return Film(
+        id=row["id"],
+        subject=row["subject"],
+        facing=row["facing"],
+        image=image,
+        embedded=bool(row["embedded"]),
+        spacing=(row["pixel_width"], row["pixel_height"]),
+        unit=row["unit"],
+        turns=row["turns"],
+        flipped=bool(row["flipped"]),
+        attributes=json.loads(row["attributes"]),
+    )
+
+
+def film_row(store: Store, film_id: str) -> Row:
+    for row in store.select("SELECT * FROM films WHERE id = ?", (film_id,)):
+        return row
+    raise QueryError(f"There is no film {film_id!r} in {store.path.name}.")
+
+
+def read_films(store: Store, ids: Iterable[str]) -> dict[str, Film]:
+    rows = store.select(f"SELECT * FROM films WHERE id {IN_LIST}", listed(ids))
+    return {row["id"]: film_of(row, store.path.parent) for row in rows}
+
+
+def read_shapes(store: Store, column: str, values: Iterable[str]) -> list[Shape]:
+    """The shapes whose `id` or `film` is one of `values`, in no set order."""
+    with store.reading():
+        rows = store.select(f"SELECT * FROM shapes WHERE {column} {IN_LIST}", listed(values))
+        films = read_films(store, {row["film"] for row in rows})
+        grades = graded_attributes(store, [row["id"] for row in rows])
+    return [_shape_of(row, films[row["film"]], grades.get(row["id"], {})) for row in rows]
+
+
+def _shape_of(row: Row, film: Film, grades: Mapping[str, Value]) -> Shape:
+    corrected = row["corrected"]
+    return Shape(
+        id=row["id"],
+        film=film,
+        level=row["level"],
+        source=row["source"],
+        outline=unpack(row["outline"]),
+        landmarks=unpack(row["landmarks"]),
+        attributes={**film.attributes, **json.loads(row["attributes"]), **grades},
+        corrected=frozenset(n + 1 for n in range(corrected.bit_length()) if corrected >> n & 1),
+        excluded=row["excluded"],
+    )
+
+
+def read_shape(store: Store, shape_id: str) -> Shape:
+    for shape in read_shapes(store, "id", [shape_id]):
+        return shape
+    raise no_such_shape(store, shape_id)
+
+
+def no_such_shape(store: Store, shape_id: str) -> QueryError:
+    stem = shape_id.rpartition("_")[0] or shape_id
+    near = [
+        row[0] for row in store.select("SELECT id FROM shapes WHERE id >= ? ORDER BY id LIMIT 5", (stem,))
+    ]
+    near = near or [row[0] for row in store.select("SELECT id FROM shapes ORDER BY id LIMIT 5")]
+    hint = f" Its ids look like {', '.join(near)}." if near else " It has no shapes yet."
+    return QueryError(f"There is no shape {shape_id!r} in {store.path.name}.{hint}")

@@ -1,0 +1,103 @@
+"""Queries kept in the collection under a name, with their marks."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from spinegui.collection.grading import timestamp
+from spinegui.collection.history import History
+from spinegui.collection.rows import digest, no_such_shape, pack, read_shapes
+from spinegui.collection.store import IN_LIST, Store, listed, put
+from spinegui.errors import QueryError
+from spinegui.records import Query, Sketch, Span
+
+
+def query_settings(query: Query) -> dict[str, Any]:
+    """All of a query, as JSON can hold it."""
+    return {**asdict(query), "spans": [asdict(span) for span in query.spans]}
+
+
+def query_from_settings(settings: Mapping[str, Any]) -> Query:
+    values: dict[str, Any] = {n: tuple(v) if isinstance(v, list) else v for n, v in settings.items()}
+    values["spans"] = tuple(Span(**span) for span in settings["spans"])
+    if sketch := settings.get("sketch"):
+        values["sketch"] = Sketch(**{name: tuple(map(tuple, points)) for name, points in sketch.items()})
+    return Query(**values)
+
+
+@dataclass(frozen=True)
+class SavedQuery:
+    name: str
+    query: Query
+    marks: Mapping[str, bool]
+    """Shape id to True (right) or False (wrong). The query holds those that it was refined with."""
+    time: str
+    remarks: tuple[str, ...]
+    """What has changed since it was saved."""
+
+
+class SavedQueries:
+    def __init__(self, store: Store, history: History) -> None:
+        self._store = store
+        self._history = history
+
+    def names(self) -> list[str]:
+        return [row[0] for row in self._store.select("SELECT name FROM queries ORDER BY name COLLATE NOCASE")]
+
+    def save(self, name: str, query: Query, marks: Mapping[str, bool] | None = None) -> None:
+        """Replaces any query of that name; undo brings it back."""
+        if not (name := name.strip()):
+            raise QueryError("A saved query needs a name.")
+        used = dict.fromkeys(query.relevant, True) | dict.fromkeys(query.irrelevant, False)
+        with self._history.recording("Save query", {("queries", "name"): [name]}) as db:
+            if (outline := self._outline_digest(query)) is None:
+                raise no_such_shape(self._store, query.shape_id)
+            row = {
+                "name": name,
+                "query": json.dumps(query_settings(query)),
+                "marks": json.dumps(used if marks is None else dict(marks)),
+                "outline": outline,
+                "time": timestamp(),
+            }
+            put(db, "queries", [row])
+
+    def get(self, name: str) -> SavedQuery:
+        rows = self._store.select("SELECT * FROM queries WHERE name = ?", (name,))
+        if not rows:
+            names = ", ".join(self.names()) or "none"
+            raise QueryError(f"There is no saved query {name!r}. The saved ones are: {names}.")
+        query, marks = query_from_settings(json.loads(rows[0]["query"])), json.loads(rows[0]["marks"])
+        remarks = []
+        outline = self._outline_digest(query)
+        if outline != rows[0]["outline"]:
+            change = "been deleted" if outline is None else "changed"
+            remarks.append(f"The outline of {query.shape_id} has {change} since this query was saved.")
+        marked = {*marks, *query.relevant, *query.irrelevant}
+        kept = {
+            row[0] for row in self._store.select(f"SELECT id FROM shapes WHERE id {IN_LIST}", listed(marked))
+        }
+        if gone := sorted(marked - kept):
+            remarks.append(f"Marked shapes that have been deleted since: {', '.join(gone)}.")
+        query = replace(
+            query,
+            relevant=tuple(i for i in query.relevant if i in kept),
+            irrelevant=tuple(i for i in query.irrelevant if i in kept),
+        )
+        return SavedQuery(
+            name, query, {i: marks[i] for i in marks if i in kept}, rows[0]["time"], tuple(remarks)
+        )
+
+    def delete(self, name: str) -> None:
+        self.get(name)
+        with self._history.recording("Delete saved query", {("queries", "name"): [name]}) as db:
+            db.execute("DELETE FROM queries WHERE name = ?", (name,))
+
+    def _outline_digest(self, query: Query) -> str | None:
+        """Of all that decides the query's form; None if its shape is gone. A sketch carries its own."""
+        if query.sketch:
+            return ""
+        for shape in read_shapes(self._store, "id", [query.shape_id]):
+            # Rounded, since landmarks are found again, to within rounding, on any edit of the film.
+            return digest(pack(shape.outline) + pack(shape.landmarks.round(2)))
+        return None

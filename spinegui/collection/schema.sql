@@ -1,0 +1,88 @@
+-- Format version 1. Coordinates are little-endian float64 x, y pairs in image pixels.
+
+CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+
+CREATE TABLE films (
+    id TEXT PRIMARY KEY,
+    name TEXT NOT NULL,          -- as the source had it; the id may carry a number to make it distinct
+    subject TEXT NOT NULL,
+    facing TEXT,
+    image TEXT,                  -- absolute path
+    relative_image TEXT,         -- from the collection's folder, for when both have moved
+    image_name TEXT,             -- known even if the image was never found
+    fingerprint TEXT,
+    embedded INTEGER NOT NULL,
+    width INTEGER,
+    height INTEGER,
+    pixel_width REAL NOT NULL,
+    pixel_height REAL NOT NULL,
+    unit TEXT NOT NULL,
+    turns INTEGER NOT NULL,
+    flipped INTEGER NOT NULL,
+    attributes TEXT NOT NULL     -- a JSON object
+);
+
+CREATE TABLE pictures (film TEXT PRIMARY KEY, data BLOB NOT NULL);
+
+CREATE TABLE shapes (
+    id TEXT PRIMARY KEY,
+    film TEXT NOT NULL,
+    level TEXT,
+    source TEXT NOT NULL,
+    excluded TEXT,               -- the reason
+    attributes TEXT NOT NULL,    -- a JSON object
+    imported TEXT,               -- digest of the outline in the file that it came from
+    corrected INTEGER NOT NULL,  -- bit n - 1 is set when a user has placed landmark n
+    landmarks BLOB NOT NULL,
+    outline BLOB NOT NULL
+);
+CREATE INDEX shapes_by_film ON shapes (film, level);
+
+-- What a user has deleted, so that importing its file again does not bring it back.
+CREATE TABLE deleted (
+    kind TEXT NOT NULL,          -- film or shape
+    id TEXT NOT NULL,
+    imported TEXT NOT NULL,      -- a shape's digest, or a film's fingerprint
+    PRIMARY KEY (id, kind, imported)
+) WITHOUT ROWID;
+
+CREATE TABLE grades (
+    shape TEXT NOT NULL,
+    corner TEXT NOT NULL,        -- superior, inferior, or empty for the whole shape
+    rater TEXT NOT NULL,
+    name TEXT NOT NULL,
+    value,                       -- NULL: withdrawn, which must reach a colleague's copy too
+    time TEXT NOT NULL,          -- ISO 8601, UTC
+    PRIMARY KEY (shape, corner, rater, name)
+) WITHOUT ROWID;
+
+CREATE TABLE queries (
+    name TEXT PRIMARY KEY,
+    query TEXT NOT NULL,         -- JSON
+    marks TEXT NOT NULL,         -- JSON: shape id to true (right) or false (wrong)
+    outline TEXT NOT NULL,       -- digest of the query's outline when it was saved
+    time TEXT NOT NULL
+);
+
+-- The last row names the collection's state. Its token tells apart copies that have gone separate
+-- ways, and the rows after an index's state are the shapes on which that index is out of date.
+CREATE TABLE changes (
+    number INTEGER PRIMARY KEY,
+    token INTEGER NOT NULL DEFAULT (random()),
+    shape TEXT
+);
+
+CREATE TRIGGER shape_added AFTER INSERT ON shapes
+BEGIN INSERT INTO changes (shape) VALUES (new.id); END;
+CREATE TRIGGER shape_changed AFTER UPDATE ON shapes
+BEGIN INSERT INTO changes (shape) VALUES (new.id); END;
+CREATE TRIGGER shape_deleted AFTER DELETE ON shapes
+BEGIN INSERT INTO changes (shape) VALUES (old.id); END;
+CREATE TRIGGER grade_added AFTER INSERT ON grades
+BEGIN INSERT INTO changes (shape) VALUES (new.shape); END;
+CREATE TRIGGER grade_deleted AFTER DELETE ON grades
+BEGIN INSERT INTO changes (shape) VALUES (old.shape); END;
+CREATE TRIGGER film_added AFTER INSERT ON films
+BEGIN INSERT INTO changes (shape) SELECT id FROM shapes WHERE film = new.id; END;
+CREATE TRIGGER film_changed AFTER UPDATE OF subject, facing, pixel_width, pixel_height, unit, turns, attributes ON films
+BEGIN INSERT INTO changes (shape) SELECT id FROM shapes WHERE film = new.id; END;

@@ -1,0 +1,83 @@
+"""Between a film's pixels, in which outlines are stored, and the upright frame, in which they are compared."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from spinegui.collection.rows import pack, read_shapes
+from spinegui.collection.store import Store, update
+from spinegui.geometry.cleaning import Cleaned, clean_outline, clean_outlines
+from spinegui.geometry.contour import Contour
+from spinegui.geometry.frames import upright_matrix
+from spinegui.geometry.landmarks import find_landmarks
+from spinegui.geometry.outlines import Outlines
+from spinegui.records import Array, Film, Shape, Sketch
+
+
+def contour_of(shape: Shape) -> Contour:
+    """The cleaned outline with its landmarks, upright."""
+    matrix = upright_matrix(shape.film)
+    return Contour(clean_outline(shape.outline @ matrix.T), shape.landmarks @ matrix.T)
+
+
+def sketch_of(contour: Contour) -> Sketch:
+    ring, landmarks = (tuple((x, y) for x, y in each.tolist()) for each in (contour.ring, contour.landmarks))
+    return Sketch(ring, landmarks)
+
+
+def sketched_contour(sketch: Sketch) -> Contour:
+    return Contour(clean_outline(np.array(sketch.ring)), np.array(sketch.landmarks))
+
+
+def to_pixels(points: Array, film: Film) -> Array:
+    return points @ np.linalg.inv(upright_matrix(film)).T
+
+
+def upright_rings(outlines: Sequence[Array], films: Sequence[Film]) -> tuple[Cleaned, Array, Array]:
+    """For outlines on the given films (one each): their rings, (n, 2, 2) matrices and (n,) film numbers."""
+    distinct = {film.id: film for film in films}
+    number = {film_id: n for n, film_id in enumerate(distinct)}
+    numbers = np.array([number[film.id] for film in films], np.int64)
+    matrices = np.array([upright_matrix(film) for film in distinct.values()]).reshape(-1, 2, 2)[numbers]
+    return clean_outlines(Outlines.of(list(outlines)).transformed(matrices)), matrices, numbers
+
+
+def landmarks_in_pixels(
+    outlines: Sequence[Array], films: Sequence[Film], levels: Sequence[str | None]
+) -> tuple[Array, Cleaned]:
+    """(n, 9, 2) automatic landmarks, and what clean-up made of the outlines. A refused one's are NaN."""
+    cleaned, matrices, numbers = upright_rings(outlines, films)
+    landmarks = np.full((len(outlines), 9, 2), np.nan)
+    good = [n for n in range(len(outlines)) if n not in cleaned.refused]
+    if good:
+        rings = Outlines.of([cleaned.rings[n] for n in good]) if cleaned.refused else cleaned.rings
+        landmarks[good] = find_landmarks(rings, numbers[good], [levels[n] for n in good])
+    return landmarks @ np.linalg.inv(matrices).transpose(0, 2, 1), cleaned
+
+
+def renew_landmarks(store: Store, film_ids: Sequence[str]) -> None:
+    """Find the landmarks of whole films again, since each body helps to name its neighbours' corners.
+
+    A landmark that a user has placed stays, at the nearest place on its outline.
+    """
+    shapes = read_shapes(store, "film", film_ids)
+    if not shapes:
+        return
+    found, _ = landmarks_in_pixels(
+        [shape.outline for shape in shapes],
+        [shape.film for shape in shapes],
+        [shape.level for shape in shapes],
+    )
+    with store.writing() as db:
+        for shape, landmarks in zip(shapes, found, strict=True):
+            for number in shape.corrected:
+                landmarks[number - 1] = on_outline(shape, shape.landmarks[number - 1])
+            if not np.array_equal(landmarks, shape.landmarks):
+                update(db, "shapes", shape.id, landmarks=pack(landmarks))
+
+
+def on_outline(shape: Shape, point: Array) -> Array:
+    """The place on a shape's outline that is nearest to a point, both in image pixels."""
+    contour = contour_of(shape)
+    position, _ = contour.nearest(upright_matrix(shape.film) @ point)
+    return to_pixels(contour.points_at(np.array([position])), shape.film)[0]
