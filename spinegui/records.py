@@ -16,7 +16,10 @@ from spinegui.errors import LimitError, QueryError
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-Array: TypeAlias = "NDArray[Any]"
+    Array: TypeAlias = NDArray[Any]
+else:
+    Array = Any
+
 Facing = Literal["left", "right"]
 Source = Literal["NHANES DXA", "imported", "traced", "drawn", "corners only", "simulated"]
 Unit = Literal["mm", "mm at detector", "px"]
@@ -79,6 +82,11 @@ class Film:
     @property
     def has_image(self) -> bool:
         return self.embedded or self.image is not None
+
+    @property
+    def shown_facing(self) -> Facing | None:
+        """The side of the screen on which the patient's front lies."""
+        return opposite(self.facing) if self.facing and self.flipped else self.facing
 
 
 @dataclass(frozen=True, slots=True, eq=False)
