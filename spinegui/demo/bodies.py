@@ -1,6 +1,6 @@
 """Simulated vertebral bodies: their outlines, with Macnab's claw and traction spurs, and their shadows.
 
-Lengths are millimetres. A body's own frame has its origin at the body's centre, anterior towards +x and y down.
+Lengths are millimetres. A body's own frame starts at its centre, with anterior towards +x and y down.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ from spinegui.demo.curves import normals, sketch, spline, wander
 from spinegui.demo.plate import Plate
 from spinegui.records import Array
 
-SEVERITIES = {"slight": (0.06, 0.10), "moderate": (0.125, 0.175), "severe": (0.21, 0.29)}
+SEVERITIES = {"slight": (0.06, 0.10), "moderate": (0.135, 0.185), "severe": (0.23, 0.3)}
 """The range of a spur's length, as a share of the body's depth."""
 
 _VERTICES = 140
@@ -126,9 +126,9 @@ def expose_body(plate: Plate, body: Body, density: float, cortex: float) -> None
         plate.soft.fill(body.on_plate(core * (0.97, 0.93)), 0.22 * density)
 
     _, upper_front, lower_front, lower_back = body.corners
-    walls = np.repeat([1, 0.36, 1, 0.24], np.diff([*body.corners, len(ring)]))
+    walls = np.repeat([1, 0.42, 1, 0.2], np.diff([*body.corners, len(ring)]))
     strength = cortex * walls * np.maximum(1 + 0.36 * wander(len(ring), 22, rng), 0.2)
-    strength *= np.clip(1 - 3 * (ring[:, 0] / half[0] - 0.95), 0.45, 1)
+    strength *= np.clip(1 - 2 * (ring[:, 0] / half[0] - 0.95), 0.65, 1)
     plate.sharp.stroke(body.on_plate(ring + 0.009 * body.depth * inward), 0.6 * strength)
     plate.sharp.stroke(body.on_plate(ring + 0.022 * body.depth * inward), 0.33 * strength)
     for endplate, spur in zip((slice(upper_front), slice(lower_front, lower_back)), body.spurs, strict=True):
@@ -157,7 +157,7 @@ def _outline(
         deepest = along ** rng.uniform(0.8, 1.25)
         dip = hollow * rng.uniform(0.6, 1.4) * np.abs(np.sin(np.pi * deepest)) ** power
         line = start + along * np.subtract(end, start)
-        return line + normals(line) * (dip + 0.003 * depth * wander(len(line), 8, rng)[:, None])
+        return line + normals(line) * (dip + 0.0045 * depth * wander(len(line), 9, rng)[:, None])
 
     # A cervical body has a rounded upper front corner, an arched lower endplate and a lip below.
     top, bottom = depth / 2 * rng.normal((0.9, 1.02) if cervical else (0.99, 1), 0.015)
@@ -181,7 +181,7 @@ def _outline(
     arcs = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(rough, axis=0).T))])
     even = np.arange(_VERTICES) * (arcs[-1] / _VERTICES)
     ring = np.column_stack([np.interp(even, arcs, values) for values in rough.T])
-    for _ in range(4 if cervical else 3):
+    for _ in range(5 if cervical else 4):
         ring = (np.roll(ring, 1, axis=0) + 2 * ring + np.roll(ring, -1, axis=0)) / 4
     return ring, np.rint(arcs[[0, *tips, 360]] / arcs[-1] * _VERTICES).astype(int)
 
@@ -193,11 +193,11 @@ def _spur_shift(spur: Spur, below: Array, depth: float, rng: np.random.Generator
     length = depth * rng.uniform(*SEVERITIES[spur.severity])
     if spur.kind == "claw":
         # It grows from the rim itself, on a broad base, and curls over the disc.
-        peak, base = 0.035 * depth + 0.22 * length, 0.035 * depth + length * rng.uniform(0.3, 0.42)
-        rise, curl = np.sin(np.pi / 2 * below / peak), rng.uniform(0.55, 0.8)
+        peak, base = 0.04 * depth + 0.3 * length, 0.035 * depth + length * rng.uniform(0.26, 0.36)
+        rise, curl = np.sin(np.pi / 2 * below / peak), rng.uniform(0.7, 0.9)
     else:
         # It starts a little way from the endplate and points straight forwards.
-        peak, base = depth * rng.uniform(0.11, 0.13), 0.035 * depth + length * rng.uniform(0.12, 0.2)
-        rise, curl = np.sin(np.pi / 2 * np.minimum(below / peak, 1) ** 1.7) ** 2, rng.uniform(-0.05, 0.08)
-    reach = np.where(below < peak, rise, np.exp(-(np.abs((below - peak) / base) ** 1.7)))
-    return length * np.column_stack([reach, -curl * reach**2.4])
+        peak, base = depth * rng.uniform(0.115, 0.135), 0.035 * depth + length * rng.uniform(0.12, 0.18)
+        rise, curl = np.sin(np.pi / 2 * np.clip(1.4 * below / peak - 0.4, 0, 1)) ** 1.3, rng.uniform(0, 0.1)
+    reach = np.where(below < peak, rise, np.exp(-(np.abs((below - peak) / base) ** 1.9)))
+    return length * np.column_stack([reach, -curl * reach**3])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from spinegui.demo.bodies import Body, Build, expose_body
-from spinegui.demo.curves import band, oval, sketch, spline
+from spinegui.demo.curves import band, oval, sketch, spline, wander
 from spinegui.demo.plate import Plate
 from spinegui.records import Array
 
@@ -19,12 +19,13 @@ BUILDS = (
 )
 
 _PILLAR = "3,-8 0.5,-10.8 -5,-7.6 -11,-3 -12,3 -14.3,10 -13,13.4 -7,10 -1,5.5 2,-1"
-_SPINOUS_LENGTHS = {"C3": 16, "C4": 16, "C5": 19, "C6": 24, "C7": 31, "T1": 30, "T2": 27}
+_SPINOUS_LENGTHS = {"C3": 18, "C4": 18, "C5": 20, "C6": 24, "C7": 31, "T1": 30, "T2": 27}
 _AXIS = "0.5,6.5 8,5 16,8.3 15.7,2 14.6,-6 13.5,-13 13.3,-20 11.5,-26 8,-28.5 4.5,-25.5 3.2,-18 2,-11 0.5,-3"
 _AXIS_ARCH = "3,-10 -3,-10.5 -10,-7 -18,-7 -27,-7.5 -35,-3 -39,6 -36,10 -28,8.5 -18,8 -13,12 -8,9 -2,4 2,0"
 _ATLAS_ARCH = "12,-25 2,-25 -5,-21 -14,-21.5 -22,-23 -27,-19 -25,-14.5 -17,-14.8 -7,-16 1,-14.5 12,-14"
-_OCCIPUT = "44,-62 24,-45 12,-34 2,-30 -10,-31 -26,-30 -44,-34 -62,-45 -78,-66"
-_JAW = "30,-60 29,-36 31,-16 35,1 44,10 62,17 90,24 110,10 110,-14 66,-18 56,-30 54,-60"
+_OCCIPUT = "44,-62 24,-45 12,-33 2,-29 -10,-30 -26,-29.5 -44,-33 -62,-44 -80,-66"
+_JAW = "22,-76 27,-38 30,-16 35,1 44,10 62,17 90,24 110,10 110,-8 68,-10 58,-28 54,-76"
+_MOLAR = "-4,0.5 0,1 4,0.5 5,4 3.8,8 2,18 0,10 -3.4,18 -4,8 -5,4"
 
 
 def expose(plate: Plate, bodies: list[Body]) -> None:
@@ -76,14 +77,16 @@ def _head(plate: Plate, axis: Body) -> None:
     rng = plate.rng
     base = axis.part(_OCCIPUT, rng, 0.9, closed=False)
     skull = np.concatenate([base, axis.behind(sketch("-80,-140 60,-140"))])
-    plate.sharp.fill(skull, 0.05)
     plate.soft.fill(skull, 0.05)
-    plate.broad.fill(skull, 0.1)
+    plate.broad.fill(skull, 0.11)
+    plate.broad.fill(axis.behind(oval((22, -45), (34, 26), rng)), 0.07)
     vault = np.clip(np.linspace(-0.5, 2, len(base)), 0, 1)
-    for inside, strength in ((0.4, 0.16), (2, 0.08), (3.6, 0.08), (5.2, 0.13)):
-        plate.ridge(base - np.outer(vault, (0, inside)), strength * (0.15 + vault))
+    inner_table = base - np.outer(vault * (4.5 + wander(len(base), 5, rng)), (-0.3, 1))
+    plate.sharp.fill(np.concatenate([base, inner_table[::-1]]), 0.1)
+    plate.soft.stroke(inner_table, 0.3 * vault)
+    plate.ridge(base, 0.09 * vault)
     mastoid = axis.behind(rng.normal((2, -40), 1.5))
-    plate.broad.fill(oval(mastoid, (17, 13), rng), 0.1)
+    plate.broad.fill(oval(mastoid, (20, 15), rng), 0.07)
     plate.soft.fill(axis.part("10,-44 8,-31 3,-23 -3,-26 -9,-42", rng, 1), 0.04)
     cell = oval((0, 0), (1, 1), rng, 0.2)[::3]
     for centre in rng.normal(mastoid, (8, 5.5), (70, 2)):
@@ -91,12 +94,13 @@ def _head(plate: Plate, axis: Body) -> None:
     nod = rng.normal(0, 2, 2)
     for _ in range(2):
         jaw = axis.part(_JAW, rng, 0.9) + nod + rng.normal(0, 1.8, 2)
-        plate.bone(jaw, 0.028, 0.03)
+        plate.bone(jaw, 0.022, 0.022)
         plate.soft.stroke(jaw[18:42] - (0, 2), 0.2 * np.hanning(24))
         plate.broad.fill(jaw, 0.05)
-        for forward in (58, 68.5, 79):
-            for crown in (-14, -22.5):
-                plate.soft.fill(axis.behind(oval((forward, crown), (5, 3.8), rng, 0.08)) + nod, 0.07)
+        for forward in (62, 72.5, 83):
+            for bite in (-1, 1):
+                molar = spline(sketch(_MOLAR)) * (1, bite) + rng.normal((forward, -19), 0.7)
+                plate.soft.fill(axis.behind(molar) + nod, 0.06)
 
 
 def _upper_joints(plate: Plate, axis: Body, density: float, cortex: float) -> None:
@@ -123,11 +127,11 @@ def _arch(plate: Plate, body: Body, parallax: Array) -> None:
         )
         plate.bone(pillar, 0.04, 0.06 * facets)
         plate.soft.fill(pillar, 0.02)
-    plate.soft.fill(body.part("-10,-3 -14,-1.5 -18,-0.5 -19.5,6 -19,12 -14,12 -11,7", rng, 0.4), 0.085)
+    plate.soft.fill(body.part("-9,-4 -14,-1.5 -18,-0.3 -18.5,6 -19,11.5 -14,13 -12,7", rng, 0.3), 0.095)
     length = _SPINOUS_LENGTHS[body.level] * rng.normal(1, 0.08)
-    process = sketch("0,0 -0.25,2.5 -0.6,5 -0.92,6.6 -1,9.4 -0.86,11.4 -0.5,11 -0.1,11.2 0.02,6")
-    process = spline(process * (length, 1) + rng.normal((-17.5, 0), 0.45, process.shape))
-    plate.bone(body.behind(process), 0.055, 0.028)
+    process = sketch("0,0 -0.25,2.6 -0.6,5.6 -0.9,7.6 -1,10.8 -0.86,13 -0.5,11.6 -0.1,11.2 0.02,6")
+    process = spline(process * (length, 1) + rng.normal((-17, 0), 0.55, process.shape))
+    plate.bone(body.behind(process), 0.05, 0.028 * np.clip(-process[:, 0] / 4 - 4.2, 0.2, 1))
     plate.soft.fill(body.behind(process * (0.85, 1) - (2, 0)), 0.025)
     plate.ridge(body.part("-17,0.5 -17.3,5.5 -19,11", rng, 0.3, closed=False), 0.03)
     # The transverse and uncinate processes lie across the back of the body.

@@ -20,7 +20,7 @@ BUILDS = (
 )
 
 _ARCH = (
-    "2,-12 -4,-10 -9,-11 -12,-16 -16,-20 -22,-18 -25,-11 -24,-4 -26,4 -28,12 -27,21 -23,28 -18,27 -16,19 "
+    "2,-12 -4,-10 -9,-11 -12,-16 -17,-19 -22,-16 -25,-11 -24,-4 -26,4 -28,12 -27,21 -23,28 -18,27 -16,19 "
     "-14.5,11 -12,4.5 -7,2.5 -2,4 2,7"
 )
 _SPINOUS_PROCESS = "-22,-1 -33,0 -45,0 -53,5 -56,17 -53,29 -44,29 -34,23 -24,19"
@@ -31,7 +31,7 @@ _ILIUM = "-62,38 -56,14 -38,-6 -12,-20 22,-22 56,-10 84,16 104,52 110,130 -10,13
 
 def expose(plate: Plate, bodies: list[Body]) -> None:
     rng = plate.rng
-    density, cortex = rng.uniform(0.075, 0.105), rng.uniform(0.1, 0.135)
+    density, cortex = rng.uniform(0.075, 0.105), rng.uniform(0.115, 0.15)
     parallax = rng.normal(0, 1.2, 2)
     _trunk(plate, bodies)
     for body in bodies[:-1]:
@@ -64,7 +64,7 @@ def _trunk(plate: Plate, bodies: list[Body]) -> None:
         plane = spine + np.outer(np.linspace(offset, offset + rng.normal(0, 6), len(spine)), (1, 0))
         plate.soft.fill(band(plane, rng.uniform(2, 6)), -0.012)
 
-    dome = bodies[2].centre + rng.normal(0, 6, 2)
+    dome = bodies[2].centre + rng.normal((0, 6), 5)
     for shift in (0, rng.uniform(8, 20)):
         diaphragm = sketch("-46,-120 -50,-50 -46,-4 -40,10 -30,0 -12,-19 20,-36 70,-44 150,-30")
         lung = spline(diaphragm + rng.normal(0, 2, diaphragm.shape), closed=False) + dome - (0, shift)
@@ -73,7 +73,7 @@ def _trunk(plate: Plate, bodies: list[Body]) -> None:
         plate.broad.fill(lung, -0.035)
     for start in rng.uniform((-30, -75), (110, -45), (22, 2)):
         vessel = dome + start + np.cumsum(rng.normal((-2, 7), 3.5, (4, 2)), axis=0)
-        plate.soft.stroke(spline(vessel, closed=False), rng.uniform(0.03, 0.08))
+        plate.soft.stroke(spline(vessel, closed=False), rng.uniform(0.02, 0.06) * np.hanning(19))
     plate.broad.fill(oval(dome + np.array([70, 0]), (70, 48), rng), 0.06)
 
 
@@ -86,7 +86,7 @@ def _arch(plate: Plate, body: Body, parallax: Array) -> None:
         arch = spline(arch + rng.normal(0, 0.7, arch.shape)) * (1, height)
         arch += side * parallax * np.clip(-arch[:, :1] / 14, 0.3, 1.2)
         plate.bone(body.behind(arch), 0.03, 0.03 * np.clip(-arch[:, 0] / 3, 0, 1))
-        plate.soft.fill(body.behind(arch[::3]), 0.016)
+        plate.soft.fill(body.behind(arch[::3]), 0.018)
         # The pedicle's lower cortex, the roof of the foramen, meets the beam edge on.
         plate.ridge(body.behind(arch[84:108]), 0.05 * np.hanning(24))
         plate.bone(body.behind(oval(np.array([-15, -3]) + side * parallax, (3.5, 5), rng, 0.2)), 0.006, 0.022)
@@ -110,9 +110,9 @@ def _ribs(plate: Plate, body: Body) -> None:
 def _pelvis(plate: Plate, lowest: Body, sacrum: Body, density: float, cortex: float) -> None:
     rng = plate.rng
     promontory = sacrum.part(_SACRUM, rng, 0.4)
-    plate.bone(promontory, 0.6 * density, cortex * np.where(np.arange(len(promontory)) < 18, 1.2, 0.35))
-    plate.bone(sacrum.part(_SACRAL_CREST, rng, 1.5), 0.035, 0.04)
-    plate.soft.fill(sacrum.part("8,-10 -12,-18 -20,0 -16,50 6,60 12,20", rng, 2), 0.035)
+    plate.bone(promontory, 0.7 * density, cortex * np.where(np.arange(len(promontory)) < 18, 1.2, 0.35))
+    plate.bone(sacrum.part(_SACRAL_CREST, rng, 1.5), 0.025, 0.025)
+    plate.soft.fill(sacrum.part("3,-10 -12,-18 -16,0 -14,50 0,70 2,20", rng, 1.5), 0.04)
     plate.ridge(sacrum.part("1,15 12,16 23,15", rng, 0.6, closed=False), 0.05)
     for _ in range(2):
         place = lowest.centre + rng.normal((0, 12), (5, 5))

@@ -134,7 +134,7 @@ class Plate:
         return math.ceil(self.field[0] / size), math.ceil(self.field[1] / size)
 
     def _texture(self, shape: tuple[int, ...], across: float, down: float) -> Array:
-        """Noise of unit spread, blurred by so many pixels. Cutting it from a tile is far quicker than making it."""
+        """Noise of unit spread, blurred by so many pixels. It is cut from a tile, for speed."""
         top, left = self.rng.integers(_TILE, size=2)
         rows = _noise_tile(across, down).take(np.arange(top, top + shape[0]), axis=0, mode="wrap")
         return np.tile(rows, math.ceil((left + shape[1]) / _TILE))[:, left : left + shape[1]]

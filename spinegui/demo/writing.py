@@ -1,6 +1,8 @@
 """Writing the demo's films and tables, and importing them as any others are."""
 
+import shutil
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from PIL import Image
@@ -16,7 +18,7 @@ from spinegui.workers import in_parallel
 FIRST_QUERY = Query(f"{SHOWCASE_FILM}_{SHOWCASE_LEVEL}", (Span.parse("anterior-superior"),))
 """A severe claw spur, which every demo has."""
 
-SEED = 2006
+SEED = 2008
 OUTLINE_TABLE, SUBJECT_TABLE = "simulated-outlines.csv", "simulated-subjects.csv"
 
 _FILM_FOLDER = "simulated-films"
@@ -32,6 +34,7 @@ _SUBJECT_COLUMNS = ("subject", "age", "sex")
 def write_demo(folder: Path, progress: Progress = no_progress, seed: int = SEED, films: int = FILMS) -> Path:
     """Makes FOLDER/demo.spine and returns its path. A demo that is already there is kept as it is."""
     from spinegui.collection import Collection
+    from spinegui.collection.index_file import index_folder
 
     folder = Path(folder)
     path = folder / "demo.spine"
@@ -48,9 +51,14 @@ def write_demo(folder: Path, progress: Progress = no_progress, seed: int = SEED,
     # The collection gets its name only once it is whole.
     with replacing(path) as unfinished:
         unfinished.unlink()
-        with Collection.create(unfinished) as collection:
-            collection.import_sources([outlines], metadata=[subjects], progress=progress)
-            collection.mark_as_demo()
+        try:
+            with Collection.create(unfinished) as collection:
+                collection.import_sources([outlines], metadata=[subjects], progress=progress)
+                collection.mark_as_demo()
+            with suppress(OSError):  # An index can always be built again.
+                index_folder(unfinished).rename(index_folder(path))
+        finally:
+            shutil.rmtree(index_folder(unfinished), ignore_errors=True)
     return path
 
 
@@ -80,6 +88,8 @@ def write_sources(
 
 def _write_film(person: Person, folder: Path) -> Iterator[Row]:
     """Writes the image, and yields its rows of the outline table."""
+    import shapely
+
     film, image = person.simulate(), _image_name(person)
     with replacing(folder / image) as temporary:
         Image.fromarray(film.pixels).save(temporary, "JPEG", quality=92, comment=SIMULATED_MARK)
@@ -91,7 +101,9 @@ def _write_film(person: Person, folder: Path) -> Iterator[Row]:
             *(film.facing, "simulated", pixel, pixel, "mm"),
             *(upper.kind, upper.severity, lower.kind, lower.severity),
         )
-        yield from ((*shape, x, y) for x, y in vertebra.outline.round(2).tolist())
+        # Vertices that move the outline by under a twentieth of a pixel would only slow the import.
+        ring = shapely.simplify(shapely.LinearRing(vertebra.outline), 0.05, preserve_topology=False)
+        yield from ((*shape, x, y) for x, y in shapely.get_coordinates(ring)[:-1].round(2).tolist())
 
 
 def _image_name(person: Person) -> str:

@@ -10,8 +10,10 @@ import pydicom
 from pydicom import Dataset, uid
 from pydicom.dataelem import RawDataElement
 from pydicom.pixels import apply_color_lut, apply_modality_lut, get_decoder
+from pydicom.pixels.decoders.base import Decoder
 
 from spinegui.errors import InputError
+from spinegui.imaging import dicom_jpeg
 from spinegui.imaging.dicom_tags import describe, numbers, stated_windows
 from spinegui.imaging.display import Window
 from spinegui.imaging.greys import luminance, to_unsigned
@@ -53,15 +55,17 @@ class Dicom:
             explicit = uid.ExplicitVRLittleEndian if little else uid.ExplicitVRBigEndian
             header.file_meta.TransferSyntaxUID = uid.ImplicitVRLittleEndian if implicit else explicit
         self._syntax = header.file_meta.TransferSyntaxUID
-        self._check_decodable()
+        self._decoder = _decoder(self._syntax)
         self._check_whole(file_size)
         self.info = describe(header)
 
     def decode(self, longest_side: int | None = None) -> tuple[Array, list[Window]]:
         header = self._header
-        if not header.get("NumberOfFrames"):
-            header.NumberOfFrames = 1
-        samples = get_decoder(self._syntax).as_array(header, index=0)[0]
+        header.add_new("NumberOfFrames", "IS", self.info.frames)  # The file's own may be malformed.
+        samples = dicom_jpeg.reduced_frame(header, longest_side) if longest_side else None
+        if samples is None:
+            plugin = "pydicom" if self._syntax == uid.RLELossless else ""
+            samples = self._decoder.as_array(header, index=0, decoding_plugin=plugin)[0]
         if header.PhotometricInterpretation == "PALETTE COLOR":
             return luminance(apply_color_lut(samples, header)), []
         if header.SamplesPerPixel > 1:
@@ -83,19 +87,6 @@ class Dicom:
         gain /= slope
         return pixels, [window.mapped(gain, offset - intercept * gain) for window in stated_windows(header)]
 
-    def _check_decodable(self) -> None:
-        try:
-            decodable = get_decoder(self._syntax).is_available
-        except NotImplementedError:
-            decodable = False
-        deep = self._syntax == uid.JPEGExtended12Bit and self._header.BitsStored > 8
-        if deep or not decodable:
-            name = self._syntax.name if self._syntax.is_valid else "with a malformed id"
-            raise InputError(
-                f"The transfer syntax {name} cannot be decoded{' above 8 bits' if deep else ''}. "
-                "Export the image uncompressed, or as JPEG lossless, JPEG-LS or JPEG 2000."
-            )
-
     def _check_whole(self, file_size: int) -> None:
         header = self._header
         element = header.get_item(next(key for key in _PIXEL_KEYWORDS if key in header), keep_deferred=True)
@@ -106,3 +97,14 @@ class Dicom:
         cut = not self._syntax.is_deflated and element.value_tell + element.length > file_size
         if cut or (not self._syntax.is_encapsulated and element.length < frame):
             raise InputError(DAMAGED)
+
+
+def _decoder(syntax: uid.UID) -> Decoder:
+    if dicom_jpeg.is_available(syntax):
+        return dicom_jpeg.jpeg_decoder(syntax)
+    if syntax in (*uid.UncompressedTransferSyntaxes, uid.RLELossless):
+        return get_decoder(syntax)
+    raise InputError(
+        f"The transfer syntax {syntax.name if syntax.is_valid else 'of the file'} cannot be decoded. "
+        "Export the image uncompressed, or as JPEG, JPEG-LS or JPEG 2000."
+    )

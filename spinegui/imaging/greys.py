@@ -4,12 +4,16 @@ import numpy as np
 
 from spinegui.records import Array
 
-_LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+_LUMA = np.array([0.299, 0.587, 0.114])
 
 
 def luminance(colours: Array) -> Array:
     """(h, w) of the same dtype from (h, w, 3 or 4). A grey picture stored as colour keeps its values."""
-    return np.rint(colours[..., :3] @ _LUMA).astype(colours.dtype)
+    weights = _LUMA.astype(np.result_type(np.float32, colours))
+    greys = np.empty(colours.shape[:2], colours.dtype)
+    for row, line in zip(greys, colours, strict=True):  # A whole scan as floats would take gigabytes.
+        row[:] = np.rint(line[:, :3] @ weights)
+    return greys
 
 
 def to_unsigned(samples: Array) -> tuple[Array, float, float]:

@@ -7,7 +7,7 @@ Points are complex, in the frame of `edges`.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
@@ -31,12 +31,17 @@ class _Prior:
     slack: tuple[float, float]
     """How far outside and inside the usual course it strays without much cost."""
     stiffness: float
+    spurred: tuple[bool, bool]
+    """Whether a spur may make it bend sharply near its start, and near its end."""
+
+    def backwards(self) -> _Prior:
+        return replace(self, spurred=self.spurred[::-1])
 
 
-_ENDPLATE = _Prior((-0.17, 0.3), 0.01, (0.25, 0.3), 0.2)
-_ANTERIOR_WALL = _Prior((-0.12, 0.42), 0.06, (0.2, 0.6), 0.04)
-_POSTERIOR_WALL = _Prior((-0.06, 0.14), 0.03, (0.06, 0.07), 0.6)
-_PRIORS = (_ENDPLATE, _ANTERIOR_WALL, _ENDPLATE, _POSTERIOR_WALL)
+_ENDPLATE = _Prior((-0.17, 0.3), 0.01, (0.25, 0.3), 0.2, spurred=(False, True))
+_ANTERIOR_WALL = _Prior((-0.12, 0.42), 0.06, (0.14, 0.6), 0.05, spurred=(True, True))
+_POSTERIOR_WALL = _Prior((-0.06, 0.14), 0.03, (0.06, 0.07), 0.4, spurred=(False, False))
+_PRIORS = (_ENDPLATE, _ANTERIOR_WALL, _ENDPLATE.backwards(), _POSTERIOR_WALL)
 
 _STATION = 0.025
 _PLACE = 0.004
@@ -66,9 +71,9 @@ def trace_outline(pixels: Array, corners: ArrayLike, upright: Array, pins: Array
     edges = Edges(pixels, np.concatenate([ends, anchors]), scale)
 
     # Every side is followed clockwise on the image, which is backwards on a film that faces left.
-    order = [0, 1, 2, 3] if np.linalg.det(upright) > 0 else [1, 0, 3, 2]
-    priors = _PRIORS if np.linalg.det(upright) > 0 else [_PRIORS[side] for side in (0, 3, 2, 1)]
-    chords = np.column_stack([ends[order], np.roll(ends[order], -1)])
+    chords, priors = np.column_stack([ends, np.roll(ends, -1)]), list(_PRIORS)
+    if np.linalg.det(upright) < 0:
+        chords, priors = chords[::-1, ::-1], [prior.backwards() for prior in priors[::-1]]
     owners = np.array([_nearest_chord(chords, anchor) for anchor in anchors], int)
     sides = [_trace_side(edges, *chords[n], priors[n], anchors[owners == n]) for n in range(4)]
     ring = _settle(edges, _untangled(np.concatenate(sides)), ends, anchors)
@@ -121,12 +126,13 @@ def _trace_side(edges: Edges, start: complex, end: complex, prior: _Prior, pins:
     usual += np.interp(along, [0, *along[pinned], 1], [0, *(pins.imag - usual[pinned]), 0])
     strayed = offsets - usual[:, None]
     costs = _STATION * (strayed / np.where(strayed < 0, *prior.slack)) ** 2
-    costs[[0, -1]] = _CLICK_COST * (offsets / _CLICK_ERROR) ** 4 + _CLICK_COST * (offsets / _CLICK_ERROR) ** 2
+    missed = (offsets / _CLICK_ERROR) ** 2
+    costs[[0, -1]] = _CLICK_COST * (missed + missed**2)
     costs[pinned] = _PIN_COST * (offsets - pins.imag[:, None]) ** 2
 
     points = start + forward * (along[:, None] * length + 1j * offsets)
-    # Corners, rims and spurs bend sharply, and the middle of a side does not.
-    stiffness = prior.stiffness * (0.15 + 0.85 * np.minimum(1, 4 * np.minimum(along, 1 - along)))
+    first, last = (0.15 if spurred else 1 for spurred in prior.spurred)
+    stiffness = prior.stiffness * np.interp(along, (0, 0.25, 0.75, 1), (first, 1, 1, last))
     jumps = np.concatenate([-_JUMPS[::-1], [0], _JUMPS])
     path = cheapest_path(edges, Lattice(points, costs, stiffness, jumps))
     return points[np.arange(len(path)), path]
