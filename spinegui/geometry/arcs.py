@@ -31,6 +31,15 @@ class Arcs:
         _interpolate(self.rings.points, self.rings.offsets, self.of_vertices, rows, points)
         return as_complex(points).reshape(arcs.shape)
 
+    def stretch(self, start: float, length: float) -> Array:
+        """(k, 2) x, y of the first ring from one arc on: its two ends, and every vertex between them."""
+        start %= 1
+        ring = self.rings[0]
+        once = self.of_vertices[: len(ring)]
+        first, stop = np.concatenate([once, once + 1]).searchsorted([start + 1e-12, start + length - 1e-12])
+        ends = as_points(self.points_at([[start, start + length]]))[0]
+        return np.concatenate([ends[:1], ring.take(np.arange(first, stop), 0, mode="wrap"), ends[1:]])
+
     def outermost(self) -> Array:
         """(n,) arcs of the vertices furthest from the rings' centres: a start that turns with the ring."""
         arcs = np.zeros(len(self.rings))

@@ -7,16 +7,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from spinegui.errors import InputError, LimitError
-from spinegui.geometry.outlines import Outlines, as_complex
+from spinegui.geometry.arcs import Arcs
+from spinegui.geometry.outlines import Outlines, as_complex, unit
+from spinegui.geometry.tangles import find_tangles
 from spinegui.kernels import kernel
 from spinegui.records import MAX_VERTICES, Array
 
-_SOUND, _TANGLED, _TOO_LONG, _NOT_FINITE, _FLAT = range(5)
+_SOUND, _TOO_LONG, _NOT_FINITE, _FLAT = range(4)
 _CAUSES = {
     _TOO_LONG: f"The outline has more than {MAX_VERTICES:,} vertices, which is the limit. Simplify it.",
     _NOT_FINITE: "The outline has a coordinate that is not a finite number.",
     _FLAT: "The outline encloses no area: it needs at least three vertices that are not on one line.",
 }
+_REMARK = "A small loop or stray line was removed from the outline."
+_STRAIGHT = 0.001
+"""How far, as a share of the perimeter, rounding may take a vertex off a straight side."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,24 +37,25 @@ class Cleaned:
 def clean_outlines(outlines: Outlines) -> Cleaned:
     """Neither an outline's start vertex nor its direction has any effect on its ring."""
     rings, states = _tidied(outlines)
-    refused = {int(i): _CAUSES[states[i]] for i in np.flatnonzero(states > _TANGLED)}
-    repaired: dict[int, str] = {}
-    tangled = np.flatnonzero(states == _TANGLED)
-    if not len(tangled):
-        return Cleaned(rings, repaired, refused)
+    refused = {int(index): _CAUSES[states[index]] for index in np.flatnonzero(states)}
+    tangles = find_tangles(Arcs(rings))
+    tangled = np.flatnonzero(tangles.crossed | tangles.hopeless | (tangles.neck_detour > 0)).tolist()
+    if not tangled:
+        return Cleaned(rings, {}, refused)
 
     from spinegui.geometry.repair import repair  # Loads shapely, which most outlines never need.
 
     mended = []
-    for index in tangled.tolist():
+    for index in tangled:
         try:
-            ring, remark = repair(rings[index])
+            mended.append(repair(rings[index]))
         except InputError as error:
-            ring, remark, refused[index] = np.empty((0, 2)), None, str(error)
-        if remark:
-            repaired[index] = remark
-        mended.append(ring)
-    new, _ = _tidied(Outlines.of(mended))
+            mended.append(np.empty((0, 2)))
+            refused[index] = str(error)
+    new, states = _tidied(Outlines.of(mended))
+    for place in np.flatnonzero(states):
+        refused.setdefault(tangled[place], _CAUSES[states[place]])
+    repaired = {index: _REMARK for index in tangled if index not in refused}
     both = Outlines(
         np.concatenate([rings.points, new.points]),
         np.append(rings.offsets, rings.offsets[-1] + new.offsets[1:]),
@@ -70,17 +76,26 @@ def clean_outline(points: ArrayLike) -> Array:
 def is_quadrilateral(ring: Array) -> bool:
     """Whether a cleaned ring is no more than four corners joined by straight lines."""
     z = as_complex(ring)
+    if len(z) <= 4:
+        return True
     edges = np.diff(np.concatenate([z[-1:], z, z[:1]]))
-    return bool(np.count_nonzero(abs(np.angle(edges[1:] * edges[:-1].conj())) > 1e-3) <= 4)
+    lengths = abs(edges)
+    turns = abs(np.angle(edges[1:] * edges[:-1].conj()))
+    order = turns.argsort()
+    if turns[order[-5]] > 0.1:
+        return False
+    # Many slight bends make a curve too, so the vertices must also lie on the four sides.
+    corners = np.sort(order[-4:])
+    side = corners.searchsorted(np.arange(len(z)), "right") % 4
+    start, end = z[corners[side - 1]], z[corners[side]]
+    return bool(abs(((z - start) * unit(end - start).conj()).imag).max() < _STRAIGHT * lengths[1:].sum())
 
 
 def _tidied(outlines: Outlines) -> tuple[Outlines, Array]:
     points, offsets = np.empty_like(outlines.points), np.zeros_like(outlines.offsets)
     states = np.empty(len(outlines), np.int64)
     _tidy(outlines.points, outlines.offsets, points, offsets, states)
-    rings = Outlines(points[: offsets[-1]], offsets)
-    _mark_tangled(rings.points, rings.offsets, states)
-    return rings, states
+    return Outlines(points[: offsets[-1]], offsets), states
 
 
 @kernel()
@@ -98,35 +113,15 @@ def _tidy(points: Array, offsets: Array, out: Array, out_offsets: Array, states:
                 start = i
         states[ring] = _TOO_LONG if count > MAX_VERTICES else _SOUND if math.isfinite(area) else _NOT_FINITE
         if states[ring] == _SOUND:
-            step = 1 if area > 0 else count - 1
+            i, step = start, 1 if area > 0 else -1
             for k in range(count):
-                i = first + (start - first + k * step) % count
-                j = first + (i - first + step) % count
                 if k == 0 or points[i, 0] != out[end - 1, 0] or points[i, 1] != out[end - 1, 1]:
                     out[end, 0], out[end, 1] = points[i, 0], points[i, 1]
                     end += 1
+                i += step
+                i += count if i < first else -count if i == first + count else 0
             if count and out[end - 1, 0] == points[start, 0] and out[end - 1, 1] == points[start, 1]:
                 end -= 1
             if end - out_offsets[ring] < 3:
                 states[ring], end = _FLAT, out_offsets[ring]
-            elif area == 0:
-                states[ring] = _TANGLED
         out_offsets[ring + 1] = end
-
-
-@kernel()
-def _mark_tangled(points: Array, offsets: Array, states: Array) -> None:
-    for ring in range(len(states)):
-        first, stop = offsets[ring], offsets[ring + 1]
-        for i in range(first, stop - 2):
-            ax, ay = points[i, 0], points[i, 1]
-            ux, uy = points[i + 1, 0] - ax, points[i + 1, 1] - ay
-            for j in range(i + 2, stop - (i == first)):
-                k = j + 1 if j + 1 < stop else first
-                px, py, qx, qy = points[j, 0] - ax, points[j, 1] - ay, points[k, 0] - ax, points[k, 1] - ay
-                if (ux * py - uy * px) * (ux * qy - uy * qx) <= 0:
-                    side = px * qy - py * qx
-                    if side * (side + (qx - px) * uy - (qy - py) * ux) <= 0 and (
-                        ux * py != uy * px or ux * qy != uy * qx
-                    ):
-                        states[ring] = _TANGLED

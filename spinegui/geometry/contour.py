@@ -37,7 +37,7 @@ def _knots(corners: Array) -> Array:
 
 
 class Contour:
-    """One cleaned ring (k, 2) with its landmarks (9, 2). Corners off the ring count where they are nearest."""
+    """One cleaned ring (k, 2) with its landmarks (9, 2). A corner off the ring counts at its foot."""
 
     def __init__(self, ring: ArrayLike, landmarks: ArrayLike) -> None:
         self.ring = as_floats(ring)
@@ -59,8 +59,7 @@ class Contour:
 
     def points_at(self, positions: ArrayLike) -> Array:
         """(..., 2) points at (...) positions."""
-        arcs = self._arcs_at(positions)
-        return as_points(self._arcs.points_at(arcs.reshape(1, -1))).reshape(*arcs.shape, 2)
+        return as_points(self._arcs.points_at(self._arcs_at(positions)[None]))[0]
 
     def nearest(self, point: ArrayLike) -> tuple[float, float]:
         """The position nearest to a point, and how far the point is from it."""
@@ -73,12 +72,8 @@ class Contour:
     def path(self, span: Span) -> Array:
         """(k, 2) the span's two ends with every vertex between them."""
         start, end = self._arcs_at([span.start, span.end]).tolist()
-        length = end - start + (span.start + span.length >= 4) - (span.start >= 4)
-        start %= 1
-        twice = np.concatenate([self._arcs.of_vertices, self._arcs.of_vertices + 1])
-        first, stop = twice.searchsorted([start + 1e-12, start + length - 1e-12])
-        ends = as_points(self._arcs.points_at([[start, end]]))[0]
-        return np.concatenate([ends[:1], self.ring.take(np.arange(first, stop), 0, mode="wrap"), ends[1:]])
+        turns = (span.end < span.start) + (span.end == 4) - (span.start == 4)
+        return self._arcs.stretch(start, end - start + turns)
 
     def _arcs_at(self, positions: ArrayLike) -> Array:
         return np.asarray(np.interp(np.mod(positions, 4), _WHOLE_POSITIONS, self._knots))

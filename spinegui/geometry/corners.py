@@ -19,7 +19,7 @@ _ARM = 0.04
 
 # Each pass over the tips has half a window, as a share of the perimeter, and a softness, as a share of that.
 _WIDE_PASSES = ((0.06, 0.02), (0.03, 0.05))
-_NARROW_PASSES = ((0.03, 0.05), (0.02, 0.1), (0.003, 0.08))
+_NARROW_PASSES = ((0.03, 0.05), (0.02, 0.1), (0.002, 0.1))
 _LEANS = np.exp(1j * np.radians([0, -14, 14, 0]))
 """A rounded anterior corner is taken a little towards its endplate, where a spur would start."""
 

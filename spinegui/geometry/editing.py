@@ -1,16 +1,20 @@
 """The geometry behind drawing and bending outlines."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from spinegui.geometry.arcs import Arcs
+from spinegui.geometry.cleaning import clean_outlines
+from spinegui.geometry.landmarks import find_landmarks
+from spinegui.geometry.measurements import depths
 from spinegui.geometry.outlines import Outlines, as_complex, as_floats, as_points
 from spinegui.records import LEVELS, Array
 
-_PITCH = 1.35
-"""From one body's centre to the next, in body heights: a body and a disc."""
+_DISC = 0.3
+"""A disc's height, over its neighbours'."""
 
 
 def soft_drag(points: ArrayLike, grabbed_point: ArrayLike, offset: ArrayLike, radius: float) -> Array:
@@ -44,13 +48,39 @@ def order_corners(corners: ArrayLike, up: ArrayLike = (0, -1)) -> Array:
     return as_points(np.roll(z, -abs(np.angle(rises / as_complex(up))).argmin()))
 
 
-def propose_level(ring: Array, neighbours: Sequence[tuple[Array, str | None]]) -> str | None:
-    """The level of a new body, from the (ring, level) of the others on its film; None if they do not tell."""
-    known = [(other, level) for other, level in neighbours if level in LEVELS]
-    if not known:
+def propose_level(ring: ArrayLike, neighbours: Sequence[tuple[ArrayLike, str | None]]) -> str | None:
+    """The level of a new body, from the (outline, level) of the others on its film; None if they do not tell.
+
+    It counts from the nearest body with a level, and a gap counts for as many bodies as would fit into it.
+    """
+    levels = [None, *(level for _, level in neighbours)]
+    rings = clean_outlines(Outlines.of([ring, *(other for other, _ in neighbours)])).rings
+    known = {
+        index: LEVELS.index(level)
+        for index, level in enumerate(levels)
+        if level in LEVELS and len(rings[index])
+    }
+    if not known or not len(rings[0]):
         return None
-    other, level = min(known, key=lambda pair: np.linalg.norm(pair[0].mean(0) - ring.mean(0)))
-    apart = ring.mean(0) - other.mean(0)
-    steps = round(np.copysign(np.linalg.norm(apart), apart[1]) / (_PITCH * 0.8 * np.ptp(other[:, 1])))
-    index = LEVELS.index(level) + steps
-    return LEVELS[index] if steps and 0 <= index < len(LEVELS) else None
+    landmarks = find_landmarks(rings, np.zeros(len(rings), int), levels)
+    z = as_complex(landmarks)
+    away = z[:, :6].mean(1) - z[0, :6].mean()
+    heights = abs(z[:, :3] - z[:, 3:6]).mean(1)
+    # What a body's height would be if it were neither collapsed nor had a dens.
+    usual = np.clip(heights, 0.65 * depths(landmarks), depths(landmarks))
+
+    anchor = min(known, key=lambda index: abs(away[index]))
+    if abs(away[anchor]) < usual[0] / 2:
+        return None
+    share = (away / away[anchor]).real
+    between = np.flatnonzero((share > 0.01) & (share < 0.99) & (abs((away / away[anchor]).imag) < 0.5))
+    chain = [0, *between[share[between].argsort()], anchor]
+    steps = 0
+    for near, far in pairwise(chain):
+        height = (usual[near] + usual[far]) / 2
+        apart = abs(away[far] - away[near])
+        gap = apart - (heights[near] + heights[far]) / 2 - _DISC * height
+        if apart > height / 2:  # Else it is one body outlined twice.
+            steps += 1 + max(round(gap / ((1 + _DISC) * height)), 0)
+    number = known[anchor] - steps * int(np.sign(away[anchor].imag))
+    return LEVELS[number] if 0 <= number < len(LEVELS) and number not in known.values() else None

@@ -21,6 +21,12 @@ MEASUREMENTS: dict[str, Literal["length", "ratio", "degrees"]] = {
 }
 
 
+_PLAIN_CORNER = 0.07
+"""How far, in depths, landmarks 8 and 9 lie from 3 and 6 on a body without spurs."""
+_LEAST_SPUR = 0.02
+"""A shorter spur, in depths, has no direction to speak of."""
+
+
 def depths(landmarks: Array) -> Array:
     """(...) the mean length of the two endplates, 1 to 3 and 4 to 6, from (..., 9, 2) landmarks."""
     z = as_complex(landmarks)
@@ -28,7 +34,10 @@ def depths(landmarks: Array) -> Array:
 
 
 def measure(rings: Outlines, landmarks: Array) -> dict[str, Array]:
-    """(n,) values for each name in `MEASUREMENTS`. Lengths are in the unit of the input."""
+    """(n,) values for each name in `MEASUREMENTS`. Lengths are in the unit of the input.
+
+    Everything follows from the (n, 9, 2) landmarks, so that a user's correction of one always counts.
+    """
     z = as_complex(landmarks)
     posterior, middle, anterior = abs(z[:, :3] - z[:, 3:6]).T
     depth = depths(landmarks)
@@ -36,7 +45,7 @@ def measure(rings: Outlines, landmarks: Array) -> dict[str, Array]:
         values = [posterior, middle, anterior, depth, anterior / posterior, middle / posterior]
         for back, front, tip, sign in ((0, 2, 7, -1), (3, 5, 8, 1)):
             spur = z[:, tip] - z[:, front]
-            length = np.maximum(abs(spur) - 0.08 * depth, 0)
+            length = np.maximum(abs(spur) - _PLAIN_CORNER * depth, 0)
             angle = sign * np.angle(spur / (z[:, front] - z[:, back]), deg=True)
-            values += [length, np.where(length > 0.03 * depth, angle, np.nan)]
+            values += [length, np.where(length > _LEAST_SPUR * depth, angle, np.nan)]
     return dict(zip(MEASUREMENTS, values, strict=True))
