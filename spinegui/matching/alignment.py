@@ -9,8 +9,8 @@ from spinegui.matching.index import ShapeIndex
 from spinegui.matching.probe import Probe
 from spinegui.matching.sampling import STOPS, position_of
 from spinegui.matching.scoring import best_placements
-from spinegui.matching.stretch import Stretch, features_at
-from spinegui.matching.triangles import MARGIN, PAD, REACHES, new_table
+from spinegui.matching.stretch import FORM_TERMS, Stretch, features_at
+from spinegui.matching.triangles import ENDS, MARGIN, PAD, REACHES, new_table
 from spinegui.records import MIN_SPAN, Array, Span
 
 
@@ -46,16 +46,16 @@ def _align_stretch(probe: Probe, stretch: Stretch, candidate: Array) -> Alignmen
     candidate = np.roll(candidate, -shift, axis=0)
     blocks = pack(candidate[None])
     own, partners, terms = stretch.stops, stretch.stops, {}
-    if probe.method != "dp":
-        terms["Procrustes"] = float(replace(stretch, rise_weight=0.0).form(blocks)[0])
-    if stretch.rise_weight:
-        terms["rise"] = float(replace(stretch, procrustes_weight=0.0).form(blocks)[0])
+    for name, alone in zip(FORM_TERMS, np.diag(stretch.form_weights).tolist(), strict=True):
+        if any(alone):
+            terms[name] = float(replace(stretch, form_weights=tuple(alone)).form(blocks)[0])
     if probe.method != "procrustes":
         points, columns, path_terms = _cheapest_path(stretch, candidate)
         terms |= path_terms
-        # The two ends have no triangle: each goes with the neighbour of its neighbour's partner.
-        own = stretch.stops[np.r_[0, points + 1, -1]]
-        partners = stretch.columns[MARGIN + np.r_[columns[0] - 1, columns, columns[-1] + 1]]
+        own, partners = (
+            stretch.stops[ENDS + _with_ends(points)],
+            stretch.columns[MARGIN + _with_ends(columns)],
+        )
     partners = partners + 2 * shift
     return Alignment(_span_between(stretch, partners[0], partners[-1]), _positions(own, partners), terms)
 
@@ -85,6 +85,11 @@ def _cheapest_path(stretch: Stretch, candidate: Array) -> tuple[Array, Array, di
     paid = (stretch.weights[points] * np.abs(features[columns] - stretch.features[points])).sum(axis=0)
     angles, lengths = float(paid[: len(REACHES)].sum()), float(paid[len(REACHES) :].sum())
     return points, columns, {"angles": angles, "lengths": lengths, "merging": merging}
+
+
+def _with_ends(path: Array) -> Array:
+    """The points at a span's ends have no triangles, and are paired in step with the nearest that has."""
+    return np.concatenate([path[0] + np.arange(-ENDS, 0), path, path[-1] + np.arange(1, ENDS + 1)])
 
 
 def _positions(own: Array, partners: Array) -> Array:

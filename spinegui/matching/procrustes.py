@@ -1,4 +1,4 @@
-"""Procrustes distance, and the rise of a span above its chord: the terms that see overall form.
+"""Procrustes distance, winding and size: the terms of the score that see a span's overall form.
 
 Points are complex numbers. For centred vectors of unit length, d = sqrt(1 - |<z, w>|^2), which ignores
 position, size and rotation but not reflection.
@@ -40,51 +40,59 @@ def superimpose(moving: Array, fixed: Array) -> Callable[[Array], Array]:
     return apply
 
 
-def rise_of(points: Array) -> float:
-    """How far (k,) complex points reach outwards from their chord, in chords."""
-    chord = points[-1] - points[0]
-    return float(((points - points[0]).conj() * chord).imag.max() / (abs(chord) ** 2 + TINY))
+def winding_and_size(points: Array) -> tuple[float, float]:
+    """Of (k,) complex points: their squared steps over their squared radii, and their squared steps.
+
+    Winding grows as the points double back. Size is relative to the body, whose samples are normalised.
+    """
+    steps, centred = np.diff(points), points - points.mean()
+    size = np.vdot(steps, steps).real
+    return float(size / (np.vdot(centred, centred).real + TINY)), float(size)
 
 
 @kernel(fastmath={"contract"})
 def form_costs(
-    blocks: Array, pairs: Array, query: Array, rise: float, weight: float, rise_weight: float, costs: Array
+    blocks: Array,
+    pairs: Array,
+    query: Array,
+    measures: tuple[float, float],
+    weights: tuple[float, float, float],
+    costs: Array,
 ) -> None:
-    """Fill `costs` with weight * Procrustes distance + rise_weight * difference in rise, for every lane.
+    """Fill `costs` with each lane's Procrustes distance and contrasts in winding and size, weighted.
 
-    `pairs` are the `neighbours_of` the stops and `query` the standardised query there. The sums are
-    float64, because float32 cannot tell two endplates apart.
+    `pairs` are the `neighbours_of` the stops; `query` is the standardised query there and `measures` its
+    `winding_and_size`. The sums are float64, because float32 cannot tell two endplates apart.
     """
-    sums = np.empty(10 * LANES)
-    x0, y0, chord_x, chord_y, sum_x = 0, LANES, 2 * LANES, 3 * LANES, 4 * LANES
-    sum_y, squares, real, imaginary, height = 5 * LANES, 6 * LANES, 7 * LANES, 8 * LANES, 9 * LANES
-    count = len(pairs)
+    winding, size = measures[0], 4 * measures[1]  # A point here is the sum of its pair, not the mean.
+    sums = np.empty(10 * LANES)  # One array, so that the compiler sees that its parts do not overlap.
+    x0, y0, last_x, last_y, sum_x = 0, LANES, 2 * LANES, 3 * LANES, 4 * LANES
+    sum_y, squares, steps, real, imaginary = 5 * LANES, 6 * LANES, 7 * LANES, 8 * LANES, 9 * LANES
     for block in range(len(blocks)):
-        a, b, c, d = pairs[0, 0], pairs[0, 1], pairs[count - 1, 0], pairs[count - 1, 1]
+        a, b = pairs[0, 0], pairs[0, 1]
         for lane in range(LANES):
-            x = np.float64(blocks[block, a, 0, lane] + blocks[block, b, 0, lane])
-            y = np.float64(blocks[block, a, 1, lane] + blocks[block, b, 1, lane])
-            sums[x0 + lane] = x
-            sums[y0 + lane] = y
-            sums[chord_x + lane] = (blocks[block, c, 0, lane] + blocks[block, d, 0, lane]) - x
-            sums[chord_y + lane] = (blocks[block, c, 1, lane] + blocks[block, d, 1, lane]) - y
-        for lane in range(sum_x, len(sums)):
-            sums[lane] = 0.0
-        for i in range(1, count):
+            sums[x0 + lane] = blocks[block, a, 0, lane] + blocks[block, b, 0, lane]
+            sums[y0 + lane] = blocks[block, a, 1, lane] + blocks[block, b, 1, lane]
+        for slot in range(last_x, 10 * LANES):
+            sums[slot] = 0.0
+        for i in range(1, len(pairs)):
             a, b, query_x, query_y = pairs[i, 0], pairs[i, 1], query[i].real, query[i].imag
             for lane in range(LANES):
                 x = (blocks[block, a, 0, lane] + blocks[block, b, 0, lane]) - sums[x0 + lane]
                 y = (blocks[block, a, 1, lane] + blocks[block, b, 1, lane]) - sums[y0 + lane]
+                sums[steps + lane] += (x - sums[last_x + lane]) ** 2 + (y - sums[last_y + lane]) ** 2
+                sums[last_x + lane], sums[last_y + lane] = x, y
                 sums[sum_x + lane] += x
                 sums[sum_y + lane] += y
                 sums[squares + lane] += x * x + y * y
                 sums[real + lane] += x * query_x + y * query_y
                 sums[imaginary + lane] += y * query_x - x * query_y
-                above = x * sums[chord_y + lane] - y * sums[chord_x + lane]
-                sums[height + lane] = above if above > sums[height + lane] else sums[height + lane]
         for lane in range(LANES):
-            size = sums[squares + lane] - (sums[sum_x + lane] ** 2 + sums[sum_y + lane] ** 2) / count
-            unlike = 1 - (sums[real + lane] ** 2 + sums[imaginary + lane] ** 2) / (size + TINY)
-            own_rise = sums[height + lane] / (sums[chord_x + lane] ** 2 + sums[chord_y + lane] ** 2 + TINY)
-            distance = np.sqrt(unlike if unlike > 0 else 0.0)
-            costs[block * LANES + lane] = weight * distance + rise_weight * abs(own_rise - rise)
+            spread = sums[squares + lane] - (sums[sum_x + lane] ** 2 + sums[sum_y + lane] ** 2) / len(pairs)
+            unlike = 1 - (sums[real + lane] ** 2 + sums[imaginary + lane] ** 2) / (spread + TINY)
+            own = sums[steps + lane]
+            costs[block * LANES + lane] = (
+                weights[0] * np.sqrt(unlike if unlike > 0 else 0.0)
+                + weights[1] * abs(own - winding * spread) / (own + winding * spread + TINY)
+                + weights[2] * abs(own - size) / (own + size + TINY)
+            )

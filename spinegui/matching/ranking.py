@@ -119,7 +119,7 @@ def _dp_limit(
         stretch = probe.stretches[0]
         rows, _ = index.nearest(CORNERS[0].name, stretch.samples, max(FIRST_ROUND, top), allowed)
         trial.offer(rows, score(index, probe, rows))
-    return float(min(trial.limit * (1 + 1e-6), 1e30))
+    return float(min(trial.limit, 1e30)) * (1 + 1e-6)
 
 
 def _take_in_order(

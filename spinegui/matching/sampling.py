@@ -20,6 +20,7 @@ SAMPLES = 4 * PER_SIDE
 STOPS = 2 * SAMPLES
 POSITIONS = np.arange(SAMPLES) / PER_SIDE
 FEWEST_POINTS = 7
+LONG_SPAN = 1.75
 
 
 def describe(rings: Outlines, landmarks: Array) -> Array:
@@ -34,8 +35,11 @@ def describe(rings: Outlines, landmarks: Array) -> Array:
 
 
 def stops_of(span: Span) -> range:
-    """The stops at which a span is compared: its samples, and midpoints too if those are too few."""
-    step = 2 if span.length * PER_SIDE >= FEWEST_POINTS else 1
+    """The stops at which a span is compared: its ends go to the nearest, and any corner in it is one.
+
+    They are its samples; midpoints too if those are too few; every second sample if it is long.
+    """
+    step = 4 if span.length >= LONG_SPAN else 2 if span.length * PER_SIDE >= FEWEST_POINTS else 1
     first, last = (int(end * 2 * PER_SIDE / step + 0.5) for end in (span.start, span.start + span.length))
     return range(first * step, (max(last, first + FEWEST_POINTS - 1) + 1) * step, step)
 

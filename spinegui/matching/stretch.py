@@ -7,20 +7,24 @@ from dataclasses import dataclass
 import numpy as np
 
 from spinegui.matching.blocks import LANES, pack
-from spinegui.matching.procrustes import form_costs, rise_of, standardise
+from spinegui.matching.procrustes import form_costs, standardise, winding_and_size
 from spinegui.matching.sampling import SAMPLES, STOPS, neighbours_of, points_at, stops_of
-from spinegui.matching.triangles import FEATURES, MARGIN, REACHES, new_table, open_triangles, path_costs
+from spinegui.matching.triangles import ENDS, FEATURES, MARGIN, REACHES, new_table, open_triangles, path_costs
 from spinegui.records import Array, Method, Span
 
 ANGLE = 1.0
-LENGTH = 1.0
+LENGTH = 0.5
 MERGE_FLAT = 0.1
 MERGE_PER_RADIAN = 1.0
 """The paper's W2, W1 and the two parts of W3."""
 
-DP_SHARE = 0.3
-RISE_SHARE = 0.3
-"""What `combined` adds to the Procrustes distance."""
+FORM_TERMS = ("Procrustes", "winding", "size")
+METHOD_WEIGHTS = {
+    "combined": (1.0, 4.0, 1.0, 1.0),
+    "dp": (0.0, 0.0, 0.0, 1.0),
+    "procrustes": (1.0, 0.0, 0.0, 0.0),
+}
+"""Of the FORM_TERMS, and then of the DP's mean cost."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -35,9 +39,9 @@ class Stretch:
     pairs: Array
     unit: Array
     """(k,) the query there, standardised."""
-    rise: float
-    procrustes_weight: float
-    rise_weight: float
+    measures: tuple[float, float]
+    form_weights: tuple[float, float, float]
+    """In the order of FORM_TERMS."""
     columns: Array
     """The stops of the candidate that the DP reads."""
     column_pairs: Array
@@ -51,23 +55,23 @@ class Stretch:
     @classmethod
     def make(cls, samples: Array, span: Span, share: float, method: Method, anywhere: bool) -> Stretch:
         steps = stops_of(span)
-        stops, inner = np.array(steps), len(steps) - 2
+        stops, inner = np.array(steps), len(steps) - 2 * ENDS
         points = points_at(samples, stops)
-        own = stops[1] + steps.step * np.arange(-MARGIN, inner + MARGIN)
+        own = stops[ENDS] + steps.step * np.arange(-MARGIN, inner + MARGIN)
         columns, starts = own, 1
         if anywhere and method == "dp":
             starts = STOPS // steps.step
             columns = own[0] + steps.step * np.arange(starts + 2 * inner + 2 * MARGIN)
-        scale = share * {"combined": DP_SHARE, "dp": 1.0, "procrustes": 0.0}[method] / inner
+        procrustes, winding, size, path = METHOD_WEIGHTS[method]
+        scale = share * path / inner
         return cls(
             span=span,
             samples=samples,
             stops=stops,
             pairs=neighbours_of(stops),
             unit=standardise(points),
-            rise=rise_of(points),
-            procrustes_weight=share * (method != "dp"),
-            rise_weight=share * RISE_SHARE * (method == "combined") * _openness(span),
+            measures=winding_and_size(points),
+            form_weights=(share * procrustes, share * winding, share * size),
             columns=columns,
             column_pairs=neighbours_of(columns),
             starts=starts,
@@ -77,10 +81,10 @@ class Stretch:
         )
 
     def form(self, blocks: Array, shift: int = 0) -> Array:
-        """The Procrustes and rise terms of every lane, with the span `shift` samples further on."""
+        """The sum of the FORM_TERMS of every lane, with the span `shift` samples further on."""
         costs = np.empty(len(blocks) * LANES)
         pairs = (self.pairs + shift) % SAMPLES
-        form_costs(blocks, pairs, self.unit, self.rise, self.procrustes_weight, self.rise_weight, costs)
+        form_costs(blocks, pairs, self.unit, self.measures, self.form_weights, costs)
         return costs
 
     def path(self, blocks: Array, pairs: Array, limit: float = np.inf, table: Array | None = None) -> Array:
@@ -102,12 +106,7 @@ def features_at(samples: Array, columns: Array) -> Array:
 
 def _triangle_weights(inner: int) -> Array:
     """(inner, FEATURES) weights that average over those of a point's triangles that lie within the span."""
-    room = np.minimum(np.arange(1, inner + 1), np.arange(inner, 0, -1))
+    room = np.minimum(np.arange(1, inner + 1), np.arange(inner, 0, -1)) + ENDS - 1
     fits = np.array(REACHES) <= room[:, None]
     shares = fits / fits.sum(axis=1, keepdims=True)
     return np.hstack([ANGLE * shares, LENGTH * shares])
-
-
-def _openness(span: Span) -> float:
-    """From 1 down to 0 as a span closes on itself, and its chord stops being a baseline."""
-    return min(max(3 - span.length, 0.0), 1.0)

@@ -11,7 +11,10 @@ from spinegui.kernels import kernel
 from spinegui.matching.blocks import LANES
 from spinegui.records import Array
 
-REACHES = (1, 2, 3)
+REACHES = (2, 3, 4)
+ENDS = min(REACHES)
+"""So many points at each end of a span have no triangle within it."""
+
 MARGIN = max(REACHES)
 FEATURES = 2 * len(REACHES)
 """A point's features are its angles, then its balances."""
