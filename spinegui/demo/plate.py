@@ -3,11 +3,12 @@
 Places are in millimetres from the top-left corner, and densities run from 0 (black) to about 1 (white).
 """
 
+from __future__ import annotations
+
 import math
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import ArrayLike
 from PIL import Image
 
 from spinegui.demo.curves import wander
@@ -33,7 +34,7 @@ class Layer:
         self._rings.append(ring)
         self._densities.append(density)
 
-    def stroke(self, curve: Array, strength: ArrayLike) -> None:
+    def stroke(self, curve: Array, strength: Array | float) -> None:
         """The strength, one in all or one a point, is density times width in millimetres."""
         self._lines.append(curve)
         self._strengths.append(np.full(len(curve), strength))
@@ -99,12 +100,12 @@ class Plate:
         self.soft = Layer(self._cells(3.5 * grain), self.field, 2.5 * grain)
         self.broad = Layer(self._cells(10 * grain), self.field, 20 * grain)
 
-    def bone(self, ring: Array, density: float, cortex: ArrayLike) -> None:
+    def bone(self, ring: Array, density: float, cortex: Array | float) -> None:
         """A bone whose cortex, of one strength or one a point, comes and goes as it meets the beam."""
         self.sharp.fill(ring, density)
         self.ridge(ring, cortex)
 
-    def ridge(self, curve: Array, strength: ArrayLike) -> None:
+    def ridge(self, curve: Array, strength: Array | float) -> None:
         strength = strength * np.maximum(1 + 0.55 * wander(len(curve), 9, self.rng), 0)
         self.sharp.stroke(curve, 0.6 * strength)
         self.soft.stroke(curve, 0.9 * strength)

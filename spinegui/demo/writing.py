@@ -54,6 +54,7 @@ def write_demo(folder: Path, progress: Progress = no_progress, seed: int = SEED,
         try:
             with Collection.create(unfinished) as collection:
                 collection.import_sources([outlines], metadata=[subjects], progress=progress)
+                progress("Finishing the demo", 0, 0)
                 collection.mark_as_demo()
             with suppress(OSError):  # An index can always be built again.
                 index_folder(unfinished).rename(index_folder(path))
@@ -91,8 +92,7 @@ def _write_film(person: Person, folder: Path) -> Iterator[Row]:
     import shapely
 
     film, image = person.simulate(), _image_name(person)
-    with replacing(folder / image) as temporary:
-        Image.fromarray(film.pixels).save(temporary, "JPEG", quality=92, comment=SIMULATED_MARK)
+    Image.fromarray(film.pixels).save(folder / image, quality=92, comment=SIMULATED_MARK)
     pixel = round(film.spacing, 5)
     for vertebra in film.vertebrae[: len(person.levels)]:
         upper, lower = vertebra.superior, vertebra.inferior
@@ -114,7 +114,7 @@ def _check_ours(path: Path, mark: bytes) -> None:
     """What an interrupted run left may be replaced, and nothing else."""
     if path.exists():
         with path.open("rb") as file:
-            if mark not in file.read(512):
+            if (start := file.read(512)) and mark not in start:
                 raise _in_the_way(path)
 
 

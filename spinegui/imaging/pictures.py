@@ -99,6 +99,9 @@ class Picture:
         image = self._open()
         for index, tile in enumerate(image.tile):
             raw_mode, *rest = (tile.args,) if isinstance(tile.args, str) else tile.args or ("",)
+            if raw_mode == "LA;16B":  # Read as they lie, the four bytes have the grey's low one second.
+                image.tile[index] = tile._replace(args="RGBA")
+                return np.asarray(ImageOps.exif_transpose(image))[..., 1:2]
             if not raw_mode.startswith("RGB") or raw_mode[-4:] not in _OTHER_BYTE_ORDER:
                 return None
             swapped = raw_mode[:-4] + _OTHER_BYTE_ORDER[raw_mode[-4:]]

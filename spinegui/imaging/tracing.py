@@ -75,7 +75,7 @@ def trace_outline(pixels: Array, corners: ArrayLike, upright: Array, pins: Array
     if np.linalg.det(upright) < 0:
         chords, priors = chords[::-1, ::-1], [prior.backwards() for prior in priors[::-1]]
     owners = np.array([_nearest_chord(chords, anchor) for anchor in anchors], int)
-    sides = [_trace_side(edges, *chords[n], priors[n], anchors[owners == n]) for n in range(4)]
+    sides = [_trace_side(edges, chords[n], priors[n], anchors[owners == n]) for n in range(4)]
     ring = _settle(edges, _untangled(np.concatenate(sides)), ends, anchors)
     ring = _through(_untangled(ring), anchors)
     return np.clip(as_points(ring) / scale, 0, pixels.shape[::-1])
@@ -112,7 +112,8 @@ def _nearest_chord(chords: Array, point: complex) -> int:
     return int(abs(start + share * along - point).argmin())
 
 
-def _trace_side(edges: Edges, start: complex, end: complex, prior: _Prior, pins: Array) -> Array:
+def _trace_side(edges: Edges, chord: Array, prior: _Prior, pins: Array) -> Array:
+    start, end = chord
     length = abs(end - start)
     forward = (end - start) / length
     along = np.linspace(0, 1, max(5, round(length / _STATION)))

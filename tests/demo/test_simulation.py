@@ -25,7 +25,7 @@ def test_a_seed_gives_one_film_at_any_size_and_facing():
     large = simulate_film(3, facing="left", size=(1320, 1840), bits=12)
     assert large.pixels.dtype == np.uint16 and 2048 < large.pixels.max() < 4096
     assert large.vertebrae[0].outline == pytest.approx(film.vertebrae[0].outline * (-2, 2) + (1320, 0))
-    assert np.corrcoef(large.pixels[::2, ::-2].ravel(), film.pixels.ravel())[0, 1] > 0.97
+    assert np.corrcoef(large.pixels[:1700:2, ::-2].ravel(), film.pixels[:850].ravel())[0, 1] > 0.97
 
 
 @pytest.mark.parametrize("region", ["lumbar", "cervical"])

@@ -41,10 +41,11 @@ def test_a_run_that_is_stopped_at_any_stage_leaves_no_demo_and_can_be_repeated(t
     write_demo(tmp_path / "whole", lambda stage, done, total: stages.setdefault(stage), films=2)
     assert len(stages) > 2
     folder = tmp_path / "stopped"
-    for last in stages:
+    for last in range(len(stages)):
+        later = list(stages)[last:]
 
-        def stop(stage, done, total, last=last):
-            if stage == last:
+        def stop(stage, done, total, later=later):
+            if stage in later:
                 raise Cancelled
 
         with pytest.raises(Cancelled):

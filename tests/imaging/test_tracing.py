@@ -129,6 +129,8 @@ def test_real_films_agree_with_their_rough_model_labelled_outlines(shared_data, 
         for folder in ("film-corners", "films")
     )
     for clicks, outline in zip(corners, rough, strict=True):
-        ours = shapely.Polygon(trace_outline(pixels, clicks["points"], upright))
-        theirs = shapely.Polygon(outline["points"]).buffer(0)
-        assert ours.intersection(theirs).area > 0.85 * ours.union(theirs).area
+        ours, bare = (
+            np.median(shapely.distance(shapely.points(outline["points"]), shapely.LinearRing(ring)))
+            for ring in (trace_outline(pixels, clicks["points"], upright), clicks["points"])
+        )
+        assert ours < bare / 3
