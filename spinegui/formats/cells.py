@@ -17,15 +17,22 @@ _NUMBER_SIGNS = str.maketrans("−–－．，０１２３４５６７８９\u20
 TWO_WAY_NUMBER = r"^[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
 """Such as 1,234: its mark may be a decimal mark or may separate thousands."""
 
-NUMBER_PATTERNS = {
-    mark: rf"^[+-]?(([0-9]+|[1-9][0-9]{{0,2}}([{groups}][0-9]{{3}})+)([{mark}][0-9]*)?|[{mark}][0-9]+)"
-    r"([eE][+-]?[0-9]+)?$"
-    for mark, groups in ((".", ", '"), (",", ". '"))
-}
+
+def _number_pattern(mark: str, separators: str) -> str:
+    grouped = "|".join(f"[1-9][0-9]{{0,2}}([{separator}][0-9]{{3}})+" for separator in separators)
+    return f"^[+-]?(([0-9]+|{grouped})([{mark}][0-9]*)?|[{mark}][0-9]+)([eE][+-]?[0-9]+)?$"
+
+
+NUMBER_PATTERNS = {".": _number_pattern(".", ", '"), ",": _number_pattern(",", ". '")}
 """By decimal mark. They suit both `re` and polars."""
 
 FORMULA_START = r"'*[=+\-@\t\r]"
 """Text that starts so is written to a CSV file behind an apostrophe, or a spreadsheet would run it."""
+
+
+def plain_number(text: str) -> str:
+    """With the ASCII forms of the digits, signs and spaces that other keyboards and locales give."""
+    return clean_text(text).translate(_NUMBER_SIGNS)
 
 
 def clean_text(text: str) -> str:
@@ -59,7 +66,7 @@ def parse_number(text: str, decimal: str | None = ".") -> float | None:
     `decimal` is the decimal mark of the table. It matters only for a number such as 1,234, which
     raises InputError if the mark is not known.
     """
-    text = clean_text(text).translate(_NUMBER_SIGNS)
+    text = plain_number(text)
     if decimal is None and re.match(TWO_WAY_NUMBER, text):
         raise InputError(
             f"{text} could be {text.replace(',', '.')} or {re.sub('[.,]', '', text)}. "

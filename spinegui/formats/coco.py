@@ -53,7 +53,7 @@ def read_coco(path: Path, document: dict[str, Any], images: ImageFinder, progres
             level = normalise_level(labels.get(text_of(entry.get("category_id")), ""))
             found.shapes.append(mark_corners(FoundShape(film, outline, level=level)))
         except InputError as error:
-            name = text_of(entry.get("id")) or done + 1
+            name = text_of(entry.get("id")) or str(done + 1)
             found.notes.append(Note("refused", str(path), f"Annotation {name}: {error}"))
     if others:
         found.notes.append(Note("passed over", str(path), f"Marks that are not outlines: {counted(others)}."))

@@ -81,8 +81,6 @@ def _film(path: Path, document: dict[str, Any], images: ImageFinder, notes: list
             film.embedded, film.info = content, info
         except InputError as error:
             notes.append(Note("remark", str(path), f"Its imageData is not used. {error}"))
-    if film.info is None and reference and not notes:
-        notes.append(Note("remark", str(path), f"Its image {film.image_name} was not found."))
     film.name = text_of(ours.get("film")) or film_name(film.image.name if film.image else reference)
     film.name = film.name or film_name(path.name)
     return film

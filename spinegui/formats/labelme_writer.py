@@ -85,7 +85,7 @@ def _check_replaceable(path: Path) -> None:
 
 def _document(shapes: list[Shape], size: tuple[int, int] | None) -> dict[str, Any]:
     film = shapes[0].film
-    document = {
+    document: dict[str, Any] = {
         "version": "5.0.1",
         "flags": {},
         "shapes": [

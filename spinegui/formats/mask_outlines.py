@@ -30,7 +30,8 @@ def find_bodies(mask: Array, least_share: float = SPECK) -> tuple[list[Array], b
     rows, columns = (np.flatnonzero(mask.any(axis=axis)) for axis in (1, 0))
     mask = np.pad(mask[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1], 1)
     depth = ndimage.distance_transform_edt(mask)
-    radius = max(0.05 * depth.max(), min(2.0, depth.max() / 4))
+    deepest = depth.max()
+    radius = _line_radius(deepest)
     # Cores are what is thicker than a line, so bodies that a line joins fall apart.
     cores, _ = ndimage.label(depth > radius)
     areas = np.bincount(cores.ravel())[1:]
@@ -40,13 +41,20 @@ def find_bodies(mask: Array, least_share: float = SPECK) -> tuple[list[Array], b
     for number, box in enumerate(ndimage.find_objects(cores), 1):
         if box is None:
             continue
-        reach = int(14 * radius) + 4
+        reach = int(25 * radius) + 4
         window = tuple(slice(max(side.start - reach, 0), side.stop + reach) for side in box)
-        body = _body(mask[window], cores[window], number, radius)
+        # A collapsed body is thin itself, so less of it counts as a line.
+        own_radius = _line_radius(np.sqrt(deepest * depth[box][cores[box] == number].max()))
+        body = _body(mask[window], cores[window], number, own_radius)
         covered[window] |= body
         corner = columns[0] - 1 + window[1].start, rows[0] - 1 + window[0].start
-        bodies.append(_smooth_outline(body) + corner)
+        bodies.append(_smooth_outline(body, max(0.8, own_radius / 4)) + corner)
     return bodies, bool((mask & ~covered).any())
+
+
+def _line_radius(depth: float) -> float:
+    """Half the width of the thickest stray line, beside a body whose half height is `depth`."""
+    return max(0.05 * depth, min(2.0, depth / 4))
 
 
 def _grown(mask: Array, radius: float) -> Array:
@@ -64,7 +72,7 @@ def _body(mask: Array, cores: Array, number: int, radius: float) -> Array:
     whole = ndimage.binary_fill_holes(closed | own)
     thick, _ = ndimage.label(~_grown(~whole, radius))
     body = _grown(thick == np.bincount(thick[cores == number])[1:].argmax() + 1, radius) & whole
-    return body | _tips(whole & ~body, ndimage.distance_transform_edt(~body), radius)
+    return body | _tips(own & ~body, ndimage.distance_transform_edt(~body), radius)
 
 
 def _tips(thin: Array, distance: Array, radius: float) -> Array:
@@ -74,17 +82,18 @@ def _tips(thin: Array, distance: Array, radius: float) -> Array:
     for number, box in enumerate(ndimage.find_objects(parts), 1):
         part = parts[box] == number
         out = distance[box][part]
-        tapers = out.max() <= 10 * radius and (out > out.max() / 2).mean() < 1 / 3
-        if out.min() < 1.5 and (out.max() <= 2.5 * radius or tapers):
+        tapers = out.max() <= 14 * radius and (out > out.max() / 2).mean() < 1 / 3
+        rooted = (out < 1.5).sum() >= radius
+        if rooted and (out.max() <= 2.5 * radius or tapers):
             tips[box] |= part
     return tips
 
 
-def _smooth_outline(body: Array) -> Array:
+def _smooth_outline(body: Array, blur: float) -> Array:
     """The blur is just enough to hide the pixels' steps, and its half level keeps straight edges in place."""
-    margin = 4
-    blurred = ndimage.gaussian_filter(np.pad(body, margin).astype(np.float64), 0.8)
+    margin = int(4 * blur) + 1
+    blurred = ndimage.gaussian_filter(np.pad(body, margin).astype(np.float64), blur)
     ring = max(map(np.asarray, contour_generator(z=blurred, line_type="Separate").lines(0.5)), key=len)
-    simple = shapely.simplify(shapely.LinearRing(ring), 0.1)
+    simple = shapely.simplify(shapely.LinearRing(ring), blur / 8)
     # The contour counts from the first pixel's centre, and image pixels from its corner.
     return shapely.get_coordinates(simple)[:-1] - margin + 0.5

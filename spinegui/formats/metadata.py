@@ -8,8 +8,7 @@ from spinegui.formats.cells import is_missing, parse_facing, parse_value
 from spinegui.formats.found import Metadata, MetadataKey
 from spinegui.formats.levels import normalise_level
 from spinegui.formats.names import file_name, film_name
-from spinegui.formats.sheets import open_sheets
-from spinegui.formats.tables import Table, find_tables, naming
+from spinegui.formats.tables import Table, find_tables, naming, open_sheets
 from spinegui.records import Value
 
 _KEYS: dict[str, MetadataKey] = {
@@ -46,6 +45,8 @@ def read_metadata(path: Path) -> Metadata:
                 f"Its sheets join on different columns ({', '.join(sorted(keys))}). Save each on its own."
             )
         key, rows = _by_level(keys.pop(), [row for table in tables for row in _rows(table)])
+        if not rows:
+            raise InputError("The table has a header but no rows.")
         return Metadata(path, key, _merged(key, _by_file_name(rows) if key == "image" else rows))
 
 

@@ -50,12 +50,12 @@ def read_outlines(table: Table) -> Found:
     found, films, without = Found(), dict[str, FoundFilm](), 0
     for block in table.blocks(numeric={*coordinates, *_HEIGHTS}):
         points = table.numbers(block, coordinates).reshape(len(block), -1, 2)
-        whole = ~np.isnan(points).any(axis=(1, 2))
+        whole = np.isfinite(points.sum(axis=(1, 2)))
         _check_layout(points[whole, :6], table.numbers(block, _HEIGHTS)[whole])
         mistyped = _mistyped(table, block, coordinates, points)
         found.notes += mistyped
         without += int((~whole).sum()) - len(mistyped)
-        rows = block.select(ROW, "seqn", "dxxlabel", "dxxsqscr").filter(pl.Series(whole)).iter_rows()
+        rows = block.select(ROW, "seqn", "dxxlabel", "dxxsqscr").filter(whole).iter_rows()
         for (row, seqn, label, grade), outline in zip(rows, points[whole, 6:][:, RING], strict=True):
             name, level, genant = participant(seqn), normalise_level(label), parse_value(grade)
             if not (name and level):

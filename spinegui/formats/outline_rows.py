@@ -17,6 +17,7 @@ from spinegui.formats.tables import ROW, SURPLUS, SURPLUS_CAUSE, Table
 from spinegui.records import MAX_VERTICES, Array, Progress
 
 CORNERS = tuple(f"{axis}{number}" for number in "1234" for axis in "xy")
+_SUMMARIES = {"total", "grand total", "sum", "mean", "average"}
 
 
 @dataclass(slots=True)
@@ -60,6 +61,8 @@ class Gatherer:
         self.drafts: dict[str | tuple[str, ...], Draft] = {}
         self.nameless: list[tuple[int, str]] = []
         """The first row of each run of rows that belongs to no shape, and why."""
+        self.remarks: list[int] = []
+        """Rows of units or totals."""
         # Cached so that the many shapes with one level or film share one string.
         self._clean = lru_cache(maxsize=4096)(clean_text)
         self._last: Draft | None = None
@@ -73,6 +76,9 @@ class Gatherer:
             if self._order:
                 points = np.hstack([points, self._table.numbers(block, self._order)])
             for start, stop, row, cells in self._runs(block):
+                if stop - start == 1 and self._is_remark(cells, points[start, : len(self._axes)]):
+                    self.remarks.append(row)
+                    continue
                 draft = self._draft(row, cells, stop - start)
                 if draft is None:
                     continue
@@ -92,6 +98,11 @@ class Gatherer:
         heads = block.select(ROW, *self.columns)[starts].iter_rows()
         for (start, stop), head in zip(pairwise([*starts, len(block)]), heads, strict=True):
             yield start, stop, head[0], tuple(map(self._clean, head[1:]))
+
+    def _is_remark(self, cells: tuple[str, ...], point: Array) -> bool:
+        if cells[0].lower().rstrip(":") in _SUMMARIES:
+            return True
+        return not cells[0] and not self.drafts and bool(np.isnan(point).all())
 
     def _draft(self, row: int, cells: tuple[str, ...], rows: int) -> Draft | None:
         names, last = cells[: len(self._identity)], self._last

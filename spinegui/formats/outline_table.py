@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from functools import lru_cache
+from typing import Literal
 
 from spinegui.errors import InputError
 from spinegui.formats.cells import is_missing, parse_value
@@ -28,7 +29,9 @@ def read_outline_table(table: Table, images: ImageFinder, progress: Progress) ->
     gatherer.gather(progress)
     builder = _Builder(table, gatherer, images)
     for row, cause in gatherer.nameless:
-        builder.refuse(f"In {table.where(row)}, {cause}")
+        builder.note("refused", f"In {table.where(row)}, {cause}")
+    for row in gatherer.remarks:
+        builder.note("passed over", f"In {table.where(row)} there are units or totals, not a vertex.")
     drafts = list(reversed(gatherer.drafts.values()))
     gatherer.drafts.clear()
     total = len(drafts)
@@ -62,8 +65,8 @@ class _Builder:
         scale = [key for key in ("pixel_width", "pixel_height") if key in self._columns]
         self._scale_decimal = table.decimal(*scale) if scale and gatherer.drafts else "."
 
-    def refuse(self, cause: str) -> None:
-        self._found.notes.append(Note("refused", str(self._table.path), cause))
+    def note(self, kind: Literal["refused", "passed over", "remark"], cause: str) -> None:
+        self._found.notes.append(Note(kind, str(self._table.path), cause))
 
     def add(self, draft: Draft) -> None:
         cells = dict(zip(self._columns, draft.cells, strict=True))
@@ -72,7 +75,7 @@ class _Builder:
         except InputError as error:
             name = cells.get("shape_id") or f"{draft.cells[1]} of {file_name(draft.cells[0])}"
             row = draft.fault[0] if draft.fault else draft.row
-            self.refuse(f"Shape {name}, {self._table.where(row)}: {error}")
+            self.note("refused", f"Shape {name}, {self._table.where(row)}: {error}")
 
     def finish(self) -> Found:
         for key, count in self._varying.items():
@@ -80,7 +83,7 @@ class _Builder:
                 f"The column {self._table.names[key]} changes from one vertex to the next, so it is no "
                 f"attribute of these shapes: {count:,}."
             )
-            self._found.notes.append(Note("remark", str(self._table.path), cause))
+            self.note("remark", cause)
         return self._found
 
     def _shape(self, draft: Draft, cells: dict[str, str]) -> FoundShape:

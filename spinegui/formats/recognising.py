@@ -47,6 +47,8 @@ class Recogniser:
             raise InputError("The file is empty.")
         if ending == ".json" or (start.startswith("{") and start[1:].lstrip().startswith('"')):
             outcome = self._json(path, named or ending == ".json")
+        elif path.name in yolo.CLASS_FILES:
+            outcome = "It only names the levels of the YOLO labels in its folder."
         elif yolo.is_yolo(start):
             outcome = _done(self._yolo.read(path))
         else:
@@ -71,8 +73,7 @@ class Recogniser:
     def _table(self, path: Path, expected: bool) -> list[Reading] | str:
         """A reading for each sheet, or why the file is of no use."""
         from spinegui.formats import buu, metadata, nhanes, outline_table
-        from spinegui.formats.sheets import open_sheets
-        from spinegui.formats.tables import find_tables
+        from spinegui.formats.tables import find_tables, open_sheets
 
         try:
             sheets = open_sheets(path)

@@ -1,5 +1,6 @@
 """Reading whatever files and folders a user brings."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
@@ -53,6 +54,7 @@ def read_sources(paths: Sequence[Path], progress: Progress = no_progress) -> Fou
         [film for film in merger.found.films if _is_frontal(film)], "It is a front view, not a lateral."
     )
     merger.prefer_outlines()
+    notes += _missing_images(merger.found.films)
     return merger.found
 
 
@@ -101,6 +103,18 @@ def _add_pictures(
     for path in bare:
         if path not in merger.images:
             merger.add(Found([FoundFilm(film_name(path.name), path, path, None, pictures[path], path.name)]))
+
+
+def _missing_images(films: list[FoundFilm]) -> list[Note]:
+    missing = defaultdict(list)
+    for film in films:
+        if film.info is None and film.image_name and film.image_name != film.origin.name:
+            missing[film.origin].append(film.image_name)
+    notes = []
+    for origin, names in missing.items():
+        more = f" and {len(names) - 1:,} more" if len(names) > 1 else ""
+        notes.append(Note("remark", str(origin), f"Outlines alone: no image was found for {names[0]}{more}."))
+    return notes
 
 
 def _is_frontal(film: FoundFilm) -> bool:

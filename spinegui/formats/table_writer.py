@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence, Sized
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import IO
+from typing import IO, Any
 
 from spinegui.errors import ExportError
 from spinegui.formats.atomic import replacing
@@ -94,6 +94,14 @@ class _ExactFloat(float):
         return repr(self)
 
 
+def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> int:
+    """Not 0 if the cell does not fit."""
+    if text.startswith("<r>"):
+        # XlsxWriter would copy this into the file as markup; in pieces, it is escaped.
+        return sheet.write_rich_string(row, column, text[0], text[1], text[2:], *style)
+    return sheet.write_string(row, column, text, *style)
+
+
 def _write_workbook(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> None:
     from xlsxwriter import Workbook
     from xlsxwriter.exceptions import XlsxFileError
@@ -108,11 +116,11 @@ def _write_workbook(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> 
             bold = book.add_format({"bold": True})
             for column, name in enumerate(columns):
                 sheet.set_column(column, column, max(12, len(name) + 2))
-                sheet.write_string(0, column, name, bold)
+                _write_text(sheet, 0, column, name, bold)
             for number, row in enumerate(rows, 1):
                 for column, cell in enumerate(map(_plain, row)):
                     if isinstance(cell, str):
-                        failed = sheet.write_string(number, column, cell)
+                        failed = _write_text(sheet, number, column, cell)
                     else:
                         failed = cell is not None and sheet.write_number(number, column, _ExactFloat(cell))
                     if failed:

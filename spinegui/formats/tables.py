@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -17,11 +18,16 @@ from spinegui.formats.cells import (
     column_key,
     parse_number,
     parse_value,
+    plain_number,
 )
-from spinegui.formats.sheets import Sheet, open_sheets
+from spinegui.formats.delimited import delimited_sheets
+from spinegui.formats.sas_transport import transport_sheet
+from spinegui.formats.sheets import Sheet
+from spinegui.formats.text import open_bytes
+from spinegui.formats.workbook import workbook_sheets
 from spinegui.records import Array, Progress, no_progress
 
-__all__ = ["ROW", "SURPLUS", "Table", "find_tables", "naming", "parse_value", "read_rows"]
+__all__ = ["ROW", "SURPLUS", "Table", "find_tables", "naming", "open_sheets", "parse_value", "read_rows"]
 
 ROW = "#row"
 SURPLUS = "#surplus"
@@ -106,23 +112,23 @@ class Table:
 
     def _judge_decimal(self, keys: Sequence[str]) -> str | None:
         cells = self._sampled(keys)
-        two_way = cells.filter(cells.str.contains(TWO_WAY_NUMBER))
-        commas = two_way.str.contains(",").any()
-        delimiter = self._sheet.delimiter
-        # A workbook's own numbers arrive with points, whatever was typed into its text cells.
-        if not commas and (delimiter is None or not cells.str.contains(",").any()) and delimiter != ";":
-            return "."
         if own := _proven_mark(cells):
             return own
-        others = _proven_mark(self._sampled(list(self.names)))
-        if not commas:
-            return None if others == "," else "."
+        delimiter, others = self._sheet.delimiter, self._table_mark
+        if not (cells.str.contains(TWO_WAY_NUMBER) & cells.str.contains(",")).any():
+            return None if others == "," and delimiter != "," else "."
         if others == "." and delimiter == ",":
             return "."
         return "," if others == "," or (others is None and delimiter == ";") else None
 
+    @cached_property
+    def _table_mark(self) -> str | None:
+        return _proven_mark(self._sampled(list(self.names)))
+
     def _sampled(self, keys: Sequence[str]) -> pl.Series:
-        return pl.concat([self._sample[key].cast(pl.String) for key in keys]).str.strip_chars()
+        rows = self._sample.head(max(100, 4 * _EVIDENCE_ROWS // len(keys)))
+        cells = pl.concat([rows[key].cast(pl.String) for key in keys]).drop_nulls().unique()
+        return pl.Series([plain_number(cell) for cell in cells], dtype=pl.String)
 
     def numbers(self, block: pl.DataFrame, keys: Sequence[str]) -> Array:
         """(rows, len(keys)) float64, with NaN for whatever is no finite number."""
@@ -162,6 +168,17 @@ def _proven_mark(cells: pl.Series) -> str | None:
     point, comma = (cells.str.contains(NUMBER_PATTERNS[mark]) for mark in ".,")
     points, commas = (point & ~comma).sum(), (comma & ~point).sum()
     return None if points == commas else "." if points > commas else ","
+
+
+def open_sheets(path: Path) -> list[Sheet]:
+    """Empty if the file is no kind of table."""
+    with open_bytes(path) as (content, _):
+        start = content.read(32)
+    if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        return workbook_sheets(path)
+    if start.startswith(b"HEADER RECORD*******LIB"):
+        return [transport_sheet(path)]
+    return delimited_sheets(path)
 
 
 def find_tables(path: Path, sheets: Sequence[Sheet], is_header: Callable[[set[str]], bool]) -> list[Table]:

@@ -58,7 +58,7 @@ def open_text(path: Path, sample_size: int = _WHOLE_SPREADSHEET) -> Iterator[tup
 
 def read_start(path: Path, size: int) -> str:
     """The first `size` characters or fewer, for telling what a file is."""
-    with open_text(path, 8 * size + 32768) as (text, _):
+    with open_text(path, 4 * size + 16384) as (text, _):
         return text.read(size).lstrip("\ufeff")
 
 

@@ -17,6 +17,7 @@ _ROW = re.compile(
     r"^[ \t]*\d{1,4}(\.0+)?([ \t]+-?([01](\.\d*)?|\.\d+|\d(\.\d+)?e-\d+)(?!\S)){4}", re.MULTILINE
 )
 _SETTINGS = ("data.yaml", "data.yml", "dataset.yaml")
+CLASS_FILES = (*_SETTINGS, "classes.txt")
 
 
 def is_yolo(start: str) -> bool:

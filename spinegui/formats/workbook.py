@@ -1,0 +1,92 @@
+"""Excel and OpenDocument workbooks."""
+
+from __future__ import annotations
+
+import datetime
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial, reduce
+from pathlib import Path
+
+import polars as pl
+
+from spinegui.errors import InputError, LimitError
+from spinegui.formats.cells import NUMBER_PATTERNS, TWO_WAY_NUMBER, plain_number
+from spinegui.formats.sheets import HEAD_ROWS, Sheet, as_block
+from spinegui.formats.text import open_bytes
+from spinegui.records import Progress
+
+MAX_CELLS = 50_000_000
+_BLOCK_ROWS = 20_000
+
+
+def workbook_sheets(path: Path) -> list[Sheet]:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    _check_extent(path)
+    try:
+        with open_bytes(path) as (content, _), CalamineWorkbook.from_filelike(content) as book:
+            names = [
+                sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible
+            ]
+            grids = [book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names]
+    except CalamineError as error:
+        if path.suffix.lower() not in (".xlsx", ".xlsm", ".xls", ".ods"):
+            return []
+        raise InputError(f"The workbook cannot be read ({error}). Save it again, with no password.") from None
+    return [
+        Sheet(
+            name if len(names) > 1 else None,
+            None,
+            _texts(grid[:HEAD_ROWS]),
+            partial(_workbook_blocks, path, grid),
+        )
+        for name, grid in zip(names, grids, strict=True)
+    ]
+
+
+def _check_extent(path: Path) -> None:
+    """calamine takes memory for every cell up to the last one used, and aborts if there is too little."""
+    with (
+        suppress(zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError, ValueError),
+        zipfile.ZipFile(path) as archive,
+    ):
+        for name in archive.namelist():
+            if name.startswith("xl/worksheets/sheet"):
+                with archive.open(name) as part:
+                    last = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', part.read(4096))
+                if (
+                    last
+                    and int(last[2]) * reduce(lambda n, letter: 26 * n + letter - 64, last[1], 0) > MAX_CELLS
+                ):
+                    raise LimitError(
+                        f"A sheet reaches to cell {last[1].decode()}{last[2].decode()}, past the limit of "
+                        f"{MAX_CELLS:,} cells. Delete stray cells, or save the table as CSV."
+                    )
+
+
+def _workbook_blocks(
+    path: Path, grid: Sequence[Sequence[object]], skip: int, width: int, progress: Progress
+) -> Iterator[pl.DataFrame]:
+    typed = (cell for row in grid[skip : skip + _BLOCK_ROWS] for cell in row if isinstance(cell, str))
+    commas = any("," in cell and re.match(NUMBER_PATTERNS[","], plain_number(cell)) for cell in typed)
+    for start in range(skip, len(grid), _BLOCK_ROWS):
+        progress(f"Reading {path.name}", start, len(grid))
+        yield as_block(_texts(grid[start : start + _BLOCK_ROWS], commas), width)
+
+
+def _texts(rows: Sequence[Sequence[object]], commas: bool = False) -> list[list[str]]:
+    """`commas`: some text cells have decimal commas, among which a real 1.234 could pass for 1234."""
+    return [[_text(cell, commas) for cell in row] for row in rows]
+
+
+def _text(cell: object, commas: bool) -> str:
+    if isinstance(cell, float):
+        text = repr(cell).removesuffix(".0")
+        return f"{text}0" if commas and re.match(TWO_WAY_NUMBER, text) else text
+    if isinstance(cell, datetime.datetime):
+        return str(cell).removesuffix(" 00:00:00")
+    return str(cell)
