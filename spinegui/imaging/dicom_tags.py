@@ -16,6 +16,7 @@ from spinegui.imaging.info import ImageInfo
 from spinegui.records import Facing, Unit
 
 _SALT = secrets.token_bytes(32)
+_NOBODY = {b"", b"anonymous", b"anonymized", b"anonymised", b"anon", b"unknown", b"none"}
 _FRONT_VIEWS = {"AP", "PA", "ANTERO-POSTERIOR", "POSTERO-ANTERIOR"}
 
 # PatientOrientation names where the image's right and its bottom point: Anterior, Posterior, Head or Feet.
@@ -104,14 +105,14 @@ def _spacing(header: Dataset) -> tuple[tuple[float, float], Unit]:
 
 def _patient_token(header: Dataset) -> str | None:
     # Anonymisers often give everybody one id or one name, so it takes all three to tell people apart.
-    details = [
-        "".join(_texts(header, keyword)).strip("^ ").casefold()
-        for keyword in ("PatientID", "PatientName", "PatientBirthDate")
+    # They stay raw bytes: what pydicom never parses, it cannot quote in a warning.
+    elements = [
+        header.get_item(key, keep_deferred=True) for key in ("PatientID", "PatientName", "PatientBirthDate")
     ]
-    placeholders = {"", "anonymous", "anonymized", "anonymised", "anon", "unknown", "none"}
-    if placeholders.issuperset(details[:2]):
+    details = [(getattr(element, "value", None) or b"").strip(b"^ \0").lower() for element in elements]
+    if _NOBODY.issuperset(details[:2]):
         return None
-    return hashlib.blake2b(ascii(details).encode(), key=_SALT, digest_size=12).hexdigest()
+    return hashlib.blake2b(b"\\".join(details), key=_SALT, digest_size=12).hexdigest()
 
 
 def _table_window(table: Dataset, name: str, little_endian: bool) -> Window:

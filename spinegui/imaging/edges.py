@@ -15,6 +15,9 @@ _RESOLUTION = 160
 """Samples across a body. Working at one scale makes the film's own resolution irrelevant."""
 _BLUR = 1.5
 _MARGIN = 0.3
+_LENGTH_COST = 0.5
+"""Of a unit of path, against at most 1 that it earns on an edge: what a detour must pay for."""
+_SATURATION = 2.0
 
 
 class Edges:
@@ -78,7 +81,7 @@ def cheapest_path(edges: Edges, lattice: Lattice) -> Array:
     samples = (ends[:-1][:, sources], middles[:, (sources + np.arange(places)) // 2], ends[1:, None])
     inward = (1j * steps / lengths).conj()
     start, middle, end = (_edge_strength((sample * inward).real) for sample in samples)
-    costs = lengths * (np.float32(_LENGTH) - (start + 2 * middle + end) / 4) + lattice.costs[1:, None]
+    costs = lengths * (np.float32(_LENGTH_COST) - (start + 2 * middle + end) / 4) + lattice.costs[1:, None]
     costs = np.where(possible, costs, np.inf).astype(np.float32)
 
     headings = steps[:, :, places // 2] * (points[1:, places // 2] - points[:-1, places // 2]).conj()[:, None]
@@ -100,10 +103,6 @@ def cheapest_path(edges: Edges, lattice: Lattice) -> Array:
         if step:
             jump = (totals[step - 1][:, path[step]] + turns[step - 1][:, jump]).argmin()
     return path
-
-
-_LENGTH = 0.5
-_SATURATION = 2.0
 
 
 def _edge_strength(gradient: Array) -> Array:

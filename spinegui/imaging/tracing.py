@@ -43,17 +43,22 @@ _ANTERIOR_WALL = _Prior((-0.12, 0.42), 0.06, (0.14, 0.6), 0.05, spurred=(True, T
 _POSTERIOR_WALL = _Prior((-0.06, 0.14), 0.03, (0.06, 0.07), 0.4, spurred=(False, False))
 _PRIORS = (_ENDPLATE, _ANTERIOR_WALL, _ENDPLATE.backwards(), _POSTERIOR_WALL)
 
+# The lattice of a side: steps along its chord, steps across it, and the slopes that are tried.
 _STATION = 0.025
 _PLACE = 0.004
 _JUMPS = np.array([1, 2, 3, 4, 5, 6, 8, 10, 13, 17, 22])
+
+# A click pulls gently while the outline is within the usual error of it, and hard beyond.
 _CLICK_ERROR = 0.02
 _CLICK_COST = 0.015
 _PIN_COST = 2000
+
 _VERTICES = 160
 _SETTLE_REACH = 0.028
 _SETTLE_STIFFNESS = 0.02
 _SETTLE_COST = 0.003
-_SMALLEST_SIDE = 3
+
+_SMALLEST_SIDE = 3  # Image pixels.
 
 
 def trace_outline(pixels: Array, corners: ArrayLike, upright: Array, pins: ArrayLike | None = None) -> Array:

@@ -294,6 +294,7 @@ for name in sys.argv[1:]:
 
 
 @pytest.mark.parametrize("syntax", [None, *ENCODERS])
+@pytest.mark.filterwarnings("ignore")
 def test_any_damage_gives_a_picture_or_our_error(dicom, syntax):
     content = dicom(WindowCenter=99, WindowWidth=999, **(compressed(syntax) if syntax else {})).read_bytes()
     rng = np.random.default_rng(0)

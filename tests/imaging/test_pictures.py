@@ -124,6 +124,7 @@ def test_other_files_are_no_images(content):
         read_radiograph(content)
 
 
+@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
 @pytest.mark.parametrize("side", [12_300, 60_000])
 def test_the_limit_is_told_from_the_header(side):
     content = bytearray(saved(GREY, "PNG"))
