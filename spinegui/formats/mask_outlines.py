@@ -64,7 +64,11 @@ def _grown(mask: Array, radius: float) -> Array:
 def _body(mask: Array, cores: Array, number: int, radius: float) -> Array:
     """The pixels that belong to one core, where `radius` is half the width of the thickest line."""
     nearest = ndimage.distance_transform_edt(cores == 0, return_distances=False, return_indices=True)
-    own = mask & (cores[tuple(nearest)] == number)
+    pieces, _ = ndimage.label(mask, _EIGHT_WAY)
+    # The thin end of a collapsed body can be nearer to a neighbour's core than to its own.
+    alone = np.setdiff1d(pieces[cores == number], pieces[(cores > 0) & (cores != number)])
+    others = np.setdiff1d(pieces[cores > 0], pieces[cores == number])
+    own = np.isin(pieces, alone) | (mask & (cores[tuple(nearest)] == number) & ~np.isin(pieces, others))
     # Closing hairline cracks gives back the slivers that they cut off.
     crack = max(1.5, radius / 2)
     margin = int(crack) + 2

@@ -9,9 +9,10 @@ from PIL import Image, ImageOps
 from spinegui.errors import InputError
 from spinegui.formats.found import Found, FoundFilm, FoundShape
 from spinegui.formats.image_finder import ImageFinder
+from spinegui.formats.levels import normalise_level
 from spinegui.formats.names import film_name, is_named_as_mask, masked_film
 from spinegui.imaging.info import DAMAGED, ImageInfo
-from spinegui.records import Array, Note
+from spinegui.records import LEVELS, Array, Note
 
 _MAX_LABELS = 64
 
@@ -47,18 +48,25 @@ def read_mask(path: Path, info: ImageInfo, images: ImageFinder) -> Found | None:
         return None
     pixels, labels = labelled
     film = FoundFilm(film_name(path.name), path)
-    found = Found(
-        notes=images.attach(film, images.called(path, masked_film(path)), (info.width, info.height))
-    )
+    image, level = _partner(path, images)
+    found = Found(notes=images.attach(film, image, (info.width, info.height)))
     if film.image:
         film.name = film_name(film.image.name)
-    else:
-        film.image_name = path.name
     _add_bodies(found, film, pixels, labels)
     if not found.shapes:
         return Found(notes=[Note("passed over", str(path), "The mask holds no body.")]) if named else None
+    if len(found.shapes) == 1:
+        found.shapes[0].level = level
     found.films.append(film)
     return found
+
+
+def _partner(path: Path, images: ImageFinder) -> tuple[Path | None, str | None]:
+    """The mask's image, and the level in a name such as `a_L3.png` or `a_L3_mask.png`."""
+    name = masked_film(path)
+    film, _, last = name.rpartition("_")
+    level = normalise_level(last) if normalise_level(last) in LEVELS else None
+    return images.called(path, name) or (images.called(path, film) if level else None), level
 
 
 def _may_be_mask(path: Path, info: ImageInfo, named: bool) -> bool:

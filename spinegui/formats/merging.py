@@ -1,11 +1,13 @@
 """Making one film of an image and all the annotations that belong to it."""
 
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 from pathlib import Path
+
+import numpy as np
 
 from spinegui.errors import InputError
 from spinegui.formats.film_fields import agree
-from spinegui.formats.found import Found, FoundFilm
+from spinegui.formats.found import Found, FoundFilm, FoundShape
 from spinegui.records import Note
 
 _STATED = ("subject", "facing", "spacing", "unit", "turns")
@@ -45,8 +47,7 @@ class Merger:
         except InputError as error:
             notes.append(Note("refused", str(film.origin), f"It disagrees with {first.origin.name}: {error}"))
             return None
-        if first.image:
-            self._shared.add(first)
+        self._shared.add(first)
         return first
 
     def leave_out(self, films: list[FoundFilm], cause: str) -> None:
@@ -56,17 +57,28 @@ class Merger:
             found.films = [film for film in found.films if film not in unwanted]
             found.shapes = [shape for shape in found.shapes if shape.film not in unwanted]
 
+    def drop_copies(self) -> None:
+        """Passes over outlines that another file has given, as when a table is there in two formats."""
+        seen: dict[tuple[FoundFilm, str | None, str | None], FoundShape] = {}
+        copies: dict[FoundShape, None] = {}
+        for shape in self.found.shapes:
+            if shape.film in self._shared:
+                first = seen.setdefault((shape.film, shape.id, shape.level), shape)
+                same = first is not shape and first.attributes == shape.attributes
+                if same and np.array_equal(first.outline, shape.outline):
+                    copies[shape] = None
+        self._pass_over(copies, "Another file has the same outline.")
+
     def prefer_outlines(self) -> None:
         """Passes over the four corners of a vertebra whose whole outline is in another file."""
         shapes = [shape for shape in self.found.shapes if shape.film in self._shared and shape.level]
         outlined = {(shape.film, shape.level) for shape in shapes if shape.source != "corners only"}
-        spare = {
-            shape: Note(
-                "passed over", f"{shape.film.name} {shape.level}", "Its corners add nothing to its outline."
-            )
-            for shape in shapes
-            if shape.source == "corners only" and not shape.id and (shape.film, shape.level) in outlined
-        }
-        if spare:
-            self.found.notes += spare.values()
-            self.found.shapes = [shape for shape in self.found.shapes if shape not in spare]
+        corners = (shape for shape in shapes if shape.source == "corners only" and not shape.id)
+        spare = dict.fromkeys(shape for shape in corners if (shape.film, shape.level) in outlined)
+        self._pass_over(spare, "Another file has the whole outline of these four corners.")
+
+    def _pass_over(self, shapes: Collection[FoundShape], cause: str) -> None:
+        if shapes:
+            names = (shape.id or f"{shape.film.name} {shape.level or ''}".strip() for shape in shapes)
+            self.found.notes += [Note("passed over", name, cause) for name in names]
+            self.found.shapes = [shape for shape in self.found.shapes if shape not in shapes]

@@ -1,6 +1,6 @@
 """Metadata tables: attributes that join on a shape, a film, an image or a subject."""
 
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from spinegui.errors import InputError
 from spinegui.formats import nhanes
@@ -102,10 +102,15 @@ def _by_level(key: MetadataKey, rows: list[_Row]) -> tuple[MetadataKey, list[_Ro
 
 
 def _by_file_name(rows: list[_Row]) -> list[_Row]:
-    """Images are known by their file names, unless only their folders tell them apart."""
-    paths = {name.replace("\\", "/") for _, name, _ in rows}
-    distinct = len(set(map(file_name, paths))) == len(paths)
-    return [(where, file_name(name) if distinct else name.replace("\\", "/"), v) for where, name, v in rows]
+    """An absolute path is often another computer's, so its folders go unless they tell two images apart."""
+    rows = [(where, name.replace("\\", "/"), values) for where, name, values in rows]
+    paths = {name for _, name, _ in rows}
+    if len(set(map(file_name, paths))) < len(paths):
+        return rows
+    return [
+        (where, file_name(name) if PureWindowsPath(name).root else name, values)
+        for where, name, values in rows
+    ]
 
 
 def _merged(key: MetadataKey, rows: list[_Row]) -> dict[str, dict[str, Value]]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from spinegui.errors import InputError
+from spinegui.errors import InputError, LimitError
 from spinegui.formats import coco, labelme, yolo
 from spinegui.formats.found import Found
 from spinegui.formats.image_finder import ImageFinder
@@ -60,8 +60,8 @@ class Recogniser:
     def _json(self, path: Path, expected: bool) -> list[Reading] | str:
         try:
             document = read_json(path)
-        except InputError:
-            if expected:
+        except InputError as error:
+            if expected or isinstance(error, LimitError):
                 raise
             return _UNKNOWN
         if labelme.is_labelme(document):
@@ -77,8 +77,8 @@ class Recogniser:
 
         try:
             sheets = open_sheets(path)
-        except InputError:
-            if expected:
+        except InputError as error:
+            if expected or isinstance(error, LimitError):
                 raise
             return _UNKNOWN
         if tables := find_tables(path, sheets, nhanes.is_outlines):

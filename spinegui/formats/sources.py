@@ -53,6 +53,7 @@ def read_sources(paths: Sequence[Path], progress: Progress = no_progress) -> Fou
     merger.leave_out(
         [film for film in merger.found.films if _is_frontal(film)], "It is a front view, not a lateral."
     )
+    merger.drop_copies()
     merger.prefer_outlines()
     notes += _missing_images(merger.found.films)
     return merger.found
@@ -108,7 +109,7 @@ def _add_pictures(
 def _missing_images(films: list[FoundFilm]) -> list[Note]:
     missing = defaultdict(list)
     for film in films:
-        if film.info is None and film.image_name and film.image_name != film.origin.name:
+        if film.info is None and film.image_name:
             missing[film.origin].append(film.image_name)
     notes = []
     for origin, names in missing.items():

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import json
+import logging
 import lzma
 import zlib
 from collections.abc import Callable, Iterator
@@ -17,9 +18,12 @@ from spinegui.records import MAX_JSON_BYTES
 _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
     b"\x1f\x8b": gzip.open,
     b"\xfd7zXZ": lzma.open,
-    b"BZh9": bz2.open,
+    **{b"BZh%d1AY" % level: bz2.open for level in range(1, 10)},
 }
 _WHOLE_SPREADSHEET = 1 << 26
+
+# It warns of every empty file.
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 
 
 @contextmanager

@@ -10,8 +10,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial, reduce
 from pathlib import Path
+from typing import Any
 
 import polars as pl
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from spinegui.errors import InputError, LimitError
 from spinegui.formats.cells import NUMBER_PATTERNS, TWO_WAY_NUMBER, plain_number
@@ -24,15 +26,14 @@ _BLOCK_ROWS = 20_000
 
 
 def workbook_sheets(path: Path) -> list[Sheet]:
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
-
     _check_extent(path)
     try:
         with open_bytes(path) as (content, _), CalamineWorkbook.from_filelike(content) as book:
             names = [
                 sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible
             ]
-            grids = [book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names]
+            merges = path.suffix.lower() != ".ods"
+            grids = [_grid(book.get_sheet_by_name(name, load_merged_cells=merges)) for name in names]
     except CalamineError as error:
         if path.suffix.lower() not in (".xlsx", ".xlsm", ".xls", ".ods"):
             return []
@@ -48,24 +49,34 @@ def workbook_sheets(path: Path) -> list[Sheet]:
     ]
 
 
+def _grid(sheet: CalamineSheet) -> list[list[Any]]:
+    """A cell that is merged over several rows holds for each of them."""
+    grid = sheet.to_python(skip_empty_area=False)
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+        for row in grid[top + 1 : bottom + 1]:
+            row[column : column + 1] = grid[top][column : column + 1]
+    return grid
+
+
 def _check_extent(path: Path) -> None:
     """calamine takes memory for every cell up to the last one used, and aborts if there is too little."""
-    with (
-        suppress(zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError, ValueError),
-        zipfile.ZipFile(path) as archive,
-    ):
-        for name in archive.namelist():
-            if name.startswith("xl/worksheets/sheet"):
-                with archive.open(name) as part:
-                    last = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', part.read(4096))
-                if (
-                    last
-                    and int(last[2]) * reduce(lambda n, letter: 26 * n + letter - 64, last[1], 0) > MAX_CELLS
-                ):
-                    raise LimitError(
-                        f"A sheet reaches to cell {last[1].decode()}{last[2].decode()}, past the limit of "
-                        f"{MAX_CELLS:,} cells. Delete stray cells, or save the table as CSV."
-                    )
+    for letters, digits in _last_cells(path):
+        if int(digits) * reduce(lambda number, letter: 26 * number + letter - 64, letters, 0) > MAX_CELLS:
+            raise LimitError(
+                f"A sheet reaches to cell {(letters + digits).decode()}, past the limit of {MAX_CELLS:,} cells. "
+                "Delete stray cells, or save the table as CSV."
+            )
+
+
+def _last_cells(path: Path) -> Iterator[tuple[bytes, bytes]]:
+    """Column and row, as each sheet of an XLSX file states them. Damage is left for calamine to report."""
+    with suppress(zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError, ValueError):
+        archive = zipfile.ZipFile(path)
+        with archive:
+            for name in archive.namelist():
+                if name.startswith("xl/worksheets/sheet"):
+                    with archive.open(name) as part:
+                        yield from re.findall(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', part.read(4096))
 
 
 def _workbook_blocks(
