@@ -22,19 +22,14 @@ def standardise(points: Array) -> Array:
     return centred / np.sqrt((centred.real**2 + centred.imag**2).sum(axis=-1, keepdims=True) + TINY)
 
 
-def fit(moving: Array, fixed: Array) -> Callable[[Array], Array]:
-    """The similarity transform, on complex points, that brings `moving` closest to `fixed`."""
-    centred = moving - moving.mean()
-    factor = np.vdot(centred, fixed) / (np.vdot(centred, centred).real + TINY)
-    return lambda points: (points - moving.mean()) * factor + fixed.mean()
-
-
 def superimpose(moving: Array, fixed: Array) -> Callable[[Array], Array]:
     """The move, turn and scaling that best lays (k, 2) `moving` on `fixed`, as a function of any points."""
-    transform = fit(np.asarray(moving) @ [1, 1j], np.asarray(fixed) @ [1, 1j])
+    source, target = np.asarray(moving) @ [1, 1j], np.asarray(fixed) @ [1, 1j]
+    centred = source - source.mean()
+    factor = np.vdot(centred, target) / (np.vdot(centred, centred).real + TINY)
 
     def apply(points: Array) -> Array:
-        moved = transform(np.asarray(points) @ [1, 1j])
+        moved = (np.asarray(points) @ [1, 1j] - source.mean()) * factor + target.mean()
         return np.stack([moved.real, moved.imag], axis=-1)
 
     return apply

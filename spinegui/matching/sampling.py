@@ -51,11 +51,11 @@ def position_of(stops: Array) -> Array:
 
 def neighbours_of(stops: Array) -> Array:
     """(k, 2) the two samples that each stop lies midway between: the same one twice, for an even stop."""
-    return np.stack([stops // 2, (stops + 1) // 2], axis=1) % SAMPLES
+    return np.stack([stops // 2, (stops + 1) // 2], axis=-1) % SAMPLES
 
 
 def points_at(samples: Array, stops: Array) -> Array:
     """(..., k) complex points of (..., SAMPLES, 2) samples, rounded as the kernels round them."""
     pairs = neighbours_of(stops)
-    doubled = (samples[..., pairs[:, 0], :] + samples[..., pairs[:, 1], :]).astype(np.float64)
+    doubled = (samples[..., pairs[..., 0], :] + samples[..., pairs[..., 1], :]).astype(np.float64)
     return (doubled[..., 0] + 1j * doubled[..., 1]) / 2
