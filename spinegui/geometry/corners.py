@@ -20,13 +20,13 @@ _ARM = 0.04
 # Each pass over the tips has half a window, as a share of the perimeter, and a softness, as a share of that.
 _WIDE_PASSES = ((0.06, 0.02), (0.03, 0.05))
 _NARROW_PASSES = ((0.03, 0.05), (0.02, 0.1), (0.002, 0.1))
-_LEANS = np.exp(1j * np.radians([0, -14, 14, 0]))
+_LEANS = np.radians([0, -14, 14, 0])
 """A rounded anterior corner is taken a little towards its endplate, where a spur would start."""
 
 
 def find_corners(arcs: Arcs) -> Array:
     """(n, 4) arcs of the corners, clockwise from any one of them."""
-    return _tips(arcs, _largest_quadrilateral(arcs), _WIDE_PASSES, np.ones(4))
+    return _tips(arcs, _largest_quadrilateral(arcs), _WIDE_PASSES, np.zeros(4))
 
 
 def settle_corners(arcs: Arcs, corners: Array) -> Array:
@@ -80,7 +80,10 @@ def _tips(arcs: Arcs, corners: Array, passes: tuple[tuple[float, float], ...], l
         room = 0.4 * np.minimum(sides, sides[:, [3, 0, 1, 2]])[..., None]
         arms = corners[..., None] + np.minimum(room, _ARM) * np.array([-1, 0, 1])
         before, tip, after = arcs.points_at(arms).transpose(2, 0, 1)
-        outward = -1j * leans * unit(unit(tip - before) + unit(after - tip))
+        into, out_of = unit(tip - before), unit(after - tip)
+        # A blunt corner leans less, or it would slide along its side.
+        squareness = np.minimum(abs(out_of - into) ** 2 / 2, 1)
+        outward = -1j * unit(into + out_of) * np.exp(1j * leans * squareness)
 
         half = np.minimum(room, width)
         steps = half * _WINDOW

@@ -9,7 +9,7 @@ from spinegui.geometry.naming import Bodies
 from spinegui.geometry.outlines import Outlines
 from spinegui.records import Array, Facing
 
-_SURE = 3.0
+_SURE = 3.5
 """The log odds from which a facing is given."""
 _BODY_SAY = 5.0
 _DISC_SAY = 2.0
@@ -20,14 +20,14 @@ _SHARED = 0.3
 
 def guess_facing(rings: Outlines, films: Array, levels: Sequence[str | None]) -> dict[int, Facing | None]:
     """For each value in `films`; None is unsure. The cleaned rings have superior up and are not mirrored."""
-    names, odds = facing_odds(rings, films, levels)
+    names, odds = _odds(rings, films, levels)
     return {
         name: "right" if odd > _SURE else "left" if odd < -_SURE else None
         for name, odd in zip(names.tolist(), odds.tolist(), strict=True)
     }
 
 
-def facing_odds(rings: Outlines, films: Array, levels: Sequence[str | None]) -> tuple[Array, Array]:
+def _odds(rings: Outlines, films: Array, levels: Sequence[str | None]) -> tuple[Array, Array]:
     """The distinct films, and the log odds that each faces right."""
     names, film = np.unique(films, return_inverse=True)
     kept = np.flatnonzero(rings.counts)

@@ -10,7 +10,7 @@ from spinegui.geometry.naming import Bodies
 from spinegui.geometry.outlines import Outlines, as_points, unit
 from spinegui.records import Array
 
-SETBACKS = ((0.04, 0.3), (0.04, 0.3))
+SETBACKS = ((0.04, 0.247), (0.04, 0.47))
 """How far landmarks 3 and 6 lie behind their corners: (on a flat wall, more for each unit of overhang), in
 depths. From scripts/fit_landmarks.py, on the NHANES 2013-2014 readers' points."""
 

@@ -21,9 +21,9 @@ MEASUREMENTS: dict[str, Literal["length", "ratio", "degrees"]] = {
 }
 
 
-_PLAIN_CORNER = 0.07
-"""How far, in depths, landmarks 8 and 9 lie from 3 and 6 on a body without spurs."""
-_LEAST_SPUR = 0.02
+_PLAIN_UPPER, _PLAIN_LOWER = 0.06, 0.08
+"""How far, in depths, landmarks 8 and 9 lie from 3 and 6 on the median NHANES body."""
+_LEAST_SPUR = 0.025
 """A shorter spur, in depths, has no direction to speak of."""
 
 
@@ -43,9 +43,9 @@ def measure(rings: Outlines, landmarks: Array) -> dict[str, Array]:
     depth = depths(landmarks)
     with np.errstate(all="ignore"):
         values = [posterior, middle, anterior, depth, anterior / posterior, middle / posterior]
-        for back, front, tip, sign in ((0, 2, 7, -1), (3, 5, 8, 1)):
+        for back, front, tip, plain, sign in ((0, 2, 7, _PLAIN_UPPER, -1), (3, 5, 8, _PLAIN_LOWER, 1)):
             spur = z[:, tip] - z[:, front]
-            length = np.maximum(abs(spur) - _PLAIN_CORNER * depth, 0)
+            length = np.maximum(abs(spur) - plain * depth, 0)
             angle = sign * np.angle(spur / (z[:, front] - z[:, back]), deg=True)
             values += [length, np.where(length > _LEAST_SPUR * depth, angle, np.nan)]
     return dict(zip(MEASUREMENTS, values, strict=True))

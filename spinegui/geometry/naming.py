@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from spinegui.geometry.arcs import Arcs
-from spinegui.geometry.column import find_column
+from spinegui.geometry.column import Column, find_column
 from spinegui.geometry.corners import find_corners
 from spinegui.geometry.form import NAMINGS, TILTS, fits, forms, mirrored
 from spinegui.records import Array
@@ -17,7 +17,8 @@ from spinegui.records import Array
 _TILT_SPREAD = np.radians(24)
 _FORM_SAY = 6.0
 """Less than a quarter turn costs, so that an upright body is read as upright however odd its form."""
-_COLUMN_SAY = 6.0
+_COLUMN_SAY = 5.5
+_SHEAR_SPREAD = np.radians(16)
 
 
 class Bodies:
@@ -27,14 +28,9 @@ class Bodies:
         self._levels = levels
         self._corners = find_corners(arcs)
         self._forms, self._fronts = forms(arcs, self._corners)
-        self.column = column = find_column(arcs.points_at(self._corners), films)
+        self.column = find_column(arcs.points_at(self._corners), films)
 
-        agreement, trust = np.zeros(self._corners.shape), np.zeros((len(films), 1))
-        for body in (column.upper, column.lower):
-            off_axis = column.down[:, None] / (1j * self._fronts[body])
-            np.add.at(agreement, body, column.trust[:, None] * (off_axis**2).real)
-            np.add.at(trust, body, column.trust[:, None])
-        self._column_scores = _COLUMN_SAY * agreement / np.maximum(trust, 1)
+        self._column_scores = _COLUMN_SAY * _agreement(self.column, self._fronts)
 
     def named(self, facing_left: bool = False) -> tuple[Array, Array]:
         """(n, 4) arcs of the corners, clockwise from the top left, and (n,) log likelihoods of that form."""
@@ -45,3 +41,17 @@ class Bodies:
         scores = (form_scores - ((tilts - TILTS) / _TILT_SPREAD) ** 2 / 2).max(2) + self._column_scores
         rows, naming = np.arange(len(fit)), scores.argmax(1)
         return self._corners[rows[:, None], NAMINGS[naming]], np.logaddexp.reduce(fit[rows, naming], 1)
+
+
+def _agreement(column: Column, fronts: Array) -> Array:
+    """(n, 4) from 1 where a naming has the endplates face the neighbours, to -1 where it has the walls."""
+    bodies = np.stack([column.upper, column.lower])
+    off_axis = column.down[:, None] / (1j * fronts[bodies])
+    # However the spine curves, the line between true neighbours runs about midway between their axes.
+    shear = np.angle(off_axis[..., 0] ** 4).mean(0) / 4
+    weights = (column.trust * np.exp(-((shear / _SHEAR_SPREAD) ** 2)))[:, None]
+    agreement, total = np.zeros(fronts.shape), np.zeros((len(fronts), 1))
+    for body, off in zip(bodies, off_axis, strict=True):
+        np.add.at(agreement, body, weights * (off**2).real)
+        np.add.at(total, body, weights)
+    return agreement / np.maximum(total, 1)

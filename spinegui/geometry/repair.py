@@ -11,6 +11,8 @@ from spinegui.records import Array
 
 _LOBE = 0.05
 """A loop with more than this share of the body's area is too much to throw away."""
+_SLIVER = 1e-5
+"""An area below this share of the squared perimeter is none."""
 _MOST_STEPS = 100
 
 
@@ -49,6 +51,8 @@ def _cut(arcs: Arcs, start: float, detour: float) -> Array:
     sides = [arcs.stretch(start, detour), arcs.stretch(start + detour, 1 - detour)]
     areas = [_filled(side) for side in sides]
     body = int(areas[1].area >= areas[0].area)
+    if areas[body].area < _SLIVER * arcs.perimeters[0] ** 2:
+        return np.empty((0, 2))
     # What lies inside the body is a hole at the end of a bridge, and no loss.
     _check_loss(areas[1 - body].difference(areas[body]).area, areas[body].area)
     z = as_complex(sides[body])

@@ -1,0 +1,58 @@
+import numpy as np
+import pytest
+
+from benchmarks.landmarks import (
+    errors,
+    facing_counts,
+    height_errors,
+    moved_by_turning,
+    read_nhanes,
+    read_table,
+)
+from spinegui.geometry.cleaning import clean_outlines
+from spinegui.geometry.contour import CORNERS
+
+
+@pytest.fixture(scope="module")
+def nhanes(shared_data):
+    return read_nhanes(shared_data)
+
+
+def test_every_nhanes_outline_is_kept(nhanes):
+    cleaned = clean_outlines(nhanes.outlines)
+    assert not cleaned.refused
+    assert 728 <= len(cleaned.repaired) < 800
+
+
+def test_landmarks_agree_with_the_nhanes_readers(nhanes):
+    error = errors(nhanes.landmarks(), nhanes.truth)[:, :6]
+    assert np.median(error, 0).max() <= 0.03
+    assert np.quantile(error, 0.95, 0).max() <= 0.07
+    assert error.max() < 0.2, "a corner has the wrong name"
+
+
+def test_heights_agree_with_the_nhanes_readers(nhanes):
+    posterior, middle, anterior, together = height_errors(nhanes)
+    assert max(posterior, anterior, together) <= 0.03
+    assert middle <= 0.032  # The readers' middle points lie outside the outline.
+
+
+def test_the_tips_of_simulated_spurs_are_found(shared_data):
+    spurs = read_table(shared_data / "spurs")
+    assert np.quantile(errors(spurs.landmarks(), spurs.truth)[:, 7:], 0.95, 0).max() <= 0.02
+    assert [moved_by_turning(spurs, spurs.levels, degrees) for degrees in (-30, 30)] == [0, 0]
+
+
+def test_cervical_corners_are_named_rightly(shared_data):
+    cervical = read_table(shared_data / "cervical")
+    one, eight, nine, four = cervical.landmarks()[:, CORNERS].transpose(1, 2, 0)
+    assert ((one[0] < eight[0]) & (four[0] < nine[0]) & (one[1] < four[1]) & (eight[1] < nine[1])).all()
+    assert [moved_by_turning(cervical, [None] * 60, degrees) for degrees in (-30, 30)] == [0, 0]
+
+
+@pytest.mark.parametrize("labelled", [True, False])
+def test_no_facing_is_wrong_and_few_are_unsure(nhanes, shared_data, labelled):
+    for bodies in (nhanes, read_table(shared_data / "cervical")):
+        wrong, unsure, films = facing_counts(bodies, [level if labelled else None for level in bodies.levels])
+        assert wrong == 0
+        assert unsure <= 0.05 * films
