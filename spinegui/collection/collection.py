@@ -140,6 +140,19 @@ class Collection:
         split = {text: () if text is None else tuple(text.split("\x1f")) for text in {row[1] for row in rows}}
         return [FilmEntry(film_id, split[text], bool(image)) for film_id, text, image in rows]
 
+    def film_with_image(self, path: AnyPath) -> str | None:
+        """The id of the film that this image file already is, by its content or else by its place."""
+        return self.images.film_with(Path(path))
+
+    def adopt(self, other: Collection, film_id: str) -> str:
+        """Copy a film with all the work on it from `other`, as one step of undo. Returns its id here.
+
+        If this collection has the film already, the two are merged.
+        """
+        from spinegui.collection.adopting import adopt_film
+
+        return adopt_film(self._store, self.history, other._store, film_id)
+
     def film_count(self) -> int:
         return self._store.select("SELECT count(*) FROM films")[0][0]
 

@@ -4,6 +4,7 @@ import math
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import count
 
 import numpy as np
@@ -164,25 +165,27 @@ class Editor:
         return [row[0] for row in self._store.select("SELECT id FROM shapes WHERE film = ?", (film_id,))]
 
     def _unused_id(self, film_id: str, level: str | None, number: int) -> str:
-        def taken(name: str) -> bool:
-            return bool(self._store.select("SELECT 1 FROM shapes WHERE id = ?", (name,)))
-
+        taken = partial(self._store.has, "shapes")
         if level:
             return free_id(f"{film_id}_{level}", taken)
         return next(name for n in count(number) if not taken(name := f"{film_id}_{n}"))
 
     @contextmanager
     def _changing(self, label: str, film_id: str, whole: bool = False) -> Iterator[sqlite3.Connection]:
-        shapes = self._shape_ids(film_id)
-        scope: Scope = {
-            ("films", "id"): [film_id],
-            ("pictures", "film"): [film_id] if whole else [],
-            ("shapes", "film"): [film_id],
-            ("grades", "shape"): shapes,
-            ("deleted", "id"): [film_row(self._store, film_id)["name"], *shapes],
-        }
-        with self._history.recording(label, scope, film_id) as db:
-            yield db
+        with self._history.editing(label) as edit:
+            edit.film, name = film_id, film_row(self._store, film_id)["name"]
+            edit.watch(film_scope(film_id, name, self._shape_ids(film_id), whole))
+            yield edit.db
+
+
+def film_scope(film_id: str, name: str, shape_ids: list[str], with_picture: bool) -> Scope:
+    return {
+        ("films", "id"): [film_id],
+        ("pictures", "film"): [film_id] if with_picture else [],
+        ("shapes", "film"): [film_id],
+        ("grades", "shape"): shape_ids,
+        ("deleted", "id"): [name, *shape_ids],
+    }
 
 
 def reorient(store: Store, db: sqlite3.Connection, film_id: str, **values: object) -> None:

@@ -73,6 +73,20 @@ def graded_attributes(
     return attributes
 
 
+def merge_grades(store: Store, grades: Sequence[Grade]) -> int:
+    """Of two grades by one rater, the later stands. Returns how many changed what a rater says."""
+    with store.writing() as db:
+        held = {_key(grade): grade for grade in read_grades(store, {grade.shape for grade in grades})}
+        latest = dict(held)
+        for grade in grades:
+            if _key(grade) not in latest or latest[_key(grade)].time < grade.time:
+                latest[_key(grade)] = grade
+        # A later time, or a withdrawal, is kept even when nothing shows: it decides later merges.
+        taken = [grade for key, grade in latest.items() if held.get(key) is not grade]
+        put(db, "grades", map(asdict, taken))
+    return sum(grade.value != (held[_key(grade)].value if _key(grade) in held else None) for grade in taken)
+
+
 class Grades:
     def __init__(self, store: Store, history: History) -> None:
         self._store = store
@@ -106,23 +120,10 @@ class Grades:
     def merge(self, grades: Sequence[Grade]) -> tuple[int, list[Note]]:
         """Take in a colleague's grades. Of two by one rater, the later stands. Returns how many were new."""
         ids = sorted({grade.shape for grade in grades})
-        with self._history.recording("Import grades", {("grades", "shape"): ids}) as db:
+        with self._history.recording("Import grades", {("grades", "shape"): ids}):
             unknown = dict.fromkeys(self._unknown(ids))
-            held = {_key(grade): grade for grade in self.of(ids)}
-            taken = {}
-            for grade in sorted(grades, key=lambda grade: grade.time):
-                old = held.get(_key(grade))
-                newer = (
-                    grade.value is not None
-                    if old is None
-                    else old.time < grade.time and old.value != grade.value
-                )
-                if newer and grade.shape not in unknown:
-                    held[_key(grade)] = taken[_key(grade)] = grade
-            put(db, "grades", map(asdict, taken.values()))
-        return len(taken), [
-            Note("refused", shape_id, "no such shape in this collection") for shape_id in unknown
-        ]
+            taken = merge_grades(self._store, [grade for grade in grades if grade.shape not in unknown])
+        return taken, [Note("refused", shape_id, "no such shape in this collection") for shape_id in unknown]
 
     def _unknown(self, ids: Sequence[str]) -> list[str]:
         known = {

@@ -34,6 +34,20 @@ class Step:
     after: Rows
 
 
+class Edit:
+    """A step in the making."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+        self.film: str | None = None
+        self.scope: Scope = {}
+        self.before: Rows = frozenset()
+
+    def watch(self, scope: Scope) -> None:
+        """To be called once, before anything is changed."""
+        self.scope, self.before = scope, _rows(self.db, scope)
+
+
 class History:
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -41,15 +55,21 @@ class History:
         self.undone: list[Step] = []
 
     @contextmanager
-    def recording(self, label: str, scope: Scope, film: str | None = None) -> Iterator[sqlite3.Connection]:
+    def editing(self, label: str) -> Iterator[Edit]:
         """One transaction that is one step of undo."""
         with self._store.writing() as db:
-            before = _rows(db, scope)
-            yield db
-            after = _rows(db, scope)
+            yield (edit := Edit(db))
+            before, after = edit.before, _rows(db, edit.scope)
         if before != after:
-            self.done = [*self.done[1 - _DEPTH :], Step(label, film, before - after, after - before)]
+            self.done = [*self.done[1 - _DEPTH :], Step(label, edit.film, before - after, after - before)]
             self.undone = []
+
+    @contextmanager
+    def recording(self, label: str, scope: Scope) -> Iterator[sqlite3.Connection]:
+        """`editing`, where the scope is known beforehand."""
+        with self.editing(label) as edit:
+            edit.watch(scope)
+            yield edit.db
 
     def undo(self) -> Step | None:
         """Take back the last edit, and return it; None if there is none."""

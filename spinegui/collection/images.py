@@ -2,14 +2,17 @@
 
 import os
 from collections import defaultdict
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from sqlite3 import Row
+from typing import Any
 
 from spinegui.collection.history import History
 from spinegui.collection.rows import film_of, film_row, image_columns
 from spinegui.collection.store import Store, update
 from spinegui.errors import InputError
+from spinegui.formats.names import film_name
 from spinegui.imaging.probing import ImageInfo, fingerprint, probe_image
 from spinegui.imaging.reading import Radiograph, read_radiograph
 from spinegui.records import Progress, no_progress
@@ -37,6 +40,17 @@ class Images:
                 "Use Locate images to find the original, or Choose image to accept this one."
             )
         raise InputError(f"The image {path.name} is no longer where it was. Use Locate images to find it.")
+
+    def film_with(self, image: Path) -> str | None:
+        """The film that has this file's content, else the one whose image was at this place."""
+        place = image_columns(self._store, image := image.resolve())
+        with suppress(InputError):
+            wanted = {"fingerprint": fingerprint(image), "name": film_name(image.name), **place}
+            if row := same_film(self._store, wanted):
+                return row["id"]
+        statement = "SELECT id FROM films WHERE image = ? OR relative_image = ? ORDER BY rowid DESC"
+        rows = self._store.select(statement, (place["image"], place["relative_image"]))
+        return rows[0][0] if rows else None
 
     def embedded(self, film_id: str) -> bytes:
         return self._store.select("SELECT data FROM pictures WHERE film = ?", (film_id,))[0][0]
@@ -110,6 +124,16 @@ class Images:
         with self._history.recording(label, {("films", "id"): list(images)}) as db:
             for film_id, (path, info) in images.items():
                 update(db, "films", film_id, **picture_columns(info), **image_columns(self._store, path))
+
+
+def same_film(store: Store, film: Mapping[str, Any]) -> Row | None:
+    """The stored film with this one's picture, at best in the same place; without a picture, with its name."""
+    rows = store.select(
+        "SELECT * FROM films WHERE fingerprint IS ?1 AND (?1 NOT NULL OR name = ?3)"
+        " ORDER BY image IS ?2 DESC, name = ?3 DESC, id LIMIT 1",
+        (film["fingerprint"], film["image"], film["name"]),
+    )
+    return rows[0] if rows else None
 
 
 def picture_columns(info: ImageInfo) -> dict[str, object]:

@@ -120,6 +120,13 @@ class Store:
             (row[0] for row in self.select("SELECT value FROM settings WHERE name = ?", (name,))), None
         )
 
+    def has(self, table: str, key: str) -> bool:
+        return bool(self.select(f"SELECT 1 FROM {table} WHERE id = ?", (key,)))
+
+    def refuse_if_demo(self) -> None:
+        if self.setting("demo"):
+            raise CollectionError("The demo holds simulated films only. Use a collection of your own.")
+
     def state(self) -> State:
         return State(*self.select("SELECT number, token FROM changes ORDER BY number DESC LIMIT 1")[0])
 

@@ -18,8 +18,7 @@ from spinegui.workers import in_parallel
 
 def make_plan(store: Store, found: Found, tables: Sequence[Metadata], progress: Progress) -> Plan:
     """Changes nothing in the store."""
-    if store.setting("demo"):
-        raise CollectionError("The demo holds simulated films only. Import into a collection of your own.")
+    store.refuse_if_demo()
     plan = Plan(plan_films(store, found, progress), list(found.notes))
     plan.notes += drop_repeats(plan.films)
     join_metadata(store, plan, [*found.metadata, *tables], progress)
