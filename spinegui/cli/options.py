@@ -1,0 +1,130 @@
+"""The arguments and options that several commands share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_args
+
+import click
+from click.core import ParameterSource
+
+from spinegui.cli.terminal import watching
+from spinegui.errors import QueryError
+from spinegui.records import PARTS, Method, Mode, Progress, Span
+
+if TYPE_CHECKING:
+    from spinegui.collection import Collection
+
+Decorator = Callable[[Any], Any]
+
+PATH = click.Path(path_type=Path, readable=False)
+"""Whether it exists is left to the code that uses it, whose message names the remedy."""
+
+
+def _together(*decorators: Decorator) -> Decorator:
+    def decorate(command: Any) -> Any:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+def _parse_spans(_context: click.Context, _option: click.Parameter, texts: tuple[str, ...]) -> list[Span]:
+    try:
+        return [Span.parse(text) for text in texts]
+    except QueryError as error:
+        raise click.BadParameter(str(error)) from None
+
+
+def _flag(name: str, text: str) -> Decorator:
+    return click.option(name, is_flag=True, help=text)
+
+
+collection = click.argument("path", metavar="COLLECTION", type=PATH)
+coded = _flag("--coded", "Put codes in place of ids and file names.")
+figure_size = _together(
+    click.option("--width-mm", default=180.0, show_default=True, help="The width of a figure."),
+    click.option("--dpi", default=300, show_default=True, help="The resolution of a figure."),
+)
+matching = _together(
+    # One option under two names, so that parts and spans stay in the order in which they were typed.
+    click.option(
+        *("--part", "--span", "spans"),
+        metavar="NAME|A:B[@WEIGHT]",
+        multiple=True,
+        callback=_parse_spans,
+        help=f"What to match: positions from 0 to 4, or one of {', '.join(PARTS)}. Repeatable.",
+    ),
+    click.option(
+        "--top", type=click.IntRange(min=1), default=20, show_default=True, help="How many matches."
+    ),
+    click.option(
+        "--method",
+        type=click.Choice(get_args(Method), case_sensitive=False),
+        default="combined",
+        show_default=True,
+        help="The distance: dp is the paper's, and combined adds procrustes to it.",
+    ),
+    _flag("--anywhere", "Try every place on a candidate's outline."),
+    click.option(
+        "--where", metavar="EXPR", multiple=True, help="A filter: level=L1,L2 or 'age>=60'. Repeatable."
+    ),
+)
+searching = _together(
+    matching,
+    click.option(
+        "--mode",
+        type=click.Choice(get_args(Mode), case_sensitive=False),
+        default="exact",
+        show_default=True,
+        help="indexed is the paper's pre-retrieval from a tree.",
+    ),
+    _flag("--paper", "The paper's settings: --mode indexed --method dp."),
+    _flag("--other-subjects", "Leave out the query's own subject."),
+    _flag("--one-per-subject", "Keep only each subject's best match."),
+    click.option("--max-distance", type=click.FloatRange(min=0), help="Leave out matches that are further."),
+    _flag("--corners-only", "Let shapes that are only four corners be matches too."),
+    click.option("--relevant", metavar="ID", multiple=True, help="A shape that is right. Repeatable."),
+    click.option("--irrelevant", metavar="ID", multiple=True, help="A shape that is wrong. Repeatable."),
+)
+result_output = _together(
+    click.option(
+        *("--output", "-o"),
+        type=PATH,
+        metavar="FILE",
+        help="A table (.csv .tsv .xlsx .json) or a figure (.png .tif .pdf .svg), in place of standard output.",
+    ),
+    coded,
+    _flag("--only-marked", "Write only the shapes that are marked right or wrong."),
+    figure_size,
+    click.option("--show", metavar="ATTRIBUTE", help="An attribute to print below each panel of a figure."),
+)
+
+
+def typed_settings(given: dict[str, Any]) -> dict[str, Any]:
+    """Those of the `searching` options that the user typed, as keywords of `Query.of`."""
+    source = click.get_current_context().get_parameter_source
+    settings = {name: value for name, value in given.items() if source(name) is not ParameterSource.DEFAULT}
+    if settings.pop("paper", False):
+        for name, value in (("mode", "indexed"), ("method", "dp")):
+            if settings.setdefault(name, value) != value:
+                raise click.UsageError(f"--paper means --{name} {value}, not --{name} {settings[name]}.")
+    return settings
+
+
+def require_spans(spans: list[Span]) -> None:
+    if not spans:
+        raise click.UsageError(f"Say what to match: --span A:B, or --part with one of {', '.join(PARTS)}.")
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[tuple[Collection, Progress]]:
+    """The collection, with a progress bar that is gone again when the block ends."""
+    with watching() as progress:
+        from spinegui.collection import Collection
+
+        with Collection.open(path) as study:
+            yield study, progress

@@ -1,0 +1,142 @@
+"""All that the command line shows: text, tables, progress and failures."""
+
+from __future__ import annotations
+
+import io
+import os
+import re
+import signal
+import sys
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import click
+
+from spinegui.errors import Cancelled, SpineError
+from spinegui.records import Note, Progress, no_progress
+
+if TYPE_CHECKING:
+    from spinegui.formats.table_writer import Row
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_ON_TERMINAL = ("rank", "shape_id", "distance", "query", "level", "span", "mark")
+
+
+def prepare_streams() -> None:
+    """A letter that the terminal's encoding lacks is spelt out, as on standard error."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def say(text: str, aside: bool = False) -> None:
+    """An `aside` goes to standard error. Control characters in users' text never reach the terminal."""
+    click.echo(_printable(text), err=aside)
+
+
+def _printable(text: str) -> str:
+    return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
+
+
+def show_matches(columns: Sequence[str], rows: Sequence[Row]) -> None:
+    """The main columns on a terminal. Into a pipe or a file goes the whole table, as CSV in UTF-8."""
+    from spinegui.formats.table_writer import table_text
+    from spinegui.reports.layout import aligned
+
+    if not sys.stdout.isatty():
+        click.echo(table_text(columns, rows, ",").encode(errors="replace"), nl=False)
+        return
+    wanted = [name for name in _ON_TERMINAL if name != "query" or "query_number" in columns]
+    places = [place for place in map(columns.index, wanted) if any(row[place] is not None for row in rows)]
+    cells = [[f"{row[n]:.5f}" if columns[n] == "distance" else row[n] for n in places] for row in rows]
+    say(aligned([[columns[place] for place in places], *cells]))
+
+
+def list_refused(notes: Iterable[Note]) -> None:
+    """Ends the command with status 1 if anything was refused."""
+    refused = [note for note in notes if note.kind == "refused"]
+    for note in refused:
+        say(f"Refused {note}", aside=True)
+    if refused:
+        raise click.exceptions.Exit(1)
+
+
+@contextmanager
+def failures_as_messages() -> Iterator[None]:
+    try:
+        yield
+    except (KeyboardInterrupt, Cancelled):
+        say("Cancelled.", aside=True)
+        raise click.exceptions.Exit(1) from None
+    except SpineError as error:
+        raise click.ClickException(_printable(str(error))) from None
+    except MemoryError:
+        raise click.ClickException(
+            "There is not enough memory. Close other programs and try again."
+        ) from None
+    except BrokenPipeError:
+        raise  # The reader has gone, as `head` does, and click ends quietly.
+    except OSError as error:
+        place = f"{os.fsdecode(error.filename)}: " if isinstance(error.filename, str | bytes) else ""
+        raise click.ClickException(_printable(f"{place}{error.strerror or error}.")) from None
+
+
+@contextmanager
+def watching() -> Iterator[Progress]:
+    """A `Progress` that draws a bar if standard error is a terminal, and that stops the work on Ctrl-C."""
+    with _noting_interrupts() as interrupted, _bar() as draw:
+
+        def progress(stage: str, done: int, total: int) -> None:
+            if interrupted.is_set():
+                raise KeyboardInterrupt
+            draw(stage, done, total)
+
+        try:
+            yield progress
+        except Exception:
+            if interrupted.is_set():  # A library has wrapped the interrupt in an error of its own.
+                raise KeyboardInterrupt from None
+            raise
+
+
+@contextmanager
+def _noting_interrupts() -> Iterator[threading.Event]:
+    """Python drops a KeyboardInterrupt that lands in a finaliser or a C callback, so it is also noted."""
+    interrupted = threading.Event()
+
+    def interrupt(*_: object) -> None:
+        interrupted.set()
+        raise KeyboardInterrupt
+
+    previous = signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield interrupted
+    finally:
+        signal.signal(signal.SIGINT, previous)
+
+
+@contextmanager
+def _bar() -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield no_progress
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
+    columns = (
+        bars.TextColumn("{task.description}", markup=False),
+        *(bars.BarColumn(), bars.TaskProgressColumn(), bars.TimeRemainingColumn()),
+    )
+    console = Console(stderr=True, markup=False)
+    with bars.Progress(*columns, console=console, transient=True, redirect_stdout=False) as display:
+        tasks: dict[tuple[str, int], bars.TaskID] = {}
+
+        def draw(stage: str, done: int, total: int) -> None:
+            if (stage, total) not in tasks:
+                while tasks:
+                    display.remove_task(tasks.popitem()[1])
+                tasks[stage, total] = display.add_task(_printable(stage), total=total or None)
+            display.update(tasks[stage, total], completed=done)
+
+        yield draw

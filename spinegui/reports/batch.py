@@ -1,0 +1,145 @@
+"""Many queries, from a table of queries to one table of results."""
+
+import math
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from spinegui.collection import Collection
+from spinegui.errors import InputError, LimitError, QueryError
+from spinegui.formats.cells import is_missing, keyword, parse_number
+from spinegui.formats.table_writer import Row
+from spinegui.formats.tables import read_rows
+from spinegui.records import Note, Progress, Query, no_progress
+from spinegui.reports.privacy import Disclosure
+from spinegui.reports.provenance import collection_record, search_record
+from spinegui.reports.results import PLAIN, Tabulator, write_with_record
+
+_ANSWERS = dict.fromkeys(("yes", "y", "true", "1", "x"), True) | dict.fromkeys(
+    ("no", "n", "false", "0"), False
+)
+
+
+def _flag(text: str) -> bool:
+    if keyword(text) not in _ANSWERS:
+        raise QueryError(f"{text!r} is neither yes nor no.")
+    return _ANSWERS[keyword(text)]
+
+
+def _number(text: str) -> float:
+    # A distance such as 0,125 has no thousands, whichever mark the table uses.
+    if (number := parse_number(text.replace(",", "."))) is None:
+        raise QueryError(f"{text!r} is not a number.")
+    return number
+
+
+def _count(text: str) -> int:
+    if (number := parse_number(text, None)) is None or number != math.floor(number):
+        raise QueryError(f"{text!r} is not a whole number.")
+    return int(number)
+
+
+def _items(text: str) -> list[str]:
+    return [item.strip() for item in text.split(";") if item.strip()]
+
+
+def _spans(text: str) -> list[str]:
+    """A comma before a digit is a decimal mark. A part's name may be typed with spaces."""
+    named = re.sub(r"(?<=[a-z])[ _]+(?=[a-z])", "-", text.lower())
+    return _items(re.sub(r",(?!\d)", ";", named))
+
+
+_SETTINGS: dict[str, Callable[[str], Any]] = {
+    **dict.fromkeys(("anywhere", "other_subjects", "one_per_subject", "corners_only"), _flag),
+    **dict.fromkeys(("where", "relevant", "irrelevant"), _items),
+    **dict.fromkeys(("mode", "method"), keyword),
+    "top": _count,
+    "max_distance": _number,
+}
+
+
+def read_queries(path: Path | str, defaults: Mapping[str, Any] | None = None) -> list[Query | Note]:
+    """One entry a row: its query, or a note that says why it is none.
+
+    `defaults` are keywords of `Query.of`, for the cells that are empty. Their filters hold beside a row's own.
+    """
+    path, defaults = Path(path), defaults or {}
+    rows = read_rows(path, {"shape_id"})
+    if not rows:
+        raise InputError(f"{path.name} has no rows below its header.")
+    if not {"part", "span"} & set(rows[0][1]) and not any(map(defaults.get, ("part", "span", "spans"))):
+        raise InputError(f"{path.name} has no part or span column. Add one, or give one part for all rows.")
+    entries: list[Query | Note] = []
+    for row, cells in rows:
+        try:
+            entries.append(_query_of(cells, defaults))
+        except (InputError, QueryError) as error:
+            entries.append(Note("refused", f"row {row}", str(error)))
+    return entries
+
+
+def _query_of(cells: Mapping[str, str], defaults: Mapping[str, Any]) -> Query:
+    if not cells["shape_id"]:
+        raise QueryError("It has no shape_id.")
+    given = {name: text for name, text in cells.items() if not is_missing(text)}
+    settings = {**defaults, **{name: read(given[name]) for name, read in _SETTINGS.items() if name in given}}
+    if "where" in given:
+        shared = defaults.get("where") or ()
+        settings["where"] = [*([shared] if isinstance(shared, str) else shared), *settings["where"]]
+    if spans := _spans(f"{given.get('part', '')};{given.get('span', '')}"):
+        settings |= {"part": None, "span": None, "spans": spans}
+    return Query.of(cells["shape_id"], **settings)
+
+
+@dataclass(frozen=True)
+class Batch:
+    columns: list[str]
+    rows: list[Row]
+    """`query_number` counts the entries that were given, from 1, refused ones too."""
+    record: dict[str, Any]
+    """The settings of every query that ran."""
+    refused: list[Note]
+
+    @property
+    def ran(self) -> int:
+        return len(self.record["queries"])
+
+    @property
+    def remarks(self) -> list[str]:
+        return list(dict.fromkeys(remark for each in self.record["queries"] for remark in each["remarks"]))
+
+
+def run_batch(
+    collection: Collection,
+    queries: Sequence[Query | Note],
+    progress: Progress = no_progress,
+    coded: bool = False,
+) -> Batch:
+    """A query that cannot run is listed in `refused`, and the rest run."""
+    catalogue, shown = collection.catalogue(progress), Disclosure(collection, coded)
+    tabulator = Tabulator(catalogue, shown, numbered=True)
+    rows: list[Row] = []
+    records, refused = [], []
+    for number, query in enumerate(queries, 1):
+        progress("Searching", number - 1, len(queries))
+        if isinstance(query, Note):
+            refused.append(query)
+            continue
+        try:
+            result = collection.run(query, progress)
+        except (QueryError, LimitError) as error:
+            refused.append(Note("refused", f"query {number}", str(error)))
+            continue
+        rows += tabulator.rows(result, PLAIN, number)
+        records.append({"query_number": number, **search_record(result, shown)})
+    record = {**collection_record(catalogue, shown), "refused": len(refused), "queries": records}
+    return Batch(tabulator.columns, rows, record, refused)
+
+
+def export_batch(
+    collection: Collection, batch: Batch, path: Path | str, progress: Progress = no_progress
+) -> list[Path]:
+    """As `export_result`."""
+    return write_with_record(collection, Path(path), batch.columns, batch.rows, batch.record, progress)

@@ -1,0 +1,156 @@
+"""A matplotlib page of an exact width, with fonts for users' text, saved without harm to an earlier file."""
+
+from __future__ import annotations
+
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from spinegui import __version__
+from spinegui.errors import ExportError, LimitError
+from spinegui.formats.atomic import replacing
+from spinegui.records import MAX_PIXELS, Progress, no_progress
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+    from matplotlib.ft2font import FT2Font
+
+FIGURE_ENDINGS = (".png", ".tif", ".tiff", ".pdf", ".svg")
+MM_AN_INCH = 25.4
+MM_A_POINT = MM_AN_INCH / 72
+INK, FAINT_INK = "#1a1a1a", "#595959"
+
+_FONT = "DejaVu Sans"
+_STYLE = {
+    "font.size": 7,
+    "text.parse_math": False,
+    "text.color": INK,
+    "text.hinting": "no_hinting",
+    "pdf.fonttype": 42,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "spinegui",
+    "image.composite_image": False,
+}
+_style_lock = threading.Lock()
+"""matplotlib's settings are global, so one figure is drawn at a time."""
+
+
+def check_size(width_mm: float, dpi: float) -> None:
+    if not 40 <= width_mm <= 1200:
+        raise ExportError(f"A figure is from 40 to 1,200 mm wide, not {width_mm:g}.")
+    if not 50 <= dpi <= 2400:
+        raise ExportError(f"A figure's resolution is from 50 to 2,400 dpi, not {dpi:g}.")
+
+
+@contextmanager
+def styled(text: str) -> Iterator[None]:
+    """matplotlib's own defaults in place of the user's, and fonts that between them hold all of `text`."""
+    import matplotlib.style
+
+    with _style_lock, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # No installed font has it: it shows as a box.
+        style: list[Any] = ["default", {**_STYLE, "font.family": _families(text)}]
+        with matplotlib.style.context(style):
+            yield
+
+
+def _families(text: str) -> list[str]:
+    from matplotlib import font_manager
+
+    families = [_FONT]
+    font = font_manager.get_font(font_manager.findfont(_FONT))
+    lacking = {letter for letter in text if letter.isprintable() and not font.get_char_index(ord(letter))}
+    plain = {e.name for e in font_manager.fontManager.ttflist if e.style == "normal" and e.weight == 400}
+    for name in sorted(plain, key=lambda name: ("Sans" not in name, "Mono" in name, name)) if lacking else ():
+        if "Last Resort" in name or "LastResort" in name or not lacking:
+            continue
+        font = _font(name)
+        if held := {letter for letter in lacking if font and font.get_char_index(ord(letter))}:
+            families.append(name)
+            lacking -= held
+    return families
+
+
+@cache
+def _font(name: str) -> FT2Font | None:
+    from matplotlib import font_manager
+
+    try:
+        font = font_manager.get_font(font_manager.findfont(font_manager.FontProperties(family=[name])))
+    except (OSError, RuntimeError):
+        return None
+    return font if font.scalable else None
+
+
+def width_of(text: str, points: float) -> float:
+    """In mm, within `styled`."""
+    from matplotlib.font_manager import FontProperties
+    from matplotlib.textpath import text_to_path
+
+    return (
+        text_to_path.get_text_width_height_descent(text, FontProperties(size=points), False)[0] * MM_A_POINT
+    )
+
+
+def wrapped(text: str, points: float, room_mm: float) -> list[str]:
+    """Lines that fit, broken after a space or an id's separator where there is one."""
+    text, lines = " ".join(text.split()), []
+    while (width := width_of(text, points)) > room_mm and len(text) > 1:
+        end = max(1, min(len(text) - 1, int(len(text) * room_mm / width) + 2))
+        while end > 1 and width_of(text[:end], points) > room_mm:
+            end -= 1
+        breaks = [text.rfind(" ", 0, end + 1), max(text.rfind(mark, 0, end) for mark in "_-.") + 1]
+        end = next((place for place in breaks if place > end // 2), end)
+        lines.append(text[:end])
+        text = text[end:].lstrip()
+    return [*lines, text]
+
+
+def new_page() -> Figure:
+    from matplotlib.figure import Figure
+
+    return Figure(facecolor="white")
+
+
+def save_page(
+    figure: Figure,
+    path: Path,
+    width_mm: float,
+    height_mm: float,
+    dpi: float,
+    progress: Progress = no_progress,
+) -> None:
+    """Within `styled`. Journals want RGB without transparency, and TIFF with LZW."""
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from PIL import Image
+
+    ending = path.suffix.lower()
+    width, height = width_mm / MM_AN_INCH, height_mm / MM_AN_INCH
+    is_vector = ending in (".pdf", ".svg")
+    if not is_vector:
+        if width * height * dpi**2 > MAX_PIXELS:
+            raise LimitError(
+                "That figure would pass 150 megapixels. Lower its resolution, or save it as PDF."
+            )
+        width, height = (
+            (round(side * dpi) + 0.01) / dpi for side in (width, height)
+        )  # matplotlib rounds down.
+    figure.set_size_inches(width, height)
+    figure.set_dpi(dpi)
+    with replacing(path) as temporary:
+        progress(f"Writing {path.name}", 0, 0)
+        if is_vector:
+            metadata = {
+                "Creator": f"spinegui {__version__}",
+                "CreationDate" if ending == ".pdf" else "Date": None,
+            }
+            figure.savefig(temporary, format=ending[1:], dpi=dpi, metadata=metadata)
+        else:
+            pixels, size = FigureCanvasAgg(figure).print_to_buffer()
+            image = Image.frombuffer("RGBA", size, pixels).convert("RGB")
+            image.save(temporary, dpi=(dpi, dpi), compression="tiff_lzw")
+        progress(f"Writing {path.name}", 1, 1)

@@ -1,0 +1,58 @@
+"""An evaluation as a file: its table, or a plot of each class's precision with its interval."""
+
+from pathlib import Path
+
+import numpy as np
+
+from spinegui.collection import Collection
+from spinegui.formats.table_writer import ENDINGS, write_table
+from spinegui.reports import drawing
+from spinegui.reports.drawing import FAINT_INK, FIGURE_ENDINGS, wrapped
+from spinegui.reports.evaluation_report import APPROACHES, Evaluation
+from spinegui.reports.targets import check_target
+
+_STYLES = {"exact": ("#0b62a4", "o"), "indexed": ("#e8590c", "s"), "whole": ("#6b7480", "^")}
+_LINE_MM, _CLASS_MM = 3.3, 10
+
+
+def export_evaluation(
+    collection: Collection, evaluation: Evaluation, path: Path | str, width_mm: float = 180, dpi: float = 300
+) -> None:
+    """The ending of `path` picks the table (CSV, TSV, XLSX, JSON) or the plot (PNG, TIFF, PDF, SVG)."""
+    path = Path(path)
+    check_target(collection, path, ENDINGS + FIGURE_ENDINGS)
+    if path.suffix.lower() in ENDINGS:
+        write_table(path, *evaluation.table())
+        return
+    drawing.check_size(width_mm, dpi)
+    with drawing.styled(evaluation.text()):
+        _plot(evaluation, path, width_mm, dpi)
+
+
+def _plot(evaluation: Evaluation, path: Path, width_mm: float, dpi: float) -> None:
+    scores, figure = evaluation.scores, drawing.new_page()
+    figure.set_layout_engine("constrained")
+    axes, places = figure.add_subplot(), np.arange(len(scores))
+    handles = []
+    for offset, (approach, (colour, marker)) in zip((-0.24, 0, 0.24), _STYLES.items(), strict=True):
+        value, low, high = np.array([score.precision[approach] for score in scores]).T
+        axes.hlines(places + offset, low, high, colour, linewidth=0.9, clip_on=False)
+        handles += axes.plot(value, places + offset, marker, color=colour, markersize=3.5, clip_on=False)
+    chances = [score.chance for score in scores]
+    handles.append(
+        axes.vlines(chances, places - 0.4, places + 0.4, FAINT_INK, ":", linewidth=0.9, clip_on=False)
+    )
+    names = [[*wrapped(score.name, 7, width_mm / 4)[:2], f"n = {score.queries:,}"] for score in scores]
+    axes.set_yticks(places, ["\n".join(lines) for lines in names])
+    axes.set(xlim=(0, 1), ylim=(len(scores) - 0.5, -0.5), axisbelow=True)
+    axes.set_xlabel(f"Precision at {evaluation.query.top}, with 95% interval")
+    axes.grid(axis="x", color="#e3e6ea", linewidth=0.5)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.tick_params(axis="y", length=0)
+    heading = [*wrapped(evaluation.title, 7, width_mm - 6), *wrapped(evaluation.settings, 7, width_mm - 6)]
+    figure.suptitle("\n".join(heading), fontsize=7, x=0.01, ha="left")
+    columns = 4 if width_mm >= 140 else 2 if width_mm >= 80 else 1
+    labels = [*APPROACHES.values(), "Chance"]
+    figure.legend(handles, labels, loc="outside lower center", ncols=columns, frameon=False)
+    height = 16 + _LINE_MM * (len(heading) + 4 // columns) + _CLASS_MM * len(scores)
+    drawing.save_page(figure, path, width_mm, height, dpi)

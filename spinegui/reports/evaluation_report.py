@@ -1,0 +1,159 @@
+"""An evaluation's figures, and how they read as text and as a table."""
+
+import textwrap
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from spinegui import __version__
+from spinegui.formats.table_writer import Row
+from spinegui.records import Query
+from spinegui.reports.intervals import Estimate
+from spinegui.reports.layout import aligned
+from spinegui.reports.provenance import spans_text
+
+APPROACHES = {"exact": "Without pre-indexing", "indexed": "With pre-indexing", "whole": "Whole shape"}
+ALL = "All queries"
+
+_PAPER = (
+    ("", "Severe", "Moderate", "Slight", "All (severity)", "Claw", "Traction", "All (type)"),
+    ("With pre-indexing", "55%", "61%", "81%", "69%", "80%", "86%", "84%"),
+    ("Without pre-indexing", "60%", "65%", "85%", "73%", "94%", "79%", "84%"),
+)
+_PAPER_CAUTION = (
+    "For context only, Table 1 of Xu, Lee, Antani and Long (2006), who call this figure recall. It was measured on "
+    "other data and counts each query as its own first match, so it cannot be compared with the table above."
+)
+
+
+@dataclass(frozen=True)
+class ClassScore:
+    name: str
+    queries: int
+    subjects: int
+    chance: float
+    """The precision of a random ranking."""
+    precision: Mapping[str, Estimate]
+    """By the keys of `APPROACHES`."""
+    kept: Estimate
+    """The share of the exact matches that `indexed` finds too."""
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    collection: str
+    simulated: str | None
+    label: str
+    query: Query
+    """The settings that all queries shared."""
+    labelled_only: bool
+    scores: tuple[ClassScore, ...]
+    """One for each class, and last the one of all queries."""
+    milliseconds: Mapping[str, float]
+    """The median time of a query, by the keys of `APPROACHES`."""
+    indexed: bool
+    """False where the trees cannot serve the span, so that both modes searched exactly."""
+    shapes: int
+    """That pass the filters."""
+    candidates: int
+    """Shapes that could have been queries."""
+    missing: int
+    unsettled: int
+    """Shapes graded `disputed` or `unreadable`."""
+    unlabelled_matches: float
+    short: int
+    """Queries that had fewer matches than were asked for."""
+
+    @property
+    def overall(self) -> ClassScore:
+        return self.scores[-1]
+
+    @property
+    def title(self) -> str:
+        data = f" ({self.simulated} data)" if self.simulated else ""
+        return f"Same {self.label} in the top {self.query.top}: {spans_text(self.query.spans)}{data}"
+
+    @property
+    def settings(self) -> str:
+        query = self.query
+        parts = [f"{self.collection}: {self.shapes:,} shapes", f"method {query.method}", *query.where]
+        parts += ["matched anywhere"] * query.anywhere + ["labelled shapes only"] * self.labelled_only
+        return "; ".join([*parts, "other subjects only"])
+
+    def notes(self) -> list[str]:
+        """How the figures were counted."""
+        as_matches = (
+            "and were left out of the search"
+            if self.labelled_only
+            else f"and count as wrong matches: they were {self.unlabelled_matches:.1%} of the exact matches"
+        )
+        notes = [
+            "Brackets hold 95% confidence intervals for queries put to this collection. The queries of one "
+            "subject count as one cluster.",
+            f"Without a label: {self.missing:,} shapes; graded disputed or unreadable: {self.unsettled:,}. "
+            f"These were never queries, {as_matches}.",
+        ]
+        if self.overall.queries < self.candidates:
+            notes.append(
+                f"{self.overall.queries:,} of {self.candidates:,} possible queries were used. "
+                f"'{ALL}' weights each class by its full size."
+            )
+        if self.short:
+            notes.append(
+                f"{self.short:,} queries had fewer than {self.query.top} matches. Each is scored on those it "
+                "had, and left out if it had none."
+            )
+        if not self.indexed:
+            notes.append(
+                "The trees cannot serve this query, so it was searched exactly with pre-indexing too."
+            )
+        return notes
+
+    def text(self) -> str:
+        rows: list[Row] = [["", "Queries", "Chance", *APPROACHES.values()]]
+        for score in self.scores:
+            precisions = map(_interval, score.precision.values())
+            rows.append([score.name, f"{score.queries:,}", f"{score.chance:.3f}", *precisions])
+        rows.append(
+            ["Median time a query", "", "", *(f"{time:.1f} ms" for time in self.milliseconds.values())]
+        )
+        kept = f"Pre-indexing keeps {_interval(self.overall.kept)} of the exact top {self.query.top}."
+        return "\n\n".join(
+            [
+                f"{self.title}\n{self.settings}",
+                aligned(rows),
+                "\n".join(textwrap.fill(note, 100) for note in [kept, *self.notes()]),
+                f"{textwrap.fill(_PAPER_CAUTION, 100)}\n{aligned(_PAPER)}",
+            ]
+        )
+
+    def table(self) -> tuple[list[str], list[Row]]:
+        """Columns, and one row a class and approach."""
+        shared = {
+            "label": self.label,
+            "span": spans_text(self.query.spans),
+            "top": self.query.top,
+            "method": self.query.method,
+            "anywhere": "yes" if self.query.anywhere else "no",
+            "where": ";".join(self.query.where) or None,
+            "unlabelled": "left out" if self.labelled_only else "counted as wrong",
+            "collection": self.collection,
+            "data": self.simulated or "real",
+            "spinegui": __version__,
+        }
+        columns = ["class", "approach", "precision", "low", "high", "chance", "queries", "subjects"]
+        columns += ["kept_of_exact", "median_ms", "mode", *shared]
+        return columns, [
+            [
+                *(score.name, approach, *precision, score.chance, score.queries, score.subjects),
+                score.kept.value if approach == "indexed" else None,
+                round(self.milliseconds[approach], 3),
+                "indexed" if approach == "indexed" and self.indexed else "exact",
+                *shared.values(),
+            ]
+            for score in self.scores
+            for approach, precision in score.precision.items()
+        ]
+
+
+def _interval(figure: Estimate) -> str:
+    return f"{figure.value:.3f} [{figure.low:.3f}, {figure.high:.3f}]"

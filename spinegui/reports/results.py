@@ -1,0 +1,177 @@
+"""A search's matches as a table, and that table as a file with the settings that made it."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from spinegui.collection import Collection, Match, Result
+from spinegui.collection.catalogue import Catalogue
+from spinegui.formats.atomic import replacing
+from spinegui.formats.table_writer import ENDINGS, Row, write_table
+from spinegui.records import Progress, Span, no_progress
+from spinegui.reports.privacy import Disclosure
+from spinegui.reports.provenance import collection_record, methods_sentence, search_record, simulated_label
+from spinegui.reports.targets import check_target
+
+__all__ = [
+    "ExportOptions",
+    "Tabulator",
+    "distinct_names",
+    "export_result",
+    "listed_matches",
+    "methods_sentence",
+    "result_table",
+    "write_with_record",
+]
+
+MARKS = {True: "right", False: "wrong", None: None}
+_DESCRIBING = ("film", "subject", "level", "source")
+
+
+@dataclass(frozen=True)
+class ExportOptions:
+    marks: Mapping[str, bool] = field(default_factory=dict)
+    """Shape id to True (right) or False (wrong), beside those that the query was refined with."""
+    only_marked: bool = False
+    coded: bool = False
+    """Put codes in place of ids and file names."""
+
+    def marks_of(self, result: Result) -> dict[str, bool]:
+        query = result.query
+        return {**dict.fromkeys(query.relevant, True), **dict.fromkeys(query.irrelevant, False), **self.marks}
+
+
+PLAIN = ExportOptions()
+
+
+def listed_matches(result: Result, options: ExportOptions) -> list[Match]:
+    """The ranked matches, and then the marked shapes that are not among them."""
+    marks = options.marks_of(result)
+    ranked = [match for match in result if match.shape_id in marks or not options.only_marked]
+    return ranked + (result.unranked(list(marks)) if marks else [])
+
+
+def distinct_names(names: Iterable[str], ours: Iterable[str]) -> list[str]:
+    """Users' column names, lengthened where they would be taken for one of ours."""
+    taken, distinct = {name.casefold() for name in ours}, []
+    for name in names:
+        while name.casefold() in taken:
+            name += "_imported"
+        taken.add(name.casefold())
+        distinct.append(name)
+    return distinct
+
+
+class Tabulator:
+    """Turns any number of results from one collection into rows under the same columns."""
+
+    def __init__(self, catalogue: Catalogue, disclosure: Disclosure, numbered: bool = False) -> None:
+        """With `numbered`, a column tells the queries of a batch apart."""
+        self._disclosure = disclosure
+        self._names = [*_DESCRIBING, *catalogue.attribute_names]
+        self._measurements = catalogue.measurement_names
+        label = simulated_label(catalogue)
+        self._label = [label] if label else []
+        head = ["rank", "shape_id", "distance", *["query_number"] * numbered, *_DESCRIBING, "span"]
+        tail = [*self._measurements, "mark", "query", "query_span", "collection", "mode", "method"]
+        tail += ["data"] * len(self._label)
+        self.columns = [*head, *distinct_names(catalogue.attribute_names, [*head, *tail]), *tail]
+
+    def rows(self, result: Result, options: ExportOptions, number: int | None = None) -> list[Row]:
+        shown, catalogue, query = self._disclosure, result.scorer.catalogue, result.query
+        matches, marks = listed_matches(result, options), options.marks_of(result)
+        at = np.array([match.row for match in matches], np.int64)
+        values = [
+            [shown.value(name, value) for value in catalogue.column(name).at(at)] for name in self._names
+        ]
+        values.insert(len(_DESCRIBING), [_span_cell(match.spans) for match in matches])
+        values += [catalogue.column(name).at(at) for name in self._measurements]
+        numbering = [] if number is None else [number]
+        asked = f"sketch from {shown.id(query.shape_id)}" if query.sketch else shown.id(query.shape_id)
+        origin = [asked, _span_cell(query.spans, True), shown.collection_name, result.mode, query.method]
+        origin += self._label
+        return [
+            [
+                m.rank,
+                shown.id(m.shape_id),
+                m.distance,
+                *numbering,
+                *cells,
+                MARKS[marks.get(m.shape_id)],
+                *origin,
+            ]
+            for m, *cells in zip(matches, *values, strict=True)
+        ]
+
+
+def _span_cell(spans: Sequence[Span], weights: bool = False) -> str:
+    """Always with decimals, since a spreadsheet takes 1:2 for a time of day."""
+    return ";".join(
+        f"{span.start:.3f}:{span.end:.3f}" + (f"@{span.weight:g}" if weights and span.weight != 1 else "")
+        for span in spans
+    )
+
+
+def result_table(
+    collection: Collection, result: Result, options: ExportOptions = PLAIN
+) -> tuple[list[str], list[Row]]:
+    """Columns and rows. A marked shape that is not among the ranked has a distance and no rank."""
+    tabulator = Tabulator(result.scorer.catalogue, Disclosure(collection, options.coded))
+    return tabulator.columns, tabulator.rows(result, options)
+
+
+def export_result(
+    collection: Collection,
+    result: Result,
+    path: Path | str,
+    options: ExportOptions = PLAIN,
+    progress: Progress = no_progress,
+) -> list[Path]:
+    """Writes CSV, TSV, XLSX or JSON by the ending of `path`, and returns the files written."""
+    shown = Disclosure(collection, options.coded, progress)
+    record = {
+        **collection_record(result.scorer.catalogue, shown),
+        **search_record(result, shown),
+        "marks": {shown.id(shape_id): MARKS[mark] for shape_id, mark in options.marks_of(result).items()},
+        "only_marked": options.only_marked,
+    }
+    return write_with_record(
+        collection, Path(path), *result_table(collection, result, options), record, progress
+    )
+
+
+def write_with_record(
+    collection: Collection,
+    path: Path,
+    columns: Sequence[str],
+    rows: Sequence[Row],
+    record: Mapping[str, Any],
+    progress: Progress,
+) -> list[Path]:
+    """A table with `NAME.query.json` beside it, or one JSON file that holds both. A failure changes neither."""
+    check_target(collection, path, ENDINGS)
+    if path.suffix.lower() == ".json":
+        with replacing(path) as temporary:
+            _write_json(temporary, record, [dict(zip(columns, row, strict=True)) for row in rows], progress)
+        return [path]
+    beside = path.with_suffix(".query.json")
+    check_target(collection, beside, ENDINGS)
+    with replacing(beside) as temporary:
+        _write_json(temporary, record, None, progress)
+        write_table(path, columns, rows, progress)
+    return [path, beside]
+
+
+def _write_json(
+    path: Path, record: Mapping[str, Any], matches: list[dict[str, Any]] | None, progress: Progress
+) -> None:
+    document = record if matches is None else {**record, "matches": matches}
+    with path.open("w", encoding="ascii") as file:
+        for number, piece in enumerate(json.JSONEncoder(indent=1).iterencode(document)):
+            if number % 50_000 == 0:
+                progress("Writing JSON", 0, 0)
+            file.write(piece)

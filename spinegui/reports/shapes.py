@@ -1,0 +1,102 @@
+"""Exports of a whole collection: its outlines, one row a shape, or its grades."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal, get_args
+
+import numpy as np
+
+from spinegui.collection import Collection
+from spinegui.errors import ExportError
+from spinegui.formats.labelme_writer import write_labelme
+from spinegui.formats.outline_table_writer import write_outline_table
+from spinegui.formats.table_writer import ENDINGS, Row, write_table
+from spinegui.records import Film, Progress, Shape, no_progress
+from spinegui.reports.grades import grade_table
+from spinegui.reports.privacy import Disclosure
+from spinegui.reports.results import distinct_names
+from spinegui.reports.targets import check_target
+
+Kind = Literal["outlines", "labelme", "shapes", "grades"]
+
+_OWN = ("shape_id", "film", "subject", "level", "source", "facing", "excluded")
+_LANDMARKS = tuple(f"landmark_{number}_{axis}" for number in range(1, 10) for axis in "xy")
+
+
+def export_shapes(
+    collection: Collection,
+    path: Path | str,
+    kind: Kind = "outlines",
+    coded: bool = False,
+    progress: Progress = no_progress,
+) -> None:
+    """`path` is a folder for `labelme`, and otherwise a table whose ending picks its format."""
+    path = Path(path)
+    if kind not in get_args(Kind):
+        raise ExportError(f"What is exported is one of {', '.join(get_args(Kind))}, not {kind!r}.")
+    if kind != "labelme":
+        check_target(collection, path, tuple(e for e in ENDINGS if (kind, e) != ("outlines", ".json")))
+    elif path.is_file():
+        raise ExportError(f"LabelMe files go into a folder, and {path.name} is a file. Choose another name.")
+    shown = Disclosure(collection, coded, progress)
+    if kind == "grades":
+        write_table(path, *grade_table(collection, shown, progress), progress)
+    elif kind == "shapes":
+        write_table(path, *_shape_table(collection, shown, progress))
+    elif kind == "outlines":
+        shapes = map(shown.shape, _watched(collection, progress))
+        write_outline_table(path, shapes, _stated_attributes(collection))
+    else:
+        _export_labelme(collection, path, shown, progress)
+
+
+def _watched(collection: Collection, progress: Progress) -> Iterator[Shape]:
+    total = len(collection)
+    for done, shape in enumerate(collection.shapes()):
+        if done % 20 == 0:
+            progress("Exporting shapes", done, total)
+        yield shape
+
+
+def _stated_attributes(collection: Collection) -> list[str]:
+    """Without each rater's own column: a `Shape` carries only what most raters said."""
+    by_rater = {f"{grade.attribute}@{grade.rater}" for grade in collection.grades.of()}
+    return [name for name in collection.catalogue().attribute_names if name not in by_rater]
+
+
+def _export_labelme(collection: Collection, folder: Path, shown: Disclosure, progress: Progress) -> None:
+    stored_ids: dict[str, str] = {}
+
+    def shapes() -> Iterator[Shape]:
+        for shape in _watched(collection, progress):
+            stored_ids[shown.id(shape.film.id)] = shape.film.id
+            yield shown.shape(shape)
+
+    def size(film: Film) -> tuple[int, int] | None:
+        return collection.images.size(stored_ids[film.id])
+
+    write_labelme(folder, shapes(), size)
+
+
+def _shape_table(
+    collection: Collection, shown: Disclosure, progress: Progress
+) -> tuple[list[str], Iterator[Row]]:
+    catalogue = collection.catalogue(progress)
+    attributes, measurements = catalogue.attribute_names, catalogue.measurement_names
+    tail = [*measurements, *_LANDMARKS, "collection"]
+
+    def rows() -> Iterator[Row]:
+        for stored in _watched(collection, progress):
+            if (row := catalogue.row(stored.id)) is None:  # Added by another program since the export began.
+                continue
+            shape, at = shown.shape(stored), np.array([row])
+            yield [
+                *(shape.id, shape.film.id, shape.film.subject, shape.level, shape.source),
+                *(shape.film.facing, shape.excluded),
+                *(shown.value(name, catalogue.column(name).at(at)[0]) for name in attributes),
+                *(catalogue.column(name).at(at)[0] for name in measurements),
+                *shape.landmarks.round(3).ravel().tolist(),
+                shown.collection_name,
+            ]
+
+    return [*_OWN, *distinct_names(attributes, [*_OWN, *tail]), *tail], rows()

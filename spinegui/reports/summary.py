@@ -1,0 +1,39 @@
+"""What a collection holds, in counts and names."""
+
+from typing import Any
+
+import numpy as np
+
+from spinegui.collection import Collection
+from spinegui.records import LEVELS, Progress, no_progress
+from spinegui.reports.provenance import simulated_label
+
+
+def summarise(collection: Collection, progress: Progress = no_progress) -> dict[str, Any]:
+    """As JSON can hold it."""
+    catalogue, films = collection.catalogue(progress), collection.films()
+    levels = catalogue.coded("level").counts(catalogue.present)
+    order = {level: place for place, level in enumerate(LEVELS)}
+    return {
+        "collection": collection.path.name,
+        "data": simulated_label(catalogue) or "real",
+        "films": len(films),
+        "shapes": catalogue.count,
+        "subjects": len(catalogue.coded("subject").counts(catalogue.present)),
+        "films_with_image": sum(film.has_image for film in films),
+        "films_without_shapes": sum(not film.levels for film in films),
+        "excluded_shapes": int(np.count_nonzero(catalogue.present & ~catalogue.included)),
+        "levels": {
+            n: levels[n] for n in sorted(levels, key=lambda n: (order.get(str(n), len(order)), str(n)))
+        },
+        "sources": catalogue.coded("source").counts(catalogue.present),
+        "attributes": catalogue.attribute_names,
+        "measurements": catalogue.measurement_names,
+        "saved_queries": collection.queries.names(),
+        "films_with_a_repeated_level": [film.id for film in films if _repeats(film.levels)],
+    }
+
+
+def _repeats(levels: tuple[str, ...]) -> bool:
+    named = [level for level in levels if level]
+    return len(set(named)) < len(named)
