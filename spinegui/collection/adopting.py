@@ -8,7 +8,7 @@ from typing import Any
 from spinegui.collection.edits import film_scope, free_id, reorient
 from spinegui.collection.grading import merge_grades, read_grades
 from spinegui.collection.history import History
-from spinegui.collection.images import same_film
+from spinegui.collection.images import SCALE_COLUMNS, same_film
 from spinegui.collection.rows import attributes_text, digest, film_of, film_row, image_columns, pack, unpack
 from spinegui.collection.store import Store, put, update
 from spinegui.collection.upright import renew_landmarks
@@ -88,7 +88,7 @@ def _merge_film(
             reorient(store, db, old["id"], **orientation)
     changes = {"flipped": old["flipped"] or new["flipped"], "attributes": _filled(old, new)}
     if _is_calibrated(new):
-        changes |= {name: new[name] for name in ("pixel_width", "pixel_height", "unit")}
+        changes |= {name: new[name] for name in SCALE_COLUMNS}
     if new["image"] and not old["embedded"]:
         changes |= {name: new[name] for name in ("image", "relative_image", "image_name")}
     update(db, "films", old["id"], **changes)

@@ -28,7 +28,10 @@ _MATCHING = "matching/"
 
 @dataclass(frozen=True)
 class _Base:
+    since: int
+    """The number of the state when its building began. Later changes may or may not be in it."""
     state: State
+    """When all had been read."""
     segment: Segment
     index: ShapeIndex
 
@@ -43,7 +46,7 @@ class Catalogue:
         self.present = np.ones(len(index), bool)
         """Which rows are shapes of the collection."""
         self.present[[row for row in map(self._base.row, changed) if row is not None]] = False
-        self.count = int(self.present.sum())
+        self.count = int(np.count_nonzero(self.present))
         self._columns: dict[str, Column] = {}
 
     def row(self, shape_id: str) -> int | None:
@@ -98,9 +101,14 @@ class Catalogue:
         return column
 
     @cached_property
+    def unusable(self) -> Array:
+        """Which rows are shapes whose stored outline or landmarks this version cannot use."""
+        return self.present & np.concatenate([self._base.unusable, self._tail.unusable])
+
+    @cached_property
     def included(self) -> Array:
-        """Which rows are shapes that no user has excluded."""
-        return self.present & self.coded("excluded").missing
+        """Which rows are usable shapes that no user has excluded."""
+        return self.present & self.coded("excluded").missing & ~self.unusable
 
     @cached_property
     def outlined(self) -> Array:
@@ -150,8 +158,7 @@ class CatalogueKeeper:
             with store.reading():
                 state = store.state()
                 limit = -1 if renew == self._build else _LONGEST_TAIL + len(self._base.segment) // 200
-                statement = "SELECT DISTINCT shape FROM changes WHERE number > ? AND shape NOT NULL LIMIT ?"
-                changed = [row[0] for row in store.select(statement, (self._base.state.number, limit))]
+                changed = store.changed("shape", self._base.since, limit)
             if len(changed) != limit:
                 break
         assert self._base is not None
@@ -165,15 +172,18 @@ class CatalogueKeeper:
             return None
         state, arrays = loaded
         matching = {n.removeprefix(_MATCHING): a for n, a in arrays.items() if n.startswith(_MATCHING)}
-        return _Base(state, Segment(arrays), ShapeIndex.from_arrays(matching))
+        return _Base(int(arrays["since"][0]), state, Segment(arrays), ShapeIndex.from_arrays(matching))
 
     def _build(self, progress: Progress) -> _Base:
-        state = self._store.state()
+        since = self._store.state().number
         segment, pieces = derive(self._store, None, progress)
+        state = self._store.state()
         samples = np.concatenate(pieces) if pieces else describe(Outlines.of([]), np.empty((0, 9, 2)))
         pieces.clear()
         index = ShapeIndex.build(samples, progress)
         if len(segment):
             matching = {_MATCHING + name: array for name, array in index.arrays().items()}
-            save_arrays(self._store, state, {**segment.arrays, **matching}, progress)
-        return _Base(state, segment, index)
+            save_arrays(
+                self._store, state, {"since": np.array([since]), **segment.arrays, **matching}, progress
+            )
+        return _Base(since, state, segment, index)

@@ -8,12 +8,13 @@ from contextlib import suppress
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from spinegui.collection.catalogue import Catalogue, CatalogueKeeper
 from spinegui.collection.edits import Editor
+from spinegui.collection.film_list import FilmEntry, FilmList
 from spinegui.collection.grading import Grades
 from spinegui.collection.history import History
 from spinegui.collection.rows import film_of, film_row, no_such_shape, read_shape, read_shapes
@@ -35,21 +36,13 @@ AnyPath = str | PathLike[str]
 _FILMS_AT_ONCE = 200
 
 
-class FilmEntry(NamedTuple):
-    """A film as a line of a list."""
-
-    id: str
-    levels: tuple[str, ...]
-    """One for each of its shapes, empty where a shape has none."""
-    has_image: bool
-
-
 class Collection:
     """One `.spine` file of films, shapes and attributes. Any thread may use it."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
         self._keeper = CatalogueKeeper(store)
+        self._films = FilmList(store)
         self.path = store.path
         self.history = History(store)
         self.edit = Editor(store, self.history)
@@ -131,14 +124,7 @@ class Collection:
 
     def films(self, containing: str = "") -> list[FilmEntry]:
         """All, or those with this text in their id, their subject or a shape's id, in any case."""
-        levels = "SELECT group_concat(coalesce(level, ''), char(31)) FROM shapes WHERE film = films.id"
-        statement = f"SELECT id, ({levels}), embedded OR image NOT NULL FROM films"
-        if containing:
-            by_shape = "SELECT film FROM shapes WHERE id IN (SELECT id FROM shapes WHERE instr(lower(id), lower(?1)))"
-            statement += f" WHERE instr(lower(id || char(31) || subject), lower(?1)) OR id IN ({by_shape})"
-        rows = self._store.select(f"{statement} ORDER BY id", (containing,) if containing else ())
-        split = {text: () if text is None else tuple(text.split("\x1f")) for text in {row[1] for row in rows}}
-        return [FilmEntry(film_id, split[text], bool(image)) for film_id, text, image in rows]
+        return self._films.containing(containing)
 
     def film_with_image(self, path: AnyPath) -> str | None:
         """The id of the film that this image file already is, by its content or else by its place."""
@@ -158,7 +144,8 @@ class Collection:
 
     def catalogue(self, progress: Progress = no_progress) -> Catalogue:
         """The collection as it is now, in searchable form. Builds the index if there is no sound one."""
-        return self._keeper.current(progress)
+        with self._store.watched(progress):
+            return self._keeper.current(progress)
 
     def values(self, name: str, shape_ids: Sequence[str]) -> list[Value | None]:
         """An attribute or a measurement of each of the given shapes."""
@@ -219,7 +206,8 @@ class Collection:
 
         tables = [read_metadata(path) for path in _paths(metadata)]
         found = sources if isinstance(sources, Found) else read_sources(_paths(sources), progress)
-        plan = make_plan(self._store, found, tables, progress)
+        with self._store.watched(progress):
+            plan = make_plan(self._store, found, tables, progress)
         fill_facing(plan, facing, progress)
         return plan
 
@@ -229,7 +217,8 @@ class Collection:
         from spinegui.collection.importing.importer import carry_out
         from spinegui.collection.importing.preparing import Options
 
-        return carry_out(self._store, plan, Options(trace, replace), progress)
+        with self._store.watched(progress):
+            return carry_out(self._store, plan, Options(trace, replace), progress)
 
     def prepare_index(self, progress: Progress = no_progress) -> None:
         """Spare the next search the wait. Stopping this loses nothing: that search then builds the index."""

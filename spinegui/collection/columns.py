@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections import ChainMap
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
 from typing import Any
@@ -70,9 +71,15 @@ class CodedColumn:
         """This column's rows and then the other's."""
         if not len(other.codes):
             return self
-        codes = {value: code for code, value in enumerate(self.values)}
-        table = encode([*other.values, None], codes)
-        return CodedColumn(np.concatenate([self.codes, table[other.codes]]), list(codes))
+        new = [value for value in other.values if value not in self._code_of]
+        code_of = ChainMap({value: len(self.values) + n for n, value in enumerate(new)}, self._code_of)
+        table = np.array([*(code_of[value] for value in other.values), -1], np.int32)
+        values = [*self.values, *new] if new else self.values
+        return CodedColumn(np.concatenate([self.codes, table[other.codes]]), values)
+
+    @cached_property
+    def _code_of(self) -> dict[Value, int]:
+        return {value: code for code, value in enumerate(self.values)}
 
 
 class NumberColumn:

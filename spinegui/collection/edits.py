@@ -12,7 +12,7 @@ import numpy as np
 from spinegui.collection.history import History, Scope
 from spinegui.collection.rows import film_of, film_row, pack, read_shape, read_shapes
 from spinegui.collection.store import IN_LIST, Store, listed, put, update
-from spinegui.collection.upright import contour_of, on_outline, renew_landmarks
+from spinegui.collection.upright import contour_of, on_outline, renew_landmarks, upright_rings
 from spinegui.errors import FacingError, InputError
 from spinegui.formats.levels import normalise_level
 from spinegui.geometry.cleaning import clean_outline, is_quadrilateral
@@ -24,6 +24,10 @@ from spinegui.records import Array, Facing, Source, opposite
 def free_id(stem: str, taken: Callable[[str], bool]) -> str:
     """`stem`, else `stem-2`, `stem-3` and so on."""
     return next(name for n in count(1) if not taken(name := stem if n == 1 else f"{stem}-{n}"))
+
+
+def turned_facing(facing: Facing, turns: int, new_turns: int) -> Facing:
+    return facing if turns // 2 == new_turns // 2 else opposite(facing)
 
 
 class Editor:
@@ -45,7 +49,8 @@ class Editor:
                 )
             ring = clean_outline(np.asarray(outline, float) @ upright_matrix(film).T)
             others = read_shapes(self._store, "film", [film_id])
-            neighbours = [(contour_of(other).ring, other.level) for other in others]
+            rings = upright_rings([other.outline for other in others], [film] * len(others))[0].rings
+            neighbours = [(each, other.level) for each, other in zip(rings, others, strict=True) if len(each)]
             level = normalise_level(level) if level else propose_level(ring, neighbours)
             above = sum(other[:, 1].mean() < ring[:, 1].mean() for other, _ in neighbours)
             if any(other.source == "simulated" for other in others):
@@ -80,11 +85,13 @@ class Editor:
         """Put landmark 1 to 9 at the outline's nearest place to `point`. It then wins over the automatic one."""
         if number not in range(1, 10):
             raise InputError(f"Landmarks are numbered 1 to 9, not {number}.")
-        shape = read_shape(self._store, shape_id)
-        landmarks = shape.landmarks.copy()
-        landmarks[number - 1] = on_outline(shape, np.asarray(point, float))
-        corrected = sum(1 << n - 1 for n in shape.corrected | {number})
-        with self._changing("Move landmark", shape.film.id) as db:
+        if not np.isfinite(point).all():
+            raise InputError("A landmark's x and y must be finite numbers.")
+        with self._changing("Move landmark", read_shape(self._store, shape_id).film.id) as db:
+            shape = read_shape(self._store, shape_id)
+            landmarks = shape.landmarks.copy()
+            landmarks[number - 1] = on_outline(shape, np.asarray(point, float))
+            corrected = sum(1 << n - 1 for n in shape.corrected | {int(number)})
             update(db, "shapes", shape_id, landmarks=pack(landmarks), corrected=corrected)
             self._check_order(shape_id)
 
@@ -92,7 +99,7 @@ class Editor:
         self._update_shape("Reset landmarks", shape_id, corrected=0)
 
     def set_level(self, shape_id: str, level: str | None) -> None:
-        self._update_shape("Change level", shape_id, level=normalise_level(level or ""))
+        self._update_shape("Change level", shape_id, level=normalise_level(level or "") or "")
 
     def exclude(self, shape_id: str, reason: str | None) -> None:
         """Leave a shape out of every search; with None, let it in again."""
@@ -124,9 +131,9 @@ class Editor:
         """Turn a film clockwise, to bring superior to the top. Half a turn takes the front to the other side."""
         row = film_row(self._store, film_id)
         turns, facing = (row["turns"] + quarters) % 4, row["facing"]
-        if facing and turns // 2 != row["turns"] // 2:
-            facing = opposite(facing)
-        self._reorient("Turn film", film_id, turns=turns, facing=facing)
+        if turns != row["turns"]:
+            facing = facing and turned_facing(facing, row["turns"], turns)
+            self._reorient("Turn film", film_id, turns=turns, facing=facing)
 
     def flip(self, film_id: str) -> None:
         """Show a film mirrored, or no longer so."""

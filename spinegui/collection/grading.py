@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 
 from spinegui.collection.history import History
-from spinegui.collection.names import own_name
+from spinegui.collection.names import Spellings, own_name
 from spinegui.collection.store import IN_LIST, Store, listed, put
 from spinegui.errors import InputError
 from spinegui.records import Note, Value
@@ -17,6 +17,7 @@ SCALES = {
     "severity": ("slight", "moderate", "severe"),
 }
 DISPUTED = "disputed"
+_WITHOUT_SEVERITY = ("none", "unreadable")
 
 
 @dataclass(frozen=True)
@@ -55,13 +56,13 @@ def read_grades(store: Store, shape_ids: Iterable[str] | None = None) -> list[Gr
 
 def graded_attributes(
     store: Store, ids: Sequence[str], by_rater: bool = False
-) -> dict[str, dict[str, Value]]:
+) -> dict[str, dict[str, Value | None]]:
     """Shape id to attributes such as `superior_type`: what most raters said, or `disputed` on a tie.
 
-    With `by_rater`, each rater's own word is there too, as `superior_type@name`.
+    With `by_rater`, each rater's own word is there too, as `superior_type@name`. None hides an imported value.
     """
     votes: dict[tuple[str, str], Counter[Value]] = defaultdict(Counter)
-    attributes: dict[str, dict[str, Value]] = defaultdict(dict)
+    attributes: dict[str, dict[str, Value | None]] = defaultdict(dict)
     for grade in read_grades(store, ids):
         if grade.value is not None:
             votes[grade.shape, grade.attribute][grade.value] += 1
@@ -70,6 +71,8 @@ def graded_attributes(
     for (shape_id, name), counts in votes.items():
         (value, most), *others = counts.most_common(2)
         attributes[shape_id][name] = DISPUTED if others and others[0][1] == most else value
+    for graded in attributes.values():
+        graded |= {f"{c}_severity": None for c in CORNERS if graded.get(f"{c}_type") in _WITHOUT_SEVERITY}
     return attributes
 
 
@@ -103,19 +106,21 @@ class Grades:
     def set_values(
         self, shape_ids: Sequence[str], corner: str, rater: str, values: Mapping[str, Value | None]
     ) -> None:
-        if corner and values.get("type") in ("none", "unreadable"):
+        if corner and values.get("type") in _WITHOUT_SEVERITY:
             values = {**values, "severity": None}
-        now = timestamp()
+        now, spellings = timestamp(), Spellings(self._store)
+        named = {name.strip() if corner else spellings.of(name.strip()): v for name, v in values.items()}
         grades = [
-            Grade(shape_id, corner, rater.strip(), name.strip(), value, now)
+            Grade(shape_id, corner, rater.strip(), name, None if value == "" else value, now)
             for shape_id in shape_ids
-            for name, value in values.items()
+            for name, value in named.items()
         ]
         with self._history.recording("Grade", {("grades", "shape"): shape_ids}) as db:
             if unknown := self._unknown(shape_ids):
                 raise InputError(f"There is no shape {unknown[0]!r} to grade.")
             given = {_key(grade) for grade in self.of(shape_ids)}
             put(db, "grades", (asdict(g) for g in grades if g.value is not None or _key(g) in given))
+            spellings.save(self._store, db)
 
     def merge(self, grades: Sequence[Grade]) -> tuple[int, list[Note]]:
         """Take in a colleague's grades. Of two by one rater, the later stands. Returns how many were new."""
@@ -123,7 +128,13 @@ class Grades:
         with self._history.recording("Import grades", {("grades", "shape"): ids}):
             unknown = dict.fromkeys(self._unknown(ids))
             taken = merge_grades(self._store, [grade for grade in grades if grade.shape not in unknown])
-        return taken, [Note("refused", shape_id, "no such shape in this collection") for shape_id in unknown]
+            held = {_key(grade): grade for grade in self.of(ids)}
+        notes = [Note("refused", shape_id, "no such shape in this collection") for shape_id in unknown]
+        for grade in grades:
+            if (old := held.get(_key(grade))) and old.time == grade.time and old.value != grade.value:
+                cause = f"{grade.rater}'s {grade.attribute} stays {old.value!r}: {grade.value!r} has the same time"
+                notes.append(Note("refused", grade.shape, cause))
+        return taken, notes
 
     def _unknown(self, ids: Sequence[str]) -> list[str]:
         known = {

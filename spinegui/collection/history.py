@@ -61,7 +61,8 @@ class History:
             yield (edit := Edit(db))
             before, after = edit.before, _rows(db, edit.scope)
         if before != after:
-            self.done = [*self.done[1 - _DEPTH :], Step(label, edit.film, before - after, after - before)]
+            same = frozenset() if _reorients(before, after) else before & after
+            self.done = [*self.done[1 - _DEPTH :], Step(label, edit.film, before - same, after - same)]
             self.undone = []
 
     @contextmanager
@@ -101,21 +102,35 @@ def _rows(db: sqlite3.Connection, scope: Scope) -> Rows:
     )
 
 
+def _column(rows: Rows, table: str, column: str) -> set[str]:
+    return {str(dict(pairs)[column]) for name, pairs in rows if name == table}
+
+
+def _reorients(one: Rows, other: Rows) -> bool:
+    """Such a step holds all the film's shapes: any that came later has landmarks for the wrong side."""
+    return any(_column(one, "films", name) != _column(other, "films", name) for name in ("facing", "turns"))
+
+
 def _exchange(db: sqlite3.Connection, old: Rows, new: Rows) -> bool:
     """False if that would overwrite, or leave stranded, what an import or another window has written."""
+
+    def exists(rows: str, ids: set[str]) -> bool:
+        return db.execute(f"SELECT 1 FROM {rows} {IN_LIST}", listed(ids)).fetchone() is not None
+
     for table, row in old:
         same = " AND ".join(f"{column} IS ?" for column, _ in row)
         if not db.execute(f"DELETE FROM {table} WHERE {same}", [value for _, value in row]).rowcount:
             return False
-    films = set()
+    if _reorients(old, new) and exists("shapes WHERE film", _column(old, "films", "id")):
+        return False
     for table, pairs in new:
         values = dict(pairs)
         same = " AND ".join(f"{column} = ?" for column in _KEYS[table])
         if db.execute(f"SELECT 1 FROM {table} WHERE {same}", [values[c] for c in _KEYS[table]]).fetchone():
             return False
         put(db, table, [values])
-        if table == "shapes":
-            films.add(str(values["film"]))
-    films |= {str(dict(pairs)["id"]) for table, pairs in old if table == "films"}
-    stranded = f"SELECT 1 FROM shapes WHERE film {IN_LIST} AND film NOT IN (SELECT id FROM films)"
-    return not db.execute(stranded, listed(films)).fetchone()
+    shapes = _column(new, "grades", "shape") | _column(old, "shapes", "id")
+    return not (
+        exists("shapes WHERE film NOT IN (SELECT id FROM films) AND film", _column(new, "shapes", "film"))
+        or exists("grades WHERE shape NOT IN (SELECT id FROM shapes) AND shape", shapes)
+    )

@@ -1,5 +1,6 @@
 """The pictures of a collection's films: reading them, and finding them again after a move."""
 
+import io
 import os
 from collections import defaultdict
 from collections.abc import Mapping
@@ -8,14 +9,19 @@ from pathlib import Path
 from sqlite3 import Row
 from typing import Any
 
+from PIL import Image
+
 from spinegui.collection.history import History
 from spinegui.collection.rows import film_of, film_row, image_columns
 from spinegui.collection.store import Store, update
+from spinegui.collection.upright import renew_landmarks
 from spinegui.errors import InputError
 from spinegui.formats.names import film_name
 from spinegui.imaging.probing import ImageInfo, fingerprint, probe_image
 from spinegui.imaging.reading import Radiograph, read_radiograph
 from spinegui.records import Progress, no_progress
+
+SCALE_COLUMNS = ("pixel_width", "pixel_height", "unit")
 
 
 class Images:
@@ -121,9 +127,24 @@ class Images:
         return lost
 
     def _link(self, label: str, images: dict[str, tuple[Path, ImageInfo]]) -> None:
-        with self._history.recording(label, {("films", "id"): list(images)}) as db:
+        # A film that has had neither a picture nor a scale takes the image's, as it would on import.
+        unscaled = {
+            film_id: info
+            for film_id, (_, info) in images.items()
+            if (info.spacing, info.unit) != ((1, 1), "px")
+            and [film_row(self._store, film_id)[c] for c in ("fingerprint", *SCALE_COLUMNS)]
+            == [None, 1, 1, "px"]
+        }
+        with self._history.recording(
+            label, {("films", "id"): list(images), ("shapes", "film"): unscaled}
+        ) as db:
             for film_id, (path, info) in images.items():
                 update(db, "films", film_id, **picture_columns(info), **image_columns(self._store, path))
+            for film_id, info in unscaled.items():
+                update(
+                    db, "films", film_id, **dict(zip(SCALE_COLUMNS, (*info.spacing, info.unit), strict=True))
+                )
+            renew_landmarks(self._store, [i for i, info in unscaled.items() if len(set(info.spacing)) > 1])
 
 
 def same_film(store: Store, film: Mapping[str, Any]) -> Row | None:
@@ -134,6 +155,14 @@ def same_film(store: Store, film: Mapping[str, Any]) -> Row | None:
         (film["fingerprint"], film["image"], film["name"]),
     )
     return rows[0] if rows else None
+
+
+def keepable(embedded: bytes) -> bytes:
+    """A picture to keep inside the collection. Of a DICOM file, whose header names the patient, its pixels."""
+    if embedded.startswith((b"\x89PNG", b"\xff\xd8")):
+        return embedded
+    Image.fromarray(read_radiograph(embedded).pixels).save(png := io.BytesIO(), "PNG")
+    return png.getvalue()
 
 
 def picture_columns(info: ImageInfo) -> dict[str, object]:

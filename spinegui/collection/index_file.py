@@ -22,7 +22,9 @@ from spinegui.records import Array, Progress
 
 _ALIGNMENT = 64
 _PIECE = 1 << 25
-_ENDING = f"_{__version__}_{INDEX_VERSION}.arrays"
+_LAYOUT = 1
+"""Raised whenever a segment's arrays change their meaning."""
+_ENDING = f"_{__version__}_{_LAYOUT}.{INDEX_VERSION}.arrays"
 
 
 def index_folder(collection: Path) -> Path:

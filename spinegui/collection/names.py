@@ -1,5 +1,9 @@
 """The names of the attributes that every shape has, beside those that users bring."""
 
+import json
+import sqlite3
+
+from spinegui.collection.store import Store, put
 from spinegui.geometry.measurements import MEASUREMENTS
 from spinegui.records import Unit
 
@@ -27,3 +31,19 @@ _RESERVED = {*DESCRIPTIVE, *MEASURED, "shape_id", "rank", "distance", "mark", "s
 def own_name(name: str) -> str:
     """The name under which a user's attribute is kept, so that it cannot be taken for one of ours."""
     return f"{name}_imported" if name.casefold() in _RESERVED else name
+
+
+class Spellings:
+    """The first spelling that a collection met of each attribute's name."""
+
+    def __init__(self, store: Store) -> None:
+        self._names: dict[str, str] = json.loads(store.setting("spellings") or "{}")
+
+    def of(self, name: str) -> str:
+        folded = name.casefold().replace(" ", "_")
+        return name if folded in (*DESCRIPTIVE, "facing") else self._names.setdefault(folded, name)
+
+    def save(self, store: Store, db: sqlite3.Connection) -> None:
+        held = Spellings(store)._names
+        if (names := self._names | held) != held:
+            put(db, "settings", [{"name": "spellings", "value": json.dumps(names)}])

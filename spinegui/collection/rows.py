@@ -81,16 +81,17 @@ def read_shapes(store: Store, column: str, values: Iterable[str]) -> list[Shape]
     return [_shape_of(row, films[row["film"]], grades.get(row["id"], {})) for row in rows]
 
 
-def _shape_of(row: Row, film: Film, grades: Mapping[str, Value]) -> Shape:
+def _shape_of(row: Row, film: Film, grades: Mapping[str, Value | None]) -> Shape:
     corrected = row["corrected"]
+    attributes = {**film.attributes, **json.loads(row["attributes"]), **grades}
     return Shape(
         id=row["id"],
         film=film,
-        level=row["level"],
+        level=row["level"] or None,
         source=row["source"],
         outline=unpack(row["outline"]),
         landmarks=unpack(row["landmarks"]),
-        attributes={**film.attributes, **json.loads(row["attributes"]), **grades},
+        attributes={name: value for name, value in attributes.items() if value is not None},
         corrected=frozenset(n + 1 for n in range(corrected.bit_length()) if corrected >> n & 1),
         excluded=row["excluded"],
     )

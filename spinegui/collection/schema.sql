@@ -27,7 +27,7 @@ CREATE TABLE pictures (film TEXT PRIMARY KEY, data BLOB NOT NULL);
 CREATE TABLE shapes (
     id TEXT PRIMARY KEY,
     film TEXT NOT NULL,
-    level TEXT,
+    level TEXT,                  -- empty when a user has taken it away
     source TEXT NOT NULL,
     excluded TEXT,               -- the reason
     attributes TEXT NOT NULL,    -- a JSON object
@@ -36,7 +36,7 @@ CREATE TABLE shapes (
     landmarks BLOB NOT NULL,
     outline BLOB NOT NULL
 );
-CREATE INDEX shapes_by_film ON shapes (film, level);
+CREATE INDEX shapes_by_film ON shapes (film, level, id);
 
 -- What a user has deleted, so that importing its file again does not bring it back.
 CREATE TABLE deleted (
@@ -65,24 +65,35 @@ CREATE TABLE queries (
 );
 
 -- The last row names the collection's state. Its token tells apart copies that have gone separate
--- ways, and the rows after an index's state are the shapes on which that index is out of date.
+-- ways, and the rows after a state are the shapes and films that have changed since.
 CREATE TABLE changes (
     number INTEGER PRIMARY KEY,
     token INTEGER NOT NULL DEFAULT (random()),
-    shape TEXT
+    shape TEXT,
+    film TEXT
 );
 
 CREATE TRIGGER shape_added AFTER INSERT ON shapes
-BEGIN INSERT INTO changes (shape) VALUES (new.id); END;
+BEGIN INSERT INTO changes (shape, film) VALUES (new.id, new.film); END;
 CREATE TRIGGER shape_changed AFTER UPDATE ON shapes
-BEGIN INSERT INTO changes (shape) VALUES (new.id); END;
+BEGIN INSERT INTO changes (shape, film) VALUES (new.id, new.film); END;
 CREATE TRIGGER shape_deleted AFTER DELETE ON shapes
-BEGIN INSERT INTO changes (shape) VALUES (old.id); END;
+BEGIN INSERT INTO changes (shape, film) VALUES (old.id, old.film); END;
 CREATE TRIGGER grade_added AFTER INSERT ON grades
 BEGIN INSERT INTO changes (shape) VALUES (new.shape); END;
 CREATE TRIGGER grade_deleted AFTER DELETE ON grades
 BEGIN INSERT INTO changes (shape) VALUES (old.shape); END;
 CREATE TRIGGER film_added AFTER INSERT ON films
-BEGIN INSERT INTO changes (shape) SELECT id FROM shapes WHERE film = new.id; END;
-CREATE TRIGGER film_changed AFTER UPDATE OF subject, facing, pixel_width, pixel_height, unit, turns, attributes ON films
-BEGIN INSERT INTO changes (shape) SELECT id FROM shapes WHERE film = new.id; END;
+BEGIN
+    INSERT INTO changes (film) VALUES (new.id);
+    INSERT INTO changes (shape) SELECT id FROM shapes WHERE film = new.id;
+END;
+CREATE TRIGGER film_changed AFTER UPDATE ON films
+BEGIN
+    INSERT INTO changes (film) VALUES (new.id);
+    INSERT INTO changes (shape) SELECT id FROM shapes WHERE film = new.id
+        AND (old.subject, old.facing, old.pixel_width, old.pixel_height, old.unit, old.turns, old.attributes)
+        IS NOT (new.subject, new.facing, new.pixel_width, new.pixel_height, new.unit, new.turns, new.attributes);
+END;
+CREATE TRIGGER film_deleted AFTER DELETE ON films
+BEGIN INSERT INTO changes (film) VALUES (old.id); END;

@@ -14,9 +14,11 @@ from spinegui.collection.results import Match, Result, Scorer
 from spinegui.collection.rows import no_such_shape
 from spinegui.collection.store import Store
 from spinegui.collection.upright import sketched_contour
+from spinegui.errors import QueryError
 from spinegui.geometry.outlines import Outlines
 from spinegui.records import Array, Query, Sketch
 
+_REMEDY = "Reset the landmarks, or draw the outline again."
 _Subset = tuple[Array, int, tuple[str, ...]]
 _last_subset: WeakKeyDictionary[Catalogue, tuple[object, _Subset]] = WeakKeyDictionary()
 
@@ -29,6 +31,9 @@ def run_query(store: Store, catalogue: Catalogue, query: Query) -> Result:
         rows = [catalogue.row(shape_id) for shape_id in ids]
         if None in rows:
             raise no_such_shape(store, ids[rows.index(None)])
+        for shape_id, row in zip(ids, rows, strict=True):
+            if catalogue.unusable[row]:
+                raise QueryError(f"The outline or landmarks of {shape_id} cannot be used. {_REMEDY}")
         return index.samples(np.array(rows, np.int64)) if rows else None
 
     samples = _sketch_samples(query.sketch) if query.sketch else samples_of([query.shape_id])
@@ -87,6 +92,9 @@ def _filtered(catalogue: Catalogue, query: Query) -> _Subset:
         remarks += (f"Left out because a filter's attribute is missing: {missing:,}.",)
     if bare := np.count_nonzero(selection.passing & catalogue.included & ~eligible):
         remarks += (f"Left out because they are only four corners: {bare:,}.",)
+    if len(unusable := np.flatnonzero(catalogue.unusable)):
+        names = ", ".join(catalogue.ids(unusable[:5]))
+        remarks += (f"Left out because they cannot be used: {len(unusable):,}, such as {names}. {_REMEDY}",)
     return selection.passing & eligible, missing, remarks
 
 

@@ -10,16 +10,19 @@ import numpy as np
 
 from spinegui.collection.columns import CodedColumn, encode, pack_values, unpack_values
 from spinegui.collection.grading import graded_attributes
-from spinegui.collection.rows import film_of, unpack
+from spinegui.collection.rows import film_of, pack, unpack
 from spinegui.collection.store import IN_LIST, Store, listed
 from spinegui.collection.upright import upright_rings
-from spinegui.geometry.measurements import MEASUREMENTS, measure
-from spinegui.matching import describe
+from spinegui.geometry.measurements import MEASUREMENTS, depths, measure
+from spinegui.matching import SAMPLES, describe
 from spinegui.records import Array, Film, Progress, Value
 from spinegui.workers import in_parallel
 
 _PIECE = 4000
 _SELECT = "SELECT id, film, level, source, excluded, attributes, landmarks, outline FROM shapes"
+_NOWHERE = pack(np.full((9, 2), np.nan))
+_CIRCLE = np.exp(2j * np.pi * np.arange(SAMPLES) / SAMPLES)[:, None].view(np.float64)
+"""Samples that hold an unusable shape's row in the index."""
 
 
 class Segment:
@@ -50,6 +53,10 @@ class Segment:
             self._columns[name] = CodedColumn(self.arrays[f"codes/{name}"], values)
         return self._columns[name]
 
+    @property
+    def unusable(self) -> Array:
+        return self.arrays["unusable"]
+
     def measurement(self, name: str) -> Array:
         return self.arrays["measurements"][list(MEASUREMENTS).index(name)]
 
@@ -57,7 +64,7 @@ class Segment:
 class _Piece(NamedTuple):
     rows: list[Row]
     films: dict[str, Film]
-    grades: dict[str, dict[str, Value]]
+    grades: dict[str, dict[str, Value | None]]
 
 
 def derive(store: Store, ids: Sequence[str] | None, progress: Progress) -> tuple[Segment, list[Array]]:
@@ -65,17 +72,21 @@ def derive(store: Store, ids: Sequence[str] | None, progress: Progress) -> tuple
     total = store.select("SELECT count(*) FROM shapes")[0][0] if ids is None else len(ids)
     names: list[bytes] = []
     samples, measurements = [], [np.empty((len(MEASUREMENTS), 0), np.float32)]
-    columns = _ColumnBuilder()
-    for piece, piece_samples, piece_measurements in in_parallel(_geometry, _pieces(store, ids)):
+    columns, unusable = _ColumnBuilder(), [np.empty(0, bool)]
+    for piece, piece_samples, piece_measurements, piece_unusable in in_parallel(
+        _geometry, _pieces(store, ids)
+    ):
         progress("Measuring outlines", len(names), total)
         names += [row["id"].encode() for row in piece.rows]
         samples.append(piece_samples)
         measurements.append(piece_measurements)
+        unusable.append(piece_unusable)
         columns.add(piece)
     arrays = {
         "ids": np.frombuffer(b"".join(names), np.uint8),
         "id offsets": np.cumsum([0, *map(len, names)]),
         "measurements": np.concatenate(measurements, axis=1),
+        "unusable": np.concatenate(unusable),
     }
     return Segment(arrays | columns.arrays()), samples
 
@@ -97,18 +108,22 @@ def _pieces(store: Store, ids: Sequence[str] | None) -> Iterator[_Piece]:
         last = rows[-1]["id"]
 
 
-def _geometry(piece: _Piece) -> tuple[_Piece, Array, Array]:
-    cleaned, matrices, _ = upright_rings(
-        [unpack(row["outline"]) for row in piece.rows], [piece.films[row["film"]] for row in piece.rows]
-    )
-    landmarks = unpack(b"".join(row["landmarks"] for row in piece.rows)).reshape(-1, 9, 2)
-    landmarks = landmarks @ matrices.transpose(0, 2, 1)
-    measured = measure(cleaned.rings, landmarks)
-    return (
-        piece,
-        describe(cleaned.rings, landmarks),
-        np.array([measured[n] for n in MEASUREMENTS], np.float32),
-    )
+def _geometry(piece: _Piece) -> tuple[_Piece, Array, Array, Array]:
+    """The piece, its samples, its measurements and which of its shapes are unusable.
+
+    An earlier version may have stored what this one refuses. Such a shape stays out of searches.
+    """
+    outlines = [unpack(row["outline"]) for row in piece.rows]
+    cleaned, matrices, _ = upright_rings(outlines, [piece.films[row["film"]] for row in piece.rows])
+    blobs = (row["landmarks"] if len(row["landmarks"]) == len(_NOWHERE) else _NOWHERE for row in piece.rows)
+    with np.errstate(all="ignore"):
+        landmarks = unpack(b"".join(blobs)).reshape(-1, 9, 2) @ matrices.transpose(0, 2, 1)
+        samples, measured = describe(cleaned.rings, landmarks), measure(cleaned.rings, landmarks)
+        measurements = np.array([measured[name] for name in MEASUREMENTS], np.float32)
+        finite = np.isfinite(samples).all(axis=(1, 2)) & np.isfinite(landmarks).all(axis=(1, 2))
+        unusable = ~(finite & (depths(landmarks) > 0))
+    samples[unusable], measurements[:, unusable] = _CIRCLE, np.nan
+    return piece, samples, measurements, unusable
 
 
 class _ColumnBuilder:
@@ -124,17 +139,19 @@ class _ColumnBuilder:
         of_film = encode((row["film"] for row in piece.rows), films)
         of_text = encode((row["attributes"] for row in piece.rows), texts)
         of_row = np.arange(len(piece.rows))
-        layers: list[tuple[Sequence[Mapping[str, Value]], Array]] = [
+        layers: list[tuple[Sequence[Mapping[str, Value | None]], Array]] = [
             ([_film_attributes(piece.films[film]) for film in films], of_film),
             (json.loads(f"[{','.join(texts)}]"), of_text),
         ]
         if piece.grades:
             layers.append(([piece.grades.get(row["id"], {}) for row in piece.rows], of_row))
-        codes = {name: self._encode(name, (row[name] for row in piece.rows)) for name in _OWN_COLUMNS}
+        codes = {name: self._encode(name, (row[name] or None for row in piece.rows)) for name in _OWN_COLUMNS}
         for sets, chosen in layers:
             for name in dict.fromkeys(name for each in sets for name in each):
                 above = self._encode(name, (each.get(name) for each in sets))[chosen]
-                codes[name] = np.where(above >= 0, above, codes.get(name, -1))
+                codes[name] = np.where(
+                    np.array([name in each for each in sets])[chosen], above, codes.get(name, -1)
+                )
         for name, column in codes.items():
             self._codes.setdefault(name, []).append((self._count, column))
         self._count += len(piece.rows)

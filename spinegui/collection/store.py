@@ -9,25 +9,30 @@ import json
 import secrets
 import sqlite3
 import threading
+import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from spinegui.errors import CollectionError, ExportError
+from spinegui.errors import CollectionError, ExportError, InputError
 from spinegui.formats.atomic import replacing
+from spinegui.records import Progress, no_progress
 
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"SPIN")
-WAIT_SECONDS = 60
+WAIT_SECONDS = 120
+_WAIT_STEP = 0.2
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 """Takes a list of any length as one parameter: see `listed`."""
 
 _CAUSES = {
     sqlite3.SQLITE_FULL: "the disk is full. Nothing was changed; free some space and try again",
     sqlite3.SQLITE_READONLY: "it is read-only. Copy it to a folder that you can write to",
-    sqlite3.SQLITE_BUSY: "another program is still writing to it. Try again when that has finished",
+    sqlite3.SQLITE_READONLY_DBMOVED: "it has been moved, replaced or deleted since it was opened. Open it again",
+    sqlite3.SQLITE_CONSTRAINT: "another program has just added the same ids. Nothing was changed; try again",
+    sqlite3.SQLITE_BUSY: "another program is still using it. Try again when that has finished",
     sqlite3.SQLITE_NOTADB: "it is not a spinegui collection",
     sqlite3.SQLITE_CORRUPT: "the file is damaged. Restore it from a backup",
     sqlite3.SQLITE_CANTOPEN: "the file or its folder is read-only or out of reach",
@@ -80,6 +85,8 @@ class Store:
             raise CollectionError(f"{path} exists already. Open it, or choose another name.")
         schema = files(__package__).joinpath("schema.sql").read_text(encoding="utf-8")
         try:
+            # SQLite would play back into the new file what a deleted collection of this name left behind.
+            path.with_name(f"{path.name}-journal").unlink(missing_ok=True)
             with replacing(path) as draft, closing(sqlite3.connect(draft)) as db:
                 db.executescript(
                     f"PRAGMA page_size = 16384; BEGIN; {schema} PRAGMA application_id = {APPLICATION_ID};"
@@ -87,7 +94,7 @@ class Store:
                 )
                 put(db, "settings", [{"name": "secret", "value": secrets.token_hex(16)}])
                 db.commit()
-        except (sqlite3.Error, ExportError) as error:
+        except (sqlite3.Error, OSError, ExportError) as error:
             raise CollectionError(f"Cannot create the collection {path.name}: {error}") from error
         return cls(path)
 
@@ -97,15 +104,24 @@ class Store:
             self._idle.pop().close()
 
     @contextmanager
+    def watched(self, progress: Progress) -> Iterator[None]:
+        """Inside, this thread's waits for another program are reported, and so can be cancelled."""
+        self._held.progress = progress
+        try:
+            yield
+        finally:
+            self._held.progress = no_progress
+
+    @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
         """A connection on which every statement sees the same state."""
-        with self._transaction("BEGIN", "read") as db:
+        with self._transaction(("BEGIN", "PRAGMA schema_version"), "read") as db:
             yield db
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
         """All that is done inside is on disk when this ends, or none of it is."""
-        with self._transaction("BEGIN IMMEDIATE", "change") as db:
+        with self._transaction(("BEGIN IMMEDIATE",), "change") as db:
             before = db.total_changes
             yield db
             if db.total_changes != before:
@@ -130,11 +146,16 @@ class Store:
     def state(self) -> State:
         return State(*self.select("SELECT number, token FROM changes ORDER BY number DESC LIMIT 1")[0])
 
+    def changed(self, column: str, after: int, limit: int = -1) -> list[str]:
+        """The ids of each `shape` or `film` that has changed after the state of that number."""
+        statement = f"SELECT DISTINCT {column} FROM changes WHERE number > ? AND {column} NOT NULL LIMIT ?"
+        return [row[0] for row in self.select(statement, (after, limit))]
+
     def has_been(self, state: State) -> bool:
         return bool(self.select("SELECT 1 FROM changes WHERE number = ? AND token = ?", state))
 
     @contextmanager
-    def _transaction(self, begin: str, verb: str) -> Iterator[sqlite3.Connection]:
+    def _transaction(self, begin: tuple[str, ...], verb: str) -> Iterator[sqlite3.Connection]:
         if (db := getattr(self._held, "db", None)) is not None:
             yield db
             return
@@ -143,10 +164,17 @@ class Store:
         try:
             self._held.db = db = self._connection()
             with db:
-                db.execute(begin)
+                for statement in begin:
+                    self._patiently(db, statement)
                 yield db
+                self._patiently(db, "COMMIT")
+        except UnicodeEncodeError as error:
+            raise InputError(
+                f"{error.object!a} is not valid text. If it names a file, rename that."
+            ) from None
         except sqlite3.Error as error:
-            cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, str(error))
+            code = getattr(error, "sqlite_errorcode", 0)
+            cause = _CAUSES.get(code) or _CAUSES.get(code & 0xFF, str(error))
             raise CollectionError(f"Cannot {verb} {self.path.name}: {cause}.") from error
         finally:
             self._held.db = None
@@ -155,16 +183,28 @@ class Store:
             if self._closed:
                 self.close()
 
+    def _patiently(self, db: sqlite3.Connection, statement: str) -> None:
+        """SQLite's own wait is deaf to Cancel and Ctrl-C, so it is taken in short steps."""
+        deadline = time.monotonic() + WAIT_SECONDS
+        while True:
+            try:
+                db.execute(statement)
+                return
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    raise
+            getattr(self._held, "progress", no_progress)("Waiting for another program", 0, 0)
+
     def _connection(self) -> sqlite3.Connection:
         try:
             return self._idle.pop()
         except IndexError:
             if not self.path.is_file():  # Connecting would leave an empty file in its place.
                 raise CollectionError(f"{self.path.name} has been moved or deleted.") from None
-        db = sqlite3.connect(self.path, WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+        db = sqlite3.connect(self.path, _WAIT_STEP, isolation_level=None, check_same_thread=False)
         db.row_factory = sqlite3.Row
         # Readers are locked out from the first page written, so an import keeps up to 256 MB to itself.
-        db.execute("PRAGMA cache_spill = 16384")
+        self._patiently(db, "PRAGMA cache_spill = 16384")
         return db
 
     def _check_format(self) -> None:

@@ -47,12 +47,13 @@ def landmarks_in_pixels(
 ) -> tuple[Array, Cleaned]:
     """(n, 9, 2) automatic landmarks, and what clean-up made of the outlines. A refused one's are NaN."""
     cleaned, matrices, numbers = upright_rings(outlines, films)
-    landmarks = np.full((len(outlines), 9, 2), np.nan)
-    good = [n for n in range(len(outlines)) if n not in cleaned.refused]
-    if good:
-        rings = Outlines.of([cleaned.rings[n] for n in good]) if cleaned.refused else cleaned.rings
-        landmarks[good] = find_landmarks(rings, numbers[good], [levels[n] for n in good])
-    return landmarks @ np.linalg.inv(matrices).transpose(0, 2, 1), cleaned
+    with np.errstate(all="ignore"):
+        landmarks = find_landmarks(cleaned.rings, numbers, levels) @ np.linalg.inv(matrices).transpose(
+            0, 2, 1
+        )
+    for n in np.flatnonzero(~np.isfinite(landmarks).all(axis=(1, 2))).tolist():
+        cleaned.refused.setdefault(n, "No corners can be found on the outline.")
+    return landmarks, cleaned
 
 
 def renew_landmarks(store: Store, film_ids: Sequence[str]) -> None:
@@ -63,16 +64,18 @@ def renew_landmarks(store: Store, film_ids: Sequence[str]) -> None:
     shapes = read_shapes(store, "film", film_ids)
     if not shapes:
         return
-    found, _ = landmarks_in_pixels(
+    found, cleaned = landmarks_in_pixels(
         [shape.outline for shape in shapes],
         [shape.film for shape in shapes],
         [shape.level for shape in shapes],
     )
     with store.writing() as db:
-        for shape, landmarks in zip(shapes, found, strict=True):
+        for n, (shape, landmarks) in enumerate(zip(shapes, found, strict=True)):
+            if n in cleaned.refused:  # An earlier version took this outline.
+                continue
             for number in shape.corrected:
                 landmarks[number - 1] = on_outline(shape, shape.landmarks[number - 1])
-            if not np.array_equal(landmarks, shape.landmarks):
+            if not np.allclose(landmarks, shape.landmarks, rtol=1e-12, atol=0):
                 update(db, "shapes", shape.id, landmarks=pack(landmarks))
 
 

@@ -8,7 +8,6 @@ from spinegui.collection.importing.plan import Plan, PlannedFilm
 from spinegui.collection.upright import upright_rings
 from spinegui.errors import InputError
 from spinegui.geometry.facing import guess_facing
-from spinegui.geometry.outlines import Outlines
 from spinegui.records import Facing, Progress, no_progress
 
 FacingChoice = Facing | Literal["auto"] | None
@@ -42,15 +41,15 @@ def fill_facing(plan: Plan, choice: FacingChoice, progress: Progress = no_progre
         for film in plan.films:
             if film.facing is None:
                 film.facing, film.facing_from = choice, "user"
+            elif film.facing_from == "collection" and not (film.found.info and film.found.info.facing):
+                film.asked = film.as_turned(choice)
 
 
 def _guess(films: Sequence[PlannedFilm]) -> None:
     shapes = [shape for film in films for shape in film.shapes]
     unmirrored = [each for film in films for each in [replace(film.film, facing="right")] * len(film.shapes)]
     cleaned, _, numbers = upright_rings([shape.outline for shape in shapes], unmirrored)
-    good = [n for n in range(len(shapes)) if n not in cleaned.refused]
-    rings = Outlines.of([cleaned.rings[n] for n in good])
-    guesses = guess_facing(rings, numbers[good], [shapes[n].level for n in good]) if good else {}
+    guesses = guess_facing(cleaned.rings, numbers, [shape.level for shape in shapes])
     for number, film in enumerate(films):
         film.facing = guesses.get(number)
         film.facing_from, film.unsure = film.facing and "outlines", film.facing is None

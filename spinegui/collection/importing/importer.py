@@ -2,26 +2,41 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import islice
 
 from spinegui.collection.importing.facing import in_pieces
 from spinegui.collection.importing.identity import plan_films
 from spinegui.collection.importing.joining import join_metadata
-from spinegui.collection.importing.plan import ImportReport, Plan, counted
-from spinegui.collection.importing.preparing import NO_FACING, Options, drop_repeats, finish, sort_out
+from spinegui.collection.importing.plan import ImportReport, Plan, counted, watched
+from spinegui.collection.importing.preparing import (
+    NO_FACING,
+    Options,
+    drop_repeats,
+    finish,
+    sort_out,
+    storable,
+)
 from spinegui.collection.importing.saving import Saver
+from spinegui.collection.importing.spelling import respell
+from spinegui.collection.importing.updating import Updater
+from spinegui.collection.names import Spellings
 from spinegui.collection.store import IN_LIST, Store, listed
 from spinegui.errors import CollectionError, FacingError
 from spinegui.formats.found import Found, Metadata
 from spinegui.records import Progress
 from spinegui.workers import in_parallel
 
+_ROWS_AT_ONCE = 2000
+
 
 def make_plan(store: Store, found: Found, tables: Sequence[Metadata], progress: Progress) -> Plan:
     """Changes nothing in the store."""
     store.refuse_if_demo()
-    plan = Plan(plan_films(store, found, progress), list(found.notes))
-    plan.notes += drop_repeats(plan.films)
-    join_metadata(store, plan, [*found.metadata, *tables], progress)
+    found, spellings = storable(found), Spellings(store)
+    tables = respell(spellings, found.shapes, [*found.metadata, *tables], progress)
+    plan = Plan(plan_films(store, found, progress), found.notes, spellings=spellings)
+    plan.notes += drop_repeats(plan.films, progress)
+    join_metadata(store, plan, tables, progress)
     return plan
 
 
@@ -53,8 +68,12 @@ def carry_out(store: Store, plan: Plan, options: Options, progress: Progress) ->
             progress("Saving", done, total)
             saver.save(piece)
             done += len(piece.new) + len(piece.known)
-        saver.update_shapes(plan.stored_shapes)
-        for done, (film_id, values) in enumerate(plan.stored_films.items()):
-            progress("Saving metadata", done, len(plan.stored_films))
-            saver.update_film(film_id, values)
+        updater, rows = Updater(store, db, report, options.replace), iter(plan.stored_shapes.items())
+        for done in range(0, len(plan.stored_shapes), _ROWS_AT_ONCE):
+            progress("Saving metadata", done, len(plan.stored_shapes))
+            updater.shapes(dict(islice(rows, _ROWS_AT_ONCE)))
+        for film_id in watched(plan.stored_films, "Saving metadata", progress):
+            updater.film(film_id, plan.stored_films[film_id])
+        if plan.spellings:
+            plan.spellings.save(store, db)
     return report

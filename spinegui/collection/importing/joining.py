@@ -1,18 +1,21 @@
 """Joining metadata tables to the films and shapes of an import, and to those of the collection."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PureWindowsPath
-from typing import cast
+from typing import TypeVar, cast
 
-from spinegui.collection.importing.plan import Plan, PlannedFilm, TableJoin
+from spinegui.collection.importing.plan import Plan, PlannedFilm, TableJoin, watched
 from spinegui.collection.store import IN_LIST, Store, listed
 from spinegui.errors import InputError
 from spinegui.formats.found import Metadata
-from spinegui.records import Facing, Progress, Value
+from spinegui.records import Facing, Note, Progress, Value
+
+T = TypeVar("T")
 
 _OF_FILM = ("facing", "subject")
+_REMEDY = "Correct one of them; nothing was imported."
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,31 +32,29 @@ def join_metadata(store: Store, plan: Plan, tables: Sequence[Metadata], progress
     """Tables that disagree with each other or with the outline files raise InputError."""
     if not tables:
         return
-    joiner = _Joiner(store, plan)
+    joiner = _Joiner(store, plan, progress)
     # Subjects come last, since the other tables may say who they are.
     for table in sorted(tables, key=lambda table: table.key == "subject"):
-        matched = joiner.join_shapes(table, progress) if table.key == "shape_id" else joiner.join_films(table)
+        matched = joiner.join_shapes(table) if table.key == "shape_id" else joiner.join_films(table)
         unmatched = tuple(key for key in table.rows if key not in matched)
         plan.joins.append(TableJoin(table.origin.name, len(table.rows), unmatched, table.partial))
-        progress("Joining metadata", 0, 0)
     joiner.finish()
 
 
 class _Joiner:
-    def __init__(self, store: Store, plan: Plan) -> None:
-        self._store, self._plan = store, plan
+    def __init__(self, store: Store, plan: Plan, progress: Progress) -> None:
+        self._store, self._plan, self._progress = store, plan, progress
         self._planned = {film.id: film for film in plan.films}
         self._of_films: dict[str, dict[str, Value]] = defaultdict(dict)
-        for film in plan.films:
+        for film in self._watched(plan.films):
             if film.found.facing:
                 self._of_films[film.id]["facing"] = film.found.facing
             if film.found.subject:
                 self._of_films[film.id]["subject"] = film.found.subject
 
-    def join_shapes(self, table: Metadata, progress: Progress) -> set[str]:
+    def join_shapes(self, table: Metadata) -> set[str]:
         matched = set()
-        for done, film in enumerate(self._plan.films):
-            progress("Joining metadata", done, len(self._plan.films))
+        for film in self._watched(self._plan.films):
             for shape in film.shapes:
                 if shape.id is not None and (row := table.rows.get(shape.id)) is not None:
                     matched.add(shape.id)
@@ -65,21 +66,20 @@ class _Joiner:
                     shape.level = cast(str | None, own.pop("level", None))
                     shape.attributes = own
         others = listed(table.rows.keys() - matched)
-        for shape_id, film_id in self._store.select(
-            f"SELECT id, film FROM shapes WHERE id {IN_LIST}", others
-        ):
+        stored = self._store.select(f"SELECT id, film FROM shapes WHERE id {IN_LIST}", others)
+        for shape_id, film_id in self._watched(stored):
             matched.add(shape_id)
             own = self._plan.stored_shapes.setdefault(shape_id, {})
             self._share_out(table, shape_id, table.rows[shape_id], own, film_id)
         return matched
 
     def join_films(self, table: Metadata) -> set[str]:
-        planned = [_planned_keys(film) for film in self._plan.films]
+        planned = [_planned_keys(film) for film in self._watched(self._plan.films)]
         rows = self._store.select("SELECT id, name, coalesce(image, image_name), subject FROM films")
-        stored = [_Keys(*row) for row in rows if row[0] not in self._planned]
+        stored = [_Keys(*row) for row in self._watched(rows) if row[0] not in self._planned]
         lookups = [self._lookup(table, films) for films in (planned, stored)]
         matched = set()
-        for key, row in table.rows.items():
+        for key, row in self._watched(table.rows.items()):
             spelling = "/".join(_parts(key)) if table.key == "image" else key
             new, old = (lookup.get(spelling, []) for lookup in lookups)
             # A file name that this import has means its film, even if an earlier one had that name too.
@@ -95,17 +95,30 @@ class _Joiner:
         return matched
 
     def finish(self) -> None:
-        for film_id, values in self._of_films.items():
+        for film_id, values in self._watched(self._of_films.items()):
             if (film := self._planned.get(film_id)) is None:
                 self._plan.stored_films[film_id] = values
                 continue
             if facing := values.pop("facing", None):
-                film.facing, film.facing_from = cast(Facing, facing), "data"
+                film.facing, film.facing_from = film.as_turned(cast(Facing, facing)), "data"
+                if film.found.info and film.found.info.facing not in (None, facing):
+                    cause = f"it faces {facing} as its table says, though its DICOM header says otherwise"
+                    self._plan.notes.append(Note("remark", film_id, cause))
             film.subject = str(values.pop("subject", film.subject))
             if level := values.pop("level", None):
                 for shape in film.shapes:
                     shape.level = shape.level or str(level)
             film.attributes = values
+            for shape in film.shapes:
+                for name in values.keys() & shape.attributes.keys():
+                    if shape.attributes[name] != values[name]:
+                        raise InputError(
+                            f"A metadata table gives {film_id} the {name} {values[name]!r}, but its shape "
+                            f"{shape.id} has {shape.attributes[name]!r}. {_REMEDY}"
+                        )
+
+    def _watched(self, items: Collection[T]) -> Iterator[T]:
+        return watched(items, "Joining metadata", self._progress)
 
     def _share_out(
         self, table: Metadata, key: str, row: Mapping[str, Value], own: dict[str, Value], film_id: str
@@ -114,9 +127,9 @@ class _Joiner:
         if shared := {name: row[name] for name in _OF_FILM if name in row}:
             _merge(table, key, shared, self._of_films[film_id])
 
-    def _lookup(self, table: Metadata, films: Iterable[_Keys]) -> dict[str, list[str]]:
+    def _lookup(self, table: Metadata, films: Sequence[_Keys]) -> dict[str, list[str]]:
         lookup = defaultdict(list)
-        for film in films:
+        for film in self._watched(films):
             if table.key == "subject":
                 keys = {str(self._of_films.get(film.id, {}).get("subject", film.subject))}
             elif table.key == "film":
@@ -144,5 +157,5 @@ def _merge(table: Metadata, key: str, row: Mapping[str, Value], into: dict[str, 
         if into.setdefault(name, value) != value:
             raise InputError(
                 f"{table.origin.name} gives {key} the {name} {value!r}, but another row or file of this import "
-                f"gives {into[name]!r}. Correct one of them; nothing was imported."
+                f"gives {into[name]!r}. {_REMEDY}"
             )

@@ -1,12 +1,17 @@
 """What an import is about to do."""
 
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from sqlite3 import Row
-from typing import Literal
+from typing import Literal, TypeVar
 
+from spinegui.collection.edits import turned_facing
+from spinegui.collection.names import Spellings
 from spinegui.formats.found import FoundFilm, FoundShape
-from spinegui.records import Facing, Film, Note, Value
+from spinegui.records import Facing, Film, Note, Progress, Value
+
+T = TypeVar("T")
 
 
 @dataclass(slots=True, eq=False)
@@ -24,6 +29,17 @@ class PlannedFilm:
     attributes: dict[str, Value] = field(default_factory=dict)
     unsure: bool = False
     """The outlines were asked for the facing, and did not tell."""
+    asked: Facing | None = None
+    """The user's facing for a film that has one in the collection. It counts only if the import replaces."""
+
+    @property
+    def file_turns(self) -> int:
+        found = self.found
+        return found.turns if found.turns is not None else found.info.turns if found.info else 0
+
+    def as_turned(self, facing: Facing) -> Facing:
+        """A facing that is stated for the file, on the film as a user may have turned it since."""
+        return turned_facing(facing, self.file_turns, self.turns)
 
     @property
     def picture(self) -> Path | bytes | None:
@@ -69,6 +85,7 @@ class Plan:
     stored_shapes: dict[str, dict[str, Value]] = field(default_factory=dict)
     """Metadata for shapes that are in the collection and not in this import, by id."""
     stored_films: dict[str, dict[str, Value]] = field(default_factory=dict)
+    spellings: Spellings | None = None
 
     @property
     def without_facing(self) -> list[PlannedFilm]:
@@ -112,6 +129,14 @@ class ImportReport:
             if count:
                 parts.append(f"{text}: {count:,}.")
         return " ".join(parts)
+
+
+def watched(items: Collection[T], stage: str, progress: Progress) -> Iterator[T]:
+    """The items, with progress reported on the way, for work of a millisecond or less an item."""
+    for done, item in enumerate(items):
+        if done % 200 == 0:
+            progress(stage, done, len(items))
+        yield item
 
 
 def counted(count: int, noun: str) -> str:

@@ -1,17 +1,22 @@
 """The slow part of an import, done before the store is locked: tracing, clean-up and landmarks."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from sqlite3 import Row
 
-from spinegui.collection.importing.plan import PlannedFilm
+from spinegui.collection.importing.plan import PlannedFilm, watched
 from spinegui.collection.rows import digest, pack
 from spinegui.collection.store import IN_LIST, Store, listed
 from spinegui.collection.upright import landmarks_in_pixels
 from spinegui.errors import InputError
-from spinegui.formats.found import FoundShape
+from spinegui.formats.found import Found, FoundShape
 from spinegui.geometry.frames import upright_matrix
-from spinegui.records import Array, Note, Source
+from spinegui.records import Array, Note, Progress, Source
+
+NO_FACING = "nothing says on which side the patient's front lies"
+_DELETED = "it was deleted from this collection; import with replace to bring it back"
+_UNDECODED = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -20,7 +25,7 @@ class Options:
     replace: bool = False
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class NewShape:
     found: FoundShape
     film: PlannedFilm
@@ -41,11 +46,22 @@ class Prepared:
     notes: list[Note] = field(default_factory=list)
 
 
-def drop_repeats(films: Sequence[PlannedFilm]) -> list[Note]:
+def storable(found: Found) -> Found:
+    """Without the films whose file or folder name is not Unicode, as unpacking an old archive can leave it."""
+    bad = {film for film in found.films if _UNDECODED.search(f"{film.name}{film.image}{film.image_name}")}
+    cause = "its name or its folder's has bytes that are no text; rename it"
+    notes = [
+        Note("refused", ascii(str(film.image or film.origin)), cause) for film in found.films if film in bad
+    ]
+    films = [film for film in found.films if film not in bad]
+    return Found(films, [s for s in found.shapes if s.film not in bad], found.metadata, found.notes + notes)
+
+
+def drop_repeats(films: Sequence[PlannedFilm], progress: Progress) -> list[Note]:
     """Of shapes with one id, the first stays. Another with the same outline is the same shape met twice."""
     seen: dict[str | None, FoundShape] = {}
     notes = []
-    for film in films:
+    for film in watched(films, "Looking for repeated ids", progress):
         repeats = [shape for shape in film.shapes if seen.setdefault(shape.id, shape) is not shape]
         for shape in repeats:
             first = seen[shape.id]
@@ -72,7 +88,7 @@ def sort_out(store: Store, films: Sequence[PlannedFilm], options: Options) -> Pr
     for film in films:
         notes, new, known = _sort_shapes(film, stored, deleted, options)
         picture = film.found.info.fingerprint if film.found.info else ""
-        if not (new or film.stored) and ("film", film.found.name, picture) in deleted:
+        if not film.stored and (picture or not new) and ("film", film.found.name, picture) in deleted:
             prepared.notes.append(Note("passed over", film.id, _DELETED))
         elif new and (cause := _facing_trouble(film, options)):
             prepared.notes.append(Note("refused", film.id, cause))
@@ -82,10 +98,6 @@ def sort_out(store: Store, films: Sequence[PlannedFilm], options: Options) -> Pr
             prepared.known += known
             prepared.films.append(film)
     return prepared
-
-
-_DELETED = "it was deleted from this collection; import with replace to bring it back"
-NO_FACING = "nothing says on which side the patient's front lies"
 
 
 def _sort_shapes(
@@ -98,12 +110,13 @@ def _sort_shapes(
         old = stored.get(shape_id)
         unedited = old is not None and imported == digest(old["outline"])
         to_trace = options.trace and old is not None and old["source"] == "corners only" and unedited
-        if ("shape", shape_id, imported) in deleted and old is None:
+        same = unedited or (old is not None and imported == old["imported"])
+        if ("shape", shape_id, imported) in deleted and not same:
             notes.append(Note("passed over", shape_id, _DELETED))
         elif old is None or to_trace or (options.replace and not unedited):
             source = "simulated" if simulated and shape.source == "imported" else shape.source
             new.append(NewShape(shape, film, imported, shape.outline, source, old))
-        elif unedited or imported == old["imported"]:
+        elif same:
             known.append(shape)
         else:
             cause = "the collection has another outline with this id; import with replace to overwrite it"
@@ -127,6 +140,11 @@ def finish(prepared: Prepared, options: Options) -> Prepared:
         for film in prepared.films:
             if corners := [new for new in prepared.new if new.film is film and new.source == "corners only"]:
                 prepared.notes += _trace(film, corners)
+        untraced = [
+            new for new in prepared.new if new.replaces and new.replaces["outline"] == pack(new.outline)
+        ]
+        prepared.known += [new.found for new in untraced]
+        prepared.new = [new for new in prepared.new if new not in untraced]
     films = {film: film.film for film in prepared.films}
     new = prepared.new
     landmarks, cleaned = landmarks_in_pixels(

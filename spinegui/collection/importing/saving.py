@@ -1,18 +1,18 @@
 """Writing a prepared import into the store, inside its one transaction."""
 
-import json
 import sqlite3
 from collections.abc import Mapping
 from typing import Any
 
-from spinegui.collection.edits import reorient
-from spinegui.collection.images import picture_columns
+from spinegui.collection.images import SCALE_COLUMNS, keepable, picture_columns
 from spinegui.collection.importing.plan import ImportReport, PlannedFilm
 from spinegui.collection.importing.preparing import NewShape, Prepared
+from spinegui.collection.importing.updating import Updater
 from spinegui.collection.names import own_name
-from spinegui.collection.rows import attributes_text, film_row, image_columns, pack
-from spinegui.collection.store import IN_LIST, Store, listed, put, update
+from spinegui.collection.rows import attributes_text, image_columns, pack
+from spinegui.collection.store import Store, put, update
 from spinegui.collection.upright import renew_landmarks
+from spinegui.formats.found import FoundShape
 from spinegui.records import Note, Value
 
 _INSERT = (
@@ -23,6 +23,7 @@ _INSERT = (
 class Saver:
     def __init__(self, store: Store, db: sqlite3.Connection, report: ImportReport, replace: bool) -> None:
         self._store, self._db, self._report, self._replace = store, db, report, replace
+        self._updater = Updater(store, db, report, replace)
         self._texts: dict[tuple[tuple[str, Value], ...], str] = {}
 
     def save(self, prepared: Prepared) -> None:
@@ -42,9 +43,11 @@ class Saver:
             f"INSERT {_INSERT} VALUES (?, ?, ?, ?, ?, ?, ?, 0, ?, ?)", map(self._row, prepared.new)
         )
         renew_landmarks(self._store, [film.id for film in gaining if film.stored])
-        self.update_shapes(
-            {str(shape.id): shape.attributes for shape in prepared.known}
-            | {str(shape.found.id): shape.found.attributes for shape in replacing}
+        self._updater.shapes(
+            {
+                str(shape.id): _stated(shape)
+                for shape in (*prepared.known, *(each.found for each in replacing))
+            }
         )
         report.shapes += len(prepared.new) - len(replacing)
         report.replaced += len(replacing)
@@ -52,47 +55,6 @@ class Saver:
         report.traced += sum(shape.source != shape.found.source == "corners only" for shape in prepared.new)
         report.corners_only += sum(shape.source == "corners only" for shape in prepared.new)
         report.notes += prepared.notes
-
-    def update_shapes(self, given: Mapping[str, Mapping[str, Value]]) -> None:
-        """Attributes, and perhaps `level`, for shapes that are stored."""
-        statement = f"SELECT id, level, attributes FROM shapes WHERE id {IN_LIST}"
-        for row in self._store.select(statement, listed(key for key in given if given[key])):
-            self._merge("shapes", row, given[row["id"]], {"level": row["level"]})
-
-    def update_film(self, film_id: str, given: Mapping[str, Value]) -> None:
-        """Attributes, and perhaps `subject` and `facing`, for a film that is stored."""
-        row = film_row(self._store, film_id)
-        unnamed = row["subject"] == film_id or row["subject"].startswith("P-")
-        own = {"subject": None if unnamed else row["subject"], "facing": row["facing"]}
-        changes = self._merge(
-            "films", row, {n: v for n, v in given.items() if row["subject"] != v or n != "subject"}, own
-        )
-        if "facing" in changes:
-            reorient(self._store, self._db, film_id, facing=changes["facing"])
-
-    def _merge(
-        self, table: str, row: sqlite3.Row, given: Mapping[str, Value], own: Mapping[str, Value | None]
-    ) -> dict[str, Value]:
-        """What is missing is filled in. What differs stays as it is, unless the import replaces."""
-        attributes = json.loads(row["attributes"])
-        changes: dict[str, Value] = {}
-        for typed, value in given.items():
-            name = typed if typed in own else own_name(typed)
-            old = own[name] if name in own else attributes.get(name)
-            if old is None or (old != value and self._replace):
-                changes[name] = value
-            elif old != value:
-                cause = (
-                    f"its {name} stays {old!r}, though the import has {value!r}; replace would overwrite it"
-                )
-                # A level or facing that differs has most likely been corrected here since.
-                self._report.notes.append(Note("remark" if name in own else "refused", row["id"], cause))
-        if changes:
-            attributes |= {name: value for name, value in changes.items() if name not in own}
-            columns = {name: value for name, value in changes.items() if name in own}
-            update(self._db, table, row["id"], attributes=attributes_text(attributes), **columns)
-            self._report.updated += 1
-        return changes
 
     def _add_film(self, film: PlannedFilm) -> None:
         row = {
@@ -110,25 +72,35 @@ class Saver:
         self._report.films += 1
 
     def _update_film(self, film: PlannedFilm) -> None:
-        assert film.stored is not None
-        moved = (
-            film.found.image and str(film.found.image) != film.stored["image"] and not film.stored["embedded"]
-        )
-        if moved or (film.picture and not film.stored["fingerprint"]):
-            update(self._db, "films", film.id, **self._picture(film))
+        stored, found = film.stored, film.found
+        assert stored is not None
+        changed = found.info is not None and stored["fingerprint"] not in (None, found.info.fingerprint)
+        moved = found.image and str(found.image) != stored["image"] and not stored["embedded"]
+        if changed and not self._replace:
+            cause = "its image has changed since it was imported; replace would accept the new one"
+            self._report.notes.append(Note("remark", film.id, cause))
+        elif changed or moved or (film.picture and not stored["fingerprint"]):
+            columns = self._picture(film)
+            if stored["fingerprint"] or stored["unit"] != "px":  # It may have been calibrated since the plan.
+                columns = {name: columns[name] for name in columns if name not in SCALE_COLUMNS}
+            update(self._db, "films", film.id, **columns)
+            if not stored["fingerprint"]:
+                renew_landmarks(self._store, [film.id])
         given = {**film.attributes, "subject": film.subject}
-        self.update_film(film.id, given | ({"facing": film.facing} if film.facing else {}))
+        untouched = film.facing_from == "collection" and film.facing == stored["facing"]
+        if facing := film.asked if untouched else film.facing:
+            given["facing"] = facing
+        self._updater.film(film.id, given)
 
     def _picture(self, film: PlannedFilm) -> dict[str, Any]:
         found, geometry = film.found, film.film
-        width, height = geometry.spacing
-        columns: dict[str, Any] = {"pixel_width": width, "pixel_height": height, "unit": geometry.unit}
+        columns: dict[str, Any] = dict(zip(SCALE_COLUMNS, (*geometry.spacing, geometry.unit), strict=True))
         if found.info:
             columns |= picture_columns(found.info)
         if found.image:
             columns |= image_columns(self._store, found.image)
         elif found.embedded:
-            put(self._db, "pictures", [{"film": film.id, "data": found.embedded}])
+            put(self._db, "pictures", [{"film": film.id, "data": keepable(found.embedded)}])
             columns["embedded"] = True
         return columns
 
@@ -136,8 +108,7 @@ class Saver:
         found, old = shape.found, shape.replaces
         level, excluded, attributes = found.level, None, self._text(found.attributes)
         if old:
-            level = (level or old["level"]) if self._replace else old["level"]
-            excluded, attributes = old["excluded"], old["attributes"]
+            level, excluded, attributes = old["level"], old["excluded"], old["attributes"]
         outline = pack(shape.outline)
         return (
             found.id,
@@ -158,3 +129,8 @@ class Saver:
                 self._texts.clear()
             text = self._texts[key] = attributes_text({own_name(name): value for name, value in key})
         return text
+
+
+def _stated(shape: FoundShape) -> Mapping[str, Value]:
+    attributes = {own_name(name): value for name, value in shape.attributes.items()}
+    return attributes | {"level": shape.level} if shape.level else attributes
