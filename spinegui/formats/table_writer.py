@@ -6,6 +6,8 @@ import json
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence, Sized
+from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any
@@ -30,21 +32,38 @@ def write_table(
     if ending not in ENDINGS:
         raise ExportError(f"The name {path.name} must end in one of {', '.join(ENDINGS)}.")
     watched = _watched(rows, f"Writing {path.name}", progress)
-    with replacing(path) as temporary:
-        if ending == ".xlsx":
+    if ending == ".xlsx":
+        with replacing(path) as temporary:
             _write_workbook(temporary, columns, watched)
-            return
-        with temporary.open("w", encoding="utf-8", errors="replace", newline="") as file:
-            if ending == ".json":
-                _write_json(file, columns, watched)
-            else:
-                _write_delimited(file, columns, watched, DELIMITERS[ending])
+        return
+    with writing_text(path) as file:
+        if ending == ".json":
+            _write_json(file, columns, watched)
+        else:
+            _write_delimited(file, chain([columns], watched), DELIMITERS[ending])
+
+
+@contextmanager
+def writing_text(path: Path) -> Iterator[IO[str]]:
+    """UTF-8 without a byte-order mark, which R and Python would take for part of the first column's name."""
+    with (
+        replacing(path) as temporary,
+        temporary.open("w", encoding="utf-8", errors="replace", newline="") as file,
+    ):
+        yield file
+
+
+def table_line(row: Row, delimiter: str) -> str:
+    """One row of a CSV or TSV file, with its line end."""
+    text = io.StringIO()
+    _write_delimited(text, [row], delimiter)
+    return text.getvalue()
 
 
 def table_text(columns: Sequence[str], rows: Iterable[Row], delimiter: str) -> str:
     """What `write_table` puts in a CSV or TSV file, for the clipboard or a terminal."""
     text = io.StringIO()
-    _write_delimited(text, columns, rows, delimiter)
+    _write_delimited(text, chain([columns], rows), delimiter)
     return text.getvalue()
 
 
@@ -73,9 +92,8 @@ def _guarded(cell: Value | None) -> Value | None:
     return f"'{text}" if _FORMULA.match(text) else text
 
 
-def _write_delimited(file: IO[str], columns: Sequence[str], rows: Iterable[Row], delimiter: str) -> None:
+def _write_delimited(file: IO[str], rows: Iterable[Row], delimiter: str) -> None:
     writer = csv.writer(file, delimiter=delimiter, lineterminator="\n")
-    writer.writerow(map(_guarded, columns))
     writer.writerows(map(_guarded, row) for row in rows)
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from spinegui.errors import InputError, LimitError
 from spinegui.formats.cells import NUMBER_PATTERNS, TWO_WAY_NUMBER, plain_number
@@ -33,7 +33,7 @@ def workbook_sheets(path: Path) -> list[Sheet]:
                 sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible
             ]
             merges = path.suffix.lower() != ".ods"
-            grids = [_grid(book.get_sheet_by_name(name, load_merged_cells=merges)) for name in names]
+            grids = [_grid(book, name, merges) for name in names]
     except CalamineError as error:
         if path.suffix.lower() not in (".xlsx", ".xlsm", ".xls", ".ods"):
             return []
@@ -49,10 +49,11 @@ def workbook_sheets(path: Path) -> list[Sheet]:
     ]
 
 
-def _grid(sheet: CalamineSheet) -> list[list[Any]]:
-    """A cell that is merged over several rows holds for each of them."""
+def _grid(book: CalamineWorkbook, name: str, merges: bool) -> list[list[Any]]:
+    """A cell that is merged over several rows holds for each of them. calamine cannot tell those of ODS."""
+    sheet = book.get_sheet_by_name(name, load_merged_cells=merges)
     grid = sheet.to_python(skip_empty_area=False)
-    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+    for (top, column), (bottom, _) in (sheet.merged_cell_ranges or ()) if merges else ():
         for row in grid[top + 1 : bottom + 1]:
             row[column : column + 1] = grid[top][column : column + 1]
     return grid

@@ -1,3 +1,5 @@
+import zipfile
+
 import pytest
 import xlsxwriter
 
@@ -66,6 +68,18 @@ def test_merged_cells_and_several_sheets(tmp_path):
         "a": {"facing": "left", "age": 61},
         "7": {"facing": "left"},
     }
+
+
+def test_an_opendocument_workbook(tmp_path):
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'.format
+    rows = "".join(
+        f"<table:table-row>{cell(a)}{cell(b)}</table:table-row>" for a, b in [("film", "age"), ("007", 61)]
+    )
+    with zipfile.ZipFile(tmp_path / "m.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest/>")
+        book.writestr("content.xml", f'<content><table:table table:name="a">{rows}</table:table></content>')
+    assert read_metadata(tmp_path / "m.ods").rows == {"007": {"age": 61}}
 
 
 def test_a_missing_file(tmp_path):
