@@ -7,29 +7,22 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from scipy.optimize import minimize
 
 from benchmarks.landmarks import DATA, errors, read_nhanes
 from spinegui.geometry.landmarks import find_landmarks
-from spinegui.records import Array
 
 EVERY = 7
-"""Four constants need few outlines, and the rest then show that the fit holds."""
+"""Two constants need few outlines, and the rest then show that the fit holds."""
 
 
 def main(data: Path) -> None:
     nhanes = read_nhanes(data)
     rings, truth = nhanes.rings.take(np.arange(0, len(nhanes.films), EVERY)), nhanes.truth[::EVERY]
 
-    def mean_error(setbacks: Array) -> float:
-        landmarks = find_landmarks(
-            rings, nhanes.films[::EVERY], nhanes.levels[::EVERY], setbacks.reshape(2, 2)
-        )
-        return float(errors(landmarks, truth)[:, [2, 5]].mean())
-
-    # NHANES has no flat walls, so it is a bound that keeps 3 and 6 clear of the corners on those.
-    fit = minimize(mean_error, [0.04, 0.3] * 2, method="L-BFGS-B", bounds=[(0.04, 0.1), (0, 1)] * 2)
-    print(f"SETBACKS = {tuple(map(tuple, fit.x.reshape(2, 2).round(3).tolist()))}, mean error {fit.fun:.2%}")
+    films, levels = nhanes.films[::EVERY], nhanes.levels[::EVERY]
+    tried = np.arange(51) / 50
+    means = [errors(find_landmarks(rings, films, levels, (x, x)), truth)[:, [2, 5]].mean(0) for x in tried]
+    print(f"SETBACKS = {tuple(tried[np.argmin(means, 0)].tolist())}")
 
 
 if __name__ == "__main__":

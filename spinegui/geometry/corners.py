@@ -19,9 +19,16 @@ _ARM = 0.04
 
 # Each pass over the tips has half a window, as a share of the perimeter, and a softness, as a share of that.
 _WIDE_PASSES = ((0.06, 0.02), (0.03, 0.05))
-_NARROW_PASSES = ((0.03, 0.05), (0.02, 0.1), (0.002, 0.1))
+_NARROW_PASSES = ((0.02, 0.1), (0.002, 0.1))
 _LEANS = np.radians([0, -14, 14, 0])
 """A rounded anterior corner is taken a little towards its endplate, where a spur would start."""
+
+_SPUR_REACH, _SPUR_STEPS, _SPUR_ARM = 0.07, 16, 4
+"""How far along the wall a spur is looked for, as a share of the perimeter; in how many steps; and over
+how many of them either way a bend is measured."""
+_LEAST_BEND = np.radians(45)
+_JUT_SAY = 30
+"""Radians of bend that a jut of one perimeter, beyond both the rim and the waist, is worth."""
 
 
 def find_corners(arcs: Arcs) -> Array:
@@ -31,7 +38,7 @@ def find_corners(arcs: Arcs) -> Array:
 
 def settle_corners(arcs: Arcs, corners: Array) -> Array:
     """(n, 4) arcs of landmarks 1, 8, 9 and 4, from the corners in that order."""
-    return _tips(arcs, corners, _NARROW_PASSES, _LEANS)
+    return _tips(arcs, _onto_spurs(arcs, corners), _NARROW_PASSES, _LEANS)
 
 
 def side_lengths(corners: Array) -> Array:
@@ -68,6 +75,31 @@ def _largest_quadrilateral(arcs: Arcs) -> Array:
     longest = sides[short].argmax(1)
     corners[short, sides[short].argmin(1)] = (corners[short, longest] + sides[short, longest] / 2) % 1
     return np.sort(corners) + start
+
+
+def _onto_spurs(arcs: Arcs, corners: Array) -> Array:
+    """Move each anterior corner along its wall to where the outline bends and juts out most.
+
+    A traction spur stands clear of the endplate, whose own rim may span the larger quadrilateral.
+    """
+    wall = side_lengths(corners)[:, 1:2]
+    step = np.minimum(_SPUR_REACH, 0.35 * wall) / _SPUR_STEPS * np.array([1, -1])
+    steps = np.arange(-_SPUR_ARM, _SPUR_STEPS + _SPUR_ARM + 1)
+    z = arcs.points_at(corners[:, 1:3, None] + step[..., None] * steps)
+    chords = z[..., _SPUR_ARM:] - z[..., :-_SPUR_ARM]
+    bends = np.angle(chords[..., _SPUR_ARM:] * chords[..., :-_SPUR_ARM].conj()) * np.sign(step)[..., None]
+
+    one, waist, four = arcs.points_at(
+        np.hstack([corners[:, :1], corners[:, 1:2] + wall / 2, corners[:, 3:]])
+    ).T
+    across = (unit(one - four).conj() / arcs.perimeters)[:, None, None]
+    forward = ((z[..., _SPUR_ARM:-_SPUR_ARM] - waist[:, None, None]) * across).imag
+    juts = np.minimum(forward, forward - forward[..., :1])
+    scores = np.where((juts > 0) & (bends > _LEAST_BEND), bends + _JUT_SAY * juts, -np.inf)
+    scores[..., 0] = bends[..., 0]
+    moved = corners.copy()
+    moved[:, 1:3] += step * scores.argmax(2)
+    return moved
 
 
 def _tips(arcs: Arcs, corners: Array, passes: tuple[tuple[float, float], ...], leans: Array) -> Array:

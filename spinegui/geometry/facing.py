@@ -34,7 +34,7 @@ def _odds(rings: Outlines, films: Array, levels: Sequence[str | None]) -> tuple[
     if not len(kept):
         return names, np.zeros(len(names))
     film, arcs = film[kept], Arcs(rings.take(kept))
-    bodies = Bodies(arcs, film, [levels[index] for index in kept])
+    bodies = Bodies(arcs, film, [levels[index] for index in kept.tolist()])
     corners, right = bodies.named()
     other_corners, left = bodies.named(facing_left=True)
     odds = np.clip(right - left, -_BODY_SAY, _BODY_SAY)

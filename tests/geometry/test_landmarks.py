@@ -40,6 +40,12 @@ def test_the_height_is_measured_behind_a_spur(name):
     assert np.linalg.norm(spurred[7] - plain[7]) > 20
 
 
+@pytest.mark.parametrize(("row", "flip"), [(7, 1), (8, -1)])
+def test_a_spur_clear_of_the_endplate_is_taken_for_the_corner(row, flip):
+    outline = np.insert(BOX, 2, [(112, 14), (98, 22)], axis=0) * (1, flip)
+    np.testing.assert_allclose(landmarks_of([outline])[0, row], (112, 14 * flip), atol=0.5)
+
+
 @given(
     st.sampled_from(list(BODIES)),
     st.floats(-30, 30),
