@@ -50,7 +50,7 @@ class Filter:
 
     def __str__(self) -> str:
         quoted = [
-            '"{}"'.format(v.replace('"', '""')) if re.search('^=|[,"\n]', v) else v for v in self.values
+            '"{}"'.format(v.replace('"', '""')) if re.search('^[=<>]|[,"\n]', v) else v for v in self.values
         ]
         return self.name + self.sign + ",".join(self.values if self.sign in _COMPARISONS else quoted)
 

@@ -75,7 +75,7 @@ def renew_landmarks(store: Store, film_ids: Sequence[str]) -> None:
                 continue
             for number in shape.corrected:
                 landmarks[number - 1] = on_outline(shape, shape.landmarks[number - 1])
-            if not np.allclose(landmarks, shape.landmarks, rtol=1e-12, atol=0):
+            if not np.array_equal(landmarks, shape.landmarks):
                 update(db, "shapes", shape.id, landmarks=pack(landmarks))
 
 

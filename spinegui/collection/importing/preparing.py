@@ -66,8 +66,9 @@ def drop_repeats(films: Sequence[PlannedFilm], progress: Progress) -> list[Note]
         for shape in repeats:
             first = seen[shape.id]
             if pack(first.outline) != pack(shape.outline):
-                cause = f"{first.film.origin.name} and {shape.film.origin.name} give this id to different outlines"
-                notes.append(Note("refused", str(shape.id), f"{cause}; the first was taken"))
+                files = " and ".join(dict.fromkeys(each.film.origin.name for each in (first, shape)))
+                cause = f"different outlines have this id (see {files}); the first was taken"
+                notes.append(Note("refused", str(shape.id), cause))
         if repeats:
             film.shapes = [shape for shape in film.shapes if seen[shape.id] is shape]
     return notes

@@ -1,0 +1,75 @@
+import pytest
+
+from spinegui.collection.filters import Filter
+from spinegui.errors import QueryError
+from tests.collection.contents import ids
+
+
+def films_passing(study, *where):
+    return {int(name[1:4]) for name in ids(study.search("F000_L1", part="whole", top=100, where=where))}
+
+
+@pytest.mark.parametrize(
+    ("where", "films"),
+    [
+        ("age>=47", {2, 3, 5}),
+        (" Age ≥ 47,5 ", {5}),
+        ("age<47", {0, 1}),
+        ("age=40.0,54", {0, 1, 5}),
+        ("age!=40", {2, 3, 5}),
+        ("age=", {4}),
+        ("age=54,", {4, 5}),
+        ("age!=", {0, 1, 2, 3, 5}),
+        ("sex=MALE", {2, 3}),
+        ("subject=FS002", {4, 5}),
+        ("region=lumbar", set(range(6))),
+        ("region=cervical", set()),
+    ],
+)
+def test_which_shapes_pass(study, where, films):
+    assert films_passing(study, where) == films
+
+
+def test_all_filters_hold_and_missing_values_are_counted(study):
+    result = study.search("F000_L1", part="whole", where=["level=l 2,L3", "age>50"])
+    assert set(ids(result)) == {"F005_L2", "F005_L3"}
+    assert (result.missing, result.searched, result.total) == (2, 2, 24)
+
+
+def test_missing_is_not_none(study):
+    study.grades.set(["F001_L1"], "superior", "AB", type="none")
+    assert films_passing(study, "superior_type=none") == {1}
+    assert films_passing(study, "superior_type!=claw") == {1}
+
+
+def test_lengths_in_different_units_are_never_pooled(study):
+    study.edit.calibrate("F001", (0, 0), (1, 0), 1)
+    assert films_passing(study, "depth_mm>0") == {1}
+    assert films_passing(study, "depth_px>0") == {0, 2, 3, 4, 5}
+    assert films_passing(study, "wedge_ratio>0") == set(range(6))
+
+
+@pytest.mark.parametrize(
+    ("where", "message"),
+    [
+        ("aeg>3", "Did you mean age.*sex"),
+        ("depth>3", "depth_px"),
+        ("age", "not a filter"),
+        ("age>old", "one number"),
+        ("age>1,000", "two ways"),
+        ("sex>1", "no numbers"),
+    ],
+)
+def test_a_bad_filter_says_what_to_write(study, where, message):
+    with pytest.raises(QueryError, match=message):
+        films_passing(study, where)
+
+
+def test_a_value_that_nothing_has_lists_those_there_are(study):
+    assert "female, male" in study.search("F000_L1", part="whole", where="sex=F").remarks[0]
+
+
+@pytest.mark.parametrize("values", [("a,b", 'c"d'), ("=1+1",), ("<5", ">5"), ("",), ("a", "")])
+@pytest.mark.parametrize("sign", ["=", "!="])
+def test_a_filter_survives_being_written(sign, values):
+    assert Filter.parse(str(Filter("note", sign, values))) == Filter("note", sign, values)
