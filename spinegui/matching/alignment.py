@@ -10,7 +10,7 @@ from spinegui.matching.probe import Probe
 from spinegui.matching.sampling import STOPS, position_of
 from spinegui.matching.scoring import best_placements
 from spinegui.matching.stretch import FORM_TERMS, Stretch, features_at
-from spinegui.matching.triangles import ENDS, MARGIN, PAD, REACHES, new_table
+from spinegui.matching.triangles import ENDS, MARGIN, REACHES
 from spinegui.records import MIN_SPAN, Array, Span
 
 
@@ -48,7 +48,7 @@ def _align_stretch(probe: Probe, stretch: Stretch, candidate: Array) -> Alignmen
     own, partners, terms = stretch.stops, stretch.stops, {}
     for name, alone in zip(FORM_TERMS, np.diag(stretch.form_weights).tolist(), strict=True):
         if any(alone):
-            terms[name] = float(replace(stretch, form_weights=tuple(alone)).form(blocks)[0])
+            terms[name] = float(replace(stretch, form_weights=tuple(alone)).form(blocks, stretch.pairs)[0])
     if probe.method != "procrustes":
         points, columns, path_terms = _cheapest_path(stretch, candidate)
         terms |= path_terms
@@ -63,9 +63,7 @@ def _align_stretch(probe: Probe, stretch: Stretch, candidate: Array) -> Alignmen
 def _cheapest_path(stretch: Stretch, candidate: Array) -> tuple[Array, Array, dict[str, float]]:
     """The paired points and columns, read backwards from the DP's table, and what they cost."""
     features = features_at(candidate, stretch.columns)
-    table = new_table(len(stretch.features), len(features) + PAD)
-    stretch.path(pack(candidate[None]), stretch.column_pairs, table=table)
-    costs = table[:, PAD:, 0]
+    costs = stretch.table(candidate)
     merge_point, merge_column = (
         stretch.merging[0] + stretch.merging[1] * np.abs(curve[:, 0])
         for curve in (stretch.features, features)

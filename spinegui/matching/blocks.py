@@ -1,17 +1,20 @@
 """The memory layout that lets one instruction work on several shapes.
 
 *Blocks* are a read-only float32 array (blocks, SAMPLES, 2, LANES): shape r is lane r % LANES of block
-r // LANES. The innermost loop of every scoring kernel runs over the lanes, and a scan reads only the
-samples of the span.
+r // LANES. A kernel scores a whole block at once, and reads only the samples of the span.
 """
+
+import math
 
 import numpy as np
 
 from spinegui.kernels import kernel
+from spinegui.matching.lanes import LANES, Lanes, load, prefetch
 from spinegui.matching.sampling import SAMPLES
 from spinegui.records import Array
 
-LANES = 64
+_AHEAD = 2
+"""How many blocks ahead a scan asks for its samples: the processor cannot guess its strides."""
 
 
 def frozen(array: Array) -> Array:
@@ -21,14 +24,19 @@ def frozen(array: Array) -> Array:
     return view
 
 
-def block_count(shapes: int) -> int:
-    return -(-shapes // LANES)
+def empty_blocks(shapes: int, samples: int = SAMPLES) -> Array:
+    """Room for so many shapes, starting on a cache line. Spare lanes hold zeros."""
+    size = (-(-shapes // LANES), samples, 2, LANES)
+    memory = np.empty(math.prod(size) + LANES, np.float32)
+    blocks = np.ndarray(size, np.float32, memory, -memory.ctypes.data % (4 * LANES))
+    blocks[-1:] = 0
+    return blocks
 
 
 def pack(samples: Array) -> Array:
-    """Blocks of (n, SAMPLES, 2) samples. Spare lanes hold zeros."""
+    """Blocks of (n, SAMPLES, 2) samples."""
     full, rest = divmod(len(samples), LANES)
-    blocks = np.zeros((block_count(len(samples)), SAMPLES, 2, LANES), np.float32)
+    blocks = empty_blocks(len(samples))
     by_shape = blocks.transpose(0, 3, 1, 2)
     by_shape[:full] = samples[: full * LANES].reshape(full, LANES, SAMPLES, 2)
     by_shape[full:, :rest] = samples[full * LANES :]
@@ -42,10 +50,21 @@ def unpack(blocks: Array, rows: Array) -> Array:
 
 def gather(blocks: Array, rows: Array, shifts: Array, wanted: Array) -> Array:
     """New blocks of some rows, whose sample i is the row's sample `wanted[i] + shift`."""
-    gathered = np.empty((block_count(len(rows)), len(wanted), 2, LANES), np.float32)
-    gathered[-1:] = 0
+    gathered = empty_blocks(len(rows), len(wanted))
     _copy_lanes(blocks, rows, shifts, wanted, gathered)
     return frozen(gathered)
+
+
+@kernel(forceinline=True)
+def point_at(blocks: Array, block: int, pairs: Array, stop: int) -> tuple[Lanes, Lanes]:
+    """Twice x and y at one of the stops whose `neighbours_of` are `pairs`: the sum of the two samples."""
+    a, b = pairs[np.uint64(stop), 0], pairs[np.uint64(stop), 1]
+    prefetch(blocks, (block + _AHEAD, b, 0))
+    prefetch(blocks, (block + _AHEAD, b, 1))
+    return (
+        load(blocks, (block, a, 0)) + load(blocks, (block, b, 0)),
+        load(blocks, (block, a, 1)) + load(blocks, (block, b, 1)),
+    )
 
 
 @kernel()

@@ -7,16 +7,17 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from spinegui.matching.blocks import LANES, block_count, frozen, pack, unpack
+from spinegui.matching.blocks import empty_blocks, frozen, pack, unpack
 from spinegui.matching.clustering import build_tree
+from spinegui.matching.lanes import LANES
 from spinegui.matching.metric_tree import POINTS, MetricTree, as_vectors
 from spinegui.matching.sampling import SAMPLES, STOPS, points_at
 from spinegui.records import Array, Progress, no_progress
 
-INDEX_VERSION = 1
+INDEX_VERSION = 2
 """Raised whenever the stored arrays change their meaning."""
 
-_BATCH = 128 * LANES
+_BATCH = 512 * LANES
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +69,7 @@ class ShapeIndex:
                 progress(stage, 0, count)
                 vectors[first : first + _BATCH] = corner.vectors(samples[first : first + _BATCH])
             trees[corner.name] = build_tree(vectors, stage, progress)
-        blocks = np.empty((block_count(count), SAMPLES, 2, LANES), np.float32)
+        blocks = empty_blocks(count)
         for first in batches:
             progress("Arranging the samples", first, count)
             blocks[first // LANES : (first + _BATCH) // LANES] = pack(samples[first : first + _BATCH])
@@ -96,7 +97,7 @@ class ShapeIndex:
 
         def segment(number: int) -> Segment:
             trees = {
-                corner.name: MetricTree.of(
+                corner.name: MetricTree(
                     *(arrays[f"{corner.name}_{f.name}_{number}"] for f in fields(MetricTree))
                 )
                 for corner in CORNERS

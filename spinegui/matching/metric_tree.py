@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 
 from spinegui.kernels import kernel
 from spinegui.matching.blocks import frozen
-from spinegui.matching.procrustes import TINY, standardise
+from spinegui.matching.digests import digests_of, in_blocks, least_squared_distances, principal_axes
+from spinegui.matching.lanes import LANES, any_within, store
+from spinegui.matching.procrustes import SCREEN_MARGIN, TINY, standardise
 from spinegui.records import Array
 
 POINTS = 14
@@ -39,10 +41,22 @@ class MetricTree:
     representatives: Array
     """(nodes, 2 * POINTS)"""
     radii: Array
+    axes: Array
+    digests: Array
+    """Of `vectors`, in blocks."""
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            object.__setattr__(self, field.name, frozen(getattr(self, field.name)))
 
     @classmethod
-    def of(cls, *arrays: Array) -> MetricTree:
-        return cls(*map(frozen, arrays))
+    def of(
+        cls, vectors: Array, rows: Array, nodes: Array, representatives: Array, radii: Array
+    ) -> MetricTree:
+        axes = principal_axes(_as_complex(vectors[:: len(vectors) // 4096 + 1]))
+        parts = np.array_split(vectors, len(vectors) // 8192 + 1)
+        digests = np.concatenate([digests_of(_as_complex(part), axes) for part in parts])
+        return cls(vectors, rows, nodes, representatives, radii, axes, in_blocks(digests))
 
     @classmethod
     def flat(cls, vectors: Array) -> MetricTree:
@@ -57,17 +71,19 @@ class MetricTree:
         rows, distances = np.full(k, -1, np.int64), np.full(k, np.inf)
         if k:
             _descend(
-                self.vectors,
-                self.rows,
-                self.nodes,
-                self.representatives,
-                self.radii,
+                (self.vectors, self.digests, self.rows, self.nodes, self.representatives, self.radii),
                 unit_length(query),
+                digests_of(_as_complex(query), self.axes),
                 frozen(np.ascontiguousarray(allowed, bool)),
                 rows,
                 distances,
             )
         return rows[rows >= 0], distances[rows >= 0]
+
+
+def _as_complex(vectors: Array) -> Array:
+    unit = unit_length(vectors)
+    return unit[..., :POINTS] + 1j * unit[..., POINTS:]
 
 
 def unit_length(vectors: Array) -> Array:
@@ -91,18 +107,12 @@ def distance(query: Array, vectors: Array, item: int) -> float:
 
 @kernel()
 def _descend(
-    vectors: Array,
-    rows: Array,
-    nodes: Array,
-    representatives: Array,
-    radii: Array,
-    query: Array,
-    allowed: Array,
-    best_rows: Array,
-    best: Array,
+    tree: tuple[Array, ...], query: Array, digest: Array, allowed: Array, best_rows: Array, best: Array
 ) -> None:
     """Depth first, the nearer child first. `best` is a heap whose top, the paper's threshold T, shrinks."""
+    vectors, digests, rows, nodes, representatives, radii = tree
     waiting, gaps = np.empty(len(nodes), np.int32), np.empty(len(nodes))
+    bounds = np.empty((1, LANES), np.float32)
     waiting[0], gaps[0], depth = 0, 0.0, 1
     while depth:
         depth -= 1
@@ -118,19 +128,29 @@ def _descend(
             waiting[depth + 1], gaps[depth + 1] = near, to_near - radii[near]
             depth += 2
             continue
-        for item in range(nodes[node, FIRST], nodes[node, STOP]):
-            found, row = distance(query, vectors, item), rows[item]
-            if found > best[0] or (found == best[0] and row > best_rows[0]) or not allowed[row]:
+        first, stop = nodes[node, FIRST], nodes[node, STOP]
+        for block in range(first // LANES, (stop + LANES - 1) // LANES):
+            least, reach = least_squared_distances(digests, block, digest), best[0] ** 2 + SCREEN_MARGIN
+            if not any_within(least, reach):
                 continue
-            hole = 0
-            while 2 * hole + 1 < len(best):
-                child = 2 * hole + 1
-                other = min(child + 1, len(best) - 1)
-                if best[other] > best[child] or (
-                    best[other] == best[child] and best_rows[other] > best_rows[child]
-                ):
-                    child = other
-                if best[child] < found or (best[child] == found and best_rows[child] < row):
-                    break
-                best[hole], best_rows[hole], hole = best[child], best_rows[child], child
-            best[hole], best_rows[hole] = found, row
+            store(bounds, (0,), least)
+            for item in range(max(first, block * LANES), min(stop, (block + 1) * LANES)):
+                if bounds[0, item % LANES] <= reach and allowed[rows[item]]:
+                    _keep_if_nearer(best, best_rows, distance(query, vectors, item), rows[item])
+
+
+@kernel()
+def _keep_if_nearer(best: Array, best_rows: Array, found: float, row: int) -> None:
+    """Put a row in the place of the heap's farthest. Of two equally far, the later row is the farther."""
+    if found > best[0] or (found == best[0] and row > best_rows[0]):
+        return
+    hole = 0
+    while 2 * hole + 1 < len(best):
+        child = 2 * hole + 1
+        other = min(child + 1, len(best) - 1)
+        if best[other] > best[child] or (best[other] == best[child] and best_rows[other] > best_rows[child]):
+            child = other
+        if best[child] < found or (best[child] == found and best_rows[child] < row):
+            break
+        best[hole], best_rows[hole], hole = best[child], best_rows[child], child
+    best[hole], best_rows[hole] = found, row

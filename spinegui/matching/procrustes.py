@@ -4,16 +4,21 @@ Points are complex numbers. For centred vectors of unit length, d = sqrt(1 - |<z
 position, size and rotation but not reflection.
 """
 
+import math
 from collections.abc import Callable
 
 import numpy as np
 
 from spinegui.kernels import kernel
-from spinegui.matching.blocks import LANES
+from spinegui.matching.blocks import point_at
+from spinegui.matching.lanes import everywhere, store
 from spinegui.records import Array
 
 TINY = 1e-30
 """Added to divisors, so that a stretch with no length gives a number."""
+
+SCREEN_MARGIN = 1e-5
+"""More than the rounding error of a squared Procrustes distance, or a contrast, in float32."""
 
 
 def standardise(points: Array) -> Array:
@@ -45,49 +50,41 @@ def winding_and_size(points: Array) -> tuple[float, float]:
     return float(size / (np.vdot(centred, centred).real + TINY)), float(size)
 
 
-@kernel(fastmath={"contract"})
+@kernel()
 def form_costs(
     blocks: Array,
     pairs: Array,
     query: Array,
     measures: tuple[float, float],
     weights: tuple[float, float, float],
+    margin: float,
     costs: Array,
 ) -> None:
-    """Fill `costs` with each lane's Procrustes distance and contrasts in winding and size, weighted.
+    """Fill (blocks, LANES) `costs` with the Procrustes distance and contrasts in winding and size, weighted.
 
-    `pairs` are the `neighbours_of` the stops; `query` is the standardised query there and `measures` its
-    `winding_and_size`. The sums are float64, because float32 cannot tell two endplates apart.
+    `pairs` are the `neighbours_of` the stops, `query` is the (k, 2) standardised query there, and `measures`
+    is its `winding_and_size`. The sums have the precision of `query` and `costs`. The squared distance and
+    both contrasts are lessened by `margin`.
     """
-    winding, size = measures[0], 4 * measures[1]  # A point here is the sum of its pair, not the mean.
-    sums = np.empty(10 * LANES)  # One array, so that the compiler sees that its parts do not overlap.
-    x0, y0, last_x, last_y, sum_x = 0, LANES, 2 * LANES, 3 * LANES, 4 * LANES
-    sum_y, squares, steps, real, imaginary = 5 * LANES, 6 * LANES, 7 * LANES, 8 * LANES, 9 * LANES
+    winding, size = measures[0], 4 * measures[1]  # `point_at` doubles the points.
+    zero = everywhere(query.dtype.type(0))
     for block in range(len(blocks)):
-        a, b = pairs[0, 0], pairs[0, 1]
-        for lane in range(LANES):
-            sums[x0 + lane] = blocks[block, a, 0, lane] + blocks[block, b, 0, lane]
-            sums[y0 + lane] = blocks[block, a, 1, lane] + blocks[block, b, 1, lane]
-        for slot in range(last_x, 10 * LANES):
-            sums[slot] = 0.0
+        first_x, first_y = point_at(blocks, block, pairs, 0)
+        # Measured from the span's own first point, the sums lose little when the mean is taken out.
+        origin_x, origin_y = zero + first_x, zero + first_y
+        last_x = last_y = sum_x = sum_y = squares = steps = real = imaginary = zero
         for i in range(1, len(pairs)):
-            a, b, query_x, query_y = pairs[i, 0], pairs[i, 1], query[i].real, query[i].imag
-            for lane in range(LANES):
-                x = (blocks[block, a, 0, lane] + blocks[block, b, 0, lane]) - sums[x0 + lane]
-                y = (blocks[block, a, 1, lane] + blocks[block, b, 1, lane]) - sums[y0 + lane]
-                sums[steps + lane] += (x - sums[last_x + lane]) ** 2 + (y - sums[last_y + lane]) ** 2
-                sums[last_x + lane], sums[last_y + lane] = x, y
-                sums[sum_x + lane] += x
-                sums[sum_y + lane] += y
-                sums[squares + lane] += x * x + y * y
-                sums[real + lane] += x * query_x + y * query_y
-                sums[imaginary + lane] += y * query_x - x * query_y
-        for lane in range(LANES):
-            spread = sums[squares + lane] - (sums[sum_x + lane] ** 2 + sums[sum_y + lane] ** 2) / len(pairs)
-            unlike = 1 - (sums[real + lane] ** 2 + sums[imaginary + lane] ** 2) / (spread + TINY)
-            own = sums[steps + lane]
-            costs[block * LANES + lane] = (
-                weights[0] * np.sqrt(unlike if unlike > 0 else 0.0)
-                + weights[1] * abs(own - winding * spread) / (own + winding * spread + TINY)
-                + weights[2] * abs(own - size) / (own + size + TINY)
-            )
+            next_x, next_y = point_at(blocks, block, pairs, i)
+            x, y = next_x - origin_x, next_y - origin_y
+            step_x, step_y = x - last_x, y - last_y
+            steps = steps + step_x * step_x + step_y * step_y
+            squares = squares + x * x + y * y
+            real = real + x * query[i, 0] + y * query[i, 1]
+            imaginary = imaginary + y * query[i, 0] - x * query[i, 1]
+            last_x, last_y, sum_x, sum_y = x, y, sum_x + x, sum_y + y
+        spread = squares - (sum_x * sum_x + sum_y * sum_y) / len(pairs)
+        unlike = 1.0 - margin - (real * real + imaginary * imaginary) / (spread + TINY)
+        in_winding = abs(steps - winding * spread) / (steps + winding * spread + TINY) - margin
+        in_size = abs(steps - size) / (steps + size + TINY) - margin
+        distance = math.sqrt(max(unlike, zero))
+        store(costs, (block,), weights[0] * distance + weights[1] * in_winding + weights[2] * in_size)

@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from spinegui.matching.index import CORNERS, ShapeIndex
 from spinegui.matching.probe import Probe
-from spinegui.matching.scoring import dp_distances, lower_bounds, score
+from spinegui.matching.scoring import form_bounds, likenesses, path_bounds, score
 from spinegui.records import Array, Mode
 
 PRE_RETRIEVAL = 5
 """Candidates taken from a tree for each match wanted (paper, section 3.4)."""
 
 FIRST_ROUND = 256
-GROWTH = 8
+GROWTH = 16
 """Exact search scores the shapes with the least bounds first, in rounds that grow."""
+
+_FAR = 1e30
+"""Beyond any distance, and short of the infinity that hides a row."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -37,7 +39,8 @@ class _Leaders:
 
     def __init__(self, top: int, groups: Array | None, max_distance: float | None) -> None:
         self.top, self.groups = top, groups
-        self.limit = np.finfo(float).max if max_distance is None else min(max_distance, np.finfo(float).max)
+        self.limit = _FAR if max_distance is None else float(min(max_distance, _FAR))
+        self.first_round = max(FIRST_ROUND, 2 * top)
         self.rows, self.distances = np.empty(0, np.int64), np.empty(0)
         self.offered = 0
 
@@ -52,7 +55,7 @@ class _Leaders:
         if self.groups is not None:
             counted = distances[np.sort(np.unique(self.groups[rows], return_index=True)[1])]
         if len(counted) >= self.top:
-            self.limit = counted[self.top - 1]
+            self.limit = float(counted[self.top - 1])
         kept = np.searchsorted(distances, self.limit, side="right")
         self.rows, self.distances = rows[:kept], distances[:kept]
 
@@ -86,16 +89,16 @@ def search(
         leaders.offer(rows, score(index, probe, rows))
         return Ranking(leaders.rows, leaders.distances, mode, len(rows) * (probe.method != "procrustes"))
     if probe.method == "dp":
-        distances = dp_distances(index, probe, _dp_limit(index, probe, top, allowed, groups, max_distance))
-        _take_in_order(leaders, distances, allowed, distances.__getitem__)
-        scored = len(index)
-    elif probe.method == "procrustes":
-        distances = lower_bounds(index, probe)
-        _take_in_order(leaders, distances, allowed, distances.__getitem__)
-        scored = 0
+        # Any shapes give a limit at which the DP may give up. Those alike in form give a tight one.
+        trial = _Leaders(top, groups, max_distance)
+        likeness = _hiding(likenesses(index, probe), allowed)
+        rows = np.flatnonzero(likeness <= min(_roughly_least(likeness, trial.first_round), _FAR))
+        trial.offer(rows, score(index, probe, rows))
+        bounds = path_bounds(index, probe, trial.limit)
     else:
-        _take_in_order(leaders, lower_bounds(index, probe), allowed, lambda rows: score(index, probe, rows))
-        scored = leaders.offered
+        bounds = form_bounds(index, probe)
+    _take_in_order(leaders, _hiding(bounds, allowed), index, probe)
+    scored = {"combined": leaders.offered, "dp": len(index), "procrustes": 0}[probe.method]
     return Ranking(leaders.rows, leaders.distances, "exact", scored)
 
 
@@ -110,29 +113,19 @@ def _pre_retrieve(
         wanted *= 2
 
 
-def _dp_limit(
-    index: ShapeIndex, probe: Probe, top: int, allowed: Array, groups: Array | None, cut_off: float | None
-) -> float:
-    """A distance that the last match cannot exceed, so that the DP may give up on dearer paths."""
-    trial = _Leaders(top, groups, cut_off)
-    if probe.anywhere:
-        stretch = probe.stretches[0]
-        rows, _ = index.nearest(CORNERS[0].name, stretch.samples, max(FIRST_ROUND, top), allowed)
-        trial.offer(rows, score(index, probe, rows))
-    return float(min(trial.limit, 1e30)) * (1 + 1e-6)
-
-
-def _take_in_order(
-    leaders: _Leaders, bounds: Array, allowed: Array, measure: Callable[[Array], Array]
-) -> None:
-    """Offer every allowed row whose lower bound does not rule it out, the most promising first."""
+def _hiding(bounds: Array, allowed: Array) -> Array:
     np.copyto(bounds, np.inf, where=~allowed)
-    wanted, done = max(FIRST_ROUND, 2 * leaders.top), -np.inf
+    return bounds
+
+
+def _take_in_order(leaders: _Leaders, bounds: Array, index: ShapeIndex, probe: Probe) -> None:
+    """Score every row that its lower bound does not rule out, the most promising first."""
+    wanted, done = leaders.first_round, -np.inf
     while done < leaders.limit:
         cut = min(leaders.limit, _roughly_least(bounds, wanted))
         rows = np.flatnonzero(bounds <= cut)
         rows = rows[bounds[rows] > done]
-        leaders.offer(rows, measure(rows))
+        leaders.offer(rows, score(index, probe, rows))
         wanted, done = wanted * GROWTH, cut
 
 

@@ -1,13 +1,16 @@
 """Distances from a probe to shapes: to chosen rows in full, and to all rows as lower bounds."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import reduce
 
 import numpy as np
 
-from spinegui.matching.blocks import LANES, gather
+from spinegui.matching.blocks import gather
 from spinegui.matching.index import ShapeIndex
+from spinegui.matching.lanes import LANES
 from spinegui.matching.probe import Probe
+from spinegui.matching.procrustes import SCREEN_MARGIN
 from spinegui.matching.sampling import SAMPLES
 from spinegui.matching.stretch import Stretch
 from spinegui.records import Array
@@ -35,57 +38,68 @@ def score(index: ShapeIndex, probe: Probe, rows: Array) -> Array:
 def best_placements(blocks: Array, rows: Array, probe: Probe, stretch: Stretch) -> tuple[Array, Array]:
     """For each row, the least cost of one stretch over its placements, and the shift that gives it."""
     unmoved = np.zeros(len(rows), np.int64)
-    if probe.method == "dp":
-        return _path_costs(blocks, rows, unmoved, stretch).astype(np.float64), unmoved
-    whole = gather(blocks, rows, unmoved, np.arange(SAMPLES))
-    costs = np.stack([stretch.form(whole, shift)[: len(rows)] for shift in probe.shifts], axis=1)
-    items = np.arange(len(rows))
-    if probe.method == "combined":
-        likeliest = costs.argmin(axis=1)
-        costs[items, likeliest] += _path_costs(whole, items, likeliest, stretch)
-        rivals, shifts = np.divmod(np.flatnonzero(costs < costs[items, likeliest, None]), len(probe.shifts))
-        if len(rivals):
-            first_try = costs[items, likeliest]
-            costs[costs >= first_try[:, None]] = np.inf  # These had no DP, and cannot win.
-            costs[items, likeliest] = first_try
-            costs[rivals, shifts] += _path_costs(whole, rivals, shifts, stretch)
-    best = costs.argmin(axis=1)
-    return costs[items, best], best
+    if len(probe.shifts) == 1:
+        return _placed_costs(blocks, rows, unmoved, probe, stretch), unmoved
+    whole, items = gather(blocks, rows, unmoved, np.arange(SAMPLES)), np.arange(len(rows))
+    bounds = np.stack(
+        [stretch.screen(whole, pairs)[: len(rows)] for pairs in _placed(probe, stretch)], axis=1
+    )
+    first_try = _placed_costs(whole, items, bounds.argmin(axis=1), probe, stretch)
+    rivals, shifts = np.nonzero(bounds <= first_try[:, None])
+    costs = np.full(bounds.shape, np.inf)
+    costs[rivals, shifts] = _placed_costs(whole, rivals, shifts, probe, stretch)
+    return costs.min(axis=1), costs.argmin(axis=1)
 
 
-def _path_costs(blocks: Array, rows: Array, shifts: Array, stretch: Stretch) -> Array:
-    first, last = stretch.columns[0] // 2, (stretch.columns[-1] + 1) // 2
-    wanted = np.arange(first, min(last + 1, first + SAMPLES))
-    pairs = (stretch.column_pairs - first) % SAMPLES
-    return stretch.path(gather(blocks, rows, shifts, wanted), pairs)[: len(rows)]
+def _placed(probe: Probe, stretch: Stretch) -> Array:
+    """(shifts, k, 2) the stretch's pairs at each of its placements."""
+    return (stretch.pairs + np.array(probe.shifts)[:, None, None]) % SAMPLES
 
 
-def lower_bounds(index: ShapeIndex, probe: Probe) -> Array:
-    """Every row's distance without its DP term, which is never negative. For `procrustes` it is all."""
+def _placed_costs(blocks: Array, rows: Array, shifts: Array, probe: Probe, stretch: Stretch) -> Array:
+    """The stretch's cost on each row, at that row's shift."""
+    wanted = np.flatnonzero(np.bincount(stretch.column_pairs.ravel()))
+    gathered = gather(blocks, rows, shifts, wanted)
+    costs = np.zeros(len(gathered) * LANES)
+    if probe.method != "dp":
+        costs += stretch.form(gathered, wanted.searchsorted(stretch.pairs))
+    if probe.method != "procrustes":
+        costs += stretch.path(gathered, wanted.searchsorted(stretch.column_pairs))
+    return costs[: len(rows)]
 
-    def bound(blocks: Array) -> Array:
-        least = (
-            reduce(np.minimum, (stretch.form(blocks, shift) for shift in probe.shifts))
-            for stretch in probe.stretches
-        )
+
+def form_bounds(index: ShapeIndex, probe: Probe) -> Array:
+    """A little less than every row's distance without its DP term, which is never negative."""
+    placed = [(stretch, _placed(probe, stretch)) for stretch in probe.stretches]
+
+    def bounds(blocks: Array) -> Array:
+        least = (reduce(np.minimum, (stretch.screen(blocks, p) for p in pairs)) for stretch, pairs in placed)
         return reduce(np.add, least)
 
-    return _scan(index, bound, len(probe.shifts) * sum(len(stretch.stops) for stretch in probe.stretches))
+    return _scan(index, bounds, len(probe.shifts) * sum(len(stretch.stops) for stretch in probe.stretches))
 
 
-def dp_distances(index: ShapeIndex, probe: Probe, limit: float) -> Array:
-    """Every row's distance by `dp`. One above `limit` may come back as any number above it."""
+def likenesses(index: ShapeIndex, probe: Probe) -> Array:
+    """A quick guide to which rows `dp` will favour: their Procrustes distances at the spans' own places."""
+    stretches = tuple(replace(stretch, form_weights=(1.0, 0.0, 0.0)) for stretch in probe.stretches)
+    return form_bounds(index, Probe(stretches, "procrustes", anywhere=False))
 
-    def distances(blocks: Array) -> Array:
-        costs = (stretch.path(blocks, stretch.column_pairs, limit) for stretch in probe.stretches)
-        return reduce(np.add, (cost.astype(np.float64) for cost in costs))
 
-    return _scan(index, distances, 8 * sum(len(stretch.columns) for stretch in probe.stretches))
+def path_bounds(index: ShapeIndex, probe: Probe, limit: float) -> Array:
+    """A little less than every row's distance by `dp`, or anything above `limit` if the distance is."""
+
+    def bounds(blocks: Array) -> Array:
+        costs = (
+            each.path(blocks, each.column_pairs, limit * (1 + SCREEN_MARGIN)) for each in probe.stretches
+        )
+        return reduce(np.add, costs) * (1 - SCREEN_MARGIN / 2)
+
+    return _scan(index, bounds, 8 * sum(len(stretch.columns) for stretch in probe.stretches))
 
 
 def _scan(index: ShapeIndex, measure: Callable[[Array], Array], points_a_shape: int) -> Array:
     """`measure` of every row, a chunk of blocks at a time."""
-    values = np.empty(len(index))
+    values = np.empty(len(index), np.float32)
     size = CHUNK * (4 if points_a_shape < 100 else 1)
 
     def fill(piece: tuple[Array, Array]) -> None:

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
-from spinegui.matching.blocks import LANES, pack
-from spinegui.matching.procrustes import form_costs, standardise, winding_and_size
-from spinegui.matching.sampling import SAMPLES, STOPS, neighbours_of, points_at, stops_of
-from spinegui.matching.triangles import ENDS, FEATURES, MARGIN, REACHES, new_table, open_triangles, path_costs
+from spinegui.matching.blocks import pack
+from spinegui.matching.lanes import LANES
+from spinegui.matching.procrustes import SCREEN_MARGIN, form_costs, standardise, winding_and_size
+from spinegui.matching.sampling import STOPS, neighbours_of, points_at, stops_of
+from spinegui.matching.triangles import ENDS, FEATURES, MARGIN, PAD, REACHES, open_triangles, path_costs
 from spinegui.records import Array, Method, Span
 
 ANGLE = 1.0
@@ -38,7 +40,7 @@ class Stretch:
     """(k,) the span's points."""
     pairs: Array
     unit: Array
-    """(k,) the query there, standardised."""
+    """(k, 2) the query there, standardised."""
     measures: tuple[float, float]
     form_weights: tuple[float, float, float]
     """In the order of FORM_TERMS."""
@@ -69,7 +71,7 @@ class Stretch:
             samples=samples,
             stops=stops,
             pairs=neighbours_of(stops),
-            unit=standardise(points),
+            unit=standardise(points)[:, None].view(np.float64),
             measures=winding_and_size(points),
             form_weights=(share * procrustes, share * winding, share * size),
             columns=columns,
@@ -80,30 +82,43 @@ class Stretch:
             merging=np.array([scale * MERGE_FLAT, scale * MERGE_PER_RADIAN], np.float32),
         )
 
-    def form(self, blocks: Array, shift: int = 0) -> Array:
-        """The sum of the FORM_TERMS of every lane, with the span `shift` samples further on."""
-        costs = np.empty(len(blocks) * LANES)
-        pairs = (self.pairs + shift) % SAMPLES
-        form_costs(blocks, pairs, self.unit, self.measures, self.form_weights, costs)
-        return costs
+    def form(self, blocks: Array, pairs: Array) -> Array:
+        """The sum of the FORM_TERMS for every lane. `pairs` say where `blocks` keep the stops."""
+        costs = np.empty((len(blocks), LANES))
+        form_costs(blocks, pairs, self.unit, self.measures, self.form_weights, 0.0, costs)
+        return costs.ravel()
 
-    def path(self, blocks: Array, pairs: Array, limit: float = np.inf, table: Array | None = None) -> Array:
+    def screen(self, blocks: Array, pairs: Array) -> Array:
+        """A little less than `form`, in float32, which is quicker but cannot tell two endplates apart."""
+        costs = np.empty((len(blocks), LANES), np.float32)
+        unit = self.unit.astype(np.float32)
+        form_costs(blocks, pairs, unit, self.measures, self.form_weights, SCREEN_MARGIN, costs)
+        return costs.ravel()
+
+    def path(self, blocks: Array, pairs: Array, limit: float = np.inf) -> Array:
         """The DP term of every lane. `pairs` say where `blocks` keep the columns."""
-        costs = np.empty(len(blocks) * LANES, np.float32)
-        table = new_table(len(self.features)) if table is None else table
-        path_costs(blocks, pairs, self.features, self.weights, self.merging, self.starts, limit, table, costs)
-        return costs
+        costs = np.empty((len(blocks), LANES), np.float32)
+        path_costs(blocks, pairs, self.features, self.weights, self.merging, self.starts, limit, 4, costs)
+        return costs.ravel()
+
+    def table(self, samples: Array) -> Array:
+        """(columns, points) the cost of the cheapest path to each pairing on one shape, then rows of infinity."""
+        blocks, costs = pack(samples[None]), np.empty((1, LANES), np.float32)
+        prices, kept = (self.features, self.weights, self.merging), 1 << len(self.columns).bit_length()
+        return path_costs(blocks, self.column_pairs, *prices, self.starts, np.inf, kept, costs)[
+            :, PAD:-PAD, 0
+        ]
 
 
 def features_at(samples: Array, columns: Array) -> Array:
     """(len(columns) - 2 * MARGIN, FEATURES) open triangles of one shape."""
-    block, pairs = pack(samples[None])[0], neighbours_of(columns)
-    features = np.empty((len(columns) - 2 * MARGIN, FEATURES, LANES), np.float32)
-    for number, point in enumerate(features):
-        open_triangles(block, pairs, number + MARGIN, point)
-    return features[:, :, 0].copy()
+    room = np.empty((4, len(columns), LANES), np.float32)
+    features = np.empty(((len(columns) - 2 * MARGIN) * FEATURES, LANES), np.float32)
+    open_triangles(pack(samples[None]), 0, neighbours_of(columns), room, features)
+    return features[:, 0].reshape(-1, FEATURES).copy()
 
 
+@cache
 def _triangle_weights(inner: int) -> Array:
     """(inner, FEATURES) weights that average over those of a point's triangles that lie within the span."""
     room = np.minimum(np.arange(1, inner + 1), np.arange(inner, 0, -1)) + ENDS - 1
