@@ -6,9 +6,11 @@ in the base no longer count. So an edit is searchable at once, and nothing is re
 
 import difflib
 import threading
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
+from itertools import accumulate
 
 import numpy as np
 
@@ -23,6 +25,7 @@ from spinegui.matching import ShapeIndex, describe
 from spinegui.records import Array, Progress, no_progress, region_of
 
 _LONGEST_TAIL = 2000
+_MOST_PIECES = 20
 _MATCHING = "matching/"
 
 
@@ -35,34 +38,49 @@ class _Base:
     segment: Segment
     index: ShapeIndex
 
+    @property
+    def longest_tail(self) -> int:
+        return _LONGEST_TAIL + len(self.segment) // 200
+
 
 class Catalogue:
     """Never changes once made, so any thread may read it."""
 
-    def __init__(self, state: State, base: _Base, changed: Sequence[str], tail: Segment, index: ShapeIndex):
+    def __init__(self, state: State, segments: Sequence[Segment], index: ShapeIndex, present: Array) -> None:
         self.state = state
+        self.segments = segments
+        """The base, and then the tail in the pieces that it came in."""
         self.index = index
-        self._base, self._tail = base.segment, tail
-        self.present = np.ones(len(index), bool)
+        self.present = present
         """Which rows are shapes of the collection."""
-        self.present[[row for row in map(self._base.row, changed) if row is not None]] = False
-        self.count = int(np.count_nonzero(self.present))
+        self.count = int(np.count_nonzero(present))
+        self._starts = [0, *accumulate(map(len, segments))]
         self._columns: dict[str, Column] = {}
 
+    def after(self, store: Store, state: State, changed: Sequence[str], progress: Progress) -> "Catalogue":
+        """The catalogue of a later state, given the ids of the shapes that have changed."""
+        tail, samples = derive(store, changed, progress)
+        present = np.concatenate([self.present, np.ones(len(tail), bool)])
+        present[[row for row in map(self.row, changed) if row is not None]] = False
+        if not samples:
+            return Catalogue(state, self.segments, self.index, present)
+        return Catalogue(state, [*self.segments, tail], self.index.extended(np.concatenate(samples)), present)
+
     def row(self, shape_id: str) -> int | None:
-        if (row := self._tail.row(shape_id)) is not None:
-            return len(self._base) + row
-        row = self._base.row(shape_id)
-        return row if row is not None and self.present[row] else None
+        for number in reversed(range(len(self.segments))):
+            if (row := self.segments[number].row(shape_id)) is not None:
+                row += self._starts[number]
+                return row if self.present[row] else None
+        return None
 
     def ids(self, rows: Array) -> list[str]:
-        first = len(self._base)
-        return [self._base[row] if row < first else self._tail[row - first] for row in rows.tolist()]
+        places = ((row, bisect_right(self._starts, row) - 1) for row in rows.tolist())
+        return [self.segments[number][row - self._starts[number]] for row, number in places]
 
     @cached_property
     def attribute_names(self) -> list[str]:
         """Imported attributes and grades that at least one shape has."""
-        names = dict.fromkeys([*self._base.attribute_names, *self._tail.attribute_names])
+        names = dict.fromkeys(name for segment in self.segments for name in segment.attribute_names)
         ours = {*DESCRIPTIVE, "excluded", UNIT_COLUMN}
         return [
             name for name in names if name not in ours and (self.present & ~self.coded(name).missing).any()
@@ -103,7 +121,7 @@ class Catalogue:
     @cached_property
     def unusable(self) -> Array:
         """Which rows are shapes whose stored outline or landmarks this version cannot use."""
-        return self.present & np.concatenate([self._base.unusable, self._tail.unusable])
+        return self.present & np.concatenate([segment.unusable for segment in self.segments])
 
     @cached_property
     def included(self) -> Array:
@@ -119,9 +137,10 @@ class Catalogue:
         if name == "region":
             return self.coded("level").mapped(region_of)
         if name not in MEASURED:
-            return self._base.column(name).joined(self._tail.column(name))
+            base, *tail = (segment.column(name) for segment in self.segments)
+            return base.joined(reduce(CodedColumn.joined, tail)) if tail else base
         measurement, unit = MEASURED[name]
-        numbers = np.concatenate([part.measurement(measurement) for part in (self._base, self._tail)])
+        numbers = np.concatenate([segment.measurement(measurement) for segment in self.segments])
         if unit:
             numbers[~self.coded(UNIT_COLUMN).among([unit])] = np.nan
         return NumberColumn(numbers)
@@ -147,24 +166,30 @@ class CatalogueKeeper:
             self._lock.release()
 
     def _catch_up(self, progress: Progress) -> Catalogue:
-        store = self._store
-        if self._base and not store.has_been(self._base.state):  # Another file was copied over ours.
-            self._base = None
+        store, base, last = self._store, self._base, self._catalogue
+        if base and not store.has_been(last.state if last else base.state):  # A file was copied over ours.
+            self._base = self._catalogue = base = last = None
+        if base and last and len(last.segments) <= _MOST_PIECES:
+            room = base.longest_tail - (len(last.index) - len(base.index))
+            if catalogue := self._extend(last, last.state.number, max(room, 0), progress):
+                return catalogue
         for renew in (None, self._load, self._build):
             if renew:
-                self._base = renew(progress) or self._base
-            if self._base is None:
-                continue
-            with store.reading():
-                state = store.state()
-                limit = -1 if renew == self._build else _LONGEST_TAIL + len(self._base.segment) // 200
-                changed = store.changed("shape", self._base.since, limit)
-            if len(changed) != limit:
-                break
-        assert self._base is not None
-        tail, samples = derive(store, changed, progress)
-        index = self._base.index.extended(np.concatenate(samples)) if samples else self._base.index
-        return Catalogue(state, self._base, changed, tail, index)
+                self._catalogue = None  # It rests on the old base.
+                self._base = base = renew(progress) or base
+            if base:
+                bare = Catalogue(base.state, [base.segment], base.index, np.ones(len(base.index), bool))
+                limit = -1 if renew == self._build else base.longest_tail
+                if catalogue := self._extend(bare, base.since, limit, progress):
+                    break
+        assert catalogue is not None
+        return catalogue
+
+    def _extend(self, old: Catalogue, since: int, limit: int, progress: Progress) -> Catalogue | None:
+        """None if as many as `limit` shapes have changed."""
+        with self._store.reading():
+            state, changed = self._store.state(), self._store.changed("shape", since, limit)
+        return None if len(changed) == limit else old.after(self._store, state, changed, progress)
 
     def _load(self, progress: Progress) -> _Base | None:
         progress("Opening the index", 0, 0)

@@ -69,8 +69,6 @@ class CodedColumn:
 
     def joined(self, other: "CodedColumn") -> "CodedColumn":
         """This column's rows and then the other's."""
-        if not len(other.codes):
-            return self
         new = [value for value in other.values if value not in self._code_of]
         code_of = ChainMap({value: len(self.values) + n for n, value in enumerate(new)}, self._code_of)
         table = np.array([*(code_of[value] for value in other.values), -1], np.int32)

@@ -31,7 +31,7 @@ class Segment:
     def __init__(self, arrays: Mapping[str, Array]) -> None:
         self.arrays = arrays
         self._text = arrays["ids"].data
-        self._offsets = arrays["id offsets"]
+        self._offsets = arrays["id offsets"].data  # Indexing a view is five times as quick as an array.
         self.attribute_names = [name.removeprefix("codes/") for name in arrays if name.startswith("codes/")]
         self._columns: dict[str, CodedColumn] = {}
 

@@ -128,8 +128,8 @@ class Store:
                 db.execute("INSERT INTO changes DEFAULT VALUES")
 
     def select(self, statement: str, parameters: tuple[Any, ...] = ()) -> list[sqlite3.Row]:
-        with self.reading() as db:
-            return db.execute(statement, parameters).fetchall()
+        with self._transaction((), "read") as db:  # A lone statement is a transaction of its own.
+            return self._patiently(db, statement, parameters).fetchall()
 
     def setting(self, name: str) -> str | None:
         return next(
@@ -167,7 +167,8 @@ class Store:
                 for statement in begin:
                     self._patiently(db, statement)
                 yield db
-                self._patiently(db, "COMMIT")
+                if begin:
+                    self._patiently(db, "COMMIT")
         except UnicodeEncodeError as error:
             raise InputError(
                 f"{error.object!a} is not valid text. If it names a file, rename that."
@@ -183,13 +184,14 @@ class Store:
             if self._closed:
                 self.close()
 
-    def _patiently(self, db: sqlite3.Connection, statement: str) -> None:
+    def _patiently(
+        self, db: sqlite3.Connection, statement: str, parameters: tuple[Any, ...] = ()
+    ) -> sqlite3.Cursor:
         """SQLite's own wait is deaf to Cancel and Ctrl-C, so it is taken in short steps."""
         deadline = time.monotonic() + WAIT_SECONDS
         while True:
             try:
-                db.execute(statement)
-                return
+                return db.execute(statement, parameters)
             except sqlite3.OperationalError as error:
                 if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                     raise

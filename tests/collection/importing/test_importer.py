@@ -187,7 +187,9 @@ def test_an_export_imports_again_unchanged(study, empty, tmp_path):
     table = tmp_path / "export.csv"
     write_outline_table(table, study.shapes(), study.catalogue().attribute_names)
     assert not empty.import_sources(table).notes
-    assert searchable(empty) == searchable(study)
+    matches, columns = searchable(study)
+    del columns["superior_type@AB"]  # Who said what travels in a table of grades.
+    assert searchable(empty) == (matches, columns)
     before = contents(study)
     assert not study.import_sources(table).notes
     assert contents(study) == before
