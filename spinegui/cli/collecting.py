@@ -28,6 +28,8 @@ def info(path: Path, as_json: bool) -> None:
 
 def _summary_lines(summary: Mapping[str, Any]) -> Iterator[str]:
     for name, value in summary.items():
+        if value is None:
+            continue
         if isinstance(value, dict):
             value = [f"{key} ({count:,})" for key, count in value.items()]
         if isinstance(value, list):

@@ -78,7 +78,9 @@ def evaluate(
         check_size(width_mm, dpi)
         for output in outputs:
             check_target(study, output, ENDINGS + FIGURE_ENDINGS)
-        outcome = evaluation.evaluate(study, spans, label, progress=progress, **settings)
+        outcome = evaluation.evaluate(
+            study, spans[0], label, more_spans=spans[1:], progress=progress, **settings
+        )
         for output in outputs:
             export_evaluation(study, outcome, output, width_mm, dpi)
     say(outcome.text())

@@ -15,6 +15,7 @@ from spinegui.errors import ExportError, QueryError
 from spinegui.records import Query
 
 if TYPE_CHECKING:
+    from spinegui.collection import Collection
     from spinegui.collection.saved_queries import SavedQuery
 
 
@@ -65,9 +66,8 @@ def _search(
 
         if target := output.output:
             check_target(study, target, ENDINGS + FIGURE_ENDINGS)
-        # The window's Undo does not reach here, so the marks of a long sitting would be gone for good.
-        if save and save.strip() in study.queries.names() and study.queries.get(save.strip()).marks:
-            raise QueryError(f"The saved query {save!r} has marks, which would be lost. Choose another name.")
+        if save is not None:
+            _check_name(study, save.strip(), query)
         result = study.run(query, progress)
         result = replace(result, remarks=(*remarks, *result.remarks))
         chosen = ExportOptions(marks or {}, output.only_marked, output.coded)
@@ -93,6 +93,13 @@ def _search(
     if target is None:
         show_matches(*table)
     _conclude(asides, written)
+
+
+def _check_name(study: Collection, name: str, query: Query) -> None:
+    """The window's Undo does not reach here, so the marks of a long sitting would be gone for good."""
+    marks = study.queries.get(name).marks if name in study.queries.names() else {}
+    if set(marks) - {*query.relevant, *query.irrelevant}:
+        raise QueryError(f"The saved query {name!r} has marks, which would be lost. Choose another name.")
 
 
 def _conclude(asides: Sequence[str], written: Sequence[Path]) -> None:

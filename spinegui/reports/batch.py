@@ -1,5 +1,6 @@
 """Many queries, from a table of queries to one table of results."""
 
+import difflib
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -71,6 +72,7 @@ def read_queries(path: Path | str, defaults: Mapping[str, Any] | None = None) ->
         raise InputError(f"{path.name} has no rows below its header.")
     if not {"part", "span"} & set(rows[0][1]) and not any(map(defaults.get, ("part", "span", "spans"))):
         raise InputError(f"{path.name} has no part or span column. Add one, or give one part for all rows.")
+    _check_spelling(path, list(rows[0][1]))
     entries: list[Query | Note] = []
     for row, cells in rows:
         try:
@@ -78,6 +80,16 @@ def read_queries(path: Path | str, defaults: Mapping[str, Any] | None = None) ->
         except (InputError, QueryError) as error:
             entries.append(Note("refused", f"row {row}", str(error)))
     return entries
+
+
+def _check_spelling(path: Path, columns: Sequence[str]) -> None:
+    """Unknown columns are ignored, so a misspelt one would change the search without a word."""
+    unused = [name for name in (*_SETTINGS, "part", "span") if name not in columns]
+    for column in columns:
+        if column not in _SETTINGS and (close := difflib.get_close_matches(column, unused, 1, 0.8)):
+            raise InputError(
+                f"{path.name} has a column {column}. Name it {close[0]}, or something less like that."
+            )
 
 
 def _query_of(cells: Mapping[str, str], defaults: Mapping[str, Any]) -> Query:

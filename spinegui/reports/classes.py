@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from spinegui.collection.catalogue import Catalogue
-from spinegui.collection.grading import DISPUTED
+from spinegui.collection.grading import DISPUTED, SCALES
 from spinegui.errors import QueryError
 from spinegui.records import Array, Value
 
@@ -30,8 +30,9 @@ class Classes:
         column = catalogue.coded(label)
         unsettled = column.among(UNSETTLED)
         labelled = catalogue.present & ~column.missing & ~unsettled
-        values = sorted(column.counts(labelled), key=lambda value: (isinstance(value, str), value))
-        numbers, names = np.full(len(labelled), -1), []
+        values = sorted(column.counts(labelled), key=_place_in_order)
+        numbers = np.full(len(labelled), -1)
+        names: list[str] = []
         for name, members in pools.items():
             pooled = labelled & column.among([str(member) for member in members])
             if not pooled.any():
@@ -71,6 +72,12 @@ def draw_queries(members: Sequence[Array], most: int) -> list[Array]:
         drawn[place] = np.sort(random.choice(members[place], count, replace=False))
         most -= count
     return drawn
+
+
+def _place_in_order(value: Value) -> tuple[int, Value]:
+    """Numbers, then the grades in the order of their scales, then other words."""
+    grades = [grade for scale in SCALES.values() for grade in scale]
+    return (1, grades.index(value)) if value in grades else (2 * isinstance(value, str), value)
 
 
 def _some(values: Sequence[Value]) -> str:

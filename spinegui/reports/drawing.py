@@ -68,8 +68,8 @@ def _families(text: str) -> list[str]:
     for name in sorted(plain, key=lambda name: ("Sans" not in name, "Mono" in name, name)) if lacking else ():
         if "Last Resort" in name or "LastResort" in name or not lacking:
             continue
-        font = _font(name)
-        if held := {letter for letter in lacking if font and font.get_char_index(ord(letter))}:
+        other = _font(name)
+        if held := {letter for letter in lacking if other and other.get_char_index(ord(letter))}:
             families.append(name)
             lacking -= held
     return families

@@ -31,9 +31,10 @@ _TRIAL = np.dtype(
 
 def evaluate(
     collection: Collection,
-    span: SpanLike | list[Span],
+    span: SpanLike,
     label: str,
     *,
+    more_spans: Sequence[SpanLike] = (),
     classes: Sequence[Value] = (),
     pools: Mapping[str, Sequence[Value]] | None = None,
     max_queries: int = 2000,
@@ -44,7 +45,7 @@ def evaluate(
     where: Sequence[str] = (),
     progress: Progress = no_progress,
 ) -> Evaluation:
-    """Search from each labelled shape along `span` (a part, a span or a list of spans), among other subjects.
+    """Search from each labelled shape along `span` (a part's name will do) and any `more_spans`, among other subjects.
 
     `classes` are those that act as queries, by default all. `pools` joins values into one class, as in
     `{"fractured": [1, 2, 3]}`. A match without a label counts as wrong, unless `labelled_only` leaves such
@@ -54,10 +55,8 @@ def evaluate(
         raise QueryError(f"At least one query is needed, not {max_queries}.")
     catalogue = collection.catalogue(progress)
     label = catalogue.resolve(label)
-    several = isinstance(span, list) and not any(isinstance(each, int | float) for each in span)
-    asked = Query.of(
-        "", spans=span if several else [span], top=top, method=method, anywhere=anywhere, where=where
-    )  # type: ignore[arg-type,list-item]
+    spans = [span, *more_spans]
+    asked = Query.of("", spans=spans, top=top, method=method, anywhere=anywhere, where=where)
     known = Classes.of(catalogue, label, pools or {})
     eligible = select(catalogue, asked.where).passing & catalogue.outlined
     members = {

@@ -1,6 +1,7 @@
 """An evaluation as a file: its table, or a plot of each class's precision with its interval."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -33,7 +34,7 @@ def _plot(evaluation: Evaluation, path: Path, width_mm: float, dpi: float) -> No
     scores, figure = evaluation.scores, drawing.new_page()
     figure.set_layout_engine("constrained")
     axes, places = figure.add_subplot(), np.arange(len(scores))
-    handles = []
+    handles: list[Any] = []
     for offset, (approach, (colour, marker)) in zip((-0.24, 0, 0.24), _STYLES.items(), strict=True):
         value, low, high = np.array([score.precision[approach] for score in scores]).T
         axes.hlines(places + offset, low, high, colour, linewidth=0.9, clip_on=False)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from spinegui import __version__
 from spinegui.formats.table_writer import Row
-from spinegui.records import Query
+from spinegui.records import Query, Value
 from spinegui.reports.intervals import Estimate
 from spinegui.reports.layout import aligned
 from spinegui.reports.provenance import spans_text
@@ -128,7 +128,7 @@ class Evaluation:
 
     def table(self) -> tuple[list[str], list[Row]]:
         """Columns, and one row a class and approach."""
-        shared = {
+        shared: dict[str, Value | None] = {
             "label": self.label,
             "span": spans_text(self.query.spans),
             "top": self.query.top,
@@ -137,7 +137,7 @@ class Evaluation:
             "where": ";".join(self.query.where) or None,
             "unlabelled": "left out" if self.labelled_only else "counted as wrong",
             "collection": self.collection,
-            "data": self.simulated or "real",
+            "data": self.simulated,
             "spinegui": __version__,
         }
         columns = ["class", "approach", "precision", "low", "high", "chance", "queries", "subjects"]

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from spinegui.collection import Collection, Result
+from spinegui.collection.importing.plan import counted
 from spinegui.errors import ExportError, LimitError
 from spinegui.records import Array, Facing, Progress, no_progress
 from spinegui.reports import drawing
@@ -102,11 +103,11 @@ def export_figure(
         "⇄: film mirrored to face as the query does." * any(panel.mirrored for panel in panels),
         f"Below each id: {attribute}." * bool(attribute),
         "–: marked, but not among the ranked matches." * any(match.rank is None for match in matches),
-        f"Outline alone for {unread} film(s) whose image could not be read." * bool(unread),
+        f"Outline alone for {counted(unread, 'film')} whose image could not be read." * bool(unread),
     ]
     legend = " ".join(filter(None, key))
     with drawing.styled("".join([title, settings, legend, *(text for p in panels for text in p.captions)])):
-        page = _Page(grid, side)
+        page = _Page(grid, side, _caption_points(grid, panels))
         page.paragraph(title, 1.2, fontweight="bold")
         page.paragraph(settings, color=FAINT_INK)
         for first in range(0, len(panels), grid.columns):
@@ -132,11 +133,18 @@ def _heading(result: Result, shown: Disclosure, count: int, options: ExportOptio
     return title + (f" ({label} data)" if label else ""), " · ".join(filter(None, settings))
 
 
+def _caption_points(grid: _Grid, panels: Sequence[Panel]) -> float:
+    """A little smaller than the other text, where that keeps every id on one line."""
+    widest = max(drawing.width_of(panel.captions[0], grid.points) for panel in panels)
+    fit = 0.99 * grid.side / widest if widest else 1.0
+    return grid.points * (fit if 0.8 <= fit < 1 else 1.0)
+
+
 class _Page:
     """Draws from the top down. Its height is known only at the end."""
 
-    def __init__(self, grid: _Grid, side: Facing) -> None:
-        self._grid, self._side = grid, side
+    def __init__(self, grid: _Grid, side: Facing, caption_points: float) -> None:
+        self._grid, self._side, self._caption_points = grid, side, caption_points
         self._figure = drawing.new_page()
         self._axes: Axes = self._figure.add_axes((0, 0, 1, 1), frameon=False, autoscale_on=False)
         self._axes.set_axis_off()
@@ -159,7 +167,7 @@ class _Page:
             left = grid.margin + column * (grid.side + grid.gap)
             self._thumbnail(panel, picture, left, top)
             lines = max(lines, self._labels(panel, picture is not None, left, top))
-        self._y = top + grid.side + lines * grid.line + grid.gap
+        self._y = top + grid.side + lines * grid.line + 1.7 * grid.gap
 
     def save(self, path: Path, dpi: float, progress: Progress) -> None:
         self._axes.set(xlim=(0, self._grid.width), ylim=(self._y, 0))
@@ -216,10 +224,12 @@ class _Page:
             if text:
                 self._text(y=y, text=text, **place, **style)
         lines = [
-            line for text in panel.captions for line in _shortened(wrapped(text, grid.points, grid.side))
+            line
+            for text in panel.captions
+            for line in _shortened(wrapped(text, self._caption_points, grid.side))
         ]
         for number, line in enumerate(lines, 1):
-            self._text(left, top + grid.side + number * grid.line, line)
+            self._text(left, top + grid.side + number * grid.line, line, fontsize=self._caption_points)
         return len(lines)
 
     def _text(self, x: Any, y: float, text: str, **style: Any) -> None:

@@ -67,8 +67,7 @@ def import_grades(collection: Collection, path: Path | str) -> tuple[int, list[N
 
 
 def _read_table(path: Path, notes: list[Note]) -> Iterator[Grade]:
-    from spinegui.formats.sheets import open_sheets
-    from spinegui.formats.tables import find_tables, naming
+    from spinegui.formats.tables import find_tables, naming, open_sheets
 
     saved = timestamp(datetime.fromtimestamp(path.stat().st_mtime, UTC))
     with naming(path):

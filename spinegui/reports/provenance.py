@@ -20,7 +20,7 @@ _MODES = {"exact": "exact search", "indexed": "pre-retrieval from metric trees, 
 
 
 def simulated_label(catalogue: Catalogue) -> str | None:
-    """`simulated`, `partly simulated`, or None for a collection of real shapes."""
+    """`simulated`, `partly simulated`, or None where no shape is marked as simulated."""
     simulated = catalogue.coded("source").among(["simulated"])[catalogue.present]
     return None if not simulated.any() else "simulated" if simulated.all() else "partly simulated"
 
@@ -73,7 +73,7 @@ def collection_record(catalogue: Catalogue, disclosure: Disclosure) -> dict[str,
         "spinegui": __version__,
         "collection": disclosure.collection_name,
         "shapes": catalogue.count,
-        "data": simulated_label(catalogue) or "real",
+        "data": simulated_label(catalogue),
         "coded": disclosure.coded,
     }
 

@@ -16,7 +16,7 @@ def summarise(collection: Collection, progress: Progress = no_progress) -> dict[
     order = {level: place for place, level in enumerate(LEVELS)}
     return {
         "collection": collection.path.name,
-        "data": simulated_label(catalogue) or "real",
+        "data": simulated_label(catalogue),
         "films": len(films),
         "shapes": catalogue.count,
         "subjects": len(catalogue.coded("subject").counts(catalogue.present)),

@@ -1,0 +1,77 @@
+import shutil
+
+import pytest
+
+from spinegui import Collection
+from spinegui.collection.grading import Grade
+from spinegui.errors import InputError
+from spinegui.reports.grades import import_grades
+from spinegui.reports.shapes import export_shapes
+from tests.reports.outputs import read_csv
+
+
+def said(study):
+    return {(g.shape, g.corner, g.rater, g.name): g.value for g in study.grades.of() if g.value is not None}
+
+
+@pytest.fixture
+def colleague(study, out):
+    with Collection.open(shutil.copy(study.path, out / "copy.spine")) as copy:
+        copy.grades.set(["F000_L1", "F000_L2"], "superior", "=reader 2", type="claw", severity="severe")
+        copy.grades.set(["F000_L1"], "inferior", "=reader 2", type="none")
+        copy.grades.set_values(["F000_L1"], "", "007", {"Image quality": 2.5, "time": "late"})
+        yield copy
+
+
+def test_one_row_a_shape_corner_and_rater(colleague, out):
+    export_shapes(colleague, out / "a.csv", "grades")
+    rows = read_csv(out / "a.csv")
+    assert [(row["shape_id"], row["corner"], row["type"], row["severity"]) for row in rows] == [
+        ("F000_L1", "", "", ""),
+        ("F000_L1", "inferior", "none", ""),
+        ("F000_L1", "superior", "claw", "severe"),
+        ("F000_L2", "superior", "claw", "severe"),
+    ]
+    assert {row["time"] for row in rows} == {grade.time for grade in colleague.grades.of()}
+
+
+@pytest.mark.parametrize(("name", "coded"), [("copy.spine", False), ("a.csv", False), ("a.xlsx", True)])
+def test_a_colleagues_grades_come_in_and_overwrite_nobody(study, colleague, out, name, coded):
+    study.grades.set(["F000_L1"], "superior", "reader 1", type="traction")
+    wanted = said(study) | said(colleague)
+    if name != "copy.spine":
+        export_shapes(colleague, out / name, "grades", coded)
+    assert import_grades(study, out / name) == (7, [])
+    assert said(study) == wanted
+    assert import_grades(study, out / name) == (0, [])
+
+
+def test_a_withdrawal_travels_and_an_old_table_undoes_nothing(study, colleague, out):
+    export_shapes(colleague, out / "old.csv", "grades")
+    import_grades(study, out / "old.csv")
+    colleague.grades.merge(
+        [Grade("F000_L2", "superior", "=reader 2", "severity", None, "2999-01-01T00:00:00")]
+    )
+    export_shapes(colleague, out / "new.csv", "grades")
+    assert import_grades(study, out / "new.csv") == (1, [])
+    assert import_grades(study, out / "old.csv") == (0, [])
+    assert said(study) == said(colleague)
+
+
+def test_a_typed_table_with_bad_rows(study, out):
+    lines = [
+        "Shape ID;Corner;Rater;Type;Severity;score;time",
+        "F000_L1;Superior;reader 2;Claw ;Slight;1,5;",
+        "F000_L2;superior;reader 2;hook;;;",
+        "F000_L3;superior;reader 2;claw;;;yesterday",
+        "F999_L1;superior;reader 2;claw;;;",
+    ]
+    (out / "a.csv").write_text("\r\n".join(lines), "utf-16")
+    count, notes = import_grades(study, out / "a.csv")
+    assert (count, [note.subject for note in notes]) == (3, ["a.csv, row 3", "a.csv, row 4", "F999_L1"])
+    assert set(said(study).values()) == {"claw", "slight", 1.5}
+
+
+def test_another_file_is_refused(study):
+    with pytest.raises(InputError, match="shape_id and rater"):
+        import_grades(study, study.path.with_name("outlines.csv"))

@@ -1,0 +1,73 @@
+import numpy as np
+import pytest
+
+from spinegui import Collection
+from spinegui.errors import Cancelled, ExportError
+from spinegui.reports.shapes import export_shapes
+from tests.reports.outputs import read_csv
+
+
+def described(study, name=str):
+    return {
+        name(s.id): (
+            name(s.film.id),
+            name(s.film.subject),
+            s.film.facing,
+            s.level,
+            s.source,
+            dict(s.attributes),
+            s.outline.tolist(),
+        )
+        for s in study.shapes()
+    }
+
+
+@pytest.mark.parametrize("coded", [False, True])
+@pytest.mark.parametrize(
+    ("name", "kind"), [("a.csv", "outlines"), ("a.xlsx", "outlines"), ("folder", "labelme")]
+)
+def test_outlines_import_again_unchanged(study, out, name, kind, coded):
+    study.grades.set(["F000_L1"], "superior", "reader 1", type="claw")
+    export_shapes(study, out / name, kind, coded)
+    with Collection.create(out / "again.spine") as again:
+        assert not again.import_sources(out / name).refused
+        assert described(again) == described(study, study.coded if coded else str)
+
+
+def test_one_row_a_shape(study, out):
+    study.edit.exclude("F001_L2", "blurred")
+    study.grades.set(["F001_L2"], "superior", "reader 1", type="claw")
+    export_shapes(study, out / "a.csv", "shapes")
+    rows = {row["shape_id"]: row for row in read_csv(out / "a.csv")}
+    row, shape = rows["F001_L2"], study.shape("F001_L2")
+    assert len(rows) == len(study)
+    assert (row["excluded"], row["facing"], row["source"], row["age"]) == (
+        "blurred",
+        "left",
+        "simulated",
+        "40",
+    )
+    assert row["superior_type"] == row["superior_type@reader 1"] == "claw"
+    assert [float(row["wedge_ratio"])] == study.values("wedge_ratio", [shape.id])
+    landmarks = [[float(row[f"landmark_{n}_{axis}"]) for axis in "xy"] for n in range(1, 10)]
+    assert np.allclose(landmarks, shape.landmarks, atol=1e-3)
+
+
+@pytest.mark.parametrize("kind", ["outlines", "shapes"])
+def test_cancel_leaves_the_earlier_file(study, out, kind):
+    def cancel(stage, done, total):
+        if done >= 20:
+            raise Cancelled
+
+    study.catalogue()
+    (out / "a.csv").write_text("earlier")
+    with pytest.raises(Cancelled):
+        export_shapes(study, out / "a.csv", kind, progress=cancel)
+    assert {path.name: path.read_text() for path in out.iterdir()} == {"a.csv": "earlier"}
+
+
+@pytest.mark.parametrize("kind", ["outlines", "shapes", "grades", "labelme"])
+def test_the_collection_is_never_replaced(study, kind):
+    with pytest.raises(ExportError):
+        export_shapes(study, study.path, kind)
+    assert len(study) == 40
