@@ -1,0 +1,163 @@
+"""The Edit menu, turning and flipping, and the menu of a right click on the film."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QComboBox, QLineEdit, QMenu
+
+from spinegui.collection import Collection
+from spinegui.collection.importing.plan import counted
+from spinegui.errors import InputError
+from spinegui.gui.desk import Desk
+from spinegui.gui.dialogs.prompts import ask, ask_form
+from spinegui.gui.state.open_film import Body, OpenFilm
+from spinegui.gui.tools.edit_tool import EditTool
+from spinegui.gui.tools.tool import Pointer
+from spinegui.records import LEVELS, opposite
+
+_FOR_SHAPE = ("level", "snap", "reset_landmarks", "exclude", "delete_shape")
+_FOR_FILM = ("facing", "flip", "turn_right", "fit")
+
+
+class Editing:
+    def __init__(self, desk: Desk) -> None:
+        self._desk, self._workspace = desk, desk.workspace
+        bind, workspace = desk.actions.bind, desk.workspace
+        bind(
+            "undo",
+            partial(workspace.step, redo=False),
+            lambda: self._name_step("undo") or desk.lanes["edit"].pending,
+        )
+        bind("redo", partial(workspace.step, redo=True), lambda: self._name_step("redo"))
+        bind("level", self._on_body(self._ask_level), self._body)
+        bind(
+            "snap",
+            self._on_body(self._snap),
+            lambda: self._body() and workspace.shown and workspace.shown.picture,
+        )
+        bind(
+            "reset_landmarks",
+            self._on_body(self._reset_landmarks),
+            lambda: (b := self._body()) and b.shape.corrected,
+        )
+        bind(
+            "exclude",
+            self._on_body(self._exclude),
+            self._body,
+            lambda: (b := self._body()) and b.shape.excluded,
+        )
+        bind("delete_shape", self._on_body(self._delete_shape), self._body)
+        bind("facing", self._on_film(self._swap_facing), lambda: (film := self._film()) and film.film.facing)
+        bind(
+            "flip",
+            self._on_film(self._flip),
+            self._film,
+            lambda: (film := self._film()) and film.film.flipped,
+        )
+        bind("turn_right", self._on_film(partial(self._turn, 1)), self._film)
+        bind("turn_left", self._on_film(partial(self._turn, -1)), self._film)
+        bind("delete_film", self._on_film(self._delete_film), self._film)
+        desk.film.view.addAction(desk.actions["delete_shape"])
+        desk.film.mouse.menu_wanted.connect(self._show_menu)
+
+    def _film(self) -> OpenFilm | None:
+        shown = self._workspace.shown
+        return shown if shown and shown.owner is not None else None
+
+    def _body(self) -> Body | None:
+        return self._workspace.chosen if self._film() else None
+
+    def _on_body(self, do: Callable[[Body], object]) -> Callable[[], object]:
+        return lambda: (body := self._body()) and do(body)
+
+    def _on_film(self, do: Callable[[OpenFilm], object]) -> Callable[[], object]:
+        return lambda: (film := self._film()) and do(film)
+
+    def _editor(self) -> Callable[[Callable[[Collection], object]], None]:
+        """For a change to the film that is on show now, however long its dialog stays open."""
+        return partial(self._workspace.edit, owner=film.owner if (film := self._film()) else None)
+
+    def _name_step(self, name: str) -> bool:
+        step = self._workspace.next_step(redo=name == "redo")
+        self._desk.actions[name].setText(f"{name.capitalize()} {step.label.lower() if step else ''}".strip())
+        return step is not None
+
+    def _ask_level(self, body: Body) -> None:
+        field, edit = QComboBox(editable=True, maxVisibleItems=len(LEVELS)), self._editor()
+        field.addItems(LEVELS)
+        field.setCurrentText(body.shape.level or "")
+
+        def change() -> None:
+            level = field.currentText()
+            edit(lambda owner: owner.edit.set_level(body.id, level))
+
+        ask_form(self._desk.window, "Change level", f"{body.id} keeps its id.", {"Level": field}, change)
+
+    def _snap(self, body: Body) -> None:
+        if isinstance(tool := self._desk.film.mouse.tools["edit"], EditTool):
+            tool.snap(body)
+
+    def _reset_landmarks(self, body: Body) -> None:
+        self._workspace.edit(lambda owner: owner.edit.reset_landmarks(body.id))
+
+    def _exclude(self, body: Body) -> None:
+        edit = self._editor()
+        if body.shape.excluded:
+            edit(lambda owner: owner.edit.exclude(body.id, None))
+            return
+        field = QLineEdit(placeholderText="Implant, poor contrast, fused…")
+
+        def exclude() -> None:
+            if not (reason := field.text().strip()):
+                raise InputError("Give a reason; it is kept with the shape.")
+            edit(lambda owner: owner.edit.exclude(body.id, reason))
+
+        ask_form(
+            self._desk.window,
+            "Exclude",
+            f"{body.id} stays, but is never a match.",
+            {"Reason": field},
+            exclude,
+        )
+
+    def _delete_shape(self, body: Body) -> None:
+        said = f"Deleted {body.id}. Undo brings it back."
+        self._workspace.edit(lambda owner: owner.edit.delete_shape(body.id), lambda _: self._desk.say(said))
+
+    def _swap_facing(self, film: OpenFilm) -> None:
+        film_id = film.film.id
+        self._workspace.edit(
+            lambda owner: owner.edit.set_facing(film_id, opposite(owner.film(film_id).facing or "left"))
+        )
+
+    def _flip(self, film: OpenFilm) -> None:
+        self._workspace.edit(lambda owner: owner.edit.flip(film.film.id))
+
+    def _turn(self, quarters: int, film: OpenFilm) -> None:
+        """Clockwise as it is seen, which on a mirrored film is the other way."""
+        self._workspace.edit(
+            lambda owner: owner.edit.turn(film.film.id, -quarters if film.film.flipped else quarters)
+        )
+
+    def _delete_film(self, film: OpenFilm) -> None:
+        edit = self._editor()
+        text = f"Delete {film.film.id} with its {counted(len(film.bodies), 'shape')}? Its image file is not touched."
+        ask(
+            self._desk.window,
+            text,
+            [("Delete", lambda: edit(lambda owner: owner.edit.delete_film(film.film.id)))],
+        )
+
+    def _show_menu(self, pointer: Pointer, at: QPoint) -> None:
+        tool, actions = self._desk.film.mouse.tool, self._desk.actions
+        if body := tool.body_at(pointer):
+            self._workspace.choose(body.id)
+        menu = QMenu(self._desk.window)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for text, do in tool.menu(pointer):
+            menu.addAction(text, do)
+        for names in (_FOR_SHAPE if body else (), _FOR_FILM):
+            menu.addSeparator()
+            menu.addActions([actions[name] for name in names])
+        menu.popup(at)

@@ -1,0 +1,184 @@
+"""Opening collections, X-rays and the demo, and leaving without losing anything."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from spinegui.collection import Collection
+from spinegui.collection.store import State
+from spinegui.errors import InputError
+from spinegui.gui.commands.going import Going
+from spinegui.gui.commands.importing import Importing
+from spinegui.gui.commands.loose_films import LooseFilms
+from spinegui.gui.desk import Desk
+from spinegui.gui.dialogs.prompts import ask
+from spinegui.gui.state.open_film import Body
+from spinegui.gui.state.page import Origin
+from spinegui.gui.widgets import caption
+from spinegui.records import Progress, Query
+
+Then = Callable[[], object] | None
+_Opened = tuple[Collection, bool, State, Query | None, Body | None]
+_COLLECTIONS = "Collections (*.spine)"
+
+
+class Files:
+    def __init__(self, desk: Desk, going: Going) -> None:
+        self._desk, self._going = desk, going
+        self.importing = Importing(desk, self.with_own_collection)
+        self.loose = LooseFilms(desk, going, self.importing, self.with_own_collection)
+        bind = desk.actions.bind
+        kinds = ("Collections, X-rays and outlines (*)", _COLLECTIONS)
+        bind("open", lambda: desk.chooser.files("Open", kinds, self.open_paths))
+        bind("new", self.new_collection)
+        bind("demo", self.open_demo)
+        bind("quit", desk.window.close)
+        desk.actions.menu("Open recent").aboutToShow.connect(self._list_recent)
+        desk.films.listed.connect(self._show_a_film)
+        self._wants_a_film = False
+
+    def start(self, path: Path | None) -> None:
+        """On `path` if there is one, and on the last collection; on a first run, the demo."""
+        home = self._desk.home
+        self.loose.recover()
+        self._desk.lanes["warm-up"].replace(_warm_up, lambda _: None)
+        last, then = home.get("last", ""), partial(self.open_paths, [path]) if path else None
+        if path and (collection := _collection_at(path)):
+            self.open_collection(collection)
+        elif last and Path(last).is_file():
+            self.open_collection(Path(last), then)
+        elif path and path.is_dir():
+            self.open_paths([path])
+        else:
+            if last:
+                self._desk.say(f"{Path(last).name}, which was open last, is no longer there.")
+            self.open_demo(then)
+
+    def open_paths(self, paths: Sequence[Path]) -> None:
+        """A collection opens; one X-ray is shown without being added; anything else is an import."""
+        from spinegui.imaging.probing import probe_image
+
+        def sort_out(progress: Progress) -> Callable[[], object]:
+            path = paths[0]
+            if len(paths) == 1 and (collection := _collection_at(path)):
+                return partial(self.open_collection, collection)
+            try:
+                if len(paths) == 1 and path.is_file() and probe_image(path):
+                    return partial(self.loose.open, path)
+            except InputError as error:
+                raise InputError(f"{path.name}: {error}") from None
+            if not path.exists():
+                raise InputError(f"There is no file {path}.")
+            return partial(self.importing.start, paths)
+
+        self._desk.run("Opening", sort_out, lambda act: act())
+
+    def open_collection(self, path: Path, then: Then = None) -> None:
+        self._switch(f"Opening {path.name}", lambda progress: Collection.open(path), then)
+
+    def open_demo(self, then: Then = None) -> None:
+        def make(progress: Progress) -> Collection:
+            from spinegui.demo import write_demo
+
+            return Collection.open(write_demo(self._desk.home.demo, progress))
+
+        self._switch("Making the demo's simulated films", make, then)
+
+    def new_collection(self, then: Then = None) -> None:
+        def create(path: Path) -> None:
+            path = path if path.suffix == ".spine" else path.with_name(f"{path.name}.spine")
+            self._switch(f"Creating {path.name}", lambda progress: Collection.create(path), then)
+
+        self._desk.chooser.new_file(
+            "New collection", "study", {"spine": "Collection"}, create, overwrite=False
+        )
+
+    def with_own_collection(self, then: Callable[[], object]) -> None:
+        """Call `then` once a collection other than the demo is open."""
+        desk = self._desk
+        if desk.has_collection() and not desk.workspace.is_demo:
+            then()
+            return
+        existing = partial(
+            desk.chooser.file, "Open a collection", [_COLLECTIONS], partial(self.open_collection, then=then)
+        )
+        choices = [("New collection…", partial(self.new_collection, then)), ("Open one…", existing)]
+        ask(
+            desk.window,
+            "Your films go into a collection of your own: one file that holds their outlines.",
+            choices,
+        )
+
+    def when_safe_to_quit(self, then: Callable[[], object]) -> None:
+        self._when_marks_are_safe(partial(self.loose.when_safe_to_drop, then))
+
+    def _when_marks_are_safe(self, then: Callable[[], object]) -> None:
+        if shapes := sorted(self._desk.search.unsaved_marks):
+            text = (
+                f"The marks on the matches of {', '.join(shapes[:5])} are neither saved nor exported. "
+                "To keep them, cancel and choose Search > Save query."
+            )
+            ask(self._desk.window, text, [("Discard the marks", then)], default=False)
+        else:
+            then()
+
+    def _switch(self, title: str, make: Callable[[Progress], Collection], then: Then) -> None:
+        def work(progress: Progress) -> _Opened:
+            collection = make(progress)
+            try:
+                collection.catalogue(progress)
+                return collection, collection.is_demo, collection.state, *_first_query(collection)
+            except BaseException:
+                collection.close()
+                raise
+
+        self._when_marks_are_safe(lambda: self._desk.run(title, work, partial(self._opened, then=then)))
+
+    def _opened(self, opened: _Opened, then: Then) -> None:
+        desk, (collection, is_demo, state, query, body) = self._desk, opened
+        desk.workspace.use(collection, is_demo, state)
+        desk.film.mouse.use("select")
+        desk.home.set("last", "" if is_demo else str(collection.path))
+        if not is_demo:
+            desk.home.remember(collection.path)
+        self._wants_a_film = not (then or body)
+        if then:
+            then()
+        elif query and body:
+            desk.search.ask(Origin(collection, body), spans=query.spans)
+            self._going.to_query()
+
+    def _show_a_film(self) -> None:
+        if self._wants_a_film and self._desk.workspace.shown is None:
+            self._desk.films.pick(0)
+        self._wants_a_film = False
+
+    def _list_recent(self) -> None:
+        menu = self._desk.actions.menu("Open recent")
+        menu.clear()
+        for path in self._desk.home.recent:
+            menu.addAction(caption(f"{path.name}   ({path.parent.name})"), partial(self.open_paths, [path]))
+        if menu.isEmpty():
+            menu.addAction("Nothing yet").setEnabled(False)
+
+
+def _collection_at(path: Path) -> Path | None:
+    """The path itself, or the only collection in a folder."""
+    found = list(path.glob("*.spine")) if path.is_dir() else [path] if path.suffix.lower() == ".spine" else []
+    return found[0] if len(found) == 1 else None
+
+
+def _first_query(collection: Collection) -> tuple[Query | None, Body | None]:
+    if not collection.is_demo:
+        return None, None
+    from spinegui.demo import FIRST_QUERY
+
+    return FIRST_QUERY, next(map(Body.of, collection.shapes([FIRST_QUERY.shape_id])), None)
+
+
+def _warm_up() -> None:
+    """Loads, or on a first run compiles, what the first drag and the first outline would wait for."""
+    from spinegui import matching
+
+    matching.warm_up()
+    import spinegui.imaging.tracing  # noqa: F401

@@ -1,0 +1,144 @@
+"""The Grade menu: a rater's own word on the selected matches, from the keyboard."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import QLineEdit
+
+from spinegui.collection import Collection
+from spinegui.collection.grading import CORNERS, SCALES
+from spinegui.errors import InputError
+from spinegui.formats.cells import parse_value
+from spinegui.gui.desk import Desk
+from spinegui.gui.dialogs.prompts import ask_form
+from spinegui.gui.results.tile_painter import Grading
+from spinegui.records import Value
+
+_WITHOUT_SEVERITY = ("none", "unreadable")
+
+
+class GradingCommands:
+    def __init__(self, desk: Desk) -> None:
+        self._desk, self._results = desk, desk.results
+        self._query_corner: str | None = None
+        bind, results = desk.actions.bind, desk.results
+        bind(
+            "grading",
+            lambda: self._set(None) if results.grading else self._start(),
+            desk.has_collection,
+            lambda: results.grading,
+        )
+        bind(
+            "blind",
+            self._toggle_blind,
+            desk.has_collection,
+            lambda: results.grading and results.grading.blind,
+        )
+        bind("rater", lambda: self._ask_rater(self._rename))
+        bind("other_corner", self._other_corner, lambda: results.grading)
+        for name, scale in SCALES.items():
+            for value in scale:
+                bind(f"{name}_{value}", partial(self._grade_corner, {name: value}), self._can_grade)
+        bind("withdraw", partial(self._grade_corner, dict.fromkeys(SCALES)), self._can_grade)
+        bind("grade_attribute", self._ask_attribute, self._can_grade)
+        desk.search.asked.connect(self._follow_query)
+
+    def _can_grade(self) -> bool:
+        return bool(self._results.grading and self._results.active_grid.selected)
+
+    def _set(self, grading: Grading | None) -> None:
+        header = self._results.header
+        header.grading_bar.setVisible(grading is not None)
+        header.grading_text.setText(
+            f"{grading.rater} is grading the {grading.corner} corner" if grading else ""
+        )
+        self._results.set_grading(grading)
+        if self._desk.search.extras.grades != bool(grading):
+            self._desk.search.want(grades=bool(grading))
+
+    def _start(self, blind: bool = False) -> None:
+        def start(rater: str) -> None:
+            self._set(Grading(rater, self._query_corner or CORNERS[0], blind))
+            self._desk.actions["to_matches"].trigger()
+
+        if rater := self._desk.home.get("rater", ""):
+            start(rater)
+        else:
+            self._ask_rater(start)
+
+    def _ask_rater(self, then: Callable[[str], object]) -> None:
+        field = QLineEdit(self._desk.home.get("rater", ""))
+
+        def accept() -> None:
+            if not (rater := field.text().strip()):
+                raise InputError("Give a name or initials.")
+            self._desk.home.set("rater", rater)
+            then(rater)
+
+        text = "Each grade is kept with its rater and time, so that a second reader overwrites nobody."
+        ask_form(self._desk.window, "Rater", text, {"Your name": field}, accept)
+
+    def _rename(self, rater: str) -> None:
+        if grading := self._results.grading:
+            self._set(replace(grading, rater=rater))
+
+    def _toggle_blind(self) -> None:
+        if grading := self._results.grading:
+            self._set(replace(grading, blind=not grading.blind))
+        else:
+            self._start(blind=True)
+
+    def _other_corner(self) -> None:
+        if grading := self._results.grading:
+            self._set(replace(grading, corner=CORNERS[1 - CORNERS.index(grading.corner)]))
+
+    def _follow_query(self) -> None:
+        """When the query moves to one anterior corner alone, that is the corner to grade."""
+        spans = self._desk.search.query.spans
+        held = [corner for position, corner in enumerate(CORNERS, 1) if any(s.holds(position) for s in spans)]
+        if len(held) == 1 and held[0] != self._query_corner:
+            self._query_corner = held[0]
+            if grading := self._results.grading:
+                self._set(replace(grading, corner=held[0]))
+
+    def _grade_corner(self, values: Mapping[str, Value | None]) -> None:
+        assert self._results.grading is not None
+        self._grade(self._results.grading.corner, values)
+        if "type" not in values or values["type"] in _WITHOUT_SEVERITY:
+            self._results.active_grid.advance()
+
+    def _grade(self, corner: str, values: Mapping[str, Value | None]) -> None:
+        desk, grading, page = self._desk, self._results.grading, self._desk.search.page
+        if not (grading and page):
+            return
+        tiles = self._results.active_grid.selected
+
+        def store(ids: list[str], owner: Collection) -> None:
+            owner.grades.set_values(ids, corner, grading.rater, values)
+
+        for owner in dict.fromkeys([desk.collection, page.origin.owner]):
+            ids = [
+                tile.body.id
+                for tile in tiles
+                if (desk.collection if tile.match else page.origin.owner) is owner
+            ]
+            if ids and owner is not None:
+                desk.workspace.edit(partial(store, ids), owner=owner)
+
+    def _ask_attribute(self) -> None:
+        name, value = (
+            QLineEdit(self._desk.home.get("graded", "")),
+            QLineEdit(placeholderText="Empty withdraws yours"),
+        )
+
+        def accept() -> None:
+            if not name.text().strip():
+                raise InputError("Give the attribute a name.")
+            self._desk.home.set("graded", name.text())
+            self._grade("", {name.text(): parse_value(value.text())})
+            self._results.active_grid.advance()
+
+        text = f"For the selected shapes: {len(self._results.active_grid.selected)}."
+        ask_form(self._desk.window, "Set an attribute", text, {"Attribute": name, "Value": value}, accept)
+        (value if name.text() else name).setFocus()

@@ -1,0 +1,173 @@
+"""Films that are opened, outlined and searched from without being added to the collection.
+
+They are kept in a small collection of their own, so that every tool, undo and saving work on them too.
+"""
+
+import shutil
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from spinegui.collection import Collection
+from spinegui.collection.importing.plan import ImportReport, Plan
+from spinegui.collection.index_file import index_folder
+from spinegui.errors import InputError
+from spinegui.gui.commands.going import Going
+from spinegui.gui.commands.importing import Importing, OwnCollection
+from spinegui.gui.desk import Desk
+from spinegui.gui.dialogs.prompts import ask
+from spinegui.gui.state.page import Origin
+from spinegui.records import Progress
+
+
+class LooseFilms:
+    def __init__(
+        self, desk: Desk, going: Going, importing: Importing, with_own_collection: OwnCollection
+    ) -> None:
+        self._desk, self._going, self._importing, self._with_own = desk, going, importing, with_own_collection
+        self._workspace, self._path = desk.workspace, desk.home.loose_films
+        desk.actions.bind("adopt", lambda: self._adopt(self._shown()), lambda: desk.workspace.on_loose_film)
+        desk.actions.bind("close_film", self._close, lambda: desk.workspace.on_loose_film)
+
+    def recover(self) -> None:
+        """Films that were still open when the window last went down without asking."""
+        if self._path.exists():
+            self._desk.run(
+                "Recovering films", lambda progress: Collection.open(self._path), self._use_recovered
+            )
+
+    def _use_recovered(self, loose: Collection) -> None:
+        self._workspace.loose = loose
+        self._workspace.refresh()
+
+    def open(self, image: Path) -> None:
+        """A film that the collection has is shown there, with its outlines."""
+        desk, workspace = self._desk, self._workspace
+        owners = [owner for owner in (workspace.collection, workspace.loose) if owner is not None]
+
+        def look(progress: Progress) -> tuple[Collection, str | Plan]:
+            for owner in owners:
+                if film_id := owner.film_with_image(image):
+                    return owner, film_id
+            loose = workspace.loose = (
+                Collection.create(self._path) if workspace.loose is None else workspace.loose
+            )
+            outlines = [path for path in [image.with_suffix(".json")] if path.is_file()]
+            return loose, loose.plan_import([image, *outlines], progress=progress)
+
+        def found(outcome: tuple[Collection, str | Plan]) -> None:
+            owner, film = outcome
+            desk.home.remember(image)
+            if isinstance(film, str):
+                self._show(owner, film)
+            elif not film.films:
+                raise InputError("\n".join(f"{Path(note.subject).name}: {note.cause}" for note in film.notes))
+            elif film.without_facing:
+                self._importing.preview(owner, film, None, partial(self._imported, owner))
+            else:
+                desk.run(
+                    "Opening",
+                    lambda progress: owner.carry_out(film, replace=True),
+                    partial(self._imported, owner),
+                )
+
+        desk.run(f"Opening {image.name}", look, found)
+
+    def _imported(self, owner: Collection, report: ImportReport) -> None:
+        self._workspace.refresh()
+        if report.refused:
+            self._desk.lanes.failed.emit("\n".join(map(str, report.refused)))
+        if report.film_ids:
+            self._show(owner, report.film_ids[0])
+
+    def _show(self, owner: Collection, film_id: str) -> None:
+        def take_tool() -> None:
+            shown = self._workspace.shown
+            self._desk.film.mouse.use("select" if shown and shown.bodies else "outline")
+            self._desk.film.view.setFocus()
+
+        self._going.remember()
+        self._going.to_film(owner, film_id, then=take_tool)
+
+    def _shown(self) -> list[str]:
+        return [self._workspace.shown.film.id] if self._workspace.shown else []
+
+    def _adopt(self, film_ids: list[str], then: Callable[[], object] | None = None) -> None:
+        desk, workspace, loose = self._desk, self._workspace, self._workspace.loose
+        assert loose is not None
+
+        def move(collection: Collection) -> list[str]:
+            new_ids = [collection.adopt(loose, film_id) for film_id in film_ids]
+            _drop(loose, film_ids)
+            return new_ids
+
+        def moved(new_ids: list[str]) -> None:
+            workspace.forget_steps(loose)
+            desk.say(f"Added to {desk.collection.path.name}.")
+            self._going.to_film(
+                desk.collection, new_ids[0], then=partial(self._search_from_twin, desk.search.origin)
+            )
+            if then:
+                then()
+
+        self._with_own(lambda: workspace.edit(move, moved, desk.collection))
+
+    def _search_from_twin(self, origin: Origin | None) -> None:
+        """The query goes on, from the same outline in its new place."""
+        shown = self._workspace.shown
+        for body in shown.bodies if shown and origin else ():
+            if shown and origin and body.shape.outline.tobytes() == origin.body.shape.outline.tobytes():
+                self._workspace.choose(body.id)
+                self._desk.search.ask(Origin(shown.owner, body, origin.bent))
+
+    def _close(self) -> None:
+        shown, films = self._workspace.shown, self._shown()
+
+        def drop() -> None:
+            self._workspace.edit(
+                partial(_drop, film_ids=films),
+                lambda _: self._workspace.forget_steps(self._workspace.loose),
+                self._workspace.loose,
+            )
+
+        if shown and shown.bodies:
+            self._ask(films, drop, None)
+        else:
+            drop()
+
+    def when_safe_to_drop(self, then: Callable[[], object]) -> None:
+        loose = self._workspace.loose
+
+        def outlined() -> list[str]:
+            return [film.id for film in loose.films() if film.levels] if loose is not None else []
+
+        def decide(films: list[str]) -> None:
+            if films:
+                self._ask(films, then, then)
+            else:
+                then()
+
+        # Behind any edit that is still being saved.
+        self._desk.lanes["edit"].queue(outlined, decide, lambda error: then())
+
+    def _ask(
+        self, films: list[str], discard: Callable[[], object], after_adding: Callable[[], object] | None
+    ) -> None:
+        text = f"The outlines on {', '.join(films[:5])} are not in any collection."
+        ask(
+            self._desk.window,
+            text,
+            [("Add to a collection", partial(self._adopt, films, after_adding)), ("Discard", discard)],
+        )
+
+    def tidy(self) -> None:
+        """The user has been asked, so what is left may go."""
+        with suppress(OSError):
+            self._path.unlink()
+        shutil.rmtree(index_folder(self._path), ignore_errors=True)
+
+
+def _drop(loose: Collection, film_ids: list[str]) -> None:
+    for film_id in film_ids:
+        loose.edit.delete_film(film_id)

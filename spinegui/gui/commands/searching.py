@@ -1,0 +1,156 @@
+"""The Search menu: parts, filters, methods, marks and feedback."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, get_args
+
+from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QLineEdit
+
+from spinegui.gui.desk import Desk
+from spinegui.gui.dialogs.filter_dialog import FilterDialog
+from spinegui.gui.dialogs.prompts import ask_form, present
+from spinegui.gui.state.page import Origin
+from spinegui.records import PARTS, Method, Mode, Query, Span
+
+_PAPER = {"mode": "indexed", "method": "dp"}
+_DEFAULT = {"mode": "exact", "method": "combined"}
+
+
+class Searching:
+    def __init__(self, desk: Desk) -> None:
+        self._desk, self._search = desk, desk.search
+        bind, search = desk.actions.bind, desk.search
+        for name in PARTS:
+            spans = (Span.parse(name),)
+            bind(f"part_{name}", partial(self._use_spans, spans), checked=partial(self._has, spans=spans))
+        for setting, choices in (("mode", get_args(Mode)), ("method", get_args(Method))):
+            for choice in choices:
+                change = {setting: choice}
+                bind(
+                    f"{setting}_{choice}", partial(search.ask, **change), checked=partial(self._has, **change)
+                )
+        for name in ("other_subjects", "one_per_subject", "corners_only", "anywhere"):
+            bind(name, partial(self._toggle, name), checked=partial(self._has, **{name: True}))
+        bind(
+            "paper",
+            lambda: self._ask(_DEFAULT if self._has(**_PAPER) else _PAPER),
+            checked=partial(self._has, **_PAPER),
+        )
+        bind(
+            "pre_indexing",
+            lambda: search.want(pre_indexing=not search.extras.pre_indexing),
+            checked=lambda: search.extras.pre_indexing,
+        )
+        bind("spans", self._ask_spans)
+        bind("filter", lambda: self._ask_filter(len(search.query.where)), desk.has_collection)
+        bind("cut_off", self._ask_cut_off)
+        bind("show_attribute", lambda: desk.with_names(self._ask_attribute), desk.has_collection)
+        bind("more", search.more, lambda: search.has_more)
+        bind("mark_right", partial(self._mark, True), self._selected)
+        bind("mark_wrong", partial(self._mark, False), self._selected)
+        bind("refine", search.refine, lambda: search.page and search.marks)
+        bind("next_page", partial(search.refine, unseen=True), lambda: search.page)
+        desk.results.header.chips.edit_wanted.connect(self._edit_chip)
+
+    def _has(self, **settings: Any) -> bool:
+        return all(getattr(self._search.query, name) == value for name, value in settings.items())
+
+    def _ask(self, changes: dict[str, Any]) -> None:
+        self._search.ask(**changes)
+
+    def _toggle(self, name: str) -> None:
+        self._ask({name: not getattr(self._search.query, name)})
+
+    def _use_spans(self, spans: tuple[Span, ...]) -> None:
+        """On the query's shape; before there is one, on the chosen shape or the film's only one."""
+        workspace, origin = self._desk.workspace, self._search.origin
+        if origin is None and (shown := workspace.shown):
+            body = workspace.chosen or (shown.bodies[0] if len(shown.bodies) == 1 else None)
+            origin = Origin(shown.owner, body) if body else None
+        if origin is None:
+            self._desk.say("Now click inside a vertebra to search by that part of it.")
+        self._search.ask(origin, spans=spans)
+
+    def _edit_chip(self, kind: str, number: int) -> None:
+        editors: dict[str, Callable[[], None]] = {
+            "filter": partial(self._ask_filter, number),
+            "span": partial(self._ask_weight, number),
+            "cut-off": self._ask_cut_off,
+        }
+        if kind in editors:
+            editors[kind]()
+
+    def _ask_spans(self) -> None:
+        field = QLineEdit(" ".join(map(str, self._search.query.spans)))
+        text = (
+            "Positions run from 0 (posterior-superior) through 1 and 2 (the anterior corners) and 3 to 4. "
+            "Separate spans with a space, and add @ for a weight: 0.6:1.5@2 anterior-inferior"
+        )
+        ask_form(
+            self._desk.window,
+            "Spans",
+            text,
+            {"Spans": field},
+            lambda: self._use_spans(Query.of("", spans=field.text().split()).spans),
+        )
+
+    def _ask_weight(self, number: int) -> None:
+        spans = list(self._search.query.spans)
+        field = QDoubleSpinBox(minimum=0.05, maximum=100, singleStep=0.5, value=spans[number].weight)
+
+        def change() -> None:
+            spans[number] = Span(spans[number].start, spans[number].end, field.value())
+            self._search.ask(spans=tuple(spans))
+
+        ask_form(
+            self._desk.window,
+            "Weight",
+            "The distance is the spans' weighted mean.",
+            {"Weight": field},
+            change,
+        )
+
+    def _ask_filter(self, number: int) -> None:
+        where = self._search.query.where
+
+        def use(rules: list[str]) -> None:
+            self._search.ask(where=tuple(dict.fromkeys([*where[:number], *rules, *where[number + 1 :]])))
+
+        edited = where[number] if number < len(where) else None
+        self._desk.with_names(lambda names: present(FilterDialog(self._desk, names, edited, use)))
+
+    def _ask_cut_off(self) -> None:
+        tile = self._desk.results.comparison.tile
+        value = self._search.query.max_distance or (
+            tile.match.distance + 0.00005 if tile and tile.match else 0.1
+        )
+        field = QDoubleSpinBox(decimals=4, maximum=100, singleStep=0.005)
+        field.setValue(value)
+        text = "A distance compares only with others of the same query."
+        ask_form(
+            self._desk.window,
+            "Distance",
+            text,
+            {"At most": field},
+            lambda: self._search.ask(max_distance=field.value()),
+        )
+
+    def _ask_attribute(self, names: list[str]) -> None:
+        field = QComboBox(maxVisibleItems=25)
+        field.addItems(names)
+        field.setCurrentText(self._search.extras.attribute or "")
+        ask_form(
+            self._desk.window,
+            "Show on the thumbnails",
+            "",
+            {"Attribute": field},
+            lambda: self._search.want(attribute=field.currentText()),
+        )
+
+    def _selected(self) -> list[str]:
+        grid = self._desk.results.active_grid
+        return [] if grid.captions.blind else [tile.body.id for tile in grid.selected if tile.match]
+
+    def _mark(self, right: bool) -> None:
+        self._search.mark(self._selected(), right)
+        self._desk.results.active_grid.advance()

@@ -1,0 +1,178 @@
+"""Work beyond one search: saved queries, batches and evaluation."""
+
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QLineEdit, QListWidget
+
+from spinegui.collection import Collection
+from spinegui.collection.saved_queries import SavedQuery
+from spinegui.collection.upright import sketched_contour
+from spinegui.errors import InputError
+from spinegui.gui.commands.exporting import FIGURE_KINDS, TABLE_KINDS, coded_box
+from spinegui.gui.commands.going import Going
+from spinegui.gui.desk import Desk
+from spinegui.gui.dialogs.evaluation import EvaluationDialog, EvaluationForm
+from spinegui.gui.dialogs.import_dialog import TABLES
+from spinegui.gui.dialogs.prompts import Form, ask, ask_form, present
+from spinegui.gui.dialogs.report import ReportDialog
+from spinegui.gui.state.open_film import Body, unstored_body
+from spinegui.gui.state.page import Origin
+from spinegui.gui.widgets import button
+from spinegui.records import Note, Progress
+
+if TYPE_CHECKING:
+    from spinegui.reports.evaluation import Evaluation
+
+_BATCH_SETTINGS = ("mode", "method", "anywhere", "where", "other_subjects", "one_per_subject", "corners_only")
+
+
+class Studies:
+    def __init__(self, desk: Desk, going: Going) -> None:
+        self._desk, self._going = desk, going
+        self._name = ""
+        bind = desk.actions.bind
+        bind("save_query", partial(self._with_saved, self._ask_name), lambda: desk.search.page)
+        bind("saved_queries", partial(self._with_saved, self._list_saved), desk.has_collection)
+        bind("batch", self._ask_batch, desk.has_collection)
+        bind("evaluate", lambda: desk.with_names(self._ask_evaluation), desk.has_collection)
+
+    def _with_saved(self, then: Callable[[list[str]], object]) -> None:
+        self._desk.lanes["edit"].queue(self._desk.collection.queries.names, then)
+
+    def _ask_name(self, names: list[str]) -> None:
+        desk = self._desk
+        if desk.search.page is None:
+            return
+        query, marks, collection = desk.search.complete_query(), dict(desk.search.marks), desk.collection
+        field = QLineEdit(self._name if self._name in names else desk.results.header.title.text())
+        field.selectAll()
+
+        def save(name: str) -> None:
+            def saved(_: None) -> None:
+                self._name = name
+                desk.search.marks_kept(query.shape_id, marks)
+                desk.say(f"Saved the query “{name}”.")
+
+            desk.workspace.edit(lambda owner: owner.queries.save(name, query, marks), saved, collection)
+
+        def accept() -> None:
+            if not (name := field.text().strip()):
+                raise InputError("Give the query a name.")
+            if name in names:
+                ask(desk.window, f"Replace the saved query “{name}”?", [("Replace", partial(save, name))])
+            else:
+                save(name)
+
+        text = "It is kept in the collection, with its spans, filters and marks."
+        ask_form(desk.window, "Save query", text, {"Name": field}, accept)
+
+    def _list_saved(self, names: list[str]) -> None:
+        desk, collection, listing = self._desk, self._desk.collection, QListWidget()
+        listing.addItems(names)
+        listing.setCurrentRow(0)
+        text = "" if names else "None yet. Search > Save query keeps the search on show."
+        form = Form(desk.window, "Saved queries", text, {"": listing}, "Run")
+
+        def run() -> None:
+            if item := listing.currentItem():
+                desk.lanes["edit"].queue(partial(_read_saved, collection, item.text()), self._rerun)
+
+        def delete() -> None:
+            if item := listing.takeItem(listing.currentRow()):
+                name = item.text()
+                desk.workspace.edit(lambda owner: owner.queries.delete(name), owner=collection)
+
+        form.on_accept = run
+        form.buttons.addButton(button("Delete", delete), form.buttons.ButtonRole.ResetRole)
+        listing.itemDoubleClicked.connect(form.accept)
+        present(form)
+
+    def _rerun(self, found: tuple[SavedQuery, Origin]) -> None:
+        (saved, origin), search = found, self._desk.search
+        if not self._desk.workspace.is_open(origin.owner):
+            return
+        self._going.remember()
+        self._name = saved.name
+        search.restore(origin, replace(saved.query, sketch=None), saved.remarks)
+        # Marks that have been made on this query since are not thrown away for the saved ones.
+        search.set_marks({**saved.marks, **(search.marks if origin.body.id in search.unsaved_marks else {})})
+        search.marks_kept(origin.body.id, saved.marks)
+        self._going.to_query()
+
+    def _ask_batch(self) -> None:
+        desk, collection, coded = self._desk, self._desk.collection, coded_box(self._desk)
+        defaults = {
+            name: value for name, value in asdict(desk.search.query).items() if name in _BATCH_SETTINGS
+        }
+
+        def run(table: Path, output: Path) -> None:
+            with_codes = desk.home.get("coded", False)
+
+            def work(progress: Progress) -> tuple[str, list[Note]]:
+                from spinegui.reports.batch import export_batch, read_queries, run_batch
+
+                if output.exists() and output.samefile(table):
+                    raise InputError(
+                        f"{output.name} is the table of queries. Choose another name for the results."
+                    )
+                batch = run_batch(collection, read_queries(table, defaults), progress, with_codes)
+                export_batch(collection, batch, output, progress)
+                return f"Wrote {len(batch.rows):,} rows to {output.name}.", batch.refused
+
+            desk.run(
+                "Running the queries", work, lambda outcome: present(ReportDialog(desk.window, *outcome))
+            )
+
+        def choose_output(table: Path) -> None:
+            desk.chooser.new_file("The result table", "results", TABLE_KINDS, partial(run, table))
+
+        text = (
+            "The table has one row a query, with the columns shape_id and part or span. "
+            "The filters and the method that are set now apply to every row."
+        )
+        ask_form(
+            desk.window,
+            "Run a table of queries",
+            text,
+            {"": coded},
+            lambda: desk.chooser.file("The queries", TABLES, choose_output),
+        )
+
+    def _ask_evaluation(self, names: list[str]) -> None:
+        desk, collection = self._desk, self._desk.collection
+
+        def export(evaluation: "Evaluation", path: Path) -> None:
+            def work(progress: Progress) -> None:
+                from spinegui.reports.evaluation_export import export_evaluation
+
+                export_evaluation(collection, evaluation, path)
+
+            desk.run("Exporting", work, lambda _: desk.say(f"Wrote {path.name}."))
+
+        def show(evaluation: "Evaluation") -> None:
+            save = partial(
+                desk.chooser.new_file,
+                "Export",
+                "evaluation",
+                TABLE_KINDS | FIGURE_KINDS,
+                partial(export, evaluation),
+            )
+            present(EvaluationDialog(desk.window, evaluation.text(), save))
+
+        present(EvaluationForm(desk, names, show))
+
+
+def _read_saved(collection: Collection, name: str) -> tuple[SavedQuery, Origin]:
+    """A sketch whose own shape is not in the collection is shown by itself."""
+    saved = collection.queries.get(name)
+    query = saved.query
+    if query.sketch is None:
+        return saved, Origin(collection, Body.of(collection.shape(query.shape_id)))
+    bent = sketched_contour(query.sketch)
+    for shape in collection.shapes([query.shape_id]):
+        return saved, Origin(collection, Body.of(shape), bent)
+    return saved, Origin(None, unstored_body(query.shape_id, bent))

@@ -1,0 +1,102 @@
+"""The View, Tools and Help menus."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QMessageBox
+
+from spinegui import __version__
+from spinegui.gui import theme
+from spinegui.gui.desk import Desk
+from spinegui.gui.dialogs.prompts import present, tell
+from spinegui.gui.dialogs.shortcuts import ShortcutsDialog
+from spinegui.gui.state.open_film import Picture
+from spinegui.gui.tools.edit_tool import BendingTool
+from spinegui.gui.widgets import caption
+from spinegui.imaging.display import percentile_window
+
+_ABOUT = (
+    f"spinegui {__version__}\n\nFinds the vertebrae whose outline looks most like the part you drag along, after "
+    "Xu, Lee, Antani and Long, “Pre-indexing for fast partial shape matching of vertebrae images”, CBMS 2006."
+    "\n\nIt is a research tool and not a diagnostic device. It makes no network connection."
+)
+
+
+class Viewing:
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+        bind, view, mouse, workspace = desk.actions.bind, desk.film.view, desk.film.mouse, desk.workspace
+        bind("fit", view.fit, lambda: view.film)
+        bind(
+            "zoom_shape",
+            lambda: view.frame_body(workspace.chosen) if workspace.chosen else None,
+            lambda: workspace.chosen,
+        )
+        bind(
+            "actual_size",
+            lambda: view.zoom_by(1 / view.camera.zoom / view.devicePixelRatioF()),
+            self._picture,
+        )
+        bind("zoom_in", lambda: view.zoom_by(1.25), lambda: view.film)
+        bind("zoom_out", lambda: view.zoom_by(0.8), lambda: view.film)
+        for number in range(10):
+            bind(f"window_{number}", partial(self._use_window, number), partial(self._has_window, number))
+        for name in ("invert", "enhance", "landmarks"):
+            bind(name, partial(self._toggle, name), checked=partial(self._is_on, name))
+        bind("hide_outlines", partial(self._toggle, "outlines"), checked=lambda: not view.look.outlines)
+        bind("light", self._switch_theme, checked=lambda: desk.home.get("light", False))
+        for name in mouse.tools:
+            bind(f"tool_{name}", partial(self._use_tool, name), checked=partial(self._is_in_hand, name))
+        bind("softer", lambda: self._soften(1.25), lambda: isinstance(mouse.tool, BendingTool))
+        bind("sharper", lambda: self._soften(0.8), lambda: isinstance(mouse.tool, BendingTool))
+        bind("cancel", mouse.cancel)
+        bind("shortcuts", lambda: present(ShortcutsDialog(desk.window)))
+        bind("about", lambda: tell(desk.window, _ABOUT, QMessageBox.Icon.Information))
+        desk.actions.menu("Window").aboutToShow.connect(self._name_windows)
+
+    def _picture(self) -> Picture | None:
+        film = self._desk.film.view.film
+        return film.picture if film else None
+
+    def _has_window(self, number: int) -> bool:
+        # While grading, the digits are the severities.
+        picture = self._picture()
+        return bool(
+            picture
+            and number <= len(picture.radiograph.windows)
+            and not (number and self._desk.results.grading)
+        )
+
+    def _use_window(self, number: int) -> None:
+        if picture := self._picture():
+            radiograph = picture.radiograph
+            window = radiograph.windows[number - 1] if number else percentile_window(radiograph.pixels)
+            self._desk.film.view.set_window(window)
+
+    def _name_windows(self) -> None:
+        windows = picture.radiograph.windows if (picture := self._picture()) else ()
+        for number in range(1, 10):
+            name = windows[number - 1].name if number <= len(windows) else ""
+            self._desk.actions[f"window_{number}"].setText(caption(name) or f"The file's window {number}")
+
+    def _is_on(self, name: str) -> bool:
+        return getattr(self._desk.film.view.look, name)
+
+    def _toggle(self, name: str) -> None:
+        self._desk.film.view.set_look(**{name: not self._is_on(name)})
+
+    def _is_in_hand(self, name: str) -> bool:
+        return self._desk.film.mouse.tool_name == name
+
+    def _use_tool(self, name: str) -> None:
+        self._desk.film.mouse.use(name)
+        self._desk.film.view.setFocus()
+
+    def _soften(self, factor: float) -> None:
+        if isinstance(tool := self._desk.film.mouse.tool, BendingTool):
+            tool.soften(factor)
+
+    def _switch_theme(self) -> None:
+        self._desk.home.set("light", light := not self._desk.home.get("light", False))
+        theme.apply_theme(light)
+        self._desk.actions.paint_icons()
+        self._desk.results.header.chips.rebuild()

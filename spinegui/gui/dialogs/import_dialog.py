@@ -1,0 +1,132 @@
+"""What an import has found, before anything is stored. Here the user settles each film's facing."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QCheckBox
+
+from spinegui.collection.importing.facing import fill_facing
+from spinegui.collection.importing.plan import Plan, PlannedFilm, counted
+from spinegui.gui.desk import Desk
+from spinegui.gui.dialogs.contact_sheet import ContactSheet
+from spinegui.gui.dialogs.progress import ProgressDialog
+from spinegui.gui.dialogs.prompts import Dialog, present
+from spinegui.gui.dialogs.report import ReportDialog
+from spinegui.gui.widgets import Banner, Choice, OneLine, button, column, label, row, tick_box
+from spinegui.records import Facing, Progress, opposite
+
+TABLES = ("Tables (*.csv *.tsv *.txt *.xlsx *.xls *.xpt *.gz *.xz *.zip)", "All files (*)")
+Replan = Callable[[Sequence[Path], Progress], Plan]
+"""Reads the sources again, with these metadata tables."""
+
+
+class ImportDialog(Dialog):
+    def __init__(
+        self, desk: Desk, plan: Plan, replan: Replan | None, go: Callable[[Plan, bool, bool], object]
+    ) -> None:
+        super().__init__(desk.window, "Import" if replan else "Open")
+        self._desk, self.plan, self._replan = desk, plan, replan
+        self._tables: list[Path] = []
+        self.heading, self.facts, self.banner = label(role="title"), OneLine("dim"), Banner()
+        self.sheet = ContactSheet(desk.lanes["previews"])
+        self.trace = QCheckBox("Trace four-corner shapes along the bone's edge")
+        self.replace = tick_box(
+            "Replace what the collection already has under the same ids", checked=replan is None
+        )
+        self.go = button(self.windowTitle(), self.accept)
+        tools = [
+            button("Flip facing (F)", self._flip),
+            metadata := button("Add metadata table…", self._add_tables),
+            button(
+                "Details…",
+                lambda: present(ReportDialog(self, self.heading.text(), self.plan.notes, self.plan.joins)),
+            ),
+        ]
+        ending = row(*tools, None, button("Cancel", self.reject), self.go)
+        parts = (self.heading, self.facts, self.banner, self.sheet, self.trace, self.replace, ending)
+        self.setLayout(column(*parts, margin=14, spacing=8))
+        for widget in (metadata, self.replace):
+            widget.setVisible(replan is not None)
+        self.go.setDefault(True)
+        QShortcut(QKeySequence("F"), self, self._flip)
+        self.accepted.connect(lambda: go(self.plan, self.trace.isChecked(), self.replace.isChecked()))
+        self.finished.connect(desk.lanes["previews"].drop)
+        self.resize(min(desk.window.width() - 60, 940), min(desk.window.height() - 40, 680))
+        self._show_plan()
+        self.sheet.setFocus()
+
+    def _show_plan(self) -> None:
+        plan = self.plan
+        shapes = sum(len(film.shapes) for film in plan.films)
+        self.heading.setText(
+            f"{counted(len(plan.films), 'film')} with {counted(shapes, 'shape')}"
+            if plan.films
+            else "Metadata"
+        )
+        known = sum(film.stored is not None for film in plan.films)
+        refused = sum(note.kind in ("refused", "left out") for note in plan.notes)
+        facts = [f"{known:,} already in the collection"] * bool(known) + [
+            f"{refused:,} refused or left out"
+        ] * bool(refused)
+        self.facts.setText(" · ".join([*facts, *(str(join).partition(";")[0] for join in plan.joins)]))
+        pictured = (film for film in plan.films if film.picture)
+        self.trace.setVisible(
+            any(shape.source == "corners only" for film in pictured for shape in film.shapes)
+        )
+        self.sheet.show_films(plan.films)
+        self._show_facings()
+
+    def _show_facings(self) -> None:
+        waiting = self.plan.without_facing
+        unsure = any(film.unsure for film in waiting)
+        text = (
+            f"{'The outlines do not tell' if unsure else 'Nothing says'} on which side the patient's front lies on "
+            f"{counted(len(waiting), 'film')}. Set them here, or one by one with F; otherwise they are left out."
+        )
+        choices: list[Choice] = [
+            ("◂ Left", partial(self._face, waiting, "left")),
+            ("Right ▸", partial(self._face, waiting, "right")),
+            *([] if unsure else [("Tell from the outlines", self._guess)]),
+        ]
+        self.banner.say(text if waiting else "", choices)
+        self.go.setEnabled(not waiting or len(waiting) < len(self.plan.films))
+        self.sheet.viewport().update()
+
+    def _face(self, films: Iterable[PlannedFilm], facing: Facing | None) -> None:
+        """With None, each film gets the other facing."""
+        for film in films:
+            film.facing, film.facing_from = facing or opposite(film.facing or "left"), "user"
+        self._show_facings()
+
+    def _flip(self) -> None:
+        self._face(self.sheet.selected, None)
+
+    def _guess(self) -> None:
+        work = partial(fill_facing, self.plan, "auto")
+        ProgressDialog(self, "Reading the outlines").run(self._desk.lanes, work, lambda _: self._show_plan())
+
+    def _add_tables(self) -> None:
+        def read(paths: list[Path]) -> None:
+            assert self._replan is not None
+            tables = [*self._tables, *paths]
+            work = partial(self._replan, tables)
+            ProgressDialog(self, "Joining metadata").run(
+                self._desk.lanes, work, partial(self._replanned, tables)
+            )
+
+        self._desk.chooser.files("Metadata", TABLES, read, self)
+
+    def _replanned(self, tables: list[Path], plan: Plan) -> None:
+        settled = {film.id: film for film in self.plan.films if film.facing_from in ("user", "outlines")}
+        for film in plan.films:
+            if film.facing is None and (before := settled.get(film.id)):
+                film.facing, film.facing_from = before.facing, before.facing_from
+        self.plan, self._tables = plan, tables
+        self._show_plan()
+
+    def done(self, result: int) -> None:
+        # Work on the plan that has not yet shown its progress bar would come back to a dialog that is gone.
+        if not self._desk.lanes["long"].pending:
+            super().done(result)

@@ -1,0 +1,104 @@
+"""Drawing outlines, marks and captions over pictures."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPen, QPolygonF
+
+from spinegui.gui import theme
+from spinegui.records import Array
+
+Align = Qt.AlignmentFlag
+_SHADE = QColor(0, 0, 0, 170)
+
+
+def polygon(points: Array) -> QPolygonF:
+    """Of points on screen. Those in the same half pixel as the one before add nothing, and are left out."""
+    if len(points) > 200:
+        points = points[np.diff((2 * points).round(), axis=0, prepend=np.nan).any(axis=1)]
+    return QPolygonF([QPointF(x, y) for x, y in points.tolist()])
+
+
+def grey_image(grey: Array) -> QImage:
+    """A copy of (h, w) uint8, in the format that Qt scales fastest."""
+    grey = np.ascontiguousarray(grey)
+    image = QImage(grey.data, grey.shape[1], grey.shape[0], grey.shape[1], QImage.Format.Format_Grayscale8)
+    return image.convertToFormat(QImage.Format.Format_RGB32)
+
+
+def smooth(painter: QPainter) -> None:
+    painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+
+
+def pen(colour: QColor, width: float, dashed: bool = False) -> QPen:
+    style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
+    return QPen(colour, width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
+
+
+def ring(
+    painter: QPainter,
+    points: Array,
+    colour: QColor,
+    width: float,
+    fill: QColor | None = None,
+    dashed: bool = False,
+) -> None:
+    painter.setPen(pen(colour, width, dashed))
+    painter.setBrush(fill or Qt.BrushStyle.NoBrush)
+    painter.drawPolygon(polygon(points))
+
+
+def line(painter: QPainter, points: Array, colour: QColor, width: float, dashed: bool = False) -> None:
+    painter.setPen(pen(colour, width, dashed))
+    painter.drawPolyline(polygon(points))
+
+
+def dots(painter: QPainter, points: Array, colour: QColor, radius: float) -> None:
+    painter.setPen(pen(theme.FILM, min(1.2, radius / 3)))
+    painter.setBrush(colour)
+    for x, y in points.tolist():
+        painter.drawEllipse(QPointF(x, y), radius, radius)
+
+
+def scaled(font: QFont, factor: float, bold: bool = False) -> QFont:
+    font = QFont(font)
+    font.setPointSizeF(max(font.pointSizeF(), 9) * factor)
+    font.setBold(bold)
+    return font
+
+
+def badge(
+    painter: QPainter,
+    area: QRectF,
+    align: Qt.AlignmentFlag,
+    text: str,
+    colour: QColor = theme.ON_FILM,
+    ground: QColor = _SHADE,
+) -> QRectF:
+    """A line of text on a small plate, in a corner or the middle of `area`. Returns the plate."""
+    metrics, inner = painter.fontMetrics(), area.adjusted(4, 1, -4, -1)
+    text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, int(inner.width()))
+    place = painter.boundingRect(inner, align | Qt.TextFlag.TextSingleLine, text)
+    plate = place.adjusted(-4, -1, 4, 1)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(ground)
+    painter.drawRoundedRect(plate, 3, 3)
+    painter.setPen(colour)
+    painter.drawText(place, Align.AlignCenter | Qt.TextFlag.TextSingleLine, text)
+    return plate
+
+
+def badge_at(painter: QPainter, point: Array, text: str, colour: QColor = theme.ON_FILM) -> None:
+    badge(painter, QRectF(point[0] - 150, point[1] - 20, 300, 40), Align.AlignCenter, text, colour)
+
+
+def write(
+    painter: QPainter, area: QRectF, text: str, colour: QColor, align: Qt.AlignmentFlag = Align.AlignLeft
+) -> None:
+    """One line, shortened to fit."""
+    painter.setPen(colour)
+    text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, int(area.width()))
+    painter.drawText(area, align | Align.AlignVCenter | Qt.TextFlag.TextSingleLine, text)
+
+
+def anterior_mark(side: str) -> str:
+    return "Anterior ▸" if side == "right" else "◂ Anterior"

@@ -1,0 +1,46 @@
+"""Painting the X-ray: only the part in view, from the pyramid's level that suits the zoom."""
+
+import math
+
+import numpy as np
+from PySide6.QtGui import QImage, QPainter, QTransform
+
+from spinegui.gui.drawing import grey_image
+from spinegui.gui.film.camera import Camera
+from spinegui.imaging.display import Window, render
+from spinegui.records import Array
+
+_GRID = 64
+"""The part that is windowed ends on multiples of this, so that most steps of a pan can use it again."""
+
+
+class PictureLayer:
+    def __init__(self) -> None:
+        self._key: object = None
+        self._level: Array | None = None
+        self._image = QImage()
+
+    def paint(
+        self, painter: QPainter, camera: Camera, levels: list[Array], window: Window, invert: bool
+    ) -> None:
+        device_zoom = camera.zoom * painter.device().devicePixelRatioF()
+        number = min(max(math.floor(0.3 - math.log2(device_zoom)), 0), len(levels) - 1)
+        level, step = levels[number], 2**number
+        seen = camera.to_pixels(np.array([(0, 0), camera.size])) / step / _GRID
+        left, top = np.maximum(np.floor(seen.min(0) - 0.05) * _GRID, 0).astype(int).tolist()
+        right, bottom = (
+            np.minimum(np.ceil(seen.max(0) + 0.05) * _GRID, level.shape[::-1]).astype(int).tolist()
+        )
+        if right <= left or bottom <= top:
+            return
+        key = (left, top, right, bottom, window, invert)
+        if key != self._key or level is not self._level:
+            self._key, self._level = key, level
+            self._image = grey_image(render(level[top:bottom, left:right], window, invert))
+        (a, c), (b, d) = (camera.matrix * step).tolist()
+        x, y = camera.from_pixels(np.array([left, top]) * step).tolist()
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.setTransform(QTransform(a, b, c, d, x, y), combine=True)
+        painter.drawImage(0, 0, self._image)
+        painter.restore()

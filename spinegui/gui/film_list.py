@@ -1,0 +1,170 @@
+"""The left-hand panel: every film, with a box to find one."""
+
+from functools import lru_cache
+from typing import Any
+
+from PySide6.QtCore import QAbstractListModel, QRectF, Qt, Signal
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QStyle, QStyledItemDelegate, QTableView, QWidget
+
+from spinegui.collection import Collection, FilmEntry
+from spinegui.collection.importing.plan import counted
+from spinegui.gui import drawing, theme
+from spinegui.gui.lanes import Lanes
+from spinegui.gui.state.workspace import Workspace
+from spinegui.gui.widgets import OneLine, column, tooltip
+from spinegui.records import LEVELS
+
+
+@lru_cache(maxsize=1024)
+def describe_levels(levels: tuple[str, ...]) -> tuple[str, bool]:
+    """A short text, and whether a level occurs twice."""
+    named = sorted(
+        filter(None, levels), key=lambda level: LEVELS.index(level) if level in LEVELS else len(LEVELS)
+    )
+    repeated = sorted({level for level in named if named.count(level) > 1}) if len(named) < 100 else []
+    if repeated:
+        return f"{', '.join(repeated)} twice", True
+    if len(named) < len(levels):
+        return counted(len(levels), "shape"), False
+    return f"{named[0]}–{named[-1]} · {len(named)}" if len(named) > 5 else " ".join(
+        named
+    ) or "No outlines", False
+
+
+class _Model(QAbstractListModel):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.entries: list[FilmEntry] = []
+        self.loose = 0
+        """How many of the first entries are not in the collection."""
+
+    def rowCount(self, parent: Any = None) -> int:
+        return len(self.entries)
+
+    def data(self, index: Any, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return tooltip(self.entries[index.row()].id)
+        return self.entries[index.row()].id if role == Qt.ItemDataRole.AccessibleTextRole else None
+
+
+class _Delegate(QStyledItemDelegate):
+    def paint(self, painter: QPainter, option: Any, index: Any) -> None:
+        model, palette, area = index.model(), option.palette, QRectF(option.rect)
+        entry = model.entries[index.row()]
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(area, palette.highlight())
+        text, repeated = describe_levels(entry.levels)
+        colour = theme.WRONG if repeated else palette.placeholderText().color()
+        if index.row() < model.loose:
+            text, colour = "Not in the collection", palette.accent().color()
+        line = QRectF(area.left() + 10, area.top() + 3, area.width() - 14, area.height() / 2 - 3)
+        painter.setFont(option.font)
+        drawing.write(painter, line, entry.id, palette.text().color())
+        painter.setFont(drawing.scaled(option.font, 0.85))
+        drawing.write(painter, line.translated(0, line.height()), text, colour)
+
+
+class FilmList(QWidget):
+    picked = Signal(object, str, str)
+    """The film's collection, its id, and the text that it was found by."""
+    listed = Signal()
+
+    def __init__(self, workspace: Workspace, lanes: Lanes) -> None:
+        super().__init__()
+        self._workspace, self._lane = workspace, lanes["list"]
+        self._model = _Model(self)
+        self._rows: dict[str, int] = {}
+        self._following = False
+        self.find_box = QLineEdit(placeholderText="Find a film or shape", clearButtonEnabled=True)
+        self.count = OneLine("dim")
+        # A table, because a list view asks the model about every row whenever it is laid out.
+        self.table = table = QTableView(showGrid=False)
+        table.setTabKeyNavigation(False)
+        table.setAccessibleName("Films")
+        table.setProperty("role", "plain")
+        table.setModel(self._model)
+        table.setItemDelegate(_Delegate(table))
+        table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        table.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        table.horizontalHeader().hide()
+        table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        table.verticalHeader().hide()
+        table.verticalHeader().setDefaultSectionSize(2 * self.fontMetrics().height() + 8)
+        self.setLayout(
+            column(column(self.find_box, margin=6), table, column(self.count, margin=6), spacing=0)
+        )
+        table.selectionModel().currentRowChanged.connect(
+            lambda index: None if self._following else self.pick(index.row())
+        )
+        self.find_box.textChanged.connect(self.reload)
+        self.find_box.returnPressed.connect(lambda: self._lane.queue(lambda: None, lambda _: self.pick(0)))
+        workspace.opened.connect(self._start_afresh)
+        workspace.changed.connect(self.reload)
+        workspace.film_changed.connect(self._follow)
+
+    @property
+    def entries(self) -> list[FilmEntry]:
+        return self._model.entries
+
+    def pick(self, row: int) -> None:
+        if 0 <= row < len(self.entries):
+            owner = self._workspace.loose if row < self._model.loose else self._workspace.collection
+            self.picked.emit(owner, self.entries[row].id, self.find_box.text().strip())
+
+    def step(self, by: int) -> None:
+        if 0 <= (row := self.table.currentIndex().row() + by) < len(self.entries):
+            self.table.setCurrentIndex(self._model.index(row))
+
+    def next_without_outlines(self) -> bool:
+        count, after = len(self.entries), self.table.currentIndex().row()
+        rows = (row % count for row in range(after + 1, after + 1 + count))
+        row = next(
+            (r for r in rows if r != after and self.entries[r].has_image and not self.entries[r].levels), -1
+        )
+        self.pick(row)
+        return row >= 0
+
+    def reload(self) -> None:
+        owners, text = (self._workspace.loose, self._workspace.collection), self.find_box.text().strip()
+
+        def read() -> tuple[list[FilmEntry], int, dict[str, int]]:
+            loose, stored = (_films(owner, text) for owner in owners)
+            return loose + stored, len(loose), {entry.id: row for row, entry in enumerate(stored, len(loose))}
+
+        def show(found: tuple[list[FilmEntry], int, dict[str, int]]) -> None:
+            scrolled = self.table.verticalScrollBar().value()
+            self._model.beginResetModel()
+            self._model.entries, self._model.loose, self._rows = found
+            self._model.endResetModel()
+            self.table.doItemsLayout()
+            self.table.verticalScrollBar().setValue(scrolled)
+            self.count.setText(counted(len(self._rows), "film") + (" found" if text else ""))
+            self._follow()
+            self.listed.emit()
+
+        self._lane.replace(read, show, lambda error: self._workspace.said.emit(str(error)))
+
+    def _start_afresh(self) -> None:
+        self._model.beginResetModel()
+        self._model.entries, self._model.loose, self._rows = [], 0, {}
+        self._model.endResetModel()
+        self.find_box.clear()
+        self.reload()
+
+    def _follow(self) -> None:
+        """Put the selection on the film on show."""
+        shown, row = self._workspace.shown, -1
+        if shown and self._workspace.on_loose_film:
+            row = next((n for n in range(self._model.loose) if self.entries[n].id == shown.film.id), -1)
+        elif shown and shown.owner is not None:
+            row = self._rows.get(shown.film.id, -1)
+        self._following = True
+        if row != self.table.currentIndex().row():
+            self.table.setCurrentIndex(self._model.index(row))
+            self.table.scrollTo(self._model.index(row))
+        self._following = False
+
+
+def _films(owner: Collection | None, text: str) -> list[FilmEntry]:
+    return [] if owner is None else owner.films(text)

@@ -1,0 +1,119 @@
+"""Work off the GUI thread. A lane is one thread; its results come back on the GUI thread, in order."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from spinegui.errors import Cancelled, SpineError
+
+T = TypeVar("T")
+Failure = Callable[[SpineError], object]
+
+
+class Lane(QObject):
+    _finished = Signal(object)
+
+    def __init__(self, lanes: "Lanes", name: str) -> None:
+        super().__init__(lanes)
+        self._lanes = lanes
+        self._executor = ThreadPoolExecutor(1, f"spinegui-{name}")
+        self._newest = self._oldest_wanted = 0
+        self.pending = 0
+        self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    def queue(self, work: Callable[[], T], then: Callable[[T], object], fail: Failure | None = None) -> None:
+        """Work that must be done whatever follows, such as an edit. It is done even if the window closes."""
+        self._submit(None, work, then, fail)
+
+    def replace(
+        self,
+        work: Callable[[], T],
+        then: Callable[[T], object],
+        fail: Failure | None = None,
+        interim: bool = False,
+    ) -> None:
+        """Work that makes all earlier requests pointless: they are not started, or their results are dropped.
+
+        An `interim` request lets the result under way through, or a steady drag would never see one.
+        """
+        self._newest += 1
+        if not interim:
+            self._oldest_wanted = self._newest
+        self._submit(self._newest, work, then, fail)
+
+    def drop(self) -> None:
+        self._oldest_wanted = self._newest = self._newest + 1
+
+    def join(self) -> None:
+        self._executor.shutdown()
+
+    def _submit(
+        self, generation: int | None, work: Callable[[], T], then: Callable[[T], object], fail: Failure | None
+    ) -> None:
+        def run() -> None:
+            outcome: Any = Cancelled()
+            if generation is None or (generation == self._newest and not self._lanes.closed):
+                try:
+                    outcome = work()
+                except Exception as error:
+                    outcome = error
+            self._finished.emit(_Delivery(generation, outcome, then, fail))
+
+        if not self._lanes.closed:
+            self.pending += 1
+            self._executor.submit(run)
+
+    def _deliver(self, delivery: "_Delivery") -> None:
+        self.pending -= 1
+        outcome = delivery.outcome
+        if isinstance(outcome, Exception) and not isinstance(outcome, SpineError):
+            raise outcome
+        if self._lanes.closed or (delivery.generation or self._oldest_wanted) < self._oldest_wanted:
+            return
+        if not isinstance(outcome, SpineError):
+            delivery.then(outcome)
+        elif delivery.fail and not (delivery.generation and isinstance(outcome, Cancelled)):
+            delivery.fail(outcome)
+        elif not isinstance(outcome, Cancelled):
+            self._lanes.failed.emit(str(outcome))
+
+
+class _Delivery:
+    """Not a tuple, which Qt would copy into a list."""
+
+    def __init__(
+        self, generation: int | None, outcome: Any, then: Callable[[Any], object], fail: Failure | None
+    ):
+        self.generation, self.outcome, self.then, self.fail = generation, outcome, then, fail
+
+
+class Lanes(QObject):
+    """All the lanes of one window."""
+
+    failed = Signal(str)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._lanes: dict[str, Lane] = {}
+        self.closed = False
+
+    def __getitem__(self, name: str) -> Lane:
+        if name not in self._lanes:
+            self._lanes[name] = Lane(self, name)
+        return self._lanes[name]
+
+    @property
+    def idle(self) -> bool:
+        return not any(lane.pending for lane in self._lanes.values())
+
+    def until_closed(self, stage: str, done: int, total: int) -> None:
+        """A `Progress` that stops work when the window closes."""
+        if self.closed:
+            raise Cancelled
+
+    def close(self) -> None:
+        self.closed = True
+        for lane in self._lanes.values():
+            lane.join()

@@ -1,0 +1,1 @@
+"""The matches: grid, comparison, filters and grading."""

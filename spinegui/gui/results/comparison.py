@@ -1,0 +1,108 @@
+"""The query and one match overlaid, with their paired points and the terms of the distance."""
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from spinegui.gui import drawing, theme
+from spinegui.gui.drawing import Align
+from spinegui.gui.results.distribution import paint_distribution
+from spinegui.gui.state.page import Page, Tile
+from spinegui.matching import superimpose
+from spinegui.records import Array
+
+
+class Comparison(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.page: Page | None = None
+        self.tile: Tile | None = None
+        self.setMinimumHeight(13 * self.fontMetrics().height() - 10)
+        self.setAccessibleName("Comparison")
+
+    def compare(self, page: Page | None, tile: Tile | None) -> None:
+        self.page, self.tile = page, tile
+        self.update()
+
+    def terms(self) -> dict[str, float]:
+        """They add up to the match's distance."""
+        terms: dict[str, float] = {}
+        for alignment in self.tile.match.alignments if self.tile and self.tile.match else ():
+            terms |= {name: terms.get(name, 0) + value for name, value in alignment.terms.items()}
+        return terms
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if (page := self.page) is None:
+            return
+        area = QRectF(self.rect()).adjusted(8, 8, -10, -8)
+        square = QRectF(
+            area.left(), area.top(), min(area.height() * 1.15, area.width() * 0.45), area.height()
+        )
+        beside = area.adjusted(square.width() + 12, 0, 0, 0)
+        with QPainter(self) as painter:
+            drawing.smooth(painter)
+            painter.setFont(drawing.scaled(self.font(), 0.9))
+            painter.fillRect(square, theme.FILM)
+            self._paint_overlay(painter, square, page)
+            self._paint_terms(painter, beside)
+            beside.setTop(beside.top() + (len(self.terms()) + 1.4) * painter.fontMetrics().height())
+            paint_distribution(painter, beside, page, self.tile, self.palette())
+
+    def _paint_overlay(self, painter: QPainter, area: QRectF, page: Page) -> None:
+        query, tile = page.origin.contour, self.tile
+        own = [query.path(span) for span in page.result.query.spans]
+        other, partners, points = [], np.empty((0, 2)), np.empty((0, 2))
+        rings = [(query.ring, theme.SPAN)]
+        if tile and tile.match:
+            pairs, contour = tile.match.correspondences, tile.body.contour
+            points, partners = query.points_at(pairs[:, 0]), contour.points_at(pairs[:, 1])
+            onto_query = superimpose(partners, points)
+            other, partners = [onto_query(contour.path(span)) for span in tile.spans], onto_query(partners)
+            rings.append((onto_query(contour.ring), theme.MATCH))
+        spanned = np.concatenate([*own, *other])
+        low, high = spanned.min(0), spanned.max(0)
+        scale = 0.72 * (np.array([area.width(), area.height()]) / np.maximum(high - low, 1e-9)).min()
+        mirror = (1 if page.origin.side == "right" else -1, 1)
+
+        def placed(upright: Array) -> Array:
+            return (upright - (low + high) / 2) * scale * mirror + (area.center().x(), area.center().y())
+
+        painter.save()
+        painter.setClipRect(area)
+        for ring, colour in rings:
+            drawing.ring(painter, placed(ring), theme.faded(colour, 0.3), 1, theme.faded(colour, 0.06))
+        for pair in np.stack([placed(points), placed(partners)], axis=1):
+            drawing.line(painter, pair, theme.faded(theme.ON_FILM, 0.7), 1)
+        for paths, paired, colour in ((own, points, theme.SPAN), (other, partners, theme.MATCH)):
+            for path in paths:
+                drawing.line(painter, placed(path), colour, 1.6)
+            drawing.dots(painter, placed(paired), colour, 2)
+        painter.restore()
+        inner = area.adjusted(3, 3, -3, -3)
+        drawing.badge(painter, inner, Align.AlignLeft | Align.AlignTop, "Query", theme.SPAN)
+        if tile and tile.match:
+            drawing.badge(painter, inner, Align.AlignLeft | Align.AlignBottom, tile.body.id, theme.MATCH)
+
+    def _paint_terms(self, painter: QPainter, area: QRectF) -> None:
+        if not (self.tile and (match := self.tile.match)):
+            return
+        palette, font, terms = self.palette(), painter.font(), self.terms()
+        text, dim = palette.text().color(), palette.placeholderText().color()
+        line = QRectF(area.left(), area.top(), area.width(), painter.fontMetrics().height())
+        names = max(map(painter.fontMetrics().horizontalAdvance, terms)) + 12
+        numbers = painter.fontMetrics().horizontalAdvance("00.0000")
+        painter.setFont(drawing.scaled(self.font(), 0.9, bold=True))
+        drawing.write(painter, line.adjusted(0, 0, -numbers, 0), f"Match {match.rank}: distance", text)
+        drawing.write(painter, line, f"{match.distance:.4f}", text, Align.AlignRight)
+        painter.setFont(font)
+        for name, value in terms.items():
+            line.translate(0, line.height())
+            drawing.write(painter, line, name[0].upper() + name[1:], dim)
+            drawing.write(painter, line, f"{value:.4f}", dim, Align.AlignRight)
+            bar = QRectF(
+                line.left() + names, line.center().y() - 2, max(line.width() - names - numbers, 0), 5
+            )
+            painter.fillRect(bar, palette.alternateBase())
+            bar.setWidth(bar.width() * value / max(match.distance, 1e-12))
+            painter.fillRect(bar, palette.accent())

@@ -1,0 +1,105 @@
+"""A film as the window holds it: its picture ready to draw, and its outlines cleaned."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from spinegui.collection import Collection
+from spinegui.collection.upright import contour_of, to_pixels
+from spinegui.errors import InputError
+from spinegui.geometry.contour import Contour
+from spinegui.imaging.display import pyramid
+from spinegui.imaging.reading import Radiograph
+from spinegui.records import Array, Film, Shape
+from spinegui.reports.thumbnails import framed
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    """A shape with its upright contour."""
+
+    shape: Shape
+    contour: Contour
+
+    @classmethod
+    def of(cls, shape: Shape) -> "Body":
+        return cls(shape, contour_of(shape))
+
+    @property
+    def id(self) -> str:
+        return self.shape.id
+
+    @cached_property
+    def framed(self) -> Contour:
+        return framed(self.contour)
+
+    @cached_property
+    def form(self) -> int:
+        """Differs when the outline has been moved, turned or linked to another picture."""
+        return hash((self.id, self.contour.ring.tobytes(), self.shape.film.image, self.shape.film.embedded))
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    radiograph: Radiograph
+    levels: list[Array]
+
+
+@dataclass(frozen=True, eq=False)
+class OpenFilm:
+    owner: Collection | None
+    """None for an outline to sketch from, which is stored nowhere."""
+    film: Film
+    bodies: tuple[Body, ...]
+    picture: Picture | None = None
+    trouble: str = ""
+    """Why a film that has an image is shown without it."""
+
+    def body(self, shape_id: str | None) -> Body | None:
+        return next((body for body in self.bodies if body.id == shape_id), None)
+
+    def is_film(self, owner: Collection | None, film_id: str) -> bool:
+        return self.owner is owner and self.film.id == film_id
+
+    @property
+    def simulated(self) -> bool:
+        marked = self.picture is not None and self.picture.radiograph.info.simulated
+        return marked or any(body.shape.source == "simulated" for body in self.bodies)
+
+    @cached_property
+    def repeated_levels(self) -> list[str]:
+        counts = Counter(body.shape.level for body in self.bodies)
+        return [level for level, count in counts.items() if level and count > 1]
+
+    def extent(self) -> Array:
+        """Points, in image pixels, whose bounds are all there is to see."""
+        if self.picture:
+            return np.array([(0, 0), self.picture.radiograph.pixels.shape[::-1]], float)
+        if not self.bodies:
+            return np.array([(0.0, 0.0), (1000.0, 1000.0)])
+        points = np.concatenate([to_pixels(body.contour.ring, self.film) for body in self.bodies])
+        margin = 0.3 * float(np.ptp(self.bodies[0].shape.outline, axis=0).max())
+        return np.array([points.min(0) - margin, points.max(0) + margin])
+
+
+def load_film(owner: Collection, film_id: str, shown: OpenFilm | None = None) -> OpenFilm:
+    """The picture of `shown` is kept if it is this film's."""
+    film = owner.film(film_id)
+    bodies = tuple(map(Body.of, owner.shapes_on(film_id)))
+    if shown and shown.picture and shown.is_film(owner, film_id) and shown.film.image == film.image:
+        return OpenFilm(owner, film, bodies, shown.picture)
+    try:
+        radiograph = owner.images.read(film_id)
+    except InputError as error:
+        return OpenFilm(owner, film, bodies, trouble=str(error))
+    return OpenFilm(
+        owner, film, bodies, Picture(radiograph, pyramid(radiograph.pixels)) if radiograph else None
+    )
+
+
+def unstored_body(name: str, contour: Contour) -> Body:
+    """An upright contour as a shape on a film of its own, which no collection holds."""
+    film = Film(name, subject=name, facing="right")
+    return Body(Shape(name, film, None, "drawn", contour.ring, contour.landmarks), contour)

@@ -1,0 +1,158 @@
+"""The query that the user is putting, and its latest answer."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from spinegui.errors import SpineError
+from spinegui.gui.lanes import Lanes
+from spinegui.gui.state.page import Extras, Origin, Page, PageMaker, without_deleted
+from spinegui.gui.state.workspace import Workspace
+from spinegui.records import MAX_TOP, Query
+
+PAGE = 20
+_KEEPS_UP_SECONDS = 0.04
+_UNREFINED: dict[str, Any] = {"relevant": (), "irrelevant": (), "skip": ()}
+
+
+class Search(QObject):
+    asked = Signal()
+    """The query has changed; its answer is to come."""
+    answered = Signal()
+    marked = Signal()
+
+    def __init__(self, workspace: Workspace, lanes: Lanes) -> None:
+        super().__init__(lanes)
+        self._workspace, self._lanes, self._maker = workspace, lanes, PageMaker()
+        self.origin: Origin | None = None
+        self.query = Query.of("", part="anterior-superior")
+        """The spans and settings. Its shape is `origin`'s."""
+        self.extras = Extras()
+        self.page: Page | None = None
+        self.trouble = ""
+        self.remarks: tuple[str, ...] = ()
+        """About a saved query that has been run again."""
+        self._marks: dict[str, dict[str, bool]] = {}
+        self.unsaved_marks: set[str] = set()
+        """The query shapes whose marks are in no saved query and no export."""
+        self._exact_seconds = 0.0
+        workspace.opened.connect(self._start_afresh)
+        workspace.changed.connect(self.run)
+
+    @property
+    def marks(self) -> dict[str, bool]:
+        """Shape id to right or wrong. Each query shape keeps its own, so a stray click loses none."""
+        return self._marks.setdefault(self.origin.body.id, {}) if self.origin else {}
+
+    def complete_query(self) -> Query:
+        """The query as any other program would put it."""
+        collection = self._workspace.collection
+        assert self.origin and self.page and collection is not None
+        return self.origin.complete(
+            without_deleted(self.query, self.page.result.scorer.catalogue), collection
+        )
+
+    def ask(self, origin: Origin | None = None, dragging: bool = False, **changes: Any) -> None:
+        """Search from `origin` (by default the same one) with these changes to the query."""
+        if origin and not (self.origin and self.origin.is_shape(origin.owner, origin.body.id)):
+            changes = _UNREFINED | changes
+        self.query = replace(self.query, **{"top": PAGE, **changes})
+        self.origin, self.remarks = origin or self.origin, ()
+        self.run(dragging)
+
+    def restore(self, origin: Origin | None, query: Query, remarks: tuple[str, ...] = ()) -> None:
+        self.origin, self.query, self.remarks = origin, query, remarks
+        self.run()
+
+    def want(self, **extras: Any) -> None:
+        self.extras = replace(self.extras, **extras)
+        self.run()
+
+    @property
+    def has_more(self) -> bool:
+        return self.page is not None and len(self.page.result) == self.query.top < min(
+            MAX_TOP, self.page.result.searched
+        )
+
+    def more(self) -> None:
+        if self.has_more:
+            top = min(self.query.top + max(PAGE, self.query.top // 5), MAX_TOP)
+            self.restore(self.origin, replace(self.query, top=top), self.remarks)
+
+    def mark(self, shape_ids: Iterable[str], right: bool) -> None:
+        """Giving shapes the mark that they all have takes it away."""
+        ids, marks = list(shape_ids), self.marks
+        clearing = all(marks.get(shape_id) is right for shape_id in ids)
+        changed = marks | dict.fromkeys(ids, right)
+        self.set_marks({i: mark for i, mark in changed.items() if not (clearing and i in ids)})
+
+    def set_marks(self, marks: Mapping[str, bool]) -> None:
+        if self.origin:
+            self._marks[self.origin.body.id] = dict(marks)
+            (self.unsaved_marks.add if marks else self.unsaved_marks.discard)(self.origin.body.id)
+            self.marked.emit()
+
+    def marks_kept(self, shape_id: str, marks: Mapping[str, bool]) -> None:
+        """These marks are now in a saved query or an export."""
+        if self._marks.get(shape_id) == marks:
+            self.unsaved_marks.discard(shape_id)
+
+    def refine(self, unseen: bool = False) -> None:
+        """Search again in the light of the marks; with `unseen`, among the shapes that have not been shown."""
+        shown = [match.shape_id for match in self.page.result] if self.page else []
+        self.ask(
+            relevant=tuple(i for i, right in self.marks.items() if right),
+            irrelevant=tuple(i for i, right in self.marks.items() if not right),
+            skip=tuple(dict.fromkeys([*self.query.skip, *shown])) if unseen else (),
+        )
+
+    def unrefine(self) -> None:
+        self.ask(**_UNREFINED)
+
+    def unbend(self) -> None:
+        if self.origin:
+            self.ask(Origin(self.origin.owner, self.origin.body))
+
+    def run(self, dragging: bool = False) -> None:
+        collection, origin, query, extras = self._workspace.collection, self.origin, self.query, self.extras
+        lane = self._lanes["search"]
+        self.asked.emit()
+        if collection is None or origin is None:
+            lane.drop()
+            self._show(None)
+            return
+        preview = dragging and query.mode == "exact" and self._exact_seconds > _KEEPS_UP_SECONDS
+
+        def answered(page: Page | None) -> None:
+            if page and page.result.mode == "exact" and query.top == PAGE:
+                self._exact_seconds = page.result.seconds
+            if self.origin is origin:
+                self.origin = page.origin if page else None
+            self._show(page)
+
+        def failed(error: SpineError) -> None:
+            self._show(None, str(error))
+
+        lane.replace(
+            lambda: self._maker.make(
+                collection, origin, query, extras, dragging, preview, self._lanes.until_closed
+            ),
+            answered,
+            failed,
+            interim=dragging,
+        )
+
+    def _show(self, page: Page | None, trouble: str = "") -> None:
+        self.page, self.trouble = page, trouble
+        self.answered.emit()
+
+    def _start_afresh(self) -> None:
+        """Filters and marks name things of the collection that was open before."""
+        self._marks, self.unsaved_marks, self._exact_seconds = {}, set(), 0.0
+        self.extras = replace(self.extras, attribute=None)
+        if self.origin and not self._workspace.is_open(self.origin.owner):
+            self.origin = None
+        self._show(None)
+        self.ask(where=(), max_distance=None, **_UNREFINED)

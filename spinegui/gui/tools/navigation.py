@@ -1,0 +1,37 @@
+"""Drags that change how the film is seen, whichever tool is in hand."""
+
+from spinegui.gui.film.view import FilmView
+from spinegui.gui.tools.tool import Gesture, Pointer
+
+
+class Pan(Gesture):
+    def __init__(self, view: FilmView, start: Pointer) -> None:
+        self.view, self.start, self.camera = view, start.at, view.camera
+
+    def move(self, pointer: Pointer) -> None:
+        self.view.set_camera(self.camera.panned(pointer.at - self.start))
+
+    def cancel(self) -> None:
+        self.view.set_camera(self.camera)
+
+
+class Zoom(Pan):
+    def move(self, pointer: Pointer) -> None:
+        self.view.set_camera(self.camera.zoomed(1.008 ** float(self.start[1] - pointer.at[1]), self.start))
+
+
+class Windowing(Gesture):
+    """Right widens the window; down raises the level, which darkens."""
+
+    def __init__(self, view: FilmView, start: Pointer) -> None:
+        self.view, self.start, self.window = view, start.at, view.grey_window
+
+    def move(self, pointer: Pointer) -> None:
+        right, down = (pointer.at - self.start).tolist()
+        window = self.window
+        self.view.set_window(
+            window.adjusted(window.centre + down * window.width / 400, window.width * 1.004**right)
+        )
+
+    def cancel(self) -> None:
+        self.view.set_window(self.window)

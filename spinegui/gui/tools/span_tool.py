@@ -1,0 +1,139 @@
+"""Choosing the query: drag along an outline, click its two ends, or move a handle."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter
+
+from spinegui.geometry.contour import Contour
+from spinegui.gui import drawing, theme
+from spinegui.gui.film import overlay
+from spinegui.gui.film.view import FilmView
+from spinegui.gui.state.open_film import Body
+from spinegui.gui.state.page import Origin
+from spinegui.gui.tools.tool import Gesture, Pointer, Tool
+from spinegui.records import MIN_SPAN, Span
+
+
+def span_from(fixed: float, travel: float, weight: float = 1.0) -> Span:
+    """From a position, so far either way. Its ends are in hundredths, so that what is shown is exact."""
+    length = max(round(abs(travel), 2), MIN_SPAN)
+    if length >= 4:
+        return Span(0.0, 4.0, weight)
+    start = round(round(fixed, 2) - (length if travel < 0 else 0), 2) % 4
+    return Span(round(start, 2), round(round(start + length, 2) % 4, 2) or 4.0, weight)
+
+
+def shorter_span(contour: Contour, one: float, other: float) -> Span:
+    ways = span_from(one, (other - one) % 4), span_from(one, -((one - other) % 4))
+    return min(ways, key=lambda span: np.linalg.norm(np.diff(contour.path(span), axis=0), axis=1).sum())
+
+
+def origin_for(view: FilmView, body: Body) -> Origin:
+    """A sketch that has been made of this body is kept."""
+    assert view.film is not None
+    origin = view.search.origin
+    if origin and origin.bent and body is origin.as_drawn:
+        return origin
+    return Origin(view.film.owner, body)
+
+
+class SpanDrag(Gesture):
+    """One end of a span follows the pointer round the outline, past position 0 too."""
+
+    def __init__(
+        self, view: FilmView, body: Body, spans: tuple[Span, ...], slot: int, fixed: float, travel: float
+    ):
+        self._view, self._body, self._spans, self._slot = view, body, spans, slot
+        self._fixed, self._travel = fixed, travel
+        self._origin, self._before = origin_for(view, body), (view.search.origin, view.search.query)
+        self._asked: tuple[Span, ...] = ()
+        view.workspace.choose(body.id)
+
+    def move(self, pointer: Pointer) -> None:
+        position, _ = self._body.contour.nearest(self._view.camera.to_upright(pointer.at))
+        self._travel += (position - self._fixed - self._travel + 2) % 4 - 2
+        slot, spans = self._slot, self._spans
+        span = span_from(self._fixed, self._travel, spans[slot].weight if slot < len(spans) else 1.0)
+        if (spans := (*spans[:slot], span, *spans[slot + 1 :])) != self._asked:
+            self._asked = spans
+            self._view.search.ask(self._origin, dragging=True, spans=spans)
+
+    def finish(self) -> None:
+        self._view.search.run()
+
+    def cancel(self) -> None:
+        if self._before[0] is None or self._view.workspace.is_open(self._before[0].owner):
+            self._view.search.restore(*self._before)
+
+
+class SpanTool(Tool):
+    hint = "Drag along an outline, or click a start and an end. Shift adds a span. A click inside takes the same part."
+
+    def __init__(self, view: FilmView) -> None:
+        super().__init__(view)
+        self._anchor: tuple[Body, float] | None = None
+        self._under: tuple[Body, float] | None = None
+
+    def bodies(self) -> Iterable[Body]:
+        query = self.view.query_body()
+        return [query if query and body.id == query.id else body for body in super().bodies()]
+
+    def drag(self, start: Pointer) -> Gesture | None:
+        self.reset()
+        spans = self.view.search.query.spans
+        if (
+            (handle := self._handle_at(start)) is not None
+            and not start.shift
+            and (query := self.view.query_body())
+        ):
+            span = spans[handle // 2]
+            fixed, travel = (span.start, span.length) if handle % 2 else (span.end, -span.length)
+            return SpanDrag(self.view, query, spans, handle // 2, fixed, travel)
+        if hit := self.outline_at(start):
+            kept = self._kept(hit[0], start)
+            return SpanDrag(self.view, hit[0], kept, len(kept), hit[1], 0.0)
+        return None
+
+    def click(self, pointer: Pointer) -> None:
+        anchor, self._anchor = self._anchor, self.outline_at(pointer)
+        if (body := self.body_at(pointer)) is None:
+            return
+        self.view.workspace.choose(body.id)
+        if self._anchor is None:
+            self.view.search.ask(origin_for(self.view, body))
+        elif anchor and anchor[0].id == body.id:
+            span, self._anchor = shorter_span(body.contour, anchor[1], self._anchor[1]), None
+            self.view.search.ask(origin_for(self.view, body), spans=(*self._kept(body, pointer), span))
+
+    def hover(self, pointer: Pointer) -> Qt.CursorShape:
+        was, self._under = self._under, self.outline_at(pointer)
+        if was or self._under:
+            self.view.update()
+        if self._handle_at(pointer) is not None:
+            self._under = None
+            return Qt.CursorShape.SizeAllCursor
+        return Qt.CursorShape.PointingHandCursor if self._under else self.cursor
+
+    def reset(self) -> None:
+        self._anchor = self._under = None
+
+    def paint(self, painter: QPainter) -> None:
+        camera, anchor, under = self.view.camera, self._anchor, self._under
+        if anchor and under and anchor[0].id == under[0].id:
+            span = shorter_span(anchor[0].contour, anchor[1], under[1])
+            overlay.paint_spans(painter, camera, anchor[0].contour, [span], theme.ON_FILM, handles=False)
+        for body, position in filter(None, (anchor, under)):
+            drawing.dots(painter, camera.from_upright(body.contour.points_at([position])), theme.ON_FILM, 4)
+
+    def _kept(self, body: Body, pointer: Pointer) -> tuple[Span, ...]:
+        """The spans that a new one on this body is added to."""
+        query = self.view.query_body()
+        return self.view.search.query.spans if pointer.shift and query and query.id == body.id else ()
+
+    def _handle_at(self, pointer: Pointer) -> int | None:
+        if not (self.bodies() and (query := self.view.query_body())):
+            return None
+        ends = [end for span in self.view.search.query.spans for end in (span.start, span.end)]
+        return pointer.nearest(self.view.camera.from_upright(query.contour.points_at(ends)))

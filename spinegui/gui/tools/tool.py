@@ -1,0 +1,110 @@
+"""What every tool has in common. A press that moves starts a gesture; one that does not is a click."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter
+
+from spinegui.gui import drawing
+from spinegui.gui.film.view import FilmView
+from spinegui.gui.state.open_film import Body
+from spinegui.records import Array
+
+REACH = 10
+"""How near the pointer must come to an outline or a handle, in screen pixels."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pointer:
+    at: Array
+    """(2,) on screen."""
+    modifiers: Qt.KeyboardModifier = Qt.KeyboardModifier.NoModifier
+
+    @property
+    def shift(self) -> bool:
+        return bool(self.modifiers & Qt.KeyboardModifier.ShiftModifier)
+
+    def nearest(self, points: Array) -> int | None:
+        """Which of some screen points is within reach."""
+        distances = np.linalg.norm(points - self.at, axis=1)
+        return int(distances.argmin()) if len(points) and distances.min() <= REACH else None
+
+
+class Gesture:
+    def move(self, pointer: Pointer) -> None:
+        raise NotImplementedError
+
+    def finish(self) -> None:
+        """The button has been released."""
+
+    def cancel(self) -> None:
+        """Put back what was there before the press."""
+
+    def paint(self, painter: QPainter) -> None:
+        """Over the film."""
+
+
+class Tool:
+    """By itself, the Window tool: every drag falls through to window and level."""
+
+    hint = "Drag up and down for level, left and right for window width."
+    cursor = Qt.CursorShape.ArrowCursor
+
+    def __init__(self, view: FilmView) -> None:
+        self.view = view
+
+    def drag(self, start: Pointer) -> Gesture | None:
+        """None leaves the drag to window and level."""
+        return None
+
+    def click(self, pointer: Pointer) -> None:
+        """With the left button."""
+
+    def double_click(self, pointer: Pointer) -> bool:
+        """False: it counts as another press."""
+        return False
+
+    def hover(self, pointer: Pointer) -> Qt.CursorShape:
+        return self.cursor
+
+    def key(self, key: Qt.Key) -> bool:
+        return False
+
+    def reset(self) -> None:
+        """Forget the clicks made so far."""
+
+    def paint(self, painter: QPainter) -> None:
+        """Over the film."""
+
+    def menu(self, pointer: Pointer) -> list[tuple[str, Callable[[], object]]]:
+        """This tool's entries in the menu of a right click."""
+        return []
+
+    def bodies(self) -> Iterable[Body]:
+        film = self.view.film
+        return film.bodies if film and (self.view.look.outlines or not film.picture) else ()
+
+    def outline_at(self, pointer: Pointer, bodies: Iterable[Body] | None = None) -> tuple[Body, float] | None:
+        """The nearest outline within reach, and the position on it."""
+        point, reach = self.view.camera.to_upright(pointer.at), REACH / self.view.camera.scale
+        near = [
+            (body, *body.contour.nearest(point))
+            for body in (self.bodies() if bodies is None else bodies)
+            if (body.contour.ring.min(0) - reach <= point).all()
+            and (point <= body.contour.ring.max(0) + reach).all()
+        ]
+        best = min(near, key=lambda hit: hit[2], default=None)
+        return best[:2] if best and best[2] <= reach else None
+
+    def body_at(self, pointer: Pointer) -> Body | None:
+        """The one whose outline is within reach, or else the one that the pointer is inside."""
+        if hit := self.outline_at(pointer):
+            return hit[0]
+        point = drawing.polygon(pointer.at[None]).first()
+        for body in self.bodies():
+            ring = drawing.polygon(self.view.camera.from_upright(body.contour.ring))
+            if ring.containsPoint(point, Qt.FillRule.OddEvenFill):
+                return body
+        return None
