@@ -18,8 +18,8 @@ _AHEAD = 2
 
 
 def frozen(array: Array) -> Array:
-    """A read-only view. Memory-mapped arrays are read-only, and numba would compile for each kind."""
-    view = np.asarray(array).view()
+    """Contiguous and read-only, as a memory-mapped array is: numba would compile again for any other kind."""
+    view = np.ascontiguousarray(array).view()
     view.flags.writeable = False
     return view
 

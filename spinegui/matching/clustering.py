@@ -46,17 +46,20 @@ def build_tree(vectors: Array, stage: str, progress: Progress) -> MetricTree:
     def cluster(group: Array) -> tuple[Array, Array]:
         return group, agglomerate(vectors[group])
 
+    def report() -> None:
+        progress(stage, done, count)
+
     roots = []
-    for group, local in in_parallel(cluster, _nearby_groups(vectors, lambda: progress(stage, done, count))):
+    for group, local in in_parallel(cluster, _nearby_groups(vectors, report)):
         roots.append(record(local, group, group))
         done += len(group)
-        progress(stage, done, count)
+        report()
     chosen = np.array([root if root < count else merges[root - count, 2] for root in roots])
     record(agglomerate(vectors[chosen]), np.array(roots), chosen)
 
     rows, nodes = np.empty(count, np.int32), np.zeros((2 * count, _SHAPE + 1), np.int32)
     nodes = nodes[: _lay_out(merges, LEAF, rows, nodes)]
-    progress(stage, count, count)
+    report()
     ordered, representatives = frozen(vectors[rows]), vectors[nodes[:, _SHAPE]]
     nodes = np.ascontiguousarray(nodes[:, :_SHAPE])
     radii = np.empty(len(nodes))
@@ -66,7 +69,7 @@ def build_tree(vectors: Array, stage: str, progress: Progress) -> MetricTree:
 
     work = np.cumsum(nodes[:, STOP] - nodes[:, FIRST]) // 2_000_000
     for _ in in_parallel(measure, np.split(np.arange(len(nodes)), np.flatnonzero(np.diff(work)) + 1)):
-        progress(stage, count, count)
+        report()
     return MetricTree.of(ordered, rows, nodes, representatives, radii)
 
 

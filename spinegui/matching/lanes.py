@@ -16,11 +16,13 @@ from itertools import product
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 LANES = 16
+
+_intrinsic: Callable[..., Any] = extending.intrinsic  # Kernels call these without the first argument.
 
 
 class Lanes(types.Type):
@@ -105,7 +107,7 @@ def _is_row(array: Any, index: Any) -> bool:
     return bool(array.layout == "C" and len(index) == array.ndim - 1)
 
 
-@intrinsic
+@_intrinsic
 def load(typing: Any, array: Any, index: Any) -> Any:
     """`array[index]`, for a tuple of indices that are not negative."""
 
@@ -115,7 +117,7 @@ def load(typing: Any, array: Any, index: Any) -> Any:
     return (Lanes(array.dtype)(array, index), emit) if _is_row(array, index) else None
 
 
-@intrinsic
+@_intrinsic
 def store(typing: Any, array: Any, index: Any, value: Any) -> Any:
     """`array[index] = value`."""
 
@@ -126,7 +128,7 @@ def store(typing: Any, array: Any, index: Any, value: Any) -> Any:
     return (types.void(array, index, value), emit) if _is_row(array, index) and array.mutable else None
 
 
-@intrinsic
+@_intrinsic
 def prefetch(typing: Any, array: Any, index: Any) -> Any:
     """Start bringing `array[index]` into the cache. An index past the end is harmless."""
 
@@ -141,7 +143,7 @@ def prefetch(typing: Any, array: Any, index: Any) -> Any:
     return (types.void(array, index), emit) if _is_row(array, index) else None
 
 
-@intrinsic
+@_intrinsic
 def everywhere(typing: Any, number: Any) -> Any:
     """A float32 or float64 in every lane."""
 
@@ -151,7 +153,7 @@ def everywhere(typing: Any, number: Any) -> Any:
     return Lanes(number)(number), emit
 
 
-@intrinsic
+@_intrinsic
 def any_within(typing: Any, value: Any, limit: Any) -> Any:
     """Whether some lane is at most the limit."""
 

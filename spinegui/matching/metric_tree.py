@@ -74,7 +74,7 @@ class MetricTree:
                 (self.vectors, self.digests, self.rows, self.nodes, self.representatives, self.radii),
                 unit_length(query),
                 digests_of(_as_complex(query), self.axes),
-                frozen(np.ascontiguousarray(allowed, bool)),
+                frozen(allowed),
                 rows,
                 distances,
             )

@@ -41,7 +41,7 @@ def stops_of(span: Span) -> range:
     """
     step = 4 if span.length >= LONG_SPAN else 2 if span.length * PER_SIDE >= FEWEST_POINTS else 1
     first, last = (int(end * 2 * PER_SIDE / step + 0.5) for end in (span.start, span.start + span.length))
-    return range(first * step, (max(last, first + FEWEST_POINTS - 1) + 1) * step, step)
+    return range(first * step, (last + 1) * step, step)
 
 
 def position_of(stops: Array) -> Array:

@@ -45,7 +45,7 @@ def best_placements(blocks: Array, rows: Array, probe: Probe, stretch: Stretch) 
         [stretch.screen(whole, pairs)[: len(rows)] for pairs in _placed(probe, stretch)], axis=1
     )
     first_try = _placed_costs(whole, items, bounds.argmin(axis=1), probe, stretch)
-    rivals, shifts = np.nonzero(bounds <= first_try[:, None])
+    rivals, shifts = np.divmod(np.flatnonzero(bounds <= first_try[:, None]), len(probe.shifts))
     costs = np.full(bounds.shape, np.inf)
     costs[rivals, shifts] = _placed_costs(whole, rivals, shifts, probe, stretch)
     return costs.min(axis=1), costs.argmin(axis=1)

@@ -11,7 +11,9 @@ from spinegui.records import Span
 
 
 def warm_up() -> None:
-    """Build and search a tiny index. One search in the `indexed` mode runs every searching kernel."""
+    """Build a tiny index, and search it in both modes."""
     samples = np.random.default_rng(0).normal(size=(2 * LEAF, SAMPLES, 2))
     probe = Probe.make(samples[0], [Span(0.5, 1.5)])
-    search(ShapeIndex.build(samples), probe, 1, "indexed", np.ones(len(samples), bool))
+    index, allowed = ShapeIndex.build(samples), np.ones(len(samples), bool)
+    search(index, probe, 1, "exact", allowed)
+    search(index, probe, 1, "indexed", allowed)

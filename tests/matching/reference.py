@@ -1,0 +1,155 @@
+"""The score of docs/method.md, written plainly in float64. It shares only its weights with the engine.
+
+A ring is a shape's samples as complex numbers. Leading axes, where there are any, are candidates.
+"""
+
+import math
+
+import numpy as np
+
+from spinegui.matching import feedback, stretch
+from spinegui.matching.triangles import BAND, REACHES
+
+TOLERANCE = 3e-5
+"""The engine's triangles, and its points midway between samples, are float32."""
+
+
+def distances(query, candidates, spans, method="combined", anywhere=False, relevant=(), irrelevant=()):
+    """(n,) distances from (m, 2) samples to (n, m, 2) samples."""
+    total = 0
+    for span in spans:
+        positions = positions_of(span)
+        marked = ([ring_of(shape) for shape in shapes] for shapes in (relevant, irrelevant))
+        moved = after_feedback(ring_of(query), positions, anywhere, *marked)
+        total = total + span.weight * span_distances(moved, ring_of(candidates), positions, method, anywhere)
+    return total / sum(span.weight for span in spans)
+
+
+def assert_ranked_alike(rows, found, expected, allowed, top):
+    """`rows`, at the distances `found`, are the `top` allowed rows by the `expected` distances of all."""
+    rows, least = np.asarray(rows)[:top], np.sort(expected[allowed])[:top]
+    assert len(set(rows.tolist())) == len(least) and allowed[rows].all()
+    np.testing.assert_allclose(found[:top], expected[rows], rtol=0, atol=TOLERANCE)
+    np.testing.assert_allclose(expected[rows], least, rtol=0, atol=TOLERANCE)
+
+
+def ring_of(samples):
+    return np.asarray(samples, float) @ [1, 1j]
+
+
+def positions_of(span):
+    per_side = 8 if span.length >= 1.75 else 16 if span.length >= 7 / 16 else 32
+    first, last = (math.floor(end * per_side + 0.5) for end in (span.start, span.start + span.length))
+    return np.arange(first, last + 1) / per_side
+
+
+def points_at(ring, positions):
+    count = ring.shape[-1]
+    before, share = np.divmod(positions * count / 4, 1)
+    before = before.astype(int)
+    return ring[..., before % count] * (1 - share) + ring[..., (before + 1) % count] * share
+
+
+def placements(ring, anywhere):
+    """The ring as it is, or started from each of its samples in turn."""
+    return [np.roll(ring, -shift, axis=-1) for shift in range(ring.shape[-1] if anywhere else 1)]
+
+
+def span_distances(query, rings, positions, method, anywhere):
+    if method == "dp":
+        return dp(query, rings, positions, free=anywhere)
+    placed = np.array(placements(rings, anywhere))
+    z, w = points_at(query, positions), points_at(placed, positions)
+    if method == "procrustes":
+        return procrustes(z, w).min(axis=0)
+    terms = (
+        procrustes(z, w),
+        contrast(size(z) / spread(z), size(w) / spread(w)),
+        contrast(size(z), size(w)),
+        dp(query, placed, positions, free=False),
+    )
+    weights = stretch.METHOD_WEIGHTS["combined"]
+    return sum(weight * term for weight, term in zip(weights, terms, strict=True)).min(axis=0)
+
+
+def centred(z):
+    return z - z.mean(axis=-1, keepdims=True)
+
+
+def spread(z):
+    return (abs(centred(z)) ** 2).sum(axis=-1)
+
+
+def size(z):
+    return (abs(np.diff(z)) ** 2).sum(axis=-1)
+
+
+def contrast(a, b):
+    return abs(a - b) / (a + b)
+
+
+def procrustes(z, w):
+    product = (centred(z).conj() * centred(w)).sum(axis=-1)
+    return np.sqrt(np.maximum(1 - abs(product) ** 2 / (spread(z) * spread(w)), 0))
+
+
+def triangle(ring, position, reach):
+    """The turning angle and the balance of lengths at one position, reaching so far to each side."""
+    a, b, c = np.moveaxis(points_at(ring, position + np.array([-reach, 0, reach])), -1, 0)
+    before, after = abs(b - a) ** 2, abs(c - b) ** 2
+    return np.angle((c - b) / (b - a)), (after - before) / (after + before)
+
+
+def dp(query, rings, positions, free):
+    """The cheapest path's cost for each point of the query that has a triangle."""
+    step, ends = positions[1] - positions[0], min(REACHES)
+    inner = positions[ends:-ends]
+    count, turn = len(inner), round(4 / step)
+    columns = inner[0] + step * np.arange(turn + 2 * count) if free else inner
+    ours = [{reach: triangle(query, place, reach * step) for reach in REACHES} for place in inner]
+    theirs = [{reach: triangle(rings, place, reach * step) for reach in REACHES} for place in columns]
+
+    def pairing(i, j):
+        fitting = [reach for reach in REACHES if reach <= ends + min(i, count - 1 - i)]
+        return sum(
+            stretch.ANGLE * abs(ours[i][reach][0] - theirs[j][reach][0])
+            + stretch.LENGTH * abs(ours[i][reach][1] - theirs[j][reach][1])
+            for reach in fitting
+        ) / len(fitting)
+
+    def merging(triangles):
+        return stretch.MERGE_FLAT + stretch.MERGE_PER_RADIAN * abs(triangles[ends][0])
+
+    cost = {(0, j): pairing(0, j) for j in range(turn if free else 1)}
+    for i in range(1, count):
+        for j in range(len(columns)):
+            ways = []
+            if (i - 1, j - 1) in cost:
+                ways.append(cost[i - 1, j - 1])
+            if (i - 2, j - 1) in cost:
+                ways.append(cost[i - 2, j - 1] + merging(ours[i - 1]))
+            if (i - 1, j - 2) in cost:
+                ways.append(cost[i - 1, j - 2] + merging(theirs[j - 1]))
+            if ways and (free or abs(i - j) <= BAND):
+                cost[i, j] = np.min(ways, axis=0) + pairing(i, j)
+    finished = [value for (i, j), value in cost.items() if i == count - 1 and (free or j == i)]
+    return np.min(finished, axis=0) / count
+
+
+def after_feedback(query, positions, anywhere, relevant, irrelevant):
+    target = points_at(query, positions)
+
+    def laid_on_query(ring):
+        ring = min(
+            placements(ring, anywhere), key=lambda each: procrustes(target, points_at(each, positions))
+        )
+        own = points_at(ring, positions)
+        turn = np.vdot(centred(own), centred(target))
+        return (ring - own.mean()) * turn / abs(turn) + target.mean()
+
+    right = np.mean([query, *map(laid_on_query, relevant)], axis=0)
+    if not irrelevant:
+        return right
+    wrong = np.mean([laid_on_query(ring) for ring in irrelevant], axis=0)
+    share = len(irrelevant) / (len(relevant) + len(irrelevant) + feedback.PRUDENCE)
+    return right + feedback.REPULSION * share * (right - wrong)
