@@ -5,7 +5,8 @@ python -m benchmarks.search [--sizes 31378 85000 1000000]
 dtaidistance runs its C code, on one core as it must, over the same features, computed beforehand and not
 timed. The candidates are one long series, cut into pieces that fit the cache, and hold only the stretch
 that our search reads. faiss gets vectors turned beforehand, so that its one Euclidean scan stands in for
-Procrustes distance. Every time is the median over the queries of each query's least time in three runs.
+Procrustes distance. A search's time is the median over the queries of each one's least in three runs.
+dtaidistance's does not depend on the query, and is reckoned from its median piece.
 """
 
 import subprocess
@@ -55,17 +56,18 @@ def peer_seconds(index: ShapeIndex, stretch: Stretch) -> float:
     blocks, room = index.segments[0].blocks, np.empty((4, len(pairs), LANES), np.float32)
     features = np.empty((PEER_PIECE // LANES, length * FEATURES, LANES), np.float32)
     paths = np.full((len(query) + 1, PEER_PIECE * length + 1), np.inf)
-    costs, spent = [], 0.0
+    costs, spent = [], []
     for first in range(0, len(blocks), len(features)):
         for block in range(first, min(first + len(features), len(blocks))):
-            open_triangles(blocks, block, pairs, room, features[block - first])
+            open_triangles(blocks, block, pairs, True, room, features[block - first])
         series = np.ascontiguousarray(features.transpose(0, 2, 1), float).reshape(-1, FEATURES)
         started = time.perf_counter()
         free_ends = (0, 0, len(series), len(series))
         dtw_cc.warping_paths_ndim(paths, query, series, False, True, psi=free_ends, penalty=0.1)
         costs.append(paths[-1, 1:].reshape(-1, length).min(axis=1))
-        spent += time.perf_counter() - started
-    return spent + timeit.timeit(lambda: np.argpartition(np.concatenate(costs)[: len(index)], 20), number=1)
+        spent.append(time.perf_counter() - started)
+    scoring = float(np.median(spent)) * len(index) / PEER_PIECE
+    return scoring + timeit.timeit(lambda: np.argpartition(np.concatenate(costs)[: len(index)], 20), number=1)
 
 
 def beside_dtaidistance(collection: Collection, ids: list[str], method: str, anywhere: bool) -> None:

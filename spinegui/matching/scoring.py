@@ -1,8 +1,9 @@
 """Distances from a probe to shapes: to chosen rows in full, and to all rows as lower bounds."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import reduce
+from typing import Any
 
 import numpy as np
 
@@ -20,18 +21,21 @@ CHUNK = 8192
 """Shapes that are scored together, so that they stay in the cache from one placement to the next."""
 
 THREADED_WORK = 5_000_000
-"""A scan that reads fewer points is over before threads would pay."""
+"""Work that reads fewer points is over before threads would pay."""
 
 
 def score(index: ShapeIndex, probe: Probe, rows: Array) -> Array:
     """The distance to each row: the very numbers that `search` gives."""
     rows = np.asarray(rows, np.int64)
     distances = np.zeros(len(rows))
-    for first in range(0, len(rows), CHUNK):
-        for blocks, chosen, local in index.locate(rows[first : first + CHUNK]):
-            distances[first + chosen] = sum(
-                best_placements(blocks, local, probe, stretch)[0] for stretch in probe.stretches
-            )
+    size = CHUNK // 2
+
+    def fill(first: int) -> None:
+        for blocks, chosen, local in index.locate(rows[first : first + size]):
+            for stretch in probe.stretches:
+                distances[first + chosen] += best_placements(blocks, local, probe, stretch)[0]
+
+    _spread(fill, range(0, len(rows), size), len(rows) * (_path_work(probe) + _form_work(probe)))
     return distances
 
 
@@ -76,7 +80,7 @@ def form_bounds(index: ShapeIndex, probe: Probe) -> Array:
         least = (reduce(np.minimum, (stretch.screen(blocks, p) for p in pairs)) for stretch, pairs in placed)
         return reduce(np.add, least)
 
-    return _scan(index, bounds, len(probe.shifts) * sum(len(stretch.stops) for stretch in probe.stretches))
+    return _scan(index, bounds, _form_work(probe))
 
 
 def likenesses(index: ShapeIndex, probe: Probe) -> Array:
@@ -86,15 +90,13 @@ def likenesses(index: ShapeIndex, probe: Probe) -> Array:
 
 
 def path_bounds(index: ShapeIndex, probe: Probe, limit: float) -> Array:
-    """A little less than every row's distance by `dp`, or anything above `limit` if the distance is."""
+    """Less than every row's distance by `dp`, or anything above `limit` if the distance is above it."""
 
     def bounds(blocks: Array) -> Array:
-        costs = (
-            each.path(blocks, each.column_pairs, limit * (1 + SCREEN_MARGIN)) for each in probe.stretches
-        )
+        costs = (stretch.path_bound(blocks, limit * (1 + SCREEN_MARGIN)) for stretch in probe.stretches)
         return reduce(np.add, costs) * (1 - SCREEN_MARGIN / 2)
 
-    return _scan(index, bounds, 8 * sum(len(stretch.columns) for stretch in probe.stretches))
+    return _scan(index, bounds, _path_work(probe))
 
 
 def _scan(index: ShapeIndex, measure: Callable[[Array], Array], points_a_shape: int) -> Array:
@@ -111,6 +113,18 @@ def _scan(index: ShapeIndex, measure: Callable[[Array], Array], points_a_shape: 
         for segment, start, stop in index.extents()
         for first in range(0, stop - start, size)
     ]
-    threaded = len(index) * points_a_shape >= THREADED_WORK
-    list(in_parallel(fill, pieces) if threaded else map(fill, pieces))
+    _spread(fill, pieces, len(index) * points_a_shape)
     return values
+
+
+def _form_work(probe: Probe) -> int:
+    return len(probe.shifts) * sum(len(stretch.stops) for stretch in probe.stretches)
+
+
+def _path_work(probe: Probe) -> int:
+    """In the points that `screen` could read in the time of one shape's DP."""
+    return 10 * sum(len(stretch.columns) for stretch in probe.stretches)
+
+
+def _spread(job: Callable[[Any], None], pieces: Iterable[Any], work: int) -> None:
+    list(in_parallel(job, pieces) if work >= THREADED_WORK else map(job, pieces))

@@ -95,26 +95,32 @@ class Stretch:
         form_costs(blocks, pairs, unit, self.measures, self.form_weights, SCREEN_MARGIN, costs)
         return costs.ravel()
 
-    def path(self, blocks: Array, pairs: Array, limit: float = np.inf) -> Array:
+    def path(self, blocks: Array, pairs: Array) -> Array:
         """The DP term of every lane. `pairs` say where `blocks` keep the columns."""
-        costs = np.empty((len(blocks), LANES), np.float32)
-        path_costs(blocks, pairs, self.features, self.weights, self.merging, self.starts, limit, 4, costs)
-        return costs.ravel()
+        return self._paths(blocks, pairs, lengths=True)[0]
+
+    def path_bound(self, blocks: Array, limit: float) -> Array:
+        """For whole shapes: `path` without its lengths, or anything above `limit` where that is."""
+        return self._paths(blocks, self.column_pairs, lengths=False, limit=limit)[0]
 
     def table(self, samples: Array) -> Array:
-        """(columns, points) the cost of the cheapest path to each pairing on one shape, then rows of infinity."""
-        blocks, costs = pack(samples[None]), np.empty((1, LANES), np.float32)
-        prices, kept = (self.features, self.weights, self.merging), 1 << len(self.columns).bit_length()
-        return path_costs(blocks, self.column_pairs, *prices, self.starts, np.inf, kept, costs)[
-            :, PAD:-PAD, 0
-        ]
+        """(columns, points) the cheapest path's cost to each pairing on one shape, then rows of infinity."""
+        kept = 1 << len(self.columns).bit_length()
+        return self._paths(pack(samples[None]), self.column_pairs, lengths=True, kept=kept)[1][:, PAD:-PAD, 0]
+
+    def _paths(
+        self, blocks: Array, pairs: Array, lengths: bool, limit: float = np.inf, kept: int = 4
+    ) -> tuple[Array, Array]:
+        costs = np.empty((len(blocks), LANES), np.float32)
+        prices = self.features, self.weights, self.merging
+        return costs.ravel(), path_costs(blocks, pairs, *prices, self.starts, lengths, limit, kept, costs)
 
 
 def features_at(samples: Array, columns: Array) -> Array:
     """(len(columns) - 2 * MARGIN, FEATURES) open triangles of one shape."""
     room = np.empty((4, len(columns), LANES), np.float32)
     features = np.empty(((len(columns) - 2 * MARGIN) * FEATURES, LANES), np.float32)
-    open_triangles(pack(samples[None]), 0, neighbours_of(columns), room, features)
+    open_triangles(pack(samples[None]), 0, neighbours_of(columns), True, room, features)
     return features[:, 0].reshape(-1, FEATURES).copy()
 
 

@@ -38,8 +38,10 @@ _ARCTANGENT = tuple(
 
 
 @kernel()
-def open_triangles(blocks: Array, block: int, pairs: Array, room: Array, features: Array) -> None:
-    """Fill (points * FEATURES, LANES) `features` for one block.
+def open_triangles(
+    blocks: Array, block: int, pairs: Array, lengths: bool, room: Array, features: Array
+) -> None:
+    """Fill (points * FEATURES, LANES) `features` for one block: the angles, and if `lengths` the balances.
 
     `pairs` has MARGIN more points at each end, and `room` is (4, len(pairs), LANES). An angle is the turn
     clockwise, in radians; a balance is (b^2 - a^2) / (b^2 + a^2) for the lengths a before and b after.
@@ -59,12 +61,13 @@ def open_triangles(blocks: Array, block: int, pairs: Array, room: Array, feature
             ux, uy = x - load(room, (xs, centre - reach)), y - load(room, (ys, centre - reach))
             vx, vy = load(room, (xs, centre + reach)) - x, load(room, (ys, centre + reach)) - y
             along, across = ux * vx + (uy * vy + _TINY), ux * vy - uy * vx
-            before, after = ux * ux + (uy * uy + _TINY), vx * vx + (vy * vy + _TINY)
             store(room, (alongs, point), along)
             store(room, (acrosses, point), across)
             slot = point * FEATURES + number
             store(features, (slot,), (abs(along) - abs(across)) / (abs(along) + abs(across)))
-            store(features, (slot + len(REACHES),), (after - before) / (after + before))
+            if lengths:
+                before, after = ux * ux + (uy * uy + _TINY), vx * vx + (vy * vy + _TINY)
+                store(features, (slot + len(REACHES),), (after - before) / (after + before))
         for point in range(points):
             slot = point * FEATURES + number
             t = load(features, (slot,))  # The tangent of the angle's distance from the nearest diagonal.
@@ -83,6 +86,7 @@ def path_costs(
     weights: Array,
     merging: Array,
     starts: int,
+    lengths: bool,
     limit: float,
     kept: int,
     costs: Array,
@@ -94,6 +98,7 @@ def path_costs(
     merging: the price of merging any point, and the further price per radian of its first angle.
     starts: 1 anchors the path at both ends and holds it to the BAND. With more, that many columns go once
         round the ring, and the path starts in any of them and ends anywhere.
+    lengths: whether the balances count. Without them, the cost is a lower bound and comes sooner.
     limit: a cost above this may come back as any number above it.
     kept: how many of the latest columns the table keeps: a power of two, at least 4.
 
@@ -109,7 +114,7 @@ def path_costs(
         for row in range(points + 2 * PAD):
             store(table, (column, row), never)
     for block in range(len(blocks)):
-        open_triangles(blocks, block, pairs[: distinct + 2 * MARGIN], room, features)
+        open_triangles(blocks, block, pairs[: distinct + 2 * MARGIN], lengths, room, features)
         cheapest = merge_column = never
         store(table, (wrap, PAD), never)
         store(table, (wrap, PAD + 1), never)
@@ -121,9 +126,7 @@ def path_costs(
             here, back_1, back_2 = column & wrap, (column - 1) & wrap, (column - 2) & wrap
             low = max(column - band, 0 if column < starts else 1)
             high = min(max(alive_1 + 2, alive_2 + 1) if column else 1, column + band + 1, points)
-            a0, b0 = load(features, (slot,)), load(features, (slot + 3,))
-            a1, b1 = load(features, (slot + 1,)), load(features, (slot + 4,))
-            a2, b2 = load(features, (slot + 2,)), load(features, (slot + 5,))
+            a0, a1, a2 = load(features, (slot,)), load(features, (slot + 1,)), load(features, (slot + 2,))
             alive = 0
             for point in range(low, high):
                 q, w, row = query[np.uint64(point)], weights[np.uint64(point)], PAD + point
@@ -133,7 +136,9 @@ def path_costs(
                     cost = min(load(table, (back_1, row - 1)), load(table, (back_1, row - 2)) + merge_point)
                     cost = min(cost, load(table, (back_2, row - 1)) + merge_column)
                 cost = cost + w[0] * abs(a0 - q[0]) + w[1] * abs(a1 - q[1]) + w[2] * abs(a2 - q[2])
-                cost = cost + w[3] * abs(b0 - q[3]) + w[4] * abs(b1 - q[4]) + w[5] * abs(b2 - q[5])
+                if lengths:
+                    for feature in range(len(REACHES), FEATURES):
+                        cost = cost + w[feature] * abs(load(features, (slot + feature,)) - q[feature])
                 store(table, (here, row), cost)
                 alive = point + 1 if any_within(cost, limit) else alive
             # The next two columns read no further than this beyond the cells just computed.
