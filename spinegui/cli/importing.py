@@ -59,10 +59,15 @@ def import_(
         # The import is safe by now, so it is reported before the index, which may be interrupted.
         for line in _report_lines(report, verbose):
             say(line)
-        if report.film_ids or report.updated:
-            with watching() as progress:
-                study.prepare_index(progress)
-        list_refused(report.notes)
+        try:
+            if report.film_ids or report.updated:
+                with watching() as progress:
+                    study.prepare_index(progress)
+        except KeyboardInterrupt:
+            say("The import is saved. The next search will build the index.", aside=True)
+            raise
+        finally:
+            list_refused(report.notes)
         if sources and not report.film_ids and not report.joins:
             raise InputError("Nothing was imported: no source holds a film or an outline that can be used.")
 

@@ -69,10 +69,11 @@ def _search(
         if save is not None:
             _check_name(study, save.strip(), query)
         result = study.run(query, progress)
+        progress("Searching", 1, 1)  # Compiling a kernel can swallow a Ctrl-C.
         result = replace(result, remarks=(*remarks, *result.remarks))
         chosen = ExportOptions(marks or {}, output.only_marked, output.coded)
         if target is None:
-            table, written = result_table(study, result, chosen), []
+            table, written = result_table(study, result, chosen, progress), []
         elif target.suffix.lower() in ENDINGS:
             written = export_result(study, result, target, chosen, progress)
         else:

@@ -144,7 +144,7 @@ def run_batch(
         except (QueryError, LimitError) as error:
             refused.append(Note("refused", f"query {number}", str(error)))
             continue
-        rows += tabulator.rows(result, PLAIN, number)
+        rows += tabulator.rows(result, PLAIN, progress, number)
         records.append({"query_number": number, **search_record(result, shown)})
     record = {**collection_record(catalogue, shown), "refused": len(refused), "queries": records}
     return Batch(tabulator.columns, rows, record, refused)

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import logging
 import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -30,7 +30,6 @@ _STYLE = {
     "text.parse_math": False,
     "text.color": INK,
     "text.hinting": "no_hinting",
-    "pdf.fonttype": 42,
     "svg.fonttype": "none",
     "svg.hashsalt": "spinegui",
     "image.composite_image": False,
@@ -51,31 +50,37 @@ def styled(text: str) -> Iterator[None]:
     """matplotlib's own defaults in place of the user's, and fonts that between them hold all of `text`."""
     import matplotlib.style
 
+    # It would warn of every fallback font that has no bold.
+    logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
     with _style_lock, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # No installed font has it: it shows as a box.
-        style: list[Any] = ["default", {**_STYLE, "font.family": _families(text)}]
+        fonts = _fonts_for(text)
+        # Journals ask for Type 42, but matplotlib embeds only TrueType soundly that way.
+        is_true_type = all(str(font.fname).lower().endswith(".ttf") for font in fonts.values())
+        own = {**_STYLE, "font.family": list(fonts), "pdf.fonttype": 42 if is_true_type else 3}
+        style: list[Any] = ["default", own]
         with matplotlib.style.context(style):
             yield
 
 
-def _families(text: str) -> list[str]:
+def _fonts_for(text: str) -> dict[str, FT2Font]:
+    """By family: our own font, and installed ones for the letters that it lacks."""
     from matplotlib import font_manager
 
-    families = [_FONT]
-    font = font_manager.get_font(font_manager.findfont(_FONT))
-    lacking = {letter for letter in text if letter.isprintable() and not font.get_char_index(ord(letter))}
     plain = {e.name for e in font_manager.fontManager.ttflist if e.style == "normal" and e.weight == 400}
-    for name in sorted(plain, key=lambda name: ("Sans" not in name, "Mono" in name, name)) if lacking else ():
-        if "Last Resort" in name or "LastResort" in name or not lacking:
-            continue
-        other = _font(name)
-        if held := {letter for letter in lacking if other and other.get_char_index(ord(letter))}:
-            families.append(name)
+    real = (name for name in plain if "LastResort" not in name.replace(" ", ""))
+    fonts: dict[str, FT2Font] = {}
+    lacking = set(filter(str.isprintable, text))
+    for name in sorted(real, key=lambda name: (name != _FONT, "Sans" not in name, "Mono" in name, name)):
+        if not lacking:
+            break
+        font = _font(name)
+        if font and (held := {letter for letter in lacking if font.get_char_index(ord(letter))}):
+            fonts[name] = font
             lacking -= held
-    return families
+    return fonts
 
 
-@cache
 def _font(name: str) -> FT2Font | None:
     from matplotlib import font_manager
 

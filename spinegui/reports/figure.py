@@ -97,12 +97,13 @@ def export_figure(
     size = min(round(grid.side / MM_AN_INCH * dpi), 1200)
     pictures, unread = read_pictures(collection, panels, size, progress)
 
-    title, settings = _heading(result, Disclosure(collection, options.coded), len(matches), options)
+    ranked = sum(match.rank is not None for match in matches)
+    title, settings = _heading(result, Disclosure(collection, options.coded), ranked, options)
     key = [
         f"Orange: the matched span. d: distance. A: anterior, on the {side} in every panel.",
         "⇄: film mirrored to face as the query does." * any(panel.mirrored for panel in panels),
         f"Below each id: {attribute}." * bool(attribute),
-        "–: marked, but not among the ranked matches." * any(match.rank is None for match in matches),
+        "Without a rank: marked, but not among the ranked matches." * (ranked < len(matches)),
         f"Outline alone for {counted(unread, 'film')} whose image could not be read." * bool(unread),
     ]
     legend = " ".join(filter(None, key))

@@ -1,7 +1,7 @@
 """A search's matches as a table, and that table as a file with the settings that made it."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -81,14 +81,16 @@ class Tabulator:
         tail += ["data"] * len(self._label)
         self.columns = [*head, *distinct_names(catalogue.attribute_names, [*head, *tail]), *tail]
 
-    def rows(self, result: Result, options: ExportOptions, number: int | None = None) -> list[Row]:
+    def rows(
+        self, result: Result, options: ExportOptions, progress: Progress, number: int | None = None
+    ) -> list[Row]:
         shown, catalogue, query = self._disclosure, result.scorer.catalogue, result.query
         matches, marks = listed_matches(result, options), options.marks_of(result)
         at = np.array([match.row for match in matches], np.int64)
         values = [
             [shown.value(name, value) for value in catalogue.column(name).at(at)] for name in self._names
         ]
-        values.insert(len(_DESCRIBING), [_span_cell(match.spans) for match in matches])
+        values.insert(len(_DESCRIBING), list(_matched_spans(matches, progress)))
         values += [catalogue.column(name).at(at) for name in self._measurements]
         numbering = [] if number is None else [number]
         asked = f"sketch from {shown.id(query.shape_id)}" if query.sketch else shown.id(query.shape_id)
@@ -108,6 +110,14 @@ class Tabulator:
         ]
 
 
+def _matched_spans(matches: Sequence[Match], progress: Progress) -> Iterator[str]:
+    """Slow for a long result of `anywhere`, where each match has to be aligned."""
+    for done, match in enumerate(matches, 1):
+        if done % 100 == 0:
+            progress("Placing the matches", done, len(matches))
+        yield _span_cell(match.spans)
+
+
 def _span_cell(spans: Sequence[Span], weights: bool = False) -> str:
     """Always with decimals, since a spreadsheet takes 1:2 for a time of day."""
     return ";".join(
@@ -117,11 +127,11 @@ def _span_cell(spans: Sequence[Span], weights: bool = False) -> str:
 
 
 def result_table(
-    collection: Collection, result: Result, options: ExportOptions = PLAIN
+    collection: Collection, result: Result, options: ExportOptions = PLAIN, progress: Progress = no_progress
 ) -> tuple[list[str], list[Row]]:
     """Columns and rows. A marked shape that is not among the ranked has a distance and no rank."""
     tabulator = Tabulator(result.scorer.catalogue, Disclosure(collection, options.coded))
-    return tabulator.columns, tabulator.rows(result, options)
+    return tabulator.columns, tabulator.rows(result, options, progress)
 
 
 def export_result(
@@ -140,7 +150,7 @@ def export_result(
         "only_marked": options.only_marked,
     }
     return write_with_record(
-        collection, Path(path), *result_table(collection, result, options), record, progress
+        collection, Path(path), *result_table(collection, result, options, progress), record, progress
     )
 
 

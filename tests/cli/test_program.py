@@ -170,6 +170,16 @@ def test_ctrl_c_stops_a_batch(study, tmp_path):
     assert (tmp_path / "a.csv").read_text() == "earlier"
 
 
+def test_ctrl_c_while_indexing_keeps_the_import_and_its_refusals(run, tmp_path, monkeypatch):
+    write_outlines(tmp_path / "a.csv", shape_rows(2))
+    monkeypatch.setattr(Collection, "prepare_index", lambda *_: signal.raise_signal(signal.SIGINT))
+    (tmp_path / "broken.json").write_text('{"shapes": [{"points": [[1,')
+    stderr = run("import new.spine a.csv broken.json", status=1).stderr
+    assert "The import is saved" in stderr
+    assert "broken.json" in stderr
+    assert "Shapes: 8" in run("info new.spine").stdout
+
+
 def test_ctrl_c_in_a_first_import_leaves_nothing_even_if_a_library_swallows_it(run, tmp_path, monkeypatch):
     write_outlines(tmp_path / "a.csv", shape_rows(2))
     carry_out = Collection.carry_out

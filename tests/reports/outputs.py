@@ -3,7 +3,7 @@
 import csv
 import zipfile
 
-import openpyxl
+from python_calamine import CalamineWorkbook
 
 from spinegui import Collection
 from spinegui.records import Query
@@ -21,7 +21,7 @@ def read_csv(path, delimiter=","):
 
 def read_sheet(path):
     """Rows of values. A formula would come back as its result."""
-    return list(openpyxl.load_workbook(path, data_only=True).active.values)
+    return CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False).to_python()
 
 
 def collection_of(folder, shapes, name="study.spine"):
