@@ -18,7 +18,7 @@ class Lane(QObject):
     def __init__(self, lanes: "Lanes", name: str) -> None:
         super().__init__(lanes)
         self._lanes = lanes
-        self._executor = ThreadPoolExecutor(1, f"spinegui-{name}")
+        self._executor = ThreadPoolExecutor(1, f"spinegui-lane-{name}")
         self._newest = self._oldest_wanted = 0
         self.pending = 0
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)

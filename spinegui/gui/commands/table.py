@@ -26,6 +26,7 @@ class Menu(NamedTuple):
 C = Command
 _TYPE_KEYS = dict(zip(SCALES["type"], "NCTBU", strict=True))
 
+# A command that changes an outline or how it is matched takes Ctrl or an F key, so stray typing does no harm.
 # fmt: off
 MENUS = (
     Menu("File", (
@@ -61,12 +62,12 @@ MENUS = (
         C("cancel", "Cancel the drag or the clicks", "Esc"),
         None,
         C("level", "Change level…", "F2"),
-        C("snap", "Snap to the bone again", "Shift+S"),
-        C("reset_landmarks", "Reset landmarks", "Shift+L"),
+        C("snap", "Snap to the bone again", "F5"),
+        C("reset_landmarks", "Reset landmarks", "Shift+F5"),
         C("exclude", "Exclude from searches…", "Shift+X"),
         C("delete_shape", "Delete shape", "Del", "delete-outline"),
         None,
-        C("facing", "Swap front and back", "Shift+A"),
+        C("facing", "Swap front and back", "Ctrl+Shift+A"),
         C("delete_film", "Delete film…", "Ctrl+Shift+Del"),
     )),
     Menu("View", (
@@ -83,8 +84,8 @@ MENUS = (
         C("invert", "Invert", "I"),
         C("enhance", "Enhance local contrast", "A"),
         C("flip", "Flip left to right", "Shift+F"),
-        C("turn_right", "Turn clockwise", "R"),
-        C("turn_left", "Turn anticlockwise", "Shift+R"),
+        C("turn_right", "Turn clockwise", "Ctrl+Right"),
+        C("turn_left", "Turn anticlockwise", "Ctrl+Left"),
         None,
         C("hide_outlines", "Hide outlines", "H"),
         C("landmarks", "Landmarks", "L", "dots-circle"),

@@ -29,7 +29,7 @@ def paint_body(painter: QPainter, camera: Camera, film: OpenFilm, body: Body, ch
         painter,
         ring,
         colour if chosen else theme.faded(colour, 0.9),
-        1.6 if chosen else 1,
+        1.8 if chosen else 1.3,
         fill,
         provisional,
     )

@@ -22,8 +22,6 @@ from spinegui.gui.results.tile_painter import MARGIN, Captions, describe, mark_b
 from spinegui.gui.state.page import Tile
 from spinegui.gui.widgets import tooltip
 
-_TILE_WIDTH = 112
-
 
 class _Model(QAbstractListModel):
     def __init__(self, grid: "Grid") -> None:
@@ -71,22 +69,20 @@ class Grid(QListView):
     ran_out = Signal()
     """The user has come to the last tile, and wants more."""
 
-    def __init__(self, crop_of: Callable[[Tile], QImage | None], strip: bool = False) -> None:
+    def __init__(self, crop_of: Callable[[Tile], QImage | None], tile_width: int = 112) -> None:
         super().__init__()
-        self.crop_of, self._strip = crop_of, strip
+        self.crop_of, self._tile_width = crop_of, tile_width
         self._model = _Model(self)
         self.setModel(self._model)
         self.setItemDelegate(_Delegate(self))
         self.setFlow(QListView.Flow.LeftToRight)
-        self.setWrapping(not strip)
+        self.setWrapping(True)
         self.setResizeMode(QListView.ResizeMode.Adjust)
         self.setUniformItemSizes(True)
         self.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
-        self.setHorizontalScrollMode(QListView.ScrollMode.ScrollPerPixel)
-        always, never = Qt.ScrollBarPolicy.ScrollBarAlwaysOn, Qt.ScrollBarPolicy.ScrollBarAlwaysOff
-        self.setVerticalScrollBarPolicy(never if strip else always)
-        self.setHorizontalScrollBarPolicy(always if strip else never)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setProperty("role", "plain")
         self.setAccessibleName("Matches")
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
@@ -154,10 +150,8 @@ class Grid(QListView):
 
     def _fit(self) -> None:
         text = self.captions.line_count * QFontMetrics(drawing.scaled(self.font(), 0.9)).height() + MARGIN
-        room = self.viewport().size()
-        width = (room.width() - 2) // max((room.width() - 2) // _TILE_WIDTH, 1)
-        if self._strip:
-            width = max(min(room.height() - text, 2 * _TILE_WIDTH), 40)
+        room = self.viewport().width() - 2
+        width = room // max(room // self._tile_width, 1)
         if (size := QSize(width, width + text)) != self.gridSize():
             self.setGridSize(size)
             self.doItemsLayout()

@@ -92,7 +92,7 @@ class ResultsPanel(QWidget):
         self._stack.setCurrentWidget(
             self.empty if not (page and page.result) else self.rankings if both else self.grid
         )
-        self.comparison.setVisible(bool(page and page.result) and not blind)
+        self.comparison.setVisible(bool(page and page.result) and not (blind or both))
         kept = self.active_grid if self.active_grid is not self.grid else self.rankings.grids["exact"]
         self._choose(kept if both else self.grid)
 

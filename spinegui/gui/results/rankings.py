@@ -15,11 +15,11 @@ _TITLES = {"exact": "(a) Without pre-indexing", "indexed": "(b) With pre-indexin
 class Rankings(QWidget):
     def __init__(self, crop_of: Callable[[Tile], QImage | None]) -> None:
         super().__init__()
-        self.grids = {mode: Grid(crop_of, strip=True) for mode in _TITLES}
+        self.grids = {mode: Grid(crop_of, tile_width=94) for mode in _TITLES}
         self.titles = {mode: OneLine() for mode in _TITLES}
         parts = [part for mode in _TITLES for part in (column(self.titles[mode], margin=6), self.grids[mode])]
         self.setLayout(column(*parts, spacing=0))
-        upper, lower = (grid.horizontalScrollBar() for grid in self.grids.values())
+        upper, lower = (grid.verticalScrollBar() for grid in self.grids.values())
         upper.valueChanged.connect(lower.setValue)
         lower.valueChanged.connect(upper.setValue)
 

@@ -118,6 +118,8 @@ class Workspace(QObject):
 
         def done(outcome: tuple[T, bool]) -> None:
             self.note_step(target, made=outcome[1])
+            if outcome[1] and (step := self.next_step(redo=False)):
+                self.said.emit(f"Saved: {step.label.lower()}")
             if then and self.is_open(target):
                 then(outcome[0])
 

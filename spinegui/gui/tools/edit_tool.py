@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter
 
 from spinegui.collection.upright import to_pixels
@@ -91,7 +91,7 @@ class BendingTool(Tool):
             radius = self.softness * contour.depth * camera.scale
             painter.setPen(drawing.pen(theme.faded(theme.ON_FILM, 0.5), 1, dashed=True))
             painter.setBrush(Qt.BrushStyle.NoBrush)
-            centre = drawing.polygon(camera.from_upright(contour.points_at([self._under[1]]))).first()
+            centre = QPointF(*camera.from_upright(contour.points_at(self._under[1])).tolist())
             painter.drawEllipse(centre, radius, radius)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter
 
 from spinegui.gui import drawing
@@ -102,7 +102,7 @@ class Tool:
         """The one whose outline is within reach, or else the one that the pointer is inside."""
         if hit := self.outline_at(pointer):
             return hit[0]
-        point = drawing.polygon(pointer.at[None]).first()
+        point = QPointF(*pointer.at.tolist())
         for body in self.bodies():
             ring = drawing.polygon(self.view.camera.from_upright(body.contour.ring))
             if ring.containsPoint(point, Qt.FillRule.OddEvenFill):
