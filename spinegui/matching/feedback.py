@@ -17,20 +17,24 @@ def moved(samples: Array, span: Span, anywhere: bool, relevant: Array, irrelevan
     if not marks:
         return samples
     stops = np.array(stops_of(span))
-    target = points_at(samples, stops)
     placements = stops + 2 * np.arange(SAMPLES if anywhere else 1)[:, None]
-    unit = standardise(target)
-
-    def laid_on_query(shape: Array) -> Array:
-        """Moved and turned but not scaled, because the span's size on its body is part of the score."""
-        placed = points_at(shape, placements)
-        products = standardise(placed).conj() @ unit
-        shift = int(np.abs(products).argmax())
-        centred = np.roll(shape @ [1, 1j], -shift) - placed[shift].mean()
-        return centred * np.exp(1j * np.angle(products[shift])) + target.mean()
-
-    query = np.mean([samples @ [1, 1j], *map(laid_on_query, relevant)], axis=0)
+    laid = _laid_on(points_at(samples, stops), np.concatenate([relevant, irrelevant]), placements)
+    query = np.vstack([samples @ [1, 1j], laid[: len(relevant)]]).mean(axis=0)
     if len(irrelevant):
-        away = query - np.mean([laid_on_query(shape) for shape in irrelevant], axis=0)
-        query += REPULSION * len(irrelevant) / (marks + PRUDENCE) * away
+        query += (
+            REPULSION * len(irrelevant) / (marks + PRUDENCE) * (query - laid[len(relevant) :].mean(axis=0))
+        )
     return np.stack([query.real, query.imag], axis=1).astype(np.float32)
+
+
+def _laid_on(target: Array, shapes: Array, placements: Array) -> Array:
+    """(k, SAMPLES) complex rings, each restarted, moved and turned so that its best placement fits `target`.
+
+    They are not scaled, because a span's size on its body is part of the score.
+    """
+    placed, each = points_at(shapes, placements), np.arange(len(shapes))[:, None]
+    products = standardise(placed).conj() @ standardise(target)
+    shifts = np.abs(products).argmax(axis=1)[:, None]
+    rings = (shapes @ [1, 1j])[each, (np.arange(SAMPLES) + shifts) % SAMPLES]
+    turns = np.exp(1j * np.angle(products[each, shifts]))
+    return (rings - placed[each, shifts].mean(axis=-1)) * turns + target.mean()

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from spinegui.matching import Probe, ShapeIndex, ranking, score, scoring, search
 from spinegui.records import PARTS, Span
 from tests.matching import reference
-from tests.matching.shapes import CORNERS, as_samples, bodies, everything, quadrilaterals
+from tests.matching.shapes import CORNERS, as_samples, bodies, everything, quadrilaterals, spur
 
 METHODS = ["combined", "dp", "procrustes"]
 CORNER = Span(0.5, 1.5)
@@ -131,8 +131,27 @@ def test_all_copies_of_the_last_match_are_returned_with_one_distance(method, any
     assert len(set(found.distances.tolist())) == 1
 
 
+@pytest.mark.parametrize("method", ["combined", "procrustes"])
+@given(spans, st.integers(0, 2999))
+def test_no_bound_exceeds_its_distance(index, method, span, row):
+    probe = Probe.make(SAMPLES[row], [span], method)
+    assert (scoring.form_bounds(index, probe) <= score(index, probe, np.arange(3000))).all()
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_part_finds_its_original_whatever_the_rest_looks_like(index, method):
+    for row, ring in enumerate(reference.ring_of(SAMPLES[:30])):
+        changed = ring + spur(3.5, ring[0] - ring[16]) / 3 + spur(2.5, ring[16] - ring[32]) / 3
+        probe = Probe.make(as_samples(changed), [CORNER], method)
+        assert search(index, probe, 1, "exact", everything(index)).rows.tolist() == [row]
+
+
 def test_the_bound_spares_most_shapes_the_dp(index):
-    assert 20 <= search(index, Probe.make(QUERIES[0], [CORNER]), 20, "exact", everything(index)).scored < 1500
+    assert (
+        20
+        <= search(index, Probe.make(QUERIES[0], [CORNER]), 20, "exact", everything(index)).scored
+        < len(index) * 2 / 3
+    )
 
 
 @pytest.mark.parametrize("method", METHODS)
