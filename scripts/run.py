@@ -71,7 +71,7 @@ def prepare(for_tests: bool = False) -> None:
         _STATE.mkdir(parents=True, exist_ok=True)
         with (_STATE / "lock").open("w") as lock:
             _take(lock.fileno())
-            _install(f"{ROOT}[test]" if for_tests else str(ROOT))
+            _install(".[test]" if for_tests else ".")
             for each in (stamp, _STATE / "program"):
                 each.write_text(_fingerprint())
             _UNFINISHED.unlink()
@@ -127,7 +127,9 @@ def _install(requirement: str) -> None:
     options = ("--disable-pip-version-check", "--no-input", "--prefer-binary", "--retries=2")
     command = _python("-m", "pip", "install", *options, "--editable", requirement)
     log = ""
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace") as pip:
+    with subprocess.Popen(
+        command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace"
+    ) as pip:
         for line in pip.stdout:
             log += line
             if line.startswith(("Collecting", "Installing collected")):
@@ -200,7 +202,7 @@ def _python(*arguments: str) -> list[str]:
 
 def _succeeds(command: list[str]) -> bool:
     try:
-        return not subprocess.run(command, capture_output=True).returncode
+        return not subprocess.run(command, cwd=ENVIRONMENT, capture_output=True).returncode
     except OSError:
         return False
 

@@ -1,0 +1,83 @@
+import ast
+import re
+import sys
+import tomllib
+from importlib import metadata
+
+import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from tests.setup.checkouts import ROOT
+
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+DECLARED = [Requirement(line) for line in PROJECT["dependencies"]]
+GPL = re.compile(r"\bA?GPL|(?<!Lesser )(?<!Library )General Public", re.IGNORECASE)
+
+
+def imported_modules():
+    for path in (ROOT / "spinegui").rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                yield from (alias.name.partition(".")[0] for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                yield node.module.partition(".")[0]
+
+
+def installed_with(requirements):
+    """Name: metadata, of these and of all that they bring in on this system."""
+    found, waiting = {}, list(requirements)
+    while waiting:
+        requirement = waiting.pop()
+        if (key := (canonicalize_name(requirement.name), *sorted(requirement.extras))) not in found:
+            found[key] = metadata.metadata(requirement.name)
+            for each in map(Requirement, metadata.requires(requirement.name) or []):
+                extras = ({"extra": extra} for extra in ("", *requirement.extras))
+                if not each.marker or any(map(each.marker.evaluate, extras)):
+                    waiting.append(each)
+    return {key[0]: about for key, about in found.items()}
+
+
+def licence(about):
+    """`License` comes last: it may hold the full texts of everything that a wheel bundles."""
+    classifiers = [line for line in about.get_all("Classifier", []) if line.startswith("License ::")]
+    return about.get("License-Expression") or " AND ".join(classifiers) or about.get("License")
+
+
+def binds_to_the_gpl(terms):
+    return all(GPL.search(choice) for choice in ([terms] if "(" in terms else terms.split(" OR ")))
+
+
+def test_the_dependencies_are_exactly_what_the_source_imports():
+    providers = metadata.packages_distributions()
+    declared = {canonicalize_name(requirement.name) for requirement in DECLARED}
+    used = set()
+    for module in set(imported_modules()) - sys.stdlib_module_names - {"spinegui"}:
+        used |= {canonicalize_name(name) for name in providers.get(module, [])} & declared or {module}
+    assert used == declared
+
+
+def test_every_dependency_has_one_lower_bound():
+    for requirement in [*DECLARED, *map(Requirement, PROJECT["optional-dependencies"]["test"])]:
+        assert [each.operator for each in requirement.specifier].count(">=") == 1, requirement
+
+
+def test_nothing_that_is_installed_with_spinegui_is_under_the_gpl():
+    licences = {name: licence(about) for name, about in installed_with(DECLARED).items()}
+    assert "shiboken6" in licences
+    assert {name: terms for name, terms in licences.items() if not terms or binds_to_the_gpl(terms)} == {}
+
+
+@pytest.mark.parametrize(
+    ("terms", "binds"),
+    [
+        ("GPL-3.0-only", True),
+        ("AGPL-3.0-or-later", True),
+        ("GPL-2.0-only AND (MIT OR Zlib)", True),
+        ("License :: OSI Approved :: GNU General Public License v3", True),
+        ("License :: OSI Approved :: GNU Lesser General Public License v3 (LGPLv3)", False),
+        ("LGPL-3.0-only OR GPL-2.0-only OR GPL-3.0-only", False),
+    ],
+)
+def test_the_gpl_is_recognised(terms, binds):
+    assert binds_to_the_gpl(terms) == binds
