@@ -28,6 +28,7 @@ class Driver:
         self.desk = desk = self.window.desk
         self.workspace, self.search, self.results = desk.workspace, desk.search, desk.results
         self.view, self.grid = desk.film.view, desk.results.grid
+        QTimer(self.window, interval=50).start()  # So that waiting for an event always ends.
         self.activate()
 
     def activate(self):
@@ -37,8 +38,7 @@ class Driver:
             assert QTest.qWaitForWindowActive(target)
 
     def wait_until(self, done, seconds=120):
-        deadline, tick = time.monotonic() + seconds, QTimer(interval=50)
-        tick.start()
+        deadline = time.monotonic() + seconds
         while not done():
             assert time.monotonic() < deadline, "the window did not get there in time"
             QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
