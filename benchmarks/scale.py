@@ -28,9 +28,9 @@ from spinegui import Collection, matching
 QUERY = "73557v0_L3"
 MAXRSS_PER_GB = 1e9 if sys.platform == "darwin" else 1e9 / 1024
 FIRST_SEARCH = f"""
-import resource, sys, spinegui
+import resource, sys, time, spinegui
 spinegui.Collection.open(sys.argv[1]).search({QUERY!r}, part="anterior-superior")
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+print(time.process_time(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
 """
 
 
@@ -61,6 +61,7 @@ def import_table(table: Path, path: Path) -> dict[str, str]:
     return {
         "Shapes imported": f"{report.shapes:,}",
         "Import and index, s": f"{calls[-1][0] - calls[0][0]:.1f}",
+        "its processor time, s": f"{time.process_time():.1f}",
         "its peak memory, GB": f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / MAXRSS_PER_GB:.2f}",
         "its longest wait for Cancel, s": f"{pause:.2f} ({stage.lower()})",
     }
@@ -68,9 +69,10 @@ def import_table(table: Path, path: Path) -> dict[str, str]:
 
 def open_and_search(path: Path) -> dict[str, str]:
     started = time.perf_counter()
-    peak = int(subprocess.check_output([sys.executable, "-c", FIRST_SEARCH, path]))
+    seconds, peak = map(float, subprocess.check_output([sys.executable, "-c", FIRST_SEARCH, path]).split())
     return {
         "Start Python, open and search, s": f"{time.perf_counter() - started:.2f}",
+        "that processor time, s": f"{seconds:.2f}",
         "that peak memory, GB": f"{peak / MAXRSS_PER_GB:.2f}",
     }
 

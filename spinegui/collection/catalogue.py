@@ -4,7 +4,9 @@ It is the saved index (the base) followed by the shapes that have changed since 
 in the base no longer count. So an edit is searchable at once, and nothing is rebuilt for it.
 """
 
+import ctypes
 import difflib
+import sys
 import threading
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -200,6 +202,7 @@ class CatalogueKeeper:
         return _Base(int(arrays["since"][0]), state, Segment(arrays), ShapeIndex.from_arrays(matching))
 
     def _build(self, progress: Progress) -> _Base:
+        _return_freed_memory()
         since = self._store.state().number
         segment, pieces = derive(self._store, None, progress)
         state = self._store.state()
@@ -212,3 +215,9 @@ class CatalogueKeeper:
                 self._store, state, {"since": np.array([since]), **segment.arrays, **matching}, progress
             )
         return _Base(since, state, segment, index)
+
+
+def _return_freed_memory() -> None:
+    """glibc keeps what an import has freed, and cannot use it for the index's large arrays."""
+    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
+        libc.malloc_trim(0)

@@ -206,7 +206,8 @@ class Store:
         db = sqlite3.connect(self.path, _WAIT_STEP, isolation_level=None, check_same_thread=False)
         db.row_factory = sqlite3.Row
         # Readers are locked out from the first page written, so an import keeps up to 256 MB to itself.
-        self._patiently(db, "PRAGMA cache_spill = 16384")
+        # SQLite takes a multiple of 256 pages for "never", which would keep it all in memory.
+        self._patiently(db, "PRAGMA cache_spill = 16383")
         return db
 
     def _check_format(self) -> None:

@@ -45,11 +45,12 @@ def carry_out(store: Store, plan: Plan, options: Options, progress: Progress) ->
     total = sum(len(film.shapes) for film in plan.films)
     pieces = in_pieces(plan.films, 1) if options.trace else in_pieces(plan.films)
     prepared, done = [], 0
+    progress(stage := "Tracing outlines" if options.trace else "Finding landmarks", done, total)
     for piece in in_parallel(
         partial(finish, options=options), (sort_out(store, films, options) for films in pieces)
     ):
-        progress("Tracing outlines" if options.trace else "Finding landmarks", done, total)
         done += len(piece.new) + len(piece.known)
+        progress(stage, done, total)
         prepared.append(piece)
     unfaced = [note.subject for piece in prepared for note in piece.notes if note.cause == NO_FACING]
     if unfaced and not any(piece.new or piece.known for piece in prepared):

@@ -81,7 +81,7 @@ class Saver:
             self._report.notes.append(Note("remark", film.id, cause))
         elif changed or moved or (film.picture and not stored["fingerprint"]):
             columns = self._picture(film)
-            if stored["fingerprint"] or stored["unit"] != "px":  # It may have been calibrated since the plan.
+            if stored["fingerprint"] or stored["unit"] != "px":  # Its scale is settled.
                 columns = {name: columns[name] for name in columns if name not in SCALE_COLUMNS}
             update(self._db, "films", film.id, **columns)
             if not stored["fingerprint"]:
