@@ -48,9 +48,10 @@ def best_placements(blocks: Array, rows: Array, probe: Probe, stretch: Stretch) 
     bounds = np.stack(
         [stretch.screen(whole, pairs)[: len(rows)] for pairs in _placed(probe, stretch)], axis=1
     )
-    first_try = _placed_costs(whole, items, bounds.argmin(axis=1), probe, stretch)
-    rivals, shifts = np.divmod(np.flatnonzero(bounds <= first_try[:, None]), len(probe.shifts))
-    costs = np.full(bounds.shape, np.inf)
+    likeliest, costs = bounds.argmin(axis=1), np.full(bounds.shape, np.inf)
+    costs[items, likeliest] = _placed_costs(whole, items, likeliest, probe, stretch)
+    bounds[items, likeliest] = np.inf
+    rivals, shifts = np.divmod(np.flatnonzero(bounds <= costs[items, likeliest, None]), len(probe.shifts))
     costs[rivals, shifts] = _placed_costs(whole, rivals, shifts, probe, stretch)
     return costs.min(axis=1), costs.argmin(axis=1)
 

@@ -39,9 +39,11 @@ class Stretch:
     stops: Array
     """(k,) the span's points."""
     pairs: Array
+    """The `neighbours_of` the stops."""
     unit: Array
     """(k, 2) the query there, standardised."""
     measures: tuple[float, float]
+    """The query's `winding_and_size`."""
     form_weights: tuple[float, float, float]
     """In the order of FORM_TERMS."""
     columns: Array
@@ -50,9 +52,10 @@ class Stretch:
     starts: int
     """In how many columns a path may start."""
     features: Array
-    """(k - 2, FEATURES) the open triangles of the span's inner points."""
+    """(k - 2 * ENDS, FEATURES) the open triangles of the span's inner points."""
     weights: Array
     merging: Array
+    """The prices that `path_costs` takes."""
 
     @classmethod
     def make(cls, samples: Array, span: Span, share: float, method: Method, anywhere: bool) -> Stretch:
