@@ -27,9 +27,14 @@ def launch(path: Path | None = None) -> int:
     window = MainWindow(user_data_path("spinegui", appauthor=False))
     report_crashes(window, window.desk.home.folder / "spinegui.log")
     signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
-    # While a worker runs Python, the GUI thread waits one interval for each of its turns.
-    sys.setswitchinterval(0.0005)
-    gc.freeze()  # Keeps the libraries' objects out of every later collection, which stops all threads.
+    tune_interpreter()
     window.show()
     window.files.start(path)
     return application.exec()
+
+
+def tune_interpreter() -> None:
+    """Keep Python's own pauses of the GUI thread short."""
+    # While a worker runs Python, the GUI thread waits one interval for each of its turns.
+    sys.setswitchinterval(0.0005)
+    gc.freeze()  # Keeps the libraries' objects out of every later collection, which stops all threads.
