@@ -32,9 +32,9 @@ from spinegui.records import Array, Span
 
 SPANS = ("0.5:1.5", "1.5:2.5", "0.5:2.5", "0.7:1.3", "0:1", "0.3:1.9", "3.4:0.6", "whole")
 QUERIES = 9
-PEER_PIECE = 512
-ANYWHERE_UP_TO = 100_000
-"""Past this many shapes, dtaidistance needs minutes for the searches `anywhere`."""
+PEER_PIECE = 128
+LARGE = 100_000
+"""Past this many shapes, the comparison `anywhere` is left out and the batch is shorter: they take minutes."""
 
 FIRST_SEARCH = """
 import sys, psutil
@@ -135,11 +135,12 @@ def other_work(path: Path, collection: Collection, ids: list[str]) -> None:
         search = partial(collection.search, part="anterior-superior", **settings)
         figures[name] = f"{1e3 * seconds(search, ids[:5]):.1f} ms"
 
-    batch = catalogue.ids(np.arange(1000) * len(catalogue.index) // 1000)
+    count = 1000 if len(catalogue.index) <= LARGE else 100
+    batch = catalogue.ids(np.arange(count) * len(catalogue.index) // count)
     started = time.perf_counter()
     for number, shape_id in enumerate(batch):
         collection.search(shape_id, span=SPANS[number % len(SPANS)])
-    figures["1,000 exact searches over the spans above"] = f"{time.perf_counter() - started:.1f} s"
+    figures[f"{count:,} exact searches over the spans above"] = f"{time.perf_counter() - started:.1f} s"
 
     started = time.perf_counter()
     memory = int(subprocess.check_output([sys.executable, "-c", FIRST_SEARCH, path, ids[0]]))
@@ -166,7 +167,7 @@ def main() -> None:
             rows = np.random.default_rng(0).choice(len(catalogue.index), 3 * QUERIES, replace=False)
             ids = catalogue.ids(rows[:QUERIES])
             beside_dtaidistance(collection, ids, "combined", anywhere=False)
-            if size <= ANYWHERE_UP_TO:
+            if size <= LARGE:
                 beside_dtaidistance(collection, ids, "dp", anywhere=True)
             beside_flat_scans(catalogue.index, rows)
             other_work(path, collection, ids)

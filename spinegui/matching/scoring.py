@@ -20,7 +20,7 @@ from spinegui.workers import in_parallel
 CHUNK = 8192
 """Shapes that are scored together, so that they stay in the cache from one placement to the next."""
 
-THREADED_WORK = 5_000_000
+THREADED_WORK = 3_000_000
 """Work that reads fewer points is over before threads would pay."""
 
 

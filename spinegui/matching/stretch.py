@@ -22,7 +22,7 @@ MERGE_PER_RADIAN = 1.0
 
 FORM_TERMS = ("Procrustes", "winding", "size")
 METHOD_WEIGHTS = {
-    "combined": (1.0, 3.5, 0.75, 1.0),
+    "combined": (1.0, 3.5, 0.75, 1.25),
     "dp": (0.0, 0.0, 0.0, 1.0),
     "procrustes": (1.0, 0.0, 0.0, 0.0),
 }
