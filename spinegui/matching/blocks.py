@@ -69,10 +69,15 @@ def point_at(blocks: Array, block: int, pairs: Array, stop: int) -> tuple[Lanes,
 
 @kernel()
 def _copy_lanes(blocks: Array, rows: Array, shifts: Array, wanted: Array, gathered: Array) -> None:
+    """Flat, unsigned indices spare the inner loop its multiplications and its tests for negative ones."""
+    source, target, stride = blocks.reshape(blocks.size), gathered.reshape(gathered.size), 2 * LANES
     for item in range(len(rows)):
-        block, lane = np.uint64(rows[item] // LANES), np.uint64(rows[item] % LANES)
-        shift = shifts[item]
+        origin = rows[item] // LANES * SAMPLES * stride + rows[item] % LANES
+        goal = item // LANES * len(wanted) * stride + item % LANES
+        shift, coming = shifts[item], rows[min(item + 2 * _AHEAD, len(rows) - 1)] // LANES
         for i in range(len(wanted)):
             sample = (wanted[i] + shift) % SAMPLES
-            gathered[item // LANES, i, 0, item % LANES] = blocks[block, sample, 0, lane]
-            gathered[item // LANES, i, 1, item % LANES] = blocks[block, sample, 1, lane]
+            for axis in range(2):
+                prefetch(blocks, (coming, sample, axis))
+                value = source[np.uint64(origin + sample * stride + axis * LANES)]
+                target[np.uint64(goal + i * stride + axis * LANES)] = value
