@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPen, QPolygonF, QTransform
 
 from spinegui.gui import theme
 from spinegui.records import Array
@@ -23,6 +23,11 @@ def grey_image(grey: Array) -> QImage:
     grey = np.ascontiguousarray(grey)
     image = QImage(grey.data, grey.shape[1], grey.shape[0], grey.shape[1], QImage.Format.Format_Grayscale8)
     return image.convertToFormat(QImage.Format.Format_RGB32)
+
+
+def transform(matrix: Array, offset: Array) -> QTransform:
+    """Takes a point to `matrix @ point + offset`."""
+    return QTransform(*matrix.T.ravel().tolist(), *offset.tolist())
 
 
 def smooth(painter: QPainter) -> None:

@@ -27,9 +27,9 @@ def describe_levels(levels: tuple[str, ...]) -> tuple[str, bool]:
         return f"{', '.join(repeated)} twice", True
     if len(named) < len(levels):
         return counted(len(levels), "shape"), False
-    return f"{named[0]}–{named[-1]} · {len(named)}" if len(named) > 5 else " ".join(
-        named
-    ) or "No outlines", False
+    if len(named) > 5:
+        return f"{named[0]}–{named[-1]} · {len(named)}", False
+    return " ".join(named) or "No outlines", False
 
 
 class _Model(QAbstractListModel):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -10,6 +11,17 @@ from spinegui.errors import Cancelled, SpineError
 
 T = TypeVar("T")
 Failure = Callable[[SpineError], object]
+Then = Callable[[], object] | None
+
+
+@dataclass(frozen=True)
+class _Delivery:
+    """Not a tuple, which Qt would copy into a list."""
+
+    generation: int | None
+    outcome: Any
+    then: Callable[[Any], object]
+    fail: Failure | None
 
 
 class Lane(QObject):
@@ -65,7 +77,7 @@ class Lane(QObject):
             self.pending += 1
             self._executor.submit(run)
 
-    def _deliver(self, delivery: "_Delivery") -> None:
+    def _deliver(self, delivery: _Delivery) -> None:
         self.pending -= 1
         outcome = delivery.outcome
         if isinstance(outcome, Exception) and not isinstance(outcome, SpineError):
@@ -78,15 +90,6 @@ class Lane(QObject):
             delivery.fail(outcome)
         elif not isinstance(outcome, Cancelled):
             self._lanes.failed.emit(str(outcome))
-
-
-class _Delivery:
-    """Not a tuple, which Qt would copy into a list."""
-
-    def __init__(
-        self, generation: int | None, outcome: Any, then: Callable[[Any], object], fail: Failure | None
-    ):
-        self.generation, self.outcome, self.then, self.fail = generation, outcome, then, fail
 
 
 class Lanes(QObject):
@@ -107,6 +110,11 @@ class Lanes(QObject):
     @property
     def idle(self) -> bool:
         return not any(lane.pending for lane in self._lanes.values())
+
+    @property
+    def occupied(self) -> bool:
+        """Long work is under way. Nothing else may be started, even before its progress bar has appeared."""
+        return self["long"].pending > 0
 
     def until_closed(self, stage: str, done: int, total: int) -> None:
         """A `Progress` that stops work when the window closes."""

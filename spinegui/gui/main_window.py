@@ -17,7 +17,8 @@ from spinegui.gui.commands.searching import Searching
 from spinegui.gui.commands.studies import Studies
 from spinegui.gui.commands.viewing import Viewing
 from spinegui.gui.desk import Desk
-from spinegui.gui.dialogs.prompts import Chooser, tell
+from spinegui.gui.dialogs.chooser import Chooser
+from spinegui.gui.dialogs.prompts import tell
 from spinegui.gui.film.panel import FilmPanel
 from spinegui.gui.film_list import FilmList
 from spinegui.gui.lanes import Lanes
@@ -37,7 +38,7 @@ class MainWindow(QMainWindow):
         self.setWindowIcon(theme.application_icon())
         home, lanes = Home(home_folder), Lanes(self)
         theme.apply_theme(home.get("light", False))
-        workspace, actions = Workspace(lanes), Actions(self)
+        workspace, actions = Workspace(lanes), Actions(self, lanes)
         search = Search(workspace, lanes)
         self.desk = desk = Desk(
             window=self,
@@ -59,7 +60,7 @@ class MainWindow(QMainWindow):
             Viewing(desk),
             Editing(desk),
             Searching(desk),
-            GradingCommands(desk),
+            GradingCommands(desk, going),
             Exporting(desk),
             Studies(desk, going),
         )
@@ -68,6 +69,7 @@ class MainWindow(QMainWindow):
             workspace.opened,
             workspace.changed,
             workspace.film_changed,
+            workspace.steps_changed,
             search.asked,
             search.answered,
             search.marked,
@@ -107,14 +109,11 @@ class MainWindow(QMainWindow):
 
     def _name_collection(self) -> None:
         workspace, choice = self.desk.workspace, self.desk.actions.choice
-        name = (
-            ""
-            if workspace.collection is None
-            else "Demo (simulated)"
-            if workspace.is_demo
-            else workspace.collection.path.name
-        )
-        self.setWindowTitle(f"{name} – spinegui" if name else "spinegui")
+        if workspace.collection is None:
+            self.setWindowTitle("spinegui")
+        else:
+            name = "Demo (simulated)" if workspace.is_demo else workspace.collection.path.name
+            self.setWindowTitle(f"{name} – spinegui")
         text = "You are searching the demo: simulated films, not patients." if workspace.is_demo else ""
         self.demo_banner.say(text, [choice("open", "Open your own…"), choice("new", "New collection…")])
 
@@ -123,7 +122,7 @@ class MainWindow(QMainWindow):
         self.hint.setText(self.desk.film.mouse.tool.hint)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if any(url.isLocalFile() for url in event.mimeData().urls()):
+        if not self.desk.lanes.occupied and any(url.isLocalFile() for url in event.mimeData().urls()):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
@@ -137,7 +136,8 @@ class MainWindow(QMainWindow):
             return
         if not self._leaving:
             event.ignore()
-            self.files.when_safe_to_quit(self._leave)
+            if not (event.spontaneous() and desk.lanes.occupied):  # Ctrl-C in the terminal still stops it.
+                self.files.when_safe_to_quit(self._leave)
             return
         desk.home.set("geometry", self.saveGeometry())
         desk.home.set("panels", self._splitter.saveState())

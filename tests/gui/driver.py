@@ -113,7 +113,8 @@ class Driver:
         return text
 
     def choose_file(self, path):
-        assert isinstance(dialog := self.dialog, QFileDialog), self.dialog
+        dialog = self.dialog
+        assert isinstance(dialog, QFileDialog), dialog
         dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
         dialog.accept()
         self.settle()

@@ -72,6 +72,15 @@ def test_a_metadata_table_gives_the_facing_in_the_dialog(app, study, lab, tmp_pa
     assert study.shape("b_L2").attributes == {"site": "A"}
 
 
+def test_a_flip_in_the_dialog_outlasts_a_table_that_says_nothing_about_facing(app, study, tmp_path):
+    app.open(write_outlines(tmp_path / "more.csv", shape_rows(1, seed=4, prefix="G")))
+    app.key(Qt.Key.Key_F)
+    app.press("Add metadata")
+    app.choose_file(write_rows(tmp_path / "sites.csv", [{"film": "G000", "site": "A"}]))
+    app.press("Import")
+    assert study.film("G000").facing == "left"
+
+
 def test_cancel_leaves_the_collection_as_it_was(app, study, lab, monkeypatch):
     from spinegui.collection.importing import importer
 

@@ -145,9 +145,9 @@ def test_soft_drag_is_saved_shows_in_the_search_and_is_undone(app, study):
     before, distance = study.shape("F000_L2").outline, app.search.page.result[0].distance
     app.command("tool_edit")
     tip = app.on_outline("F000_L2", 1.0)
-    app.drag([tip, tip + (10, -10), tip + (30, -25)])
+    app.drag([tip, tip + np.array((10, -10)), tip + np.array((30, -25))])
     after = study.shape("F000_L2")
-    assert np.linalg.norm(app.on_film(after.outline) - (tip + (30, -25)), axis=1).min() < 2
+    assert np.linalg.norm(app.on_film(after.outline) - (tip + np.array((30, -25))), axis=1).min() < 2
     assert shapely.Polygon(after.outline).exterior.distance(shapely.Point(before[36])) < 1e-6
     assert app.search.page.result[0].distance != distance
     app.command("undo")
@@ -167,7 +167,7 @@ def test_vertices_pins_and_landmarks(app, study):
     app.click(menu.actionGeometry(menu.actions()[0]).center(), widget=menu)
     assert len(study.shape("F000_L2").outline) == 48
 
-    pin = app.on_outline("F000_L2", 3.5) + (12, 0)
+    pin = app.on_outline("F000_L2", 3.5) + np.array((12, 0))
     app.click(pin, modifiers=SHIFT)
     assert (
         shapely.Polygon(app.on_film(study.shape("F000_L2").outline)).exterior.distance(shapely.Point(pin))

@@ -121,9 +121,11 @@ def test_a_sketch_changes_the_matches_and_nothing_stored(app, study, average):
     tip = app.on_outline(app.search.origin.body.id, 1.0)
     app.drag(tip + np.linspace(0, 1, 5)[:, None] * (30, -15), release=False)
     assert app.matches != before
-    app.release(tip + (30, -15))
+    app.release(tip + np.array((30, -15)))
     np.testing.assert_allclose(
-        app.view.camera.from_upright(app.search.origin.contour.landmarks[7]), tip + (30, -15), atol=6
+        app.view.camera.from_upright(app.search.origin.contour.landmarks[7]),
+        tip + np.array((30, -15)),
+        atol=6,
     )
     assert study.state == state
 

@@ -23,11 +23,11 @@ def test_zoom_keeps_the_point_under_the_pointer_and_pan_follows_it(app):
     app.drag([at, at - (0, 60)], RIGHT)
     assert app.view.camera.zoom > 2 * zoom
     np.testing.assert_allclose(app.on_film(pixel), at)
-    app.drag([at, at + (30, 40)], MIDDLE)
+    app.drag([at, at + np.array((30, 40))], MIDDLE)
     QTest.keyPress(app.view, Qt.Key.Key_Space)
-    app.drag([at, at + (10, 10)])
+    app.drag([at, at + np.array((10, 10))])
     QTest.keyRelease(app.view, Qt.Key.Key_Space)
-    np.testing.assert_allclose(app.on_film(pixel), at + (40, 50))
+    np.testing.assert_allclose(app.on_film(pixel), at + np.array((40, 50)))
     assert app.search.origin is None
     app.command("actual_size")
     assert app.view.camera.zoom == pytest.approx(1)

@@ -10,6 +10,7 @@ from spinegui.errors import SpineError
 from spinegui.gui import theme
 from spinegui.gui.commands.table import MENUS, Command, Menu
 from spinegui.gui.dialogs.prompts import tell
+from spinegui.gui.lanes import Lanes
 from spinegui.gui.widgets import Choice
 
 Test = Callable[[], object]
@@ -18,9 +19,9 @@ _LOCAL = ("open_match", "delete_shape")
 
 
 class Actions(QObject):
-    def __init__(self, window: QMainWindow) -> None:
+    def __init__(self, window: QMainWindow, lanes: Lanes) -> None:
         super().__init__(window)
-        self._window = window
+        self._window, self._lanes = window, lanes
         self._actions: dict[str, QAction] = {}
         self._menus: dict[str, QMenu] = {}
         self._icons: dict[QAction, str] = {}
@@ -47,7 +48,7 @@ class Actions(QObject):
 
         def run() -> None:
             try:
-                if when is None or when():
+                if not self._lanes.occupied and (when is None or when()):
                     do()
             except SpineError as error:
                 tell(self._window, str(error))
@@ -72,7 +73,7 @@ class Actions(QObject):
                 self[name].setChecked(bool(checked()))
 
     def _add_menu(self, parent: QMenu | QMenuBar, menu: Menu) -> None:
-        self._menus[menu.title] = widget = QMenu(menu.title, parent)
+        self._menus[menu.name] = widget = QMenu(menu.title, parent)
         parent.addMenu(widget)
         if menu.icon:
             self._icons[widget.menuAction()] = menu.icon

@@ -24,12 +24,8 @@ class Editing:
     def __init__(self, desk: Desk) -> None:
         self._desk, self._workspace = desk, desk.workspace
         bind, workspace = desk.actions.bind, desk.workspace
-        bind(
-            "undo",
-            partial(workspace.step, redo=False),
-            lambda: self._name_step("undo") or desk.lanes["edit"].pending,
-        )
-        bind("redo", partial(workspace.step, redo=True), lambda: self._name_step("redo"))
+        for name in ("undo", "redo"):
+            bind(name, partial(workspace.step, redo=name == "redo"), partial(self._name_step, name))
         bind("level", self._on_body(self._ask_level), self._body)
         bind(
             "snap",
@@ -79,9 +75,10 @@ class Editing:
         return partial(self._workspace.edit, owner=film.owner if (film := self._film()) else None)
 
     def _name_step(self, name: str) -> bool:
-        step = self._workspace.next_step(redo=name == "redo")
-        self._desk.actions[name].setText(f"{name.capitalize()} {step.label.lower() if step else ''}".strip())
-        return step is not None
+        label = self._workspace.steps.label(redo=name == "redo")
+        self._desk.actions[name].setText(f"{name.capitalize()} {(label or '').lower()}".strip())
+        # What is still being saved may leave a step, and the key may be pressed before it has.
+        return label is not None or self._desk.lanes["edit"].pending > 0
 
     def _ask_level(self, body: Body) -> None:
         field, edit = QComboBox(editable=True, maxVisibleItems=len(LEVELS)), self._editor()

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QSpinBox, QWidget
 
 from spinegui.collection import Collection, Result
+from spinegui.errors import ExportError
 from spinegui.gui.desk import Desk
 from spinegui.gui.dialogs.prompts import ask_form
 from spinegui.gui.widgets import tick_box
@@ -61,8 +62,15 @@ class Exporting:
         bind("copy_methods", self._copy_methods, lambda: search.page)
         bind("export_shapes", self._ask_shapes, desk.has_collection)
 
+    def _refuse_if_blind(self) -> None:
+        if self._desk.results.blind:
+            raise ExportError(
+                "An export shows ranks and others' grades. Leave blind grading first (Shift+B)."
+            )
+
     def _wish(self) -> _Wish:
         desk = self._desk
+        self._refuse_if_blind()
         return _Wish(
             desk.collection,
             desk.search.complete_query(),
@@ -160,6 +168,7 @@ class Exporting:
         self._copy("a sentence for Methods", text_of)
 
     def _ask_shapes(self) -> None:
+        self._refuse_if_blind()
         desk, collection = self._desk, self._desk.collection
         kinds, coded = QComboBox(), coded_box(desk)
         kinds.addItems(list(_SHAPE_KINDS))

@@ -1,23 +1,24 @@
 """Opening collections, X-rays and the demo, and leaving without losing anything."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from spinegui.collection import Collection
 from spinegui.collection.store import State
-from spinegui.errors import InputError
+from spinegui.errors import CollectionError, InputError
 from spinegui.gui.commands.going import Going
 from spinegui.gui.commands.importing import Importing
 from spinegui.gui.commands.loose_films import LooseFilms
 from spinegui.gui.desk import Desk
-from spinegui.gui.dialogs.prompts import ask
+from spinegui.gui.dialogs.prompts import ask, tell
+from spinegui.gui.lanes import Then
 from spinegui.gui.state.open_film import Body
 from spinegui.gui.state.page import Origin
 from spinegui.gui.widgets import caption
 from spinegui.records import Progress, Query
 
-Then = Callable[[], object] | None
 _Opened = tuple[Collection, bool, State, Query | None, Body | None]
 _COLLECTIONS = "Collections (*.spine)"
 
@@ -46,13 +47,13 @@ class Files:
         if path and (collection := _collection_at(path)):
             self.open_collection(collection)
         elif last and Path(last).is_file():
-            self.open_collection(Path(last), then)
+            self.open_collection(Path(last), then, otherwise=then)
         elif path and path.is_dir():
             self.open_paths([path])
         else:
+            self.open_demo(then, otherwise=then)
             if last:
-                self._desk.say(f"{Path(last).name}, which was open last, is no longer there.")
-            self.open_demo(then)
+                tell(self._desk.window, f"{last}, which was open last, is not there now. This is the demo.")
 
     def open_paths(self, paths: Sequence[Path]) -> None:
         """A collection opens; one X-ray is shown without being added; anything else is an import."""
@@ -73,16 +74,13 @@ class Files:
 
         self._desk.run("Opening", sort_out, lambda act: act())
 
-    def open_collection(self, path: Path, then: Then = None) -> None:
-        self._switch(f"Opening {path.name}", lambda progress: Collection.open(path), then)
+    def open_collection(self, path: Path, then: Then = None, otherwise: Then = None) -> None:
+        self._switch(f"Opening {path.name}", lambda progress: Collection.open(path), then, otherwise)
 
-    def open_demo(self, then: Then = None) -> None:
-        def make(progress: Progress) -> Collection:
-            from spinegui.demo import write_demo
-
-            return Collection.open(write_demo(self._desk.home.demo, progress))
-
-        self._switch("Making the demo's simulated films", make, then)
+    def open_demo(self, then: Then = None, otherwise: Then = None) -> None:
+        self._switch(
+            "Making the demo's simulated films", partial(_demo, self._desk.home.demo), then, otherwise
+        )
 
     def new_collection(self, then: Then = None) -> None:
         def create(path: Path) -> None:
@@ -96,7 +94,7 @@ class Files:
     def with_own_collection(self, then: Callable[[], object]) -> None:
         """Call `then` once a collection other than the demo is open."""
         desk = self._desk
-        if desk.has_collection() and not desk.workspace.is_demo:
+        if desk.has_own_collection():
             then()
             return
         existing = partial(
@@ -122,7 +120,9 @@ class Files:
         else:
             then()
 
-    def _switch(self, title: str, make: Callable[[Progress], Collection], then: Then) -> None:
+    def _switch(
+        self, title: str, make: Callable[[Progress], Collection], then: Then, otherwise: Then = None
+    ) -> None:
         def work(progress: Progress) -> _Opened:
             collection = make(progress)
             try:
@@ -132,7 +132,9 @@ class Files:
                 collection.close()
                 raise
 
-        self._when_marks_are_safe(lambda: self._desk.run(title, work, partial(self._opened, then=then)))
+        self._when_marks_are_safe(
+            lambda: self._desk.run(title, work, partial(self._opened, then=then), otherwise)
+        )
 
     def _opened(self, opened: _Opened, then: Then) -> None:
         desk, (collection, is_demo, state, query, body) = self._desk, opened
@@ -166,6 +168,19 @@ def _collection_at(path: Path) -> Path | None:
     """The path itself, or the only collection in a folder."""
     found = list(path.glob("*.spine")) if path.is_dir() else [path] if path.suffix.lower() == ".spine" else []
     return found[0] if len(found) == 1 else None
+
+
+def _demo(folder: Path, progress: Progress) -> Collection:
+    """One that cannot be read is made again: it holds nobody's work."""
+    from spinegui.demo import write_demo
+
+    if (path := folder / "demo.spine").exists():
+        try:
+            return Collection.open(path)
+        except CollectionError:
+            with suppress(OSError):
+                path.unlink()
+    return Collection.open(write_demo(folder, progress))
 
 
 def _first_query(collection: Collection) -> tuple[Query | None, Body | None]:

@@ -10,6 +10,7 @@ from spinegui.collection import Collection
 from spinegui.collection.grading import CORNERS, SCALES
 from spinegui.errors import InputError
 from spinegui.formats.cells import parse_value
+from spinegui.gui.commands.going import Going
 from spinegui.gui.desk import Desk
 from spinegui.gui.dialogs.prompts import ask_form
 from spinegui.gui.results.tile_painter import Grading
@@ -19,8 +20,9 @@ _WITHOUT_SEVERITY = ("none", "unreadable")
 
 
 class GradingCommands:
-    def __init__(self, desk: Desk) -> None:
-        self._desk, self._results = desk, desk.results
+    def __init__(self, desk: Desk, going: Going) -> None:
+        self._desk, self._going, self._results = desk, going, desk.results
+        self._enlarged: str | None = None
         self._query_corner: str | None = None
         bind, results = desk.actions.bind, desk.results
         bind(
@@ -33,7 +35,7 @@ class GradingCommands:
             "blind",
             self._toggle_blind,
             desk.has_collection,
-            lambda: results.grading and results.grading.blind,
+            lambda: results.blind,
         )
         bind("rater", lambda: self._ask_rater(self._rename))
         bind("other_corner", self._other_corner, lambda: results.grading)
@@ -43,6 +45,18 @@ class GradingCommands:
         bind("withdraw", partial(self._grade_corner, dict.fromkeys(SCALES)), self._can_grade)
         bind("grade_attribute", self._ask_attribute, self._can_grade)
         desk.search.asked.connect(self._follow_query)
+        results.chosen.connect(self._enlarge)
+
+    def _enlarge(self) -> None:
+        """A thumbnail is too small to grade from, so the film follows the match that is being graded."""
+        tile = self._results.active_grid.current
+        if not self._results.grading:
+            self._enlarged = None
+        elif tile and tile.match and tile.key != self._enlarged:
+            if self._enlarged is None:
+                self._going.remember()
+            self._enlarged = tile.key
+            self._going.to_film(self._desk.collection, tile.body.shape.film.id, tile.body.id)
 
     def _can_grade(self) -> bool:
         return bool(self._results.grading and self._results.active_grid.selected)

@@ -34,15 +34,20 @@ class Importing:
         bind(
             "import_grades",
             lambda: chooser.file("Import grades", grades, self._import_grades),
-            desk.has_collection,
+            desk.has_own_collection,
         )
         bind(
             "locate",
             lambda: chooser.directory("The folder with the images", self._locate),
-            desk.has_collection,
+            lambda: workspace.on_loose_film or desk.has_collection(),
         )
         bind(
-            "choose_image", self._choose_image, lambda: workspace.shown and workspace.shown.owner is not None
+            "choose_image",
+            self._choose_image,
+            lambda: (
+                workspace.on_loose_film
+                or (workspace.shown and workspace.shown.owner is not None and not workspace.is_demo)
+            ),
         )
 
     def start(self, sources: Sequence[Path], tables: Sequence[Path] = ()) -> None:
@@ -73,7 +78,7 @@ class Importing:
                 owner.prepare_index(progress)
                 return report
 
-            self._desk.run("Importing", work, then)
+            self._desk.run("Importing" if replan else "Opening", work, then)
 
         present(ImportDialog(self._desk, plan, replan, carry_out))
 
@@ -100,13 +105,16 @@ class Importing:
         owner = desk.workspace.loose if desk.workspace.on_loose_film else desk.collection
         assert owner is not None
 
+        def work(progress: Progress) -> tuple[int, int]:
+            with desk.workspace.steps.recording([owner]):
+                return owner.images.locate(folder, progress)
+
         def done(counts: tuple[int, int]) -> None:
-            desk.workspace.note_step(owner, made=counts[0] > 0)
             desk.workspace.refresh()
             text = f"Found {counted(counts[0], 'image')}. Still missing: {counts[1]:,}."
             tell(desk.window, text if any(counts) else "No image is missing.", QMessageBox.Icon.Information)
 
-        desk.run("Locating images", partial(owner.images.locate, folder), done)
+        desk.run("Locating images", work, done)
 
     def _choose_image(self) -> None:
         workspace = self._desk.workspace

@@ -34,8 +34,16 @@ class LooseFilms:
         """Films that were still open when the window last went down without asking."""
         if self._path.exists():
             self._desk.run(
-                "Recovering films", lambda progress: Collection.open(self._path), self._use_recovered
+                "Recovering films",
+                lambda progress: Collection.open(self._path),
+                self._use_recovered,
+                self._set_aside,
             )
+
+    def _set_aside(self) -> None:
+        """A file that cannot be read would be in the way of every X-ray that is opened from now on."""
+        with suppress(OSError):
+            self._path.replace(self._path.with_suffix(".damaged"))
 
     def _use_recovered(self, loose: Collection) -> None:
         self._workspace.loose = loose
@@ -44,7 +52,7 @@ class LooseFilms:
     def open(self, image: Path) -> None:
         """A film that the collection has is shown there, with its outlines."""
         desk, workspace = self._desk, self._workspace
-        owners = [owner for owner in (workspace.collection, workspace.loose) if owner is not None]
+        owners = workspace.owners
 
         def look(progress: Progress) -> tuple[Collection, str | Plan]:
             for owner in owners:
@@ -103,33 +111,29 @@ class LooseFilms:
             return new_ids
 
         def moved(new_ids: list[str]) -> None:
-            workspace.forget_steps(loose)
             desk.say(f"Added to {desk.collection.path.name}.")
-            self._going.to_film(
-                desk.collection, new_ids[0], then=partial(self._search_from_twin, desk.search.origin)
-            )
+            origin = desk.search.origin
+            moving = origin and origin.owner is loose and origin.body.shape.film.id == film_ids[0]
+            follow = partial(self._search_from_twin, origin, desk.search.name) if origin and moving else None
+            self._going.to_film(desk.collection, new_ids[0], then=follow)
             if then:
                 then()
 
         self._with_own(lambda: workspace.edit(move, moved, desk.collection))
 
-    def _search_from_twin(self, origin: Origin | None) -> None:
+    def _search_from_twin(self, origin: Origin, name: str) -> None:
         """The query goes on, from the same outline in its new place."""
         shown = self._workspace.shown
-        for body in shown.bodies if shown and origin else ():
-            if shown and origin and body.shape.outline.tobytes() == origin.body.shape.outline.tobytes():
+        for body in shown.bodies if shown else ():
+            if body.shape.outline.tobytes() == origin.body.shape.outline.tobytes():
                 self._workspace.choose(body.id)
-                self._desk.search.ask(Origin(shown.owner, body, origin.bent))
+                self._desk.search.carry_on(Origin(self._desk.collection, body, origin.bent), name)
 
     def _close(self) -> None:
         shown, films = self._workspace.shown, self._shown()
 
         def drop() -> None:
-            self._workspace.edit(
-                partial(_drop, film_ids=films),
-                lambda _: self._workspace.forget_steps(self._workspace.loose),
-                self._workspace.loose,
-            )
+            self._workspace.edit(partial(_drop, film_ids=films), owner=self._workspace.loose)
 
         if shown and shown.bodies:
             self._ask(films, drop, None)
@@ -162,7 +166,9 @@ class LooseFilms:
         )
 
     def tidy(self) -> None:
-        """The user has been asked, so what is left may go."""
+        """The user has been asked, so what is left may go; but not films that were still being recovered."""
+        if self._workspace.loose is None:
+            return
         with suppress(OSError):
             self._path.unlink()
         shutil.rmtree(index_folder(self._path), ignore_errors=True)

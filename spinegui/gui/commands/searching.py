@@ -148,8 +148,8 @@ class Searching:
         )
 
     def _selected(self) -> list[str]:
-        grid = self._desk.results.active_grid
-        return [] if grid.captions.blind else [tile.body.id for tile in grid.selected if tile.match]
+        results = self._desk.results
+        return [] if results.blind else [tile.body.id for tile in results.active_grid.selected if tile.match]
 
     def _mark(self, right: bool) -> None:
         self._search.mark(self._selected(), right)

@@ -41,12 +41,15 @@ class Studies:
         bind("evaluate", lambda: desk.with_names(self._ask_evaluation), desk.has_collection)
 
     def _with_saved(self, then: Callable[[list[str]], object]) -> None:
-        self._desk.lanes["edit"].queue(self._desk.collection.queries.names, then)
+        names = self._desk.collection.queries.names
+        self._desk.run("Reading the saved queries", lambda progress: names(), then)
 
     def _ask_name(self, names: list[str]) -> None:
         desk = self._desk
-        if desk.search.page is None:
+        if (page := desk.search.page) is None:
             return
+        if desk.workspace.is_demo and page.origin.owner not in (None, desk.collection):
+            raise InputError("Your own outlines never go into the demo. Add this film to a collection first.")
         query, marks, collection = desk.search.complete_query(), dict(desk.search.marks), desk.collection
         field = QLineEdit(self._name if self._name in names else desk.results.header.title.text())
         field.selectAll()
@@ -79,7 +82,8 @@ class Studies:
 
         def run() -> None:
             if item := listing.currentItem():
-                desk.lanes["edit"].queue(partial(_read_saved, collection, item.text()), self._rerun)
+                name = item.text()
+                desk.run("Reading the query", lambda progress: _read_saved(collection, name), self._rerun)
 
         def delete() -> None:
             if item := listing.takeItem(listing.currentRow()):
@@ -93,14 +97,12 @@ class Studies:
 
     def _rerun(self, found: tuple[SavedQuery, Origin]) -> None:
         (saved, origin), search = found, self._desk.search
-        if not self._desk.workspace.is_open(origin.owner):
-            return
         self._going.remember()
         self._name = saved.name
         search.restore(origin, replace(saved.query, sketch=None), saved.remarks)
         # Marks that have been made on this query since are not thrown away for the saved ones.
-        search.set_marks({**saved.marks, **(search.marks if origin.body.id in search.unsaved_marks else {})})
-        search.marks_kept(origin.body.id, saved.marks)
+        search.set_marks({**saved.marks, **(search.marks if search.name in search.unsaved_marks else {})})
+        search.marks_kept(search.name, saved.marks)
         self._going.to_query()
 
     def _ask_batch(self) -> None:

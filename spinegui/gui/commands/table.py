@@ -22,6 +22,11 @@ class Menu(NamedTuple):
     """None is a separator."""
     icon: str = ""
 
+    @property
+    def name(self) -> str:
+        """The title without the mark on the letter that opens it with Alt."""
+        return self.title.replace("&", "")
+
 
 C = Command
 _TYPE_KEYS = dict(zip(SCALES["type"], "NCTBU", strict=True))
@@ -29,7 +34,7 @@ _TYPE_KEYS = dict(zip(SCALES["type"], "NCTBU", strict=True))
 # A command that changes an outline or how it is matched takes Ctrl or an F key, so stray typing does no harm.
 # fmt: off
 MENUS = (
-    Menu("File", (
+    Menu("&File", (
         C("open", "Open…", "Ctrl+O", "folder-open-outline"),
         Menu("Open recent", ()),
         C("new", "New collection…", "Ctrl+N", "database-plus-outline"),
@@ -56,7 +61,7 @@ MENUS = (
         None,
         C("quit", "Quit", "Ctrl+Q"),
     )),
-    Menu("Edit", (
+    Menu("&Edit", (
         C("undo", "Undo", "Ctrl+Z", "undo"),
         C("redo", "Redo", "Ctrl+Shift+Z Ctrl+Y", "redo"),
         C("cancel", "Cancel the drag or the clicks", "Esc"),
@@ -70,7 +75,7 @@ MENUS = (
         C("facing", "Swap front and back", "Ctrl+Shift+A"),
         C("delete_film", "Delete film…", "Ctrl+Shift+Del"),
     )),
-    Menu("View", (
+    Menu("&View", (
         C("fit", "Fit the film", "F", "fit-to-screen-outline"),
         C("zoom_shape", "Zoom to the shape", "Z", "image-filter-center-focus"),
         C("actual_size", "Actual pixels (1:1)", "Ctrl+0"),
@@ -91,7 +96,7 @@ MENUS = (
         C("landmarks", "Landmarks", "L", "dots-circle"),
         C("light", "Light theme", "Ctrl+T"),
     )),
-    Menu("Tools", (
+    Menu("&Tools", (
         C("tool_select", "Select a span", "S", "cursor-default-outline", "Select"),
         C("tool_outline", "Outline in four clicks", "O", "vector-square", "Outline"),
         C("tool_polygon", "Draw a polygon", "P", "vector-polygon"),
@@ -104,7 +109,7 @@ MENUS = (
         C("softer", "Longer reach", "]"),
         C("sharper", "Shorter reach", "["),
     )),
-    Menu("Search", (
+    Menu("&Search", (
         Menu("Part", tuple(
             C(f"part_{name}", name.capitalize(), f"Ctrl+{n}") for n, name in enumerate(PARTS, 1)
         ), "vector-curve"),
@@ -142,7 +147,7 @@ MENUS = (
         C("batch", "Run a table of queries…", "Ctrl+B"),
         C("evaluate", "Evaluate on labels…", "Ctrl+Shift+B"),
     )),
-    Menu("Grade", (
+    Menu("G&rade", (
         C("grading", "Grade the matches", "G"),
         C("blind", "Blind: shuffled, without ranks or others' grades", "Shift+B", "eye-off-outline"),
         C("rater", "Rater…", "Shift+G", "account-outline"),
@@ -156,7 +161,7 @@ MENUS = (
         C("grade_attribute", "Another attribute…", "V"),
         C("withdraw", "Withdraw my grade", "Shift+N"),
     )),
-    Menu("Go", (
+    Menu("&Go", (
         C("back", "Back", "Alt+Left", "arrow-left"),
         C("open_match", "Open the match's film", "Return Enter"),
         C("search_from_match", "Search from the match", "Ctrl+Return"),
@@ -168,7 +173,7 @@ MENUS = (
         C("previous_film", "Previous film", "Ctrl+Up"),
         C("next_bare", "Next film without outlines", "Ctrl+J"),
     )),
-    Menu("Help", (
+    Menu("&Help", (
         C("shortcuts", "Shortcuts", "F1", "keyboard-outline"),
         C("about", "About spinegui", "Shift+F1"),
     )),

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractListModel, QRectF, QSize, Qt, QTimer
-from PySide6.QtGui import QImage, QPainter, QTransform
+from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate
 
 from spinegui.collection.importing.plan import PlannedFilm, counted
@@ -92,9 +92,8 @@ def _paint_film(painter: QPainter, area: QRectF, film: PlannedFilm, preview: QIm
     camera = Camera(film.film, size, np.zeros(2)).framing(extent, 1 if info else 1.15)
     camera = camera.panned(np.array([area.left(), area.top()]))
     if preview and info:
-        (a, c), (b, d) = camera.matrix.tolist()
         painter.save()
-        painter.setTransform(QTransform(a, b, c, d, *camera.offset.tolist()), combine=True)
+        painter.setTransform(drawing.transform(camera.matrix, camera.offset), combine=True)
         painter.drawImage(QRectF(0, 0, info.width, info.height), preview)
         painter.restore()
     for outline in outlines:
@@ -150,7 +149,7 @@ class ContactSheet(QListView):
         return self._previews.get(film)
 
     def _read_next(self) -> None:
-        if self._reading or not self._wanted:
+        if self._reading or not self._wanted or not self.isVisible():
             return
         film, self._reading = next(iter(self._wanted)), True
         picture = film.picture

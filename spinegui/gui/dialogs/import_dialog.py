@@ -26,16 +26,17 @@ class ImportDialog(Dialog):
     def __init__(
         self, desk: Desk, plan: Plan, replan: Replan | None, go: Callable[[Plan, bool, bool], object]
     ) -> None:
-        super().__init__(desk.window, "Import" if replan else "Open")
+        super().__init__(desk.window, f"Import into {desk.collection.path.name}" if replan else "Open")
         self._desk, self.plan, self._replan = desk, plan, replan
         self._tables: list[Path] = []
+        self._given = {film.id: film.facing for film in plan.films}
         self.heading, self.facts, self.banner = label(role="title"), OneLine("dim"), Banner()
         self.sheet = ContactSheet(desk.lanes["previews"])
         self.trace = QCheckBox("Trace four-corner shapes along the bone's edge")
         self.replace = tick_box(
             "Replace what the collection already has under the same ids", checked=replan is None
         )
-        self.go = button(self.windowTitle(), self.accept)
+        self.go = button("Import" if replan else "Open", self.accept)
         tools = [
             button("Flip facing (F)", self._flip),
             metadata := button("Add metadata table…", self._add_tables),
@@ -67,10 +68,10 @@ class ImportDialog(Dialog):
         )
         known = sum(film.stored is not None for film in plan.films)
         refused = sum(note.kind in ("refused", "left out") for note in plan.notes)
-        facts = [f"{known:,} already in the collection"] * bool(known) + [
-            f"{refused:,} refused or left out"
-        ] * bool(refused)
+        counts = {"already in the collection": known, "refused or left out": refused}
+        facts = [f"{count:,} {what}" for what, count in counts.items() if count]
         self.facts.setText(" · ".join([*facts, *(str(join).partition(";")[0] for join in plan.joins)]))
+        self.facts.setVisible(bool(self.facts.text()))
         pictured = (film for film in plan.films if film.picture)
         self.trace.setVisible(
             any(shape.source == "corners only" for film in pictured for shape in film.shapes)
@@ -119,14 +120,16 @@ class ImportDialog(Dialog):
         self._desk.chooser.files("Metadata", TABLES, read, self)
 
     def _replanned(self, tables: list[Path], plan: Plan) -> None:
+        """A facing that was settled here stays, unless the new table has something new to say about it."""
+        given = {film.id: film.facing for film in plan.films}
         settled = {film.id: film for film in self.plan.films if film.facing_from in ("user", "outlines")}
         for film in plan.films:
-            if film.facing is None and (before := settled.get(film.id)):
+            if (before := settled.get(film.id)) and film.facing in (None, self._given[film.id]):
                 film.facing, film.facing_from = before.facing, before.facing_from
-        self.plan, self._tables = plan, tables
+        self.plan, self._tables, self._given = plan, tables, given
         self._show_plan()
 
     def done(self, result: int) -> None:
         # Work on the plan that has not yet shown its progress bar would come back to a dialog that is gone.
-        if not self._desk.lanes["long"].pending:
+        if not self._desk.lanes.occupied:
             super().done(result)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from spinegui.errors import Cancelled, SpineError
 from spinegui.gui.dialogs.prompts import Dialog
-from spinegui.gui.lanes import Lanes
+from spinegui.gui.lanes import Lanes, Then
 from spinegui.gui.widgets import OneLine, button, column, row
 from spinegui.records import Progress
 
@@ -33,7 +33,9 @@ class ProgressDialog(Dialog):
         self._timer = QTimer(self, interval=_TICK_MILLISECONDS)
         self._timer.timeout.connect(self._tick)
 
-    def run(self, lanes: Lanes, work: Callable[[Progress], T], then: Callable[[T], object]) -> None:
+    def run(
+        self, lanes: Lanes, work: Callable[[Progress], T], then: Callable[[T], object], otherwise: Then = None
+    ) -> None:
         def progress(stage: str, done: int, total: int) -> None:
             self._latest = (stage, done, total)
             if self._cancelled or lanes.closed:
@@ -54,10 +56,11 @@ class ProgressDialog(Dialog):
             self.deleteLater()
             try:
                 then(outcome.result())
-            except Cancelled:
-                return
             except SpineError as error:
-                lanes.failed.emit(str(error))
+                if otherwise:
+                    otherwise()
+                if not isinstance(error, Cancelled):
+                    lanes.failed.emit(str(error))
 
         self._timer.start()
         lanes["long"].queue(attempt, finished)

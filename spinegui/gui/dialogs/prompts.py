@@ -1,10 +1,9 @@
-"""Messages, questions, small forms and file choosers. All text in them is plain."""
+"""Messages, questions and small forms. All text in them is plain."""
 
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QFormLayout, QMessageBox, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QMessageBox, QWidget
 
 from spinegui.errors import SpineError
 from spinegui.gui.widgets import Choice, caption, column, label
@@ -45,7 +44,7 @@ def ask(parent: QWidget, text: str, choices: Sequence[Choice], default: bool = T
 
 
 class Form(Dialog):
-    """Stays open, and says why, if `accepted` raises one of our errors."""
+    """Stays open, and says why, if `on_accept` raises one of our errors."""
 
     def __init__(
         self, parent: QWidget, title: str, text: str, fields: Mapping[str, QWidget], verb: str = "OK"
@@ -94,63 +93,3 @@ def ask_form(
     form.on_accept = accepted
     present(form)
     return form
-
-
-class Chooser:
-    """File dialogs that start in the folder that was last used."""
-
-    def __init__(self, parent: QWidget, folder: Path) -> None:
-        self._parent, self.folder = parent, folder
-
-    def files(
-        self,
-        title: str,
-        kinds: Sequence[str],
-        then: Callable[[list[Path]], object],
-        parent: QWidget | None = None,
-    ) -> None:
-        self._open(self._dialog(title, QFileDialog.FileMode.ExistingFiles, kinds, parent), then)
-
-    def file(self, title: str, kinds: Sequence[str], then: Callable[[Path], object]) -> None:
-        self._open(
-            self._dialog(title, QFileDialog.FileMode.ExistingFile, kinds), lambda paths: then(paths[0])
-        )
-
-    def directory(self, title: str, then: Callable[[Path], object]) -> None:
-        dialog = self._dialog(title, QFileDialog.FileMode.Directory, ())
-        dialog.setOption(QFileDialog.Option.ShowDirsOnly)
-        self._open(dialog, lambda paths: then(paths[0]))
-
-    def new_file(
-        self,
-        title: str,
-        name: str,
-        kinds: Mapping[str, str],
-        then: Callable[[Path], object],
-        overwrite: bool = True,
-    ) -> None:
-        """`kinds` maps an ending, without its dot, to what such a file is called."""
-        endings = {f"{text} (*.{ending})": ending for ending, text in kinds.items()}
-        dialog = self._dialog(title, QFileDialog.FileMode.AnyFile, list(endings))
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setOption(QFileDialog.Option.DontConfirmOverwrite, not overwrite)
-        dialog.setDefaultSuffix(next(iter(kinds)))
-        dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(endings.get(chosen, "")))
-        dialog.selectFile(name)
-        self._open(dialog, lambda paths: then(paths[0]))
-
-    def _dialog(
-        self, title: str, mode: QFileDialog.FileMode, kinds: Sequence[str], parent: QWidget | None = None
-    ) -> QFileDialog:
-        dialog = QFileDialog(parent or self._parent, title, str(self.folder), ";;".join(kinds))
-        dialog.setFileMode(mode)
-        return dialog
-
-    def _open(self, dialog: QFileDialog, then: Callable[[list[Path]], object]) -> None:
-        def chosen() -> None:
-            if paths := [Path(name) for name in dialog.selectedFiles()]:
-                self.folder = paths[0].parent
-                then(paths)
-
-        dialog.accepted.connect(chosen)
-        present(dialog)

@@ -28,7 +28,7 @@ class ShortcutsDialog(Dialog):
         self.tree = tree = QTreeWidget(columnCount=2)
         tree.setHeaderHidden(True)
         tree.setRootIsDecorated(False)
-        for title, lines in (("Mouse", MOUSE), *((menu.title, _keys(menu)) for menu in MENUS)):
+        for title, lines in (("Mouse", MOUSE), *((menu.name, _keys(menu)) for menu in MENUS)):
             heading = QTreeWidgetItem(tree, [title])
             font = heading.font(0)
             font.setBold(True)

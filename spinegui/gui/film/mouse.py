@@ -61,6 +61,8 @@ class Mouse(QObject):
         kind = event.type()
         if kind == QEvent.Type.FocusOut:
             self._space = False
+            if self._press:  # Its release will go to the dialog or the program that has come in front.
+                self.cancel()
         if not isinstance(event, QMouseEvent | QWheelEvent | QKeyEvent) or self._view.film is None:
             return False
         if isinstance(event, QKeyEvent):
@@ -79,7 +81,7 @@ class Mouse(QObject):
         ):
             self._view.update()
         elif self._press is None or self._press[0] == event.button():
-            if self._gesture:  # Its release went to a dialog that opened meanwhile.
+            if self._gesture:  # Its release never came.
                 self.cancel()
             self._press = (event.button(), pointer)
         return False

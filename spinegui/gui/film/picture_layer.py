@@ -3,9 +3,9 @@
 import math
 
 import numpy as np
-from PySide6.QtGui import QImage, QPainter, QTransform
+from PySide6.QtGui import QImage, QPainter
 
-from spinegui.gui.drawing import grey_image
+from spinegui.gui.drawing import grey_image, transform
 from spinegui.gui.film.camera import Camera
 from spinegui.imaging.display import Window, render
 from spinegui.records import Array
@@ -37,10 +37,9 @@ class PictureLayer:
         if key != self._key or level is not self._level:
             self._key, self._level = key, level
             self._image = grey_image(render(level[top:bottom, left:right], window, invert))
-        (a, c), (b, d) = (camera.matrix * step).tolist()
-        x, y = camera.from_pixels(np.array([left, top]) * step).tolist()
+        corner = camera.from_pixels(np.array([left, top]) * step)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        painter.setTransform(QTransform(a, b, c, d, x, y), combine=True)
+        painter.setTransform(transform(camera.matrix * step, corner), combine=True)
         painter.drawImage(0, 0, self._image)
         painter.restore()

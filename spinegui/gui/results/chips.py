@@ -8,8 +8,9 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QFrame, QToolButton, QWidget
 
 from spinegui.gui import theme
+from spinegui.gui.flow_layout import FlowLayout
 from spinegui.gui.state.search import Search
-from spinegui.gui.widgets import FlowLayout, caption, refill, row, tooltip
+from spinegui.gui.widgets import caption, refill, row, tooltip
 
 Remove = Callable[[], object]
 _SWITCHES = {
@@ -50,6 +51,7 @@ class Chips(QWidget):
         self.setLayout(self._flow)
         self.hide()
         search.asked.connect(self.refresh)
+        search.answered.connect(self.refresh)  # An edit of the query's outline ends its sketch.
 
     def refresh(self) -> None:
         if (texts := [text for text, *_ in self._entries()]) != self._shown:
@@ -78,14 +80,9 @@ class Chips(QWidget):
             text = f"{span.part or f'{span.start:g}:{span.end:g}'} × {span.weight:g}"
             entries.append((text, ("span", n), ask({"spans": query.spans[:n] + query.spans[n + 1 :]})))
         for n, rule in enumerate(query.where):
-            text = (
-                f"{rule[:-2]} is known"
-                if rule.endswith("!=")
-                else f"{rule[:-1]} is missing"
-                if rule.endswith("=")
-                else rule
+            entries.append(
+                (_spoken(rule), ("filter", n), ask({"where": query.where[:n] + query.where[n + 1 :]}))
             )
-            entries.append((text, ("filter", n), ask({"where": query.where[:n] + query.where[n + 1 :]})))
         if query.max_distance is not None:
             entries.append((f"distance<={query.max_distance:g}", ("cut-off", 0), ask({"max_distance": None})))
         entries += [
@@ -103,3 +100,10 @@ class Chips(QWidget):
                 (f"Showing {search.extras.attribute}", ("", 0), partial(search.want, attribute=None))
             )
         return entries
+
+
+def _spoken(rule: str) -> str:
+    for ending, words in (("!=", " is known"), ("=", " is missing")):
+        if rule.endswith(ending):
+            return rule.removesuffix(ending) + words
+    return rule

@@ -83,7 +83,8 @@ class Crops(QObject):
         def keep(images: dict[int, QImage]) -> None:
             for body in bodies:
                 self._cutting.discard(body.form)
-                self._images[body.form] = images.get(body.form)
+                if self._workspace.is_open(owner):
+                    self._images[body.form] = images.get(body.form)
             while len(self._images) > _KEPT:
                 self._images.popitem(last=False)
             self.arrived.emit()

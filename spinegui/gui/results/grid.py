@@ -110,8 +110,8 @@ class Grid(QListView):
 
     def show_tiles(self, tiles: list[Tile], keep_place: bool) -> None:
         """With `keep_place`, the shapes that were selected stay so, and the grid does not scroll."""
-        chosen = {tile.body.id for tile in self.selected} if keep_place else set()
-        current = self.current.body.id if keep_place and self.current else None
+        chosen = {tile.key for tile in self.selected} if keep_place else set()
+        current = self.current if keep_place else None
         scrolled = self.verticalScrollBar().value() if keep_place else 0
         self._model.beginResetModel()
         self._model.tiles = tiles
@@ -119,9 +119,9 @@ class Grid(QListView):
         selection, flag = QItemSelection(), QItemSelectionModel.SelectionFlag
         self.setAutoScroll(False)
         for row, tile in enumerate(tiles if chosen or current else ()):
-            if tile.body.id in chosen:
+            if tile.key in chosen:
                 selection.select(self._index(row), self._index(row))
-            if tile.body.id == current:
+            if current and tile.key == current.key:
                 self.selectionModel().setCurrentIndex(self._index(row), flag.NoUpdate)
         self.selectionModel().select(selection, flag.Select)
         self.setAutoScroll(True)
@@ -177,9 +177,8 @@ class Grid(QListView):
             key in (Qt.Key.Key_Left, Qt.Key.Key_Right)
             and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier
         ):
-            self._step(
-                1 if key == Qt.Key.Key_Right else -1
-            )  # From the end of one row to the start of the next.
+            # From the end of one row to the start of the next.
+            self._step(1 if key == Qt.Key.Key_Right else -1)
         else:
             super().keyPressEvent(event)
         if (

@@ -4,10 +4,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
 from spinegui.gui.commands.actions import Actions
+from spinegui.gui.flow_layout import FlowLayout
 from spinegui.gui.results.chips import Chips
 from spinegui.gui.state.page import Page
 from spinegui.gui.state.search import Search
-from spinegui.gui.widgets import FlowLayout, OneLine, action_button, column, label, row
+from spinegui.gui.widgets import OneLine, action_button, column, label, row
 
 
 class Header(QWidget):

@@ -62,6 +62,10 @@ class ResultsPanel(QWidget):
         search.marked.connect(self._show_marks)
         self._show_page()
 
+    @property
+    def blind(self) -> bool:
+        return bool(self.grading and self.grading.blind)
+
     def set_grading(self, grading: Grading | None) -> None:
         self.grading = grading
         self._show_page()
@@ -73,19 +77,19 @@ class ResultsPanel(QWidget):
         return self._crops.get(page.origin.owner, tile.body) if page and not page.origin.bent else None
 
     def _show_page(self) -> None:
-        page, blind = self._search.page, bool(self.grading and self.grading.blind)
+        page, blind = self._search.page, self.blind
         # More matches, an edit or a grade leave the user where they were; another question starts at the top.
         question = replace(page.result.query, top=1) if page else None
         same, self._question = question == self._question, question
         self._crops.want_none()
-        for grid in self._grids if page else ():
-            assert page is not None
-            grid.set_captions(side=page.origin.side, attribute=page.extras.attribute, grading=self.grading)
+        if page:
+            for grid in self._grids:
+                grid.set_captions(
+                    side=page.origin.side, attribute=page.extras.attribute, grading=self.grading
+                )
         self._show_marks()
         both = page is not None and bool(page.rankings) and not blind
-        self.grid.show_tiles(
-            [] if page is None or both else self._ordered(page) if blind else page.tiles, same
-        )
+        self.grid.show_tiles(self._ordered(page) if page and not both else [], same)
         if page and both:
             self.rankings.show_page(page, same)
         self.empty.say(self._advice(page))
@@ -98,16 +102,22 @@ class ResultsPanel(QWidget):
 
     def _ordered(self, page: Page) -> list[Tile]:
         """Shuffled for a blind reading, in an order that stays put while the rater works."""
-        salt = f"{page.origin.body.id}{self.grading and self.grading.rater}"
+        if not (self.grading and self.blind):
+            return page.tiles
+        salt = f"{page.origin.body.id}{self.grading.rater}"
         return [page.tiles[0], *sorted(page.tiles[1:], key=lambda tile: _shuffled(salt, tile.body.id))]
 
     def _advice(self, page: Page | None) -> str:
         if self._search.trouble:
             return self._search.trouble
+        if self._workspace.collection is None:
+            return "Similar vertebrae appear here once a collection is open."
         if page is None:
             return "Drag along part of a vertebra's outline, such as a corner.\nSimilar ones appear here as you drag."
-        if page.result.total <= 1:
+        if page.result.total <= (page.origin.owner is self._workspace.collection):
             return "There is nothing to compare with yet. Outline or import more vertebrae."
+        if self.header.chips.isHidden():
+            return "Every other shape is excluded, or is only four corners."
         return "No shape passes. Remove or loosen a filter above."
 
     def _show_marks(self) -> None:
@@ -117,7 +127,7 @@ class ResultsPanel(QWidget):
     def _choose(self, grid: Grid) -> None:
         self.active_grid = grid
         tile = grid.current if grid.current and grid.current.match else next(iter(grid.tiles[1:]), None)
-        self.comparison.compare(self._search.page, tile)
+        self.comparison.compare(self._search.page, None if self.blind else tile)
         self.chosen.emit()
 
 

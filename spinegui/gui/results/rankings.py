@@ -26,7 +26,7 @@ class Rankings(QWidget):
     def show_page(self, page: Page, keep_place: bool) -> None:
         exact, indexed = ({match.shape_id for match in page.rankings[mode][0]} for mode in _TITLES)
         for mode, (result, tiles) in page.rankings.items():
-            shared = f"{len(exact & indexed)} of {len(result)} in both"
+            shared = f"{len(exact & indexed)} of {len(result)} in both (=)"
             note = shared if result.mode == mode else "the trees cannot serve this span, so it is exact too"
             self.titles[mode].setText(f"{_TITLES[mode]} · {result.seconds * 1000:.1f} ms · {note}")
             self.grids[mode].set_captions(shared=frozenset(exact & indexed))

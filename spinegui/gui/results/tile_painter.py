@@ -98,9 +98,7 @@ def paint_tile(
     elif not captions.blind:
         shared = captions.shared is not None and shape.id in captions.shared
         colours = (theme.FILM, theme.MATCH) if shared else ()
-        drawing.badge(
-            painter, inner, top_left, f"{match.rank} · both" if shared else str(match.rank), *colours
-        )
+        drawing.badge(painter, inner, top_left, f"{match.rank} =" if shared else str(match.rank), *colours)
     painter.setFont(drawing.scaled(font, 0.78))
     if match is None:
         align = Align.AlignRight if captions.side == "right" else Align.AlignLeft

@@ -40,10 +40,17 @@ class Origin:
     def is_shape(self, owner: Collection | None, shape_id: str) -> bool:
         return self.owner is owner and self.body.id == shape_id
 
+    def name_in(self, searched: Collection | None) -> str:
+        """A loose film's shape may have the id of another in the collection, and must not be taken for it."""
+        loose = self.owner is not None and self.owner is not searched
+        return f"{self.body.id} (not in the collection)" if loose else self.body.id
+
     def complete(self, query: Query, searched: Collection) -> Query:
         """`query` for this outline. One that the searched collection does not hold travels as a sketch."""
         stored = self.owner is searched and self.bent is None
-        return replace(query, shape_id=self.body.id, sketch=None if stored else sketch_of(self.contour))
+        return replace(
+            query, shape_id=self.name_in(searched), sketch=None if stored else sketch_of(self.contour)
+        )
 
 
 @dataclass(frozen=True)
@@ -63,6 +70,11 @@ class Tile:
     """None for the query."""
     value: Value | None = None
     grades: Sequence[Grade] = ()
+
+    @property
+    def key(self) -> str | None:
+        """The same from page to page. The query's id may be a match's too, if its film is loose."""
+        return self.match.shape_id if self.match else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,8 +141,14 @@ class PageMaker:
             values |= dict(zip(own, collection.values(extras.attribute, own), strict=True))
         grades = _by_shape(collection.grades.of([*own, *ids]) if extras.grades else ())
 
+        if extras.grades and origin.owner is not None and not own:
+            grades[result.query.shape_id] = _by_shape(origin.owner.grades.of([origin.body.id])).get(
+                origin.body.id, []
+            )
+
         def tile(body: Body, spans: tuple[Span, ...], match: Match | None) -> Tile:
-            return Tile(body, spans, match, values.get(body.id), grades.get(body.id, ()))
+            name = match.shape_id if match else result.query.shape_id
+            return Tile(body, spans, match, values.get(name), grades.get(name, ()))
 
         matches = [tile(self._bodies[m.shape_id], m.spans, m) for m in result if m.shape_id in self._bodies]
         return [tile(origin.as_drawn, result.query.spans, None), *matches]

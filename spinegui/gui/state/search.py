@@ -44,7 +44,12 @@ class Search(QObject):
     @property
     def marks(self) -> dict[str, bool]:
         """Shape id to right or wrong. Each query shape keeps its own, so a stray click loses none."""
-        return self._marks.setdefault(self.origin.body.id, {}) if self.origin else {}
+        return self._marks.get(self.name, {})
+
+    @property
+    def name(self) -> str:
+        """What the query's shape is called in marks, saved queries and exports."""
+        return self.origin.name_in(self._workspace.collection) if self.origin else ""
 
     def complete_query(self) -> Query:
         """The query as any other program would put it."""
@@ -63,8 +68,9 @@ class Search(QObject):
         self.run(dragging)
 
     def restore(self, origin: Origin | None, query: Query, remarks: tuple[str, ...] = ()) -> None:
-        self.origin, self.query, self.remarks = origin, query, remarks
-        self.run()
+        if origin is None or self._workspace.is_open(origin.owner):
+            self.origin, self.query, self.remarks = origin, query, remarks
+            self.run()
 
     def want(self, **extras: Any) -> None:
         self.extras = replace(self.extras, **extras)
@@ -90,9 +96,16 @@ class Search(QObject):
 
     def set_marks(self, marks: Mapping[str, bool]) -> None:
         if self.origin:
-            self._marks[self.origin.body.id] = dict(marks)
-            (self.unsaved_marks.add if marks else self.unsaved_marks.discard)(self.origin.body.id)
+            self._marks[self.name] = dict(marks)
+            (self.unsaved_marks.add if marks else self.unsaved_marks.discard)(self.name)
             self.marked.emit()
+
+    def carry_on(self, origin: Origin, old_name: str) -> None:
+        """The query's shape has moved into the collection, and takes its marks and refinement along."""
+        self.restore(origin, self.query)
+        self.unsaved_marks.discard(old_name)
+        if marks := self._marks.pop(old_name, None):
+            self.set_marks(self.marks | marks)
 
     def marks_kept(self, shape_id: str, marks: Mapping[str, bool]) -> None:
         """These marks are now in a saved query or an export."""

@@ -2,16 +2,17 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from spinegui.collection import Collection
-from spinegui.collection.history import Step
 from spinegui.collection.store import State
 from spinegui.errors import QueryError, SpineError
 from spinegui.gui.lanes import Lanes
 from spinegui.gui.state.open_film import Body, OpenFilm, load_film
+from spinegui.gui.state.steps import Move, Steps
 
 T = TypeVar("T")
 _WATCH_MILLISECONDS = 700
@@ -24,6 +25,7 @@ class Workspace(QObject):
     """The content of the collection or of the loose films, by this window or another program."""
     film_changed = Signal()
     """The film on show, anything on it, or the chosen shape."""
+    steps_changed = Signal()
     said = Signal(str)
 
     def __init__(self, lanes: Lanes) -> None:
@@ -37,9 +39,8 @@ class Workspace(QObject):
         self.chosen_id: str | None = None
         self._wanted: tuple[Collection, str, Callable[[], object] | None] | None = None
         self._state: State | None = None
-        # Which of the two each step of undo and redo belongs to.
-        self._done: list[Collection] = []
-        self._undone: list[Collection] = []
+        self.steps = Steps()
+        self._was_saving = False
         self._watch = QTimer(self, interval=_WATCH_MILLISECONDS)
         self._watch.timeout.connect(self.look_for_changes)
 
@@ -51,21 +52,29 @@ class Workspace(QObject):
     def on_loose_film(self) -> bool:
         return self.shown is not None and self.loose is not None and self.shown.owner is self.loose
 
+    @property
+    def owners(self) -> list[Collection]:
+        return [owner for owner in (self.collection, self.loose) if owner is not None]
+
     def is_open(self, owner: Collection | None) -> bool:
         return owner is None or owner is self.collection or owner is self.loose
 
     def use(self, collection: Collection, is_demo: bool, state: State) -> None:
         old, self.collection, self.is_demo, self._state = self.collection, collection, is_demo, state
         if old is not None:
-            self._lanes["edit"].queue(old.close, lambda _: None)
-        self.forget_steps(old)
-        if not self.on_loose_film:
-            self.present(None)
+            self._lanes["edit"].queue(partial(self._let_go, old), lambda _: self.steps_changed.emit())
+        self.present(self.shown if self.on_loose_film else None)
         self._watch.start()
         self.opened.emit()
 
+    def _let_go(self, old: Collection) -> None:
+        self.steps.forget(old)
+        old.close()
+
     def show(self, owner: Collection, film_id: str, then: Callable[[], object] | None = None) -> None:
         """Load a film, show it, and call `then`."""
+        if not self.is_open(owner):
+            return
         self._wanted, shown = (owner, film_id, then), self.shown
 
         def load() -> OpenFilm | None:
@@ -78,7 +87,12 @@ class Workspace(QObject):
             if then and film:
                 then()
 
-        self._lanes["film"].replace(load, loaded)
+        def failed(error: SpineError) -> None:
+            self._wanted = None
+            self.film_changed.emit()  # Takes the list's selection back to the film that stays.
+            self._lanes.failed.emit(str(error))
+
+        self._lanes["film"].replace(load, loaded, failed)
 
     def present(self, film: OpenFilm | None) -> None:
         self._lanes["film"].drop()
@@ -110,80 +124,50 @@ class Workspace(QObject):
         """Make a change to `owner`, by default that of the film on show. Changes are made in order."""
         target = owner if owner is not None else self.shown.owner if self.shown else None
         if target is None:
+            self.said.emit("This outline is stored nowhere. The Sketch tool (K) bends it.")
             return
+        owners = self.owners
 
-        def work() -> tuple[T, bool]:
-            last = list(map(id, target.history.done[-1:]))
-            return change(target), last != list(map(id, target.history.done[-1:]))
+        def work() -> tuple[T, Move]:
+            with self.steps.recording(owners) as move:
+                return change(target), move
 
-        def done(outcome: tuple[T, bool]) -> None:
-            self.note_step(target, made=outcome[1])
-            if outcome[1] and (step := self.next_step(redo=False)):
-                self.said.emit(f"Saved: {step.label.lower()}")
+        def done(outcome: tuple[T, Move]) -> None:
+            if move := outcome[1]:
+                self.said.emit(f"Saved: {move[0][1].label.lower()}")
             if then and self.is_open(target):
                 then(outcome[0])
 
         self._change(work, done)
 
-    def note_step(self, owner: Collection, made: bool) -> None:
-        if made and self.is_open(owner):
-            self._done, self._undone = [*self._done, owner], []
-
-    def forget_steps(self, owner: Collection | None) -> None:
-        self._done, self._undone = (
-            [o for o in owners if o is not owner] for owners in (self._done, self._undone)
-        )
-
-    def next_step(self, redo: bool) -> Step | None:
-        """What undo, or redo, would act on."""
-        owners = self._undone if redo else self._done
-        steps = (owners[-1].history.undone if redo else owners[-1].history.done) if owners else []
-        return steps[-1] if steps else None
-
     def step(self, redo: bool) -> None:
-        if self._lanes["edit"].pending:  # Which step comes next is known only when those before are done.
-            self._lanes["edit"].queue(lambda: None, lambda _: self._step(redo))
-        else:
-            self._step(redo)
+        """Undo or redo, behind any edit that is still being saved."""
 
-    def _step(self, redo: bool) -> None:
-        source, target = (self._undone, self._done) if redo else (self._done, self._undone)
-        if not source:
-            return
-        target.append(owner := source.pop())
-
-        def done(step: Step | None) -> None:
-            if step and self.is_open(owner):
-                self.said.emit(f"{'Redone' if redo else 'Undone'}: {step.label.lower()}")
+        def done(move: Move) -> None:
+            if move:
+                self.said.emit(
+                    f"{'Redone' if redo else 'Undone'}: {move[0 if redo else -1][1].label.lower()}"
+                )
+                owner, step = move[0]
                 if step.film:
                     self.show(owner, step.film)
 
-        def put_back() -> None:
-            steps = owner.history.undone if redo else owner.history.done
-            if target and target[-1] is owner:
-                target.pop()
-                if len(steps) > sum(each is owner for each in source):
-                    source.append(owner)
+        self._change(partial(self.steps.take, redo), done)
 
-        self._change(owner.history.redo if redo else owner.history.undo, done, put_back)
-
-    def _change(
-        self, work: Callable[[], T], then: Callable[[T], object], failed: Callable[[], object] | None = None
-    ) -> None:
+    def _change(self, work: Callable[[], T], then: Callable[[T], object]) -> None:
         collection = self.collection
 
         def run() -> tuple[T, State | None]:
             return work(), collection.state if collection is not None else None
 
         def done(outcome: tuple[T, State | None]) -> None:
+            self._was_saving = False
             if collection is self.collection:
                 self._state = outcome[1]
             then(outcome[0])
             self.refresh()
 
         def fail(error: SpineError) -> None:
-            if failed:
-                failed()
             self.refresh()
             self._lanes.failed.emit(str(error))
 
@@ -191,7 +175,10 @@ class Workspace(QObject):
 
     def look_for_changes(self) -> None:
         collection, lane = self.collection, self._lanes["watch"]
-        if collection is None or lane.pending or self._lanes["edit"].pending:
+        was_saving, self._was_saving = self._was_saving, bool(self._lanes["edit"].pending)
+        if was_saving and self._was_saving:
+            self.said.emit("Still saving. Another program may be writing to the collection.")
+        if collection is None or lane.pending or self._was_saving:
             return
 
         def compare(state: State) -> None:
@@ -203,6 +190,5 @@ class Workspace(QObject):
 
     def close(self) -> None:
         self._watch.stop()
-        for owner in (self.collection, self.loose):
-            if owner is not None:
-                owner.close()
+        for owner in self.owners:
+            owner.close()

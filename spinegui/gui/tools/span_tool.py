@@ -64,8 +64,7 @@ class SpanDrag(Gesture):
         self._view.search.run()
 
     def cancel(self) -> None:
-        if self._before[0] is None or self._view.workspace.is_open(self._before[0].owner):
-            self._view.search.restore(*self._before)
+        self._view.search.restore(*self._before)
 
 
 class SpanTool(Tool):

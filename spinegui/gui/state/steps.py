@@ -1,0 +1,78 @@
+"""One order of undo and redo across the collection and the loose films, which each keep their own history."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import takewhile
+
+from spinegui.collection import Collection
+from spinegui.collection.history import Step
+
+_DEPTH = 500
+
+Move = list[tuple[Collection, Step]]
+"""All that one command changed, in order. Adding a loose film changes both collections."""
+
+
+class Steps:
+    """Changed by the worker that edits, and only read by the GUI thread. Nothing here knows Qt."""
+
+    def __init__(self) -> None:
+        self._done: list[Move] = []
+        self._undone: list[Move] = []
+
+    @contextmanager
+    def recording(self, owners: Sequence[Collection]) -> Iterator[Move]:
+        """What is done to `owners` inside, in that order, is undone as one. The move is filled on leaving."""
+        move: Move = []
+        before = [(owner, _last(owner, redo=False)) for owner in owners]
+        try:
+            yield move
+        finally:
+            for owner, last in before:
+                move += [(owner, step) for step in _after(last, owner.history.done)]
+            if move:
+                self._done, self._undone = [*self._done[-_DEPTH:], move], []
+
+    def label(self, redo: bool) -> str | None:
+        """Of what undo, or redo, would act on."""
+        return next((move[0][1].label for move in (self._undone if redo else self._done)[-1:]), None)
+
+    def take(self, redo: bool) -> Move:
+        """Undo or redo, and return the steps in the order in which they were taken."""
+        source, target = (self._undone, self._done) if redo else (self._done, self._undone)
+        if not source:
+            return []
+        move = source[-1] if redo else source[-1][::-1]
+        try:
+            for owner, step in move:
+                if _last(owner, redo) is step:
+                    (owner.history.redo if redo else owner.history.undo)()
+        except Exception:
+            # A history gives up a step that another program has overtaken, and keeps one that a full disk held up.
+            if _last(owner, redo) is not step:
+                source.pop()
+            raise
+        target.append(source.pop())
+        return move
+
+    def forget(self, closed: Collection) -> None:
+        self._done, self._undone = _without(closed, self._done), _without(closed, self._undone)
+
+
+def _last(owner: Collection, redo: bool) -> Step | None:
+    return next(iter((owner.history.undone if redo else owner.history.done)[-1:]), None)
+
+
+def _after(last: Step | None, steps: list[Step]) -> list[Step]:
+    return list(takewhile(lambda step: step is not last, reversed(steps)))[::-1]
+
+
+def _without(closed: Collection, moves: list[Move]) -> list[Move]:
+    kept: list[Move] = []
+    for move in moves:
+        owners = {owner for owner, _ in move}
+        if closed not in owners:
+            kept.append(move)
+        elif len(owners) > 1:  # The other's history cannot be taken past this move.
+            kept = []
+    return kept
