@@ -43,9 +43,13 @@ def main(platform: str, screenshot: str = "") -> None:
     faults = ["The window closed before it showed a query."]
 
     def show(window: MainWindow) -> None:
+        quiet = 0
+
         def look() -> None:
+            nonlocal quiet
+            quiet = quiet + 1 if _is_ready(window) else 0  # Painting the tiles sets off more work.
             boxes = [box.text() for box in window.findChildren(QMessageBox) if box.isVisible()]
-            if boxes or _is_ready(window):
+            if boxes or quiet == 3:
                 timer.stop()
                 faults[:] = boxes or _faults(window, platform)
                 if screenshot:
