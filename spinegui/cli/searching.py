@@ -136,9 +136,9 @@ def batch(path: Path, queries: str, **given: Any) -> None:
         from spinegui.reports.targets import check_target, same_file
 
         if target := output.output:
-            check_target(study, target, ENDINGS)
             if same_file(target, table):
                 raise ExportError(f"{target.name} is the table of queries itself. Choose another name.")
+            check_target(study, target, ENDINGS)
         entries = read_queries(table, settings)
         done = run_batch(study, entries, progress, output.coded)
         written = export_batch(study, done, target, progress) if target and done.ran else []

@@ -20,6 +20,7 @@ from spinegui.collection.history import History
 from spinegui.collection.rows import film_of, film_row, no_such_shape, read_shape, read_shapes
 from spinegui.collection.saved_queries import SavedQueries
 from spinegui.collection.searching import run_query
+from spinegui.collection.source_files import is_source
 from spinegui.collection.store import State, Store, put
 from spinegui.errors import Cancelled
 from spinegui.geometry.frames import upright_matrix
@@ -126,6 +127,10 @@ class Collection:
         """All, or those with this text in their id, their subject or a shape's id, in any case."""
         return self._films.containing(containing)
 
+    def came_from(self, path: AnyPath) -> bool:
+        """Whether this is one of the annotations, masks or tables that were imported."""
+        return is_source(self._store, Path(path))
+
     def film_with_image(self, path: AnyPath) -> str | None:
         """The id of the film that this image file already is, by its content or else by its place."""
         return self.images.film_with(Path(path))
@@ -204,7 +209,7 @@ class Collection:
         from spinegui.formats.metadata import read_metadata
         from spinegui.formats.sources import read_sources
 
-        tables = [read_metadata(path) for path in _paths(metadata)]
+        tables = [read_metadata(path, progress) for path in _paths(metadata)]
         found = sources if isinstance(sources, Found) else read_sources(_paths(sources), progress)
         with self._store.watched(progress):
             plan = make_plan(self._store, found, tables, progress)

@@ -72,6 +72,8 @@ class Found:
     shapes: list[FoundShape] = field(default_factory=list)
     metadata: list[Metadata] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
+    files: list[Path] = field(default_factory=list)
+    """The annotations and masks that gave something."""
 
     def extend(self, other: Found) -> None:
         self.films += other.films

@@ -9,7 +9,7 @@ from spinegui.formats.found import Metadata, MetadataKey
 from spinegui.formats.levels import normalise_level
 from spinegui.formats.names import file_name, film_name
 from spinegui.formats.tables import Table, find_tables, naming, open_sheets
-from spinegui.records import Value
+from spinegui.records import Progress, Value, no_progress
 
 _KEYS: dict[str, MetadataKey] = {
     "shape_id": "shape_id",
@@ -28,7 +28,7 @@ def is_header(keys: set[str]) -> bool:
     return len(keys) > 1 and not keys.isdisjoint(_KEYS)
 
 
-def read_metadata(path: Path) -> Metadata:
+def read_metadata(path: Path, progress: Progress = no_progress) -> Metadata:
     """Raises InputError if the file is no such table, or if two rows disagree about one key."""
     with naming(path):
         tables = find_tables(path, open_sheets(path), is_header)
@@ -44,7 +44,7 @@ def read_metadata(path: Path) -> Metadata:
             raise InputError(
                 f"Its sheets join on different columns ({', '.join(sorted(keys))}). Save each on its own."
             )
-        key, rows = _by_level(keys.pop(), [row for table in tables for row in _rows(table)])
+        key, rows = _by_level(keys.pop(), [row for table in tables for row in _rows(table, progress)])
         if not rows:
             raise InputError("The table has a header but no rows.")
         return Metadata(path, key, _merged(key, _by_file_name(rows) if key == "image" else rows))
@@ -54,10 +54,11 @@ def _key_column(table: Table) -> str:
     return next(column for column in _KEYS if column in table.names)
 
 
-def _rows(table: Table) -> list[_Row]:
+def _rows(table: Table, progress: Progress) -> list[_Row]:
     key_column = _key_column(table)
     rows: list[_Row] = []
     for number, cells in table.rows():
+        progress(f"Reading {table.path.name}", 0, 0)
         where, key = table.where(number), cells.pop(key_column)
         if not key:
             # Kept under a key that matches nothing, so that the import lists the row.

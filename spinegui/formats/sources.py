@@ -44,10 +44,13 @@ def read_sources(paths: Sequence[Path], progress: Progress = no_progress) -> Fou
 
     for path, readings in _each(progress, notes, "Reading annotations", recognise, others):
         for reading in readings:
+            before = len(merger.found.shapes), len(merger.found.metadata)
             try:
                 merger.add(reading.finish(progress), reading.scope)
             except InputError as error:
                 notes.append(Note("refused", str(path), str(error)))
+            if before != (len(merger.found.shapes), len(merger.found.metadata)):
+                merger.found.files.append(path)
     _add_pictures(pictures, images, merger, progress)
     notes += [Note("refused", str(path), images.damaged[path]) for path in sorted(images.damaged)]
     merger.leave_out(
@@ -101,6 +104,7 @@ def _add_pictures(
                 merger.found.notes.append(Note("passed over", str(path), cause))
             else:
                 merger.add(mask)
+                merger.found.files.append(path)
     for path in bare:
         if path not in merger.images:
             merger.add(Found([FoundFilm(film_name(path.name), path, path, None, pictures[path], path.name)]))

@@ -17,11 +17,13 @@ def check_target(collection: Collection, path: Path, endings: tuple[str, ...]) -
         )
     if not path.parent.is_dir():
         raise ExportError(f"There is no folder {path.parent}. Create it, or choose another place.")
-    if not path.is_file() or not _may_be_image(path):
+    if not path.is_file():
         return
-    for entry in collection.films():
+    for entry in collection.films() if _may_be_image(path) else ():
         if entry.has_image and (image := collection.film(entry.id).image) and same_file(path, image):
             raise ExportError(f"{path.name} is the image of the film {entry.id}. Choose another name.")
+    if collection.came_from(path):
+        raise ExportError(f"{path.name} is one of the files that were imported. Choose another name.")
 
 
 def same_file(one: Path, other: Path) -> bool:

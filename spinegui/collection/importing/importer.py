@@ -1,5 +1,6 @@
 """The two steps of an import."""
 
+import os
 from collections.abc import Sequence
 from functools import partial
 from itertools import islice
@@ -20,6 +21,7 @@ from spinegui.collection.importing.saving import Saver
 from spinegui.collection.importing.spelling import respell
 from spinegui.collection.importing.updating import Updater
 from spinegui.collection.names import Spellings
+from spinegui.collection.source_files import note_sources
 from spinegui.collection.store import IN_LIST, Store, listed
 from spinegui.errors import CollectionError, FacingError
 from spinegui.formats.found import Found, Metadata
@@ -34,7 +36,10 @@ def make_plan(store: Store, found: Found, tables: Sequence[Metadata], progress: 
     store.refuse_if_demo()
     found, spellings = storable(found), Spellings(store)
     tables = respell(spellings, found.shapes, [*found.metadata, *tables], progress)
-    plan = Plan(plan_films(store, found, progress), found.notes, spellings=spellings)
+    joined = {os.path.normpath(table.origin.absolute()) for table in tables}
+    notes = [n for n in found.notes if n.kind != "passed over" or n.subject not in joined]
+    files = [*found.files, *(table.origin for table in tables)]
+    plan = Plan(plan_films(store, found, progress), notes, files, spellings=spellings)
     plan.notes += drop_repeats(plan.films, progress)
     join_metadata(store, plan, tables, progress)
     return plan
@@ -75,6 +80,7 @@ def carry_out(store: Store, plan: Plan, options: Options, progress: Progress) ->
             updater.shapes(dict(islice(rows, _ROWS_AT_ONCE)))
         for film_id in watched(plan.stored_films, "Saving metadata", progress):
             updater.film(film_id, plan.stored_films[film_id])
+        note_sources(db, watched(plan.files, "Saving", progress))
         if plan.spellings:
             plan.spellings.save(store, db)
     return report

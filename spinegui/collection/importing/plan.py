@@ -81,6 +81,8 @@ class TableJoin:
 class Plan:
     films: list[PlannedFilm]
     notes: list[Note]
+    files: list[Path] = field(default_factory=list)
+    """The user's own, which no export may later replace."""
     joins: list[TableJoin] = field(default_factory=list)
     stored_shapes: dict[str, dict[str, Value]] = field(default_factory=dict)
     """Metadata for shapes that are in the collection and not in this import, by id."""

@@ -54,7 +54,8 @@ def storable(found: Found) -> Found:
         Note("refused", ascii(str(film.image or film.origin)), cause) for film in found.films if film in bad
     ]
     films = [film for film in found.films if film not in bad]
-    return Found(films, [s for s in found.shapes if s.film not in bad], found.metadata, found.notes + notes)
+    shapes = [shape for shape in found.shapes if shape.film not in bad]
+    return Found(films, shapes, found.metadata, found.notes + notes, found.files)
 
 
 def drop_repeats(films: Sequence[PlannedFilm], progress: Progress) -> list[Note]:
