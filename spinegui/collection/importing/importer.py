@@ -69,6 +69,7 @@ def carry_out(store: Store, plan: Plan, options: Options, progress: Progress) ->
         new_films = listed(film.id for film in plan.films if not film.stored)
         if store.select(f"SELECT 1 FROM films WHERE id {IN_LIST} LIMIT 1", new_films):
             raise CollectionError("Another import has just added films of the same names. Import again.")
+        unchanged = db.total_changes
         saver, done = Saver(store, db, report, options.replace), 0
         for piece in prepared:
             progress("Saving", done, total)
@@ -80,7 +81,8 @@ def carry_out(store: Store, plan: Plan, options: Options, progress: Progress) ->
             updater.shapes(dict(islice(rows, _ROWS_AT_ONCE)))
         for film_id in watched(plan.stored_films, "Saving metadata", progress):
             updater.film(film_id, plan.stored_films[film_id])
-        note_sources(db, watched(plan.files, "Saving", progress))
+        if db.total_changes != unchanged:
+            note_sources(db, watched(plan.files, "Saving", progress))
         if plan.spellings:
             plan.spellings.save(store, db)
     return report
