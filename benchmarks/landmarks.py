@@ -87,7 +87,7 @@ def errors(landmarks: Array, truth: Array) -> Array:
 
 def height_errors(bodies: Sample) -> Array:
     """(4,) median relative errors: in the order of `HEIGHTS`, and then of all three together."""
-    measured = measure(bodies.rings, bodies.landmarks())
+    measured = measure(bodies.landmarks())
     error = abs(np.stack([measured[name] for name in HEIGHTS], 1) / bodies.heights - 1)
     return np.append(np.nanmedian(error, 0), np.nanmedian(error))
 
@@ -121,7 +121,7 @@ def print_costs(bodies: Sample) -> None:
         "clean-up": lambda: clean_outlines(outlines),
         "landmarks": lambda: find_landmarks(rings, films, levels),
         "36 samples": lambda: sample(rings, landmarks, np.arange(36) / 9),
-        "measurements": lambda: measure(rings, landmarks),
+        "measurements": lambda: measure(landmarks),
         "facing": lambda: guess_facing(rings, films, levels),
     }
     for name, step in steps.items():

@@ -118,7 +118,7 @@ def _geometry(piece: _Piece) -> tuple[_Piece, Array, Array, Array]:
     blobs = (row["landmarks"] if len(row["landmarks"]) == len(_NOWHERE) else _NOWHERE for row in piece.rows)
     with np.errstate(all="ignore"):
         landmarks = unpack(b"".join(blobs)).reshape(-1, 9, 2) @ matrices.transpose(0, 2, 1)
-        samples, measured = describe(cleaned.rings, landmarks), measure(cleaned.rings, landmarks)
+        samples, measured = describe(cleaned.rings, landmarks), measure(landmarks)
         measurements = np.array([measured[name] for name in MEASUREMENTS], np.float32)
         finite = np.isfinite(samples).all(axis=(1, 2)) & np.isfinite(landmarks).all(axis=(1, 2))
         unusable = ~(finite & (depths(landmarks) > 0))

@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from spinegui.geometry.outlines import Outlines, as_complex
+from spinegui.geometry.outlines import as_complex
 from spinegui.records import Array
 
 MEASUREMENTS: dict[str, Literal["length", "ratio", "degrees"]] = {
@@ -33,7 +33,7 @@ def depths(landmarks: Array) -> Array:
     return (abs(z[..., 2] - z[..., 0]) + abs(z[..., 5] - z[..., 3])) / 2
 
 
-def measure(rings: Outlines, landmarks: Array) -> dict[str, Array]:
+def measure(landmarks: Array) -> dict[str, Array]:
     """(n,) values for each name in `MEASUREMENTS`. Lengths are in the unit of the input.
 
     Everything follows from the (n, 9, 2) landmarks, so that a user's correction of one always counts.

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from spinegui.geometry.measurements import MEASUREMENTS, measure
-from tests.geometry.bodies import body, landmarks_of, moved, rings_of
+from tests.geometry.bodies import body, landmarks_of, moved
 
 
 def measured(outline):
-    return {name: values[0] for name, values in measure(rings_of([outline]), landmarks_of([outline])).items()}
+    return {name: values[0] for name, values in measure(landmarks_of([outline])).items()}
 
 
 def test_heights_and_ratios_of_a_wedge():
