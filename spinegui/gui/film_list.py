@@ -98,7 +98,7 @@ class FilmList(QWidget):
             lambda index: None if self._following else self.pick(index.row())
         )
         self.find_box.textChanged.connect(self.reload)
-        self.find_box.returnPressed.connect(lambda: self._lane.queue(lambda: None, lambda _: self.pick(0)))
+        self.find_box.returnPressed.connect(self._pick_found)
         workspace.opened.connect(self._start_afresh)
         workspace.changed.connect(self.reload)
         workspace.film_changed.connect(self._follow)
@@ -111,6 +111,11 @@ class FilmList(QWidget):
         if 0 <= row < len(self.entries):
             owner = self._workspace.loose if row < self._model.loose else self._workspace.collection
             self.picked.emit(owner, self.entries[row].id, self.find_box.text().strip())
+
+    def _pick_found(self) -> None:
+        """The first, once the list has caught up with the typing. Letters are then shortcuts again."""
+        self.table.setFocus()
+        self._lane.queue(lambda: None, lambda _: self.pick(0))
 
     def step(self, by: int) -> None:
         if 0 <= (row := self.table.currentIndex().row() + by) < len(self.entries):

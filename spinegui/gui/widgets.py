@@ -132,7 +132,10 @@ class Message(QFrame):
             refill(self._buttons, [self._button(n, name) for n, name in enumerate(names)])
 
     def _button(self, number: int, name: str) -> QPushButton:
-        return button(name, lambda: self._choices[number][1]())
+        widget = button(name, lambda: self._choices[number][1]())
+        # It goes once it is pressed, and the keyboard would pass to the find box and take the shortcuts as text.
+        widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        return widget
 
 
 class Banner(Message):

@@ -20,7 +20,8 @@ from spinegui.geometry.contour import CORNERS
 from spinegui.gui.commands.table import MENUS, Menu
 from spinegui.gui.results.chips import Chip
 from tests.gui.driver import LEFT, MIDDLE, PLAIN, RIGHT, SHIFT, Driver, point
-from tests.making import column, make_collection, write_labelme, write_picture, write_rows
+from tests.imaging.dicom_files import write_dicom
+from tests.making import column, make_collection, pixels_of, write_labelme, write_picture, write_rows
 
 _TEXTS = ("", "L2", "55", "anterior", "0.6:1.5@2 3.5:0.5", "<b>=1+1", "AB", "female")
 _KEYS = (Qt.Key.Key_Right, Qt.Key.Key_Down, Qt.Key.Key_Return, Qt.Key.Key_Backspace, Qt.Key.Key_End)
@@ -46,6 +47,8 @@ class Files:
             self.xrays.append(write_picture(folder / "lab" / f"{name}.png", bodies.values(), seed=seed))
             if name != "bare":
                 write_labelme(folder / "lab" / f"{name}.json", bodies)
+        windows = {"WindowCenter": [*range(100, 190, 10)], "WindowWidth": [200] * 9}
+        self.xrays.append(write_dicom(folder / "lab" / "IM01", pixels_of(column(9).values()), **windows))
         self.xrays.append(folder / "study0" / "images" / "F002.png")
         self.folders = [folder / "lab", folder / "study0" / "images", self.out]
         self.tables = [

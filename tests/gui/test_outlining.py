@@ -78,7 +78,7 @@ def test_outlines_on_a_loose_film_are_not_dropped_without_asking(start, study, d
         assert app.workspace.shown.bodies
     app.window.close()
     app.settle()
-    app.press("Add to a collection")
+    app.press("Add to study.spine")
     app.wait_until(lambda: not app.window.isVisible())
     assert len(study) == 65
 
@@ -123,6 +123,16 @@ def test_an_x_ray_opens_with_the_labelme_file_beside_it(start, study, tmp_path):
     app.press("Open")
     assert app.workspace.on_loose_film
     assert [body.shape.level for body in app.workspace.shown.bodies] == ["L1", "L2", "L3", "L4"]
+
+
+def test_a_shape_of_four_corners_says_so_and_is_traced_from_its_banner(app, study):
+    study.edit.set_outline("F000_L2", study.shape("F000_L2").outline[::12])
+    app.find("F001")
+    app.desk.films.find_box.clear()
+    app.find("F000_L2")
+    app.press("Trace it")
+    assert study.shape("F000_L2").source == "traced"
+    assert not app.desk.film.banner.isVisible()
 
 
 def test_polygon(app, study):

@@ -203,6 +203,19 @@ def test_grading_by_keyboard_with_undo_and_blind(app, study):
     assert study.shape(app.matches[0]).attributes["quality"] == 2
 
 
+def test_the_film_follows_the_match_that_is_being_graded(app):
+    app.desk.home.set("rater", "AB")
+    app.drag_along("F000_L2", 0.5, 1.5)
+    app.command("grading")
+    assert app.workspace.chosen.id == app.matches[0]
+    app.command("type_none")
+    assert app.workspace.chosen.id == app.matches[1]
+    assert app.grid.hasFocus()
+    app.command("grading")
+    app.command("back")
+    assert app.workspace.chosen.id == "F000_L2"
+
+
 def test_batch_evaluation_and_exports_of_the_collection(app, study, tmp_path):
     queries = write_rows(
         tmp_path / "queries.csv", [{"shape_id": i, "part": "anterior"} for i in ("F001_L1", "nobody")]
@@ -223,6 +236,7 @@ def test_batch_evaluation_and_exports_of_the_collection(app, study, tmp_path):
     app.press("Export")
     app.choose_file(tmp_path / "evaluation.csv")
     assert read_csv(tmp_path / "evaluation.csv")
+    app.press("Close")
 
     app.command("export_shapes")
     app.press("Coded ids")

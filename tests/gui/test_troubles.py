@@ -7,6 +7,7 @@ import threading
 
 import numpy as np
 import pytest
+from PIL import Image, ImageDraw
 
 from spinegui import Collection
 from spinegui.collection import store
@@ -96,6 +97,38 @@ def test_a_loose_shape_is_not_taken_for_the_stored_one_of_the_same_id(app, study
     app.press("Add it")
     assert (app.search.origin.body.id, app.search.marks) == ("F000-2_L2", marks)
     assert app.search.unsaved_marks == {"F000_L2", "F000-2_L2"}
+
+
+def test_a_film_that_is_loose_and_in_the_collection_does_not_match_itself(app, study, tmp_path):
+    picture = open_loose(app, tmp_path, "own")
+    app.drag_along("own_L2", 0.5, 1.5)
+    study.import_sources(picture.parent, facing="right")
+    app.wait_until(lambda: app.search.page.result.total == 68)
+    assert app.workspace.on_loose_film
+    assert app.matches == [match.shape_id for match in study.search("own_L2", spans=app.search.query.spans)]
+
+
+def test_opening_a_loose_mask_again_keeps_its_edits_and_a_closed_one_comes_back(app, tmp_path):
+    mask = Image.new("1", (240, 480))
+    for outline in column(8).values():
+        ImageDraw.Draw(mask).polygon(outline.ravel().tolist(), 1)
+    mask.save(path := tmp_path / "mask.png")
+    app.open(path)
+    app.press("Right")
+    app.press("Open")
+    app.command("tool_edit")
+    tip = app.on_outline("mask_2", 1.0)
+    app.drag(np.linspace(tip, tip + 12, 4))
+    edited = app.workspace.chosen.shape.outline
+    app.find("F003")
+    app.open(path)
+    np.testing.assert_array_equal(app.workspace.shown.body("mask_2").shape.outline, edited)
+    app.press("Close it")
+    app.press("Discard")
+    app.open(path)
+    app.press("Right")
+    app.press("Open")
+    assert len(app.workspace.shown.bodies) == 4
 
 
 def test_undoing_add_makes_the_film_loose_again_with_its_outlines(app, study, tmp_path):

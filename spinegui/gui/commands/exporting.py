@@ -103,6 +103,8 @@ class Exporting:
         )
 
     def _ask_results(self) -> None:
+        name = self._desk.search.name
+
         def write(wish: _Wish, path: Path) -> None:
             def work(progress: Progress) -> list[Path]:
                 from spinegui.reports.results import export_result
@@ -111,7 +113,7 @@ class Exporting:
                 return export_result(wish.collection, result, path, options, progress)
 
             def done(paths: list[Path]) -> None:
-                self._desk.search.marks_kept(wish.query.shape_id, wish.marks)
+                self._desk.search.marks_kept(name, wish.marks)
                 self._desk.say(f"Wrote {' and '.join(path.name for path in paths)}.")
 
             self._desk.run("Exporting", work, done)

@@ -27,7 +27,7 @@ class Files:
     def __init__(self, desk: Desk, going: Going) -> None:
         self._desk, self._going = desk, going
         self.importing = Importing(desk, self.with_own_collection)
-        self.loose = LooseFilms(desk, going, self.importing, self.with_own_collection)
+        self.loose = LooseFilms(desk, going, self.with_own_collection)
         bind = desk.actions.bind
         kinds = ("Collections, X-rays and outlines (*)", _COLLECTIONS)
         bind("open", lambda: desk.chooser.files("Open", kinds, self.open_paths))

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMessageBox
 from spinegui.collection import Collection
 from spinegui.collection.importing.plan import ImportReport, Plan, counted
 from spinegui.gui.desk import Desk
-from spinegui.gui.dialogs.import_dialog import TABLES, ImportDialog, Replan
+from spinegui.gui.dialogs.import_dialog import TABLES, ImportDialog
 from spinegui.gui.dialogs.prompts import present, tell
 from spinegui.gui.dialogs.report import ReportDialog
 from spinegui.records import Note, Progress
@@ -59,7 +59,7 @@ class Importing:
 
             def show(plan: Plan) -> None:
                 if plan.films or plan.joins:
-                    self.preview(collection, plan, replan, self._imported)
+                    present(ImportDialog(self._desk, plan, replan, self._carry_out))
                 else:
                     present(ReportDialog(self._desk.window, "There is nothing to import here.", plan.notes))
 
@@ -67,20 +67,15 @@ class Importing:
 
         self._with_own(begin)
 
-    def preview(
-        self, owner: Collection, plan: Plan, replan: Replan | None, then: Callable[[ImportReport], object]
-    ) -> None:
-        """Without `replan` the plan is for a film that is only being opened."""
+    def _carry_out(self, plan: Plan, trace: bool, replace: bool) -> None:
+        collection = self._desk.collection
 
-        def carry_out(plan: Plan, trace: bool, replace: bool) -> None:
-            def work(progress: Progress) -> ImportReport:
-                report = owner.carry_out(plan, trace, replace, progress)
-                owner.prepare_index(progress)
-                return report
+        def work(progress: Progress) -> ImportReport:
+            report = collection.carry_out(plan, trace, replace, progress)
+            collection.prepare_index(progress)
+            return report
 
-            self._desk.run("Importing" if replan else "Opening", work, then)
-
-        present(ImportDialog(self._desk, plan, replan, carry_out))
+        self._desk.run("Importing", work, self._imported)
 
     def _imported(self, report: ImportReport) -> None:
         desk = self._desk

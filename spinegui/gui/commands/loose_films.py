@@ -14,18 +14,17 @@ from spinegui.collection.importing.plan import ImportReport, Plan
 from spinegui.collection.index_file import index_folder
 from spinegui.errors import InputError
 from spinegui.gui.commands.going import Going
-from spinegui.gui.commands.importing import Importing, OwnCollection
+from spinegui.gui.commands.importing import OwnCollection
 from spinegui.gui.desk import Desk
-from spinegui.gui.dialogs.prompts import ask
+from spinegui.gui.dialogs.import_dialog import ImportDialog
+from spinegui.gui.dialogs.prompts import ask, present
 from spinegui.gui.state.page import Origin
 from spinegui.records import Progress
 
 
 class LooseFilms:
-    def __init__(
-        self, desk: Desk, going: Going, importing: Importing, with_own_collection: OwnCollection
-    ) -> None:
-        self._desk, self._going, self._importing, self._with_own = desk, going, importing, with_own_collection
+    def __init__(self, desk: Desk, going: Going, with_own_collection: OwnCollection) -> None:
+        self._desk, self._going, self._with_own = desk, going, with_own_collection
         self._workspace, self._path = desk.workspace, desk.home.loose_films
         desk.actions.bind("adopt", lambda: self._adopt(self._shown()), lambda: desk.workspace.on_loose_film)
         desk.actions.bind("close_film", self._close, lambda: desk.workspace.on_loose_film)
@@ -72,22 +71,26 @@ class LooseFilms:
             elif not film.films:
                 raise InputError("\n".join(f"{Path(note.subject).name}: {note.cause}" for note in film.notes))
             elif film.without_facing:
-                self._importing.preview(owner, film, None, partial(self._imported, owner))
-            else:
-                desk.run(
-                    "Opening",
-                    lambda progress: owner.carry_out(film, replace=True),
-                    partial(self._imported, owner),
+                present(
+                    ImportDialog(desk, film, None, lambda plan, trace, _: self._take_in(owner, plan, trace))
                 )
+            else:
+                self._take_in(owner, film, trace=False)
 
         desk.run(f"Opening {image.name}", look, found)
 
-    def _imported(self, owner: Collection, report: ImportReport) -> None:
-        self._workspace.refresh()
-        if report.refused:
-            self._desk.lanes.failed.emit("\n".join(map(str, report.refused)))
-        if report.film_ids:
-            self._show(owner, report.film_ids[0])
+    def _take_in(self, loose: Collection, plan: Plan, trace: bool) -> None:
+        # Replacing lets a film that was closed in again. One that is still open keeps its edits.
+        held = [film.id for film in plan.films if film.stored is not None]
+
+        def taken(report: ImportReport) -> None:
+            self._workspace.refresh()
+            if report.refused:
+                self._desk.lanes.failed.emit("\n".join(map(str, report.refused)))
+            if film_ids := report.film_ids or held:
+                self._show(loose, film_ids[0])
+
+        self._desk.run("Opening", partial(loose.carry_out, plan, trace, not held), taken)
 
     def _show(self, owner: Collection, film_id: str) -> None:
         def take_tool() -> None:
@@ -159,11 +162,9 @@ class LooseFilms:
         self, films: list[str], discard: Callable[[], object], after_adding: Callable[[], object] | None
     ) -> None:
         text = f"The outlines on {', '.join(films[:5])} are not in any collection."
-        ask(
-            self._desk.window,
-            text,
-            [("Add to a collection", partial(self._adopt, films, after_adding)), ("Discard", discard)],
-        )
+        target = self._desk.collection.path.name if self._desk.has_own_collection() else "a collection…"
+        add = partial(self._adopt, films, after_adding)
+        ask(self._desk.window, text, [(f"Add to {target}", add), ("Discard", discard)])
 
     def tidy(self) -> None:
         """The user has been asked, so what is left may go; but not films that were still being recovered."""

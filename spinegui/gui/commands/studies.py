@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QLineEdit, QListWidget
 from spinegui.collection import Collection
 from spinegui.collection.saved_queries import SavedQuery
 from spinegui.collection.upright import sketched_contour
-from spinegui.errors import InputError
+from spinegui.errors import InputError, QueryError
 from spinegui.gui.commands.exporting import FIGURE_KINDS, TABLE_KINDS, coded_box
 from spinegui.gui.commands.going import Going
 from spinegui.gui.desk import Desk
@@ -51,13 +51,14 @@ class Studies:
         if desk.workspace.is_demo and page.origin.owner not in (None, desk.collection):
             raise InputError("Your own outlines never go into the demo. Add this film to a collection first.")
         query, marks, collection = desk.search.complete_query(), dict(desk.search.marks), desk.collection
+        marked = desk.search.name
         field = QLineEdit(self._name if self._name in names else desk.results.header.title.text())
         field.selectAll()
 
         def save(name: str) -> None:
             def saved(_: None) -> None:
                 self._name = name
-                desk.search.marks_kept(query.shape_id, marks)
+                desk.search.marks_kept(marked, marks)
                 desk.say(f"Saved the query “{name}”.")
 
             desk.workspace.edit(lambda owner: owner.queries.save(name, query, marks), saved, collection)
@@ -74,11 +75,12 @@ class Studies:
         ask_form(desk.window, "Save query", text, {"Name": field}, accept)
 
     def _list_saved(self, names: list[str]) -> None:
+        if not names:
+            raise QueryError("No query has been saved yet. Search > Save query keeps the search on show.")
         desk, collection, listing = self._desk, self._desk.collection, QListWidget()
         listing.addItems(names)
         listing.setCurrentRow(0)
-        text = "" if names else "None yet. Search > Save query keeps the search on show."
-        form = Form(desk.window, "Saved queries", text, {"": listing}, "Run")
+        form = Form(desk.window, "Saved queries", "", {"": listing}, "Run")
 
         def run() -> None:
             if item := listing.currentItem():

@@ -65,7 +65,6 @@ class EvaluationDialog(Dialog):
         super().__init__(parent, "Evaluation")
         self.table = QPlainTextEdit(text, readOnly=True)
         self.table.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
-        export = button("Export a table or a plot…", self.accept)
-        self.accepted.connect(save)
+        export = button("Export a table or a plot…", save)
         self.setLayout(column(self.table, row(export, None, button("Close", self.reject)), margin=14))
         self.resize(min(parent.width() - 60, 1020), 560)

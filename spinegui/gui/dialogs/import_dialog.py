@@ -14,7 +14,7 @@ from spinegui.gui.dialogs.contact_sheet import ContactSheet
 from spinegui.gui.dialogs.progress import ProgressDialog
 from spinegui.gui.dialogs.prompts import Dialog, present
 from spinegui.gui.dialogs.report import ReportDialog
-from spinegui.gui.widgets import Banner, Choice, OneLine, button, column, label, row, tick_box
+from spinegui.gui.widgets import Banner, Choice, OneLine, button, column, label, row
 from spinegui.records import Facing, Progress, opposite
 
 TABLES = ("Tables (*.csv *.tsv *.txt *.xlsx *.xls *.xpt *.gz *.xz *.zip)", "All files (*)")
@@ -33,9 +33,7 @@ class ImportDialog(Dialog):
         self.heading, self.facts, self.banner = label(role="title"), OneLine("dim"), Banner()
         self.sheet = ContactSheet(desk.lanes["previews"])
         self.trace = QCheckBox("Trace four-corner shapes along the bone's edge")
-        self.replace = tick_box(
-            "Replace what the collection already has under the same ids", checked=replan is None
-        )
+        self.replace = QCheckBox("Replace what the collection already has under the same ids")
         self.go = button("Import" if replan else "Open", self.accept)
         tools = [
             button("Flip facing (F)", self._flip),
@@ -82,10 +80,11 @@ class ImportDialog(Dialog):
     def _show_facings(self) -> None:
         waiting = self.plan.without_facing
         unsure = any(film.unsure for film in waiting)
-        text = (
-            f"{'The outlines do not tell' if unsure else 'Nothing says'} on which side the patient's front lies on "
-            f"{counted(len(waiting), 'film')}. Set them here, or one by one with F; otherwise they are left out."
-        )
+        text = f"{'The outlines do not tell' if unsure else 'Nothing says'} on which side the patient's front lies"
+        if len(self.plan.films) == 1:
+            text += ". Which is it?"
+        else:
+            text += f" on {counted(len(waiting), 'film')}. Set it here or with F; the rest are left out."
         choices: list[Choice] = [
             ("◂ Left", partial(self._face, waiting, "left")),
             ("Right ▸", partial(self._face, waiting, "right")),

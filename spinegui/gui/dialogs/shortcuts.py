@@ -35,6 +35,6 @@ class ShortcutsDialog(Dialog):
             heading.setFont(0, font)
             heading.addChildren([QTreeWidgetItem(list(line)) for line in lines])
         tree.expandAll()
-        tree.resizeColumnToContents(0)
+        tree.setColumnWidth(0, tree.sizeHintForColumn(0) + 24)
         self.setLayout(column(tree, row(None, button("Close", self.accept)), margin=12))
         self.resize(660, 600)

@@ -1,7 +1,8 @@
 """The middle panel: the tools, anything that the film needs the user to know, and the film."""
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QToolBar, QToolButton, QWidget
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QToolBar, QWidget
 
 from spinegui.gui.commands.actions import Actions
 from spinegui.gui.film.mouse import Mouse
@@ -15,7 +16,7 @@ from spinegui.gui.tools.outline_tools import CornerTool, PolygonTool
 from spinegui.gui.tools.sketch_tool import SketchTool
 from spinegui.gui.tools.span_tool import SpanTool
 from spinegui.gui.tools.tool import Tool
-from spinegui.gui.widgets import Banner, Choice, EmptyState, column
+from spinegui.gui.widgets import Banner, Choice, EmptyState, action_button, column
 from spinegui.records import Facing, opposite
 
 _TOOLS = {
@@ -27,18 +28,8 @@ _TOOLS = {
     "window": Tool,
     "calibrate": CalibrationTool,
 }
-_TOOLBAR = (
-    "back",
-    "",
-    "tool_select",
-    "tool_outline",
-    "tool_edit",
-    "tool_window",
-    " ",
-    "landmarks",
-    "zoom_shape",
-    "fit",
-)
+_ALWAYS_OFFERED = ("select", "outline", "edit", "window")
+"""The other tools have a button only while they are in hand."""
 
 
 class FilmPanel(QWidget):
@@ -49,29 +40,31 @@ class FilmPanel(QWidget):
         self.mouse = Mouse(self.view, {name: tool(self.view) for name, tool in _TOOLS.items()})
         self.banner = Banner()
         self.empty = EmptyState("radiology-box-outline")
+        self._tool_buttons: dict[str, QAction] = {}
         self._stack = QStackedWidget()
         self._stack.addWidget(self.empty)
         self._stack.addWidget(self.view)
         self.setLayout(column(self._toolbar(), self.banner, self._stack, spacing=0))
         workspace.film_changed.connect(self._refresh)
         workspace.opened.connect(self._refresh)
+        self.mouse.tool_changed.connect(self._show_tools)
+        self._show_tools()
         self._refresh()
 
     def _toolbar(self) -> QToolBar:
         bar = QToolBar(iconSize=QSize(18, 18))
-        for name in _TOOLBAR:
-            if not name:
-                bar.addSeparator()
-            elif name.isspace():
-                bar.addWidget(gap := QWidget())
-                gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-            else:
-                bar.addAction(self._actions[name])
-                if name.startswith("tool_") and isinstance(
-                    tool := bar.widgetForAction(self._actions[name]), QToolButton
-                ):
-                    tool.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        bar.addAction(self._actions["back"])
+        bar.addSeparator()
+        for name in dict.fromkeys([*_ALWAYS_OFFERED, *_TOOLS]):
+            self._tool_buttons[name] = bar.addWidget(action_button(self._actions[f"tool_{name}"]))
+        bar.addWidget(gap := QWidget())
+        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        bar.addActions([self._actions[name] for name in ("landmarks", "zoom_shape", "fit")])
         return bar
+
+    def _show_tools(self) -> None:
+        for name, button in self._tool_buttons.items():
+            button.setVisible(name in (*_ALWAYS_OFFERED, self.mouse.tool_name))
 
     def _refresh(self) -> None:
         choice = self._actions.choice
@@ -84,7 +77,7 @@ class FilmPanel(QWidget):
                 text, [choice("open", "Open…"), choice("new", "New collection…"), choice("demo", "Demo")]
             )
         else:
-            text = "Choose a film on the left, or bring your own: drop X-rays, outline files or whole folders here."
+            text = "Drop X-rays, outline files or whole folders here."
             self.empty.say(
                 text, [choice("import_files", "Import files…"), choice("import_folder", "Import a folder…")]
             )
@@ -111,6 +104,9 @@ class FilmPanel(QWidget):
             ]
         if (chosen := self._workspace.chosen) and chosen.shape.excluded:
             return f"{chosen.id} is excluded: {chosen.shape.excluded}", [choice("exclude", "Include it")]
+        if chosen and chosen.shape.source == "corners only":
+            text = f"{chosen.id} is only four corners, which say nothing about a spur."
+            return text, [choice("snap", "Trace it")] if shown.picture else []
         return "", []
 
     def _face(self, side: Facing) -> None:

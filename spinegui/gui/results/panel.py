@@ -60,6 +60,7 @@ class ResultsPanel(QWidget):
             self._crops.arrived.connect(grid.viewport().update)
         search.answered.connect(self._show_page)
         search.marked.connect(self._show_marks)
+        workspace.film_changed.connect(lambda: self.empty.say(self._advice(search.page)))
         self._show_page()
 
     @property
@@ -112,6 +113,8 @@ class ResultsPanel(QWidget):
             return self._search.trouble
         if self._workspace.collection is None:
             return "Similar vertebrae appear here once a collection is open."
+        if page is None and (shown := self._workspace.shown) and not shown.bodies:
+            return "Outline a vertebra first: click its four corners (O).\nSimilar ones then appear here."
         if page is None:
             return "Drag along part of a vertebra's outline, such as a corner.\nSimilar ones appear here as you drag."
         if page.result.total <= (page.origin.owner is self._workspace.collection):

@@ -10,6 +10,7 @@ from spinegui.collection.grading import Grade
 from spinegui.collection.upright import sketch_of
 from spinegui.geometry.contour import Contour
 from spinegui.gui.state.open_film import Body
+from spinegui.gui.state.twins import Twins
 from spinegui.records import Array, Facing, Progress, Query, Span, Value
 
 _KEPT_BODIES = 4000
@@ -23,6 +24,8 @@ class Origin:
     body: Body
     bent: Contour | None = None
     """The user's sketch, which stands in for the body's own contour."""
+    twin: str | None = None
+    """For a shape on a loose film, the same vertebra in the searched collection."""
 
     @property
     def contour(self) -> Contour:
@@ -49,7 +52,9 @@ class Origin:
         """`query` for this outline. One that the searched collection does not hold travels as a sketch."""
         stored = self.owner is searched and self.bent is None
         return replace(
-            query, shape_id=self.name_in(searched), sketch=None if stored else sketch_of(self.contour)
+            query,
+            shape_id=self.twin or self.name_in(searched),
+            sketch=None if stored else sketch_of(self.contour),
         )
 
 
@@ -97,6 +102,7 @@ class PageMaker:
     def __init__(self) -> None:
         self._catalogue: Catalogue | None = None
         self._bodies: dict[str, Body] = {}
+        self._twins = Twins()
 
     def make(
         self,
@@ -114,7 +120,10 @@ class PageMaker:
                 return None
             body = Body.of(shapes[0])
             origin = Origin(origin.owner, body, origin.bent if body.form == origin.body.form else None)
-        query = origin.complete(without_deleted(query, collection.catalogue(progress)), collection)
+        catalogue = collection.catalogue(progress)
+        if origin.owner is not collection:
+            origin = replace(origin, twin=self._twins.find(origin.body.shape, collection, catalogue))
+        query = origin.complete(without_deleted(query, catalogue), collection)
         result = collection.run(replace(query, mode="indexed") if preview else query, progress)
         tiles = self._tiles(collection, origin, result, extras)
         rankings: dict[str, tuple[Result, list[Tile]]] = {}

@@ -48,7 +48,7 @@ class Search(QObject):
 
     @property
     def name(self) -> str:
-        """What the query's shape is called in marks, saved queries and exports."""
+        """What the query's shape is called where its marks are kept."""
         return self.origin.name_in(self._workspace.collection) if self.origin else ""
 
     def complete_query(self) -> Query:
@@ -107,10 +107,10 @@ class Search(QObject):
         if marks := self._marks.pop(old_name, None):
             self.set_marks(self.marks | marks)
 
-    def marks_kept(self, shape_id: str, marks: Mapping[str, bool]) -> None:
+    def marks_kept(self, name: str, marks: Mapping[str, bool]) -> None:
         """These marks are now in a saved query or an export."""
-        if self._marks.get(shape_id) == marks:
-            self.unsaved_marks.discard(shape_id)
+        if self._marks.get(name) == marks:
+            self.unsaved_marks.discard(name)
 
     def refine(self, unseen: bool = False) -> None:
         """Search again in the light of the marks; with `unseen`, among the shapes that have not been shown."""

@@ -17,6 +17,8 @@ from spinegui.gui.tools.tool import Gesture, Pointer, Tool
 from spinegui.records import Array
 
 SOFT_VERTICES = 64
+_VERTEX_ROOM = 9
+"""Vertices that are closer than this on screen would hide the outline and its landmarks."""
 
 
 class Bend(Gesture):
@@ -166,7 +168,7 @@ class EditTool(BendingTool):
         if body := self.view.workspace.chosen:
             camera = self.view.camera
             ring = camera.from_upright(body.contour.ring)
-            if np.ptp(ring, axis=0).sum() * 2 / len(ring) > 5:
+            if np.ptp(ring, axis=0).sum() * 2 / len(ring) > _VERTEX_ROOM:
                 drawing.dots(painter, ring, theme.OUTLINE, 2.2)
             drawing.dots(
                 painter, camera.from_pixels(np.reshape(self._pins.get(body.id, []), (-1, 2))), theme.MATCH, 4
