@@ -71,13 +71,13 @@ def prepare(for_tests: bool = False) -> None:
         _STATE.mkdir(parents=True, exist_ok=True)
         with (_STATE / "lock").open("w") as lock:
             _take(lock.fileno())
+            compiled = _is_current(_STATE / "program")
             _install(".[test]" if for_tests else ".")
             for each in (stamp, _STATE / "program"):
                 each.write_text(_fingerprint())
             _UNFINISHED.unlink()
-            _say("Compiling the search kernels, once, so that the window starts quickly...")
-            if subprocess.run(_python("-c", _WARM_UP), stdout=sys.stderr).returncode:
-                _say("That failed. They will be compiled when they are first needed.")
+            if not compiled:
+                _compile_kernels()
     except OSError as error:
         sys.exit(
             f"Cannot set up {ENVIRONMENT}: {error.strerror or error}. Copy this checkout to a folder that "
@@ -162,6 +162,12 @@ def _make_environment() -> None:
     for stamp in ("program", "tests"):
         (_STATE / stamp).unlink(missing_ok=True)
     venv.create(ENVIRONMENT, symlinks=sys.platform != "win32")
+
+
+def _compile_kernels() -> None:
+    _say("Compiling the search kernels, once, so that the window starts quickly...")
+    if subprocess.run(_python("-c", _WARM_UP), stdout=sys.stderr).returncode:
+        _say("That failed. They will be compiled when they are first needed.")
 
 
 def _without_venv() -> str:
