@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 
 from spinegui.geometry.contour import CORNERS
 from spinegui.gui.commands.table import MENUS, Menu
+from spinegui.gui.dialogs.import_dialog import ImportDialog
 from spinegui.gui.results.chips import Chip
 from tests.gui.driver import LEFT, MIDDLE, PLAIN, RIGHT, SHIFT, Driver, point
 from tests.imaging.dicom_files import write_dicom
@@ -228,7 +229,7 @@ class RandomUser:
             if self.random.random() < 0.5:
                 self._press(dialog.findChildren(QAbstractButton))
             if dialog.isVisible() and self.app.dialog is dialog:
-                dialog.accept()
+                (dialog.go.click if isinstance(dialog, ImportDialog) else dialog.accept)()
 
     def _path_for(self, dialog):
         files = self.files

@@ -131,6 +131,14 @@ def test_opening_a_loose_mask_again_keeps_its_edits_and_a_closed_one_comes_back(
     assert len(app.workspace.shown.bodies) == 4
 
 
+def test_adding_a_film_twice_in_quick_succession_adds_it_once(app, study, tmp_path):
+    open_loose(app, tmp_path, "own")
+    app.desk.actions["adopt"].trigger()
+    app.desk.actions["adopt"].trigger()
+    app.settle()
+    assert (len(study), app.dialog, app.workspace.shown.film.id) == (68, None, "own")
+
+
 def test_undoing_add_makes_the_film_loose_again_with_its_outlines(app, study, tmp_path):
     open_loose(app, tmp_path, "own")
     app.command("flip")

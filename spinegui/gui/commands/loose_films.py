@@ -109,11 +109,13 @@ class LooseFilms:
         assert loose is not None
 
         def move(collection: Collection) -> list[str]:
-            new_ids = [collection.adopt(loose, film_id) for film_id in film_ids]
+            new_ids = [collection.adopt(loose, film_id) for film_id in _still_held(loose, film_ids)]
             _drop(loose, film_ids)
             return new_ids
 
         def moved(new_ids: list[str]) -> None:
+            if not new_ids:
+                return
             desk.say(f"Added to {desk.collection.path.name}.")
             origin = desk.search.origin
             moving = origin and origin.owner is loose and origin.body.shape.film.id == film_ids[0]
@@ -175,6 +177,12 @@ class LooseFilms:
         shutil.rmtree(index_folder(self._path), ignore_errors=True)
 
 
+def _still_held(loose: Collection, film_ids: list[str]) -> list[str]:
+    """The second click of a double click finds its film gone."""
+    held = {film.id for film in loose.films()}
+    return [film_id for film_id in film_ids if film_id in held]
+
+
 def _drop(loose: Collection, film_ids: list[str]) -> None:
-    for film_id in film_ids:
+    for film_id in _still_held(loose, film_ids):
         loose.edit.delete_film(film_id)

@@ -86,12 +86,12 @@ class Tool:
         film = self.view.film
         return film.bodies if film and (self.view.look.outlines or not film.picture) else ()
 
-    def outline_at(self, pointer: Pointer, bodies: Iterable[Body] | None = None) -> tuple[Body, float] | None:
+    def outline_at(self, pointer: Pointer) -> tuple[Body, float] | None:
         """The nearest outline within reach, and the position on it."""
         point, reach = self.view.camera.to_upright(pointer.at), REACH / self.view.camera.scale
         near = [
             (body, *body.contour.nearest(point))
-            for body in (self.bodies() if bodies is None else bodies)
+            for body in self.bodies()
             if (body.contour.ring.min(0) - reach <= point).all()
             and (point <= body.contour.ring.max(0) + reach).all()
         ]
