@@ -17,7 +17,7 @@ SCALES = {
     "severity": ("slight", "moderate", "severe"),
 }
 DISPUTED = "disputed"
-_WITHOUT_SEVERITY = ("none", "unreadable")
+WITHOUT_SEVERITY = ("none", "unreadable")
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ def graded_attributes(
         (value, most), *others = counts.most_common(2)
         attributes[shape_id][name] = DISPUTED if others and others[0][1] == most else value
     for graded in attributes.values():
-        graded |= {f"{c}_severity": None for c in CORNERS if graded.get(f"{c}_type") in _WITHOUT_SEVERITY}
+        graded |= {f"{c}_severity": None for c in CORNERS if graded.get(f"{c}_type") in WITHOUT_SEVERITY}
     return attributes
 
 
@@ -106,7 +106,7 @@ class Grades:
     def set_values(
         self, shape_ids: Sequence[str], corner: str, rater: str, values: Mapping[str, Value | None]
     ) -> None:
-        if corner and values.get("type") in _WITHOUT_SEVERITY:
+        if corner and values.get("type") in WITHOUT_SEVERITY:
             values = {**values, "severity": None}
         now, spellings = timestamp(), Spellings(self._store)
         named = {name.strip() if corner else spellings.of(name.strip()): v for name, v in values.items()}

@@ -95,5 +95,5 @@ class Recogniser:
                 "The table has x and y but no column shape_id, which tells one outline from the next."
             )
         if find_tables(path, sheets, metadata.is_header):
-            return "The table has no columns x and y. To join it to shapes, give it as --metadata."
+            return "The table has no columns x and y. To join it to shapes, add it as a metadata table (--metadata)."
         return f"{_UNKNOWN} An outline table has the columns shape_id, x and y." if expected else _UNKNOWN

@@ -8,6 +8,9 @@ from spinegui.gui import theme
 from spinegui.records import Array
 
 Align = Qt.AlignmentFlag
+# As plain numbers: combining Qt's flags is slow enough to show in a grid that is painted on every mouse move.
+_ONE_LINE = Qt.TextFlag.TextSingleLine.value
+_CENTRED, _ON_THE_LINE = Align.AlignCenter.value | _ONE_LINE, Align.AlignVCenter.value | _ONE_LINE
 _SHADE = QColor(0, 0, 0, 170)
 
 
@@ -82,13 +85,13 @@ def badge(
     """A line of text on a small plate, in a corner or the middle of `area`. Returns the plate."""
     metrics, inner = painter.fontMetrics(), area.adjusted(4, 1, -4, -1)
     text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, int(inner.width()))
-    place = painter.boundingRect(inner, align | Qt.TextFlag.TextSingleLine, text)
+    place = painter.boundingRect(inner, align.value | _ONE_LINE, text)
     plate = place.adjusted(-4, -1, 4, 1)
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(ground)
     painter.drawRoundedRect(plate, 3, 3)
     painter.setPen(colour)
-    painter.drawText(place, Align.AlignCenter | Qt.TextFlag.TextSingleLine, text)
+    painter.drawText(place, _CENTRED, text)
     return plate
 
 
@@ -100,9 +103,11 @@ def write(
     painter: QPainter, area: QRectF, text: str, colour: QColor, align: Qt.AlignmentFlag = Align.AlignLeft
 ) -> None:
     """One line, shortened to fit."""
+    if not text:
+        return
     painter.setPen(colour)
     text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, int(area.width()))
-    painter.drawText(area, align | Align.AlignVCenter | Qt.TextFlag.TextSingleLine, text)
+    painter.drawText(area, align.value | _ON_THE_LINE, text)
 
 
 def anterior_mark(side: str) -> str:

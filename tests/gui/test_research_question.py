@@ -33,7 +33,10 @@ def women_over_60(app, path, shape_id, tmp_path):
     app.click_tile(1)
     for name in ("mark_right", "mark_right", "mark_wrong"):
         app.command(name)
-    app.click(mark_buttons(QRectF(app.tile_area(4)))[False].center().toPoint(), widget=app.grid.viewport())
+    app.click(
+        mark_buttons(QRectF(app.tile_area(4)), app.grid.captions.side)[False].center().toPoint(),
+        widget=app.grid.viewport(),
+    )
     app.press("Refine")
     assert not set(wrong) & set(app.matches)
 

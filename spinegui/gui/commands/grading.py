@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtWidgets import QLineEdit
 
 from spinegui.collection import Collection
-from spinegui.collection.grading import CORNERS, SCALES
+from spinegui.collection.grading import CORNERS, SCALES, WITHOUT_SEVERITY
 from spinegui.errors import InputError
 from spinegui.formats.cells import parse_value
 from spinegui.gui.commands.going import Going
@@ -15,8 +15,6 @@ from spinegui.gui.desk import Desk
 from spinegui.gui.dialogs.prompts import ask_form
 from spinegui.gui.results.tile_painter import Grading
 from spinegui.records import Value
-
-_WITHOUT_SEVERITY = ("none", "unreadable")
 
 
 class GradingCommands:
@@ -119,7 +117,7 @@ class GradingCommands:
     def _grade_corner(self, values: Mapping[str, Value | None]) -> None:
         assert self._results.grading is not None
         self._grade(self._results.grading.corner, values)
-        if "type" not in values or values["type"] in _WITHOUT_SEVERITY:
+        if "type" not in values or values["type"] in WITHOUT_SEVERITY:
             self._results.active_grid.advance()
 
     def _grade(self, corner: str, values: Mapping[str, Value | None]) -> None:

@@ -199,7 +199,7 @@ class Grid(QListView):
         index = self.indexAt(event.position().toPoint())
         if not index.isValid() or event.button() != Qt.MouseButton.LeftButton or self.captions.blind:
             return False
-        for right, place in mark_buttons(QRectF(self.visualRect(index))).items():
+        for right, place in mark_buttons(QRectF(self.visualRect(index)), self.captions.side).items():
             if (match := self.tiles[index.row()].match) and place.contains(event.position()):
                 self.setCurrentIndex(index)
                 self.marked.emit(match.shape_id, right)

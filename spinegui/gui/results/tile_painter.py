@@ -15,6 +15,10 @@ from spinegui.reports.thumbnails import is_mirrored
 
 MARGIN = 4
 _MARK = 22
+_POSTERIOR = {
+    side: (edge | Align.AlignTop, edge | Align.AlignBottom)
+    for side, edge in (("right", Align.AlignLeft), ("left", Align.AlignRight))
+}
 
 
 @dataclass(frozen=True)
@@ -51,10 +55,12 @@ def picture_area(cell: QRectF) -> QRectF:
     return QRectF(cell.left() + MARGIN, cell.top() + MARGIN, side, side)
 
 
-def mark_buttons(cell: QRectF) -> dict[bool, QRectF]:
+def mark_buttons(cell: QRectF, side: Facing) -> dict[bool, QRectF]:
+    """Like every other badge they are on the posterior side, where they hide no spur."""
     area = picture_area(cell)
-    wrong = QRectF(area.right() - _MARK - 3, area.top() + 3, _MARK, _MARK)
-    return {True: wrong.translated(-_MARK - 2, 0), False: wrong}
+    left = area.left() + 3 if side == "right" else area.right() - _MARK - 3
+    wrong = QRectF(left, area.center().y() + 2, _MARK, _MARK)
+    return {True: wrong.translated(0, -_MARK - 2), False: wrong}
 
 
 def paint_picture(painter: QPainter, area: QRectF, tile: Tile, crop: QImage | None, side: Facing) -> None:
@@ -91,22 +97,22 @@ def paint_tile(
 ) -> None:
     area, shape, match = picture_area(cell), tile.body.shape, tile.match
     paint_picture(painter, area, tile, crop, captions.side)
-    inner, top_left = area.adjusted(3, 3, -3, -3), Align.AlignLeft | Align.AlignTop
+    inner = area.adjusted(3, 3, -3, -3)
+    top, bottom = _POSTERIOR[captions.side]
     painter.setFont(drawing.scaled(font, 0.9, bold=True))
     if match is None:
-        drawing.badge(painter, inner, top_left, "Query", theme.FILM, theme.SPAN)
+        drawing.badge(painter, inner, top, "Query", theme.FILM, theme.SPAN)
     elif not captions.blind:
         shared = captions.shared is not None and shape.id in captions.shared
         colours = (theme.FILM, theme.MATCH) if shared else ()
-        drawing.badge(painter, inner, top_left, f"{match.rank} =" if shared else str(match.rank), *colours)
+        drawing.badge(painter, inner, top, f"{match.rank} =" if shared else str(match.rank), *colours)
     painter.setFont(drawing.scaled(font, 0.78))
     if match is None:
-        align = Align.AlignRight if captions.side == "right" else Align.AlignLeft
-        drawing.badge(painter, inner, align | Align.AlignBottom, drawing.anterior_mark(captions.side))
+        drawing.badge(painter, inner, bottom, drawing.anterior_mark(captions.side))
     elif is_mirrored(shape, captions.side):
-        drawing.badge(painter, inner, Align.AlignLeft | Align.AlignBottom, "mirrored", theme.DIM_ON_FILM)
+        drawing.badge(painter, inner, bottom, "mirrored", theme.DIM_ON_FILM)
     if match and not captions.blind:
-        _paint_marks(painter, cell, captions.marks.get(shape.id), hovered)
+        _paint_marks(painter, cell, captions.side, captions.marks.get(shape.id), hovered)
     painter.setFont(drawing.scaled(font, 0.9))
     line = QRectF(area.left() + 1, area.bottom() + 2, area.width() - 2, painter.fontMetrics().height())
     text, dim = palette.text().color(), palette.placeholderText().color()
@@ -149,12 +155,12 @@ def describe(tile: Tile, captions: Captions) -> str:
     return "\n".join(lines)
 
 
-def _paint_marks(painter: QPainter, cell: QRectF, mark: bool | None, hovered: bool) -> None:
+def _paint_marks(painter: QPainter, cell: QRectF, side: Facing, mark: bool | None, hovered: bool) -> None:
     if mark is not None:
         painter.setPen(drawing.pen(theme.RIGHT if mark else theme.WRONG, 2))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawRect(picture_area(cell).adjusted(1, 1, -1, -1))
-    for right, place in mark_buttons(cell).items():
+    for right, place in mark_buttons(cell, side).items():
         if hovered or mark is right:
             colour = theme.RIGHT if right else theme.WRONG
             painter.setPen(Qt.PenStyle.NoPen)

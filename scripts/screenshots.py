@@ -1,0 +1,89 @@
+"""Takes the pictures of the README and the guide, by working the window on the simulated demo.
+
+python -m scripts.screenshots
+"""
+
+import os
+import tempfile
+from pathlib import Path
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+from PIL import Image, ImageQt
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QWidget
+
+from spinegui import Collection
+from spinegui.demo import FIRST_QUERY
+from tests.gui.driver import Driver
+from tests.gui.jobs import add_filter
+
+PICTURES = Path(__file__).resolve().parents[1] / "resources" / "screenshots"
+
+
+def take(app: Driver, name: str, widget: QWidget | None = None) -> None:
+    app.window.statusBar().clearMessage()
+    for _ in range(2):  # The first painting asks for the thumbnails' crops.
+        picture = (widget or app.window).grab()
+        app.settle()
+    ImageQt.fromqpixmap(picture).convert("RGB").save(PICTURES / f"{name}.jpg", quality=88, subsampling=0)
+
+
+def the_job(app: Driver, folder: Path) -> None:
+    app.window.files.start(None)
+    app.settle()
+    take(app, "demo")
+
+    app.drag_along(FIRST_QUERY.shape_id, 0.62, 1.4)
+    add_filter(app, "sex", "is one of", "female")
+    add_filter(app, "age", "is over", "60")
+    add_filter(app, "region", "is one of", "lumbar")
+    app.command("other_subjects")
+    for row, tile in enumerate(app.grid.tiles[1:10], 1):
+        app.click_tile(row)
+        severe = tile.body.shape.attributes.get("superior_severity") == "severe"
+        app.command("mark_right" if severe else "mark_wrong")
+    app.click_tile(1)
+    take(app, "marks")
+
+    app.press("Refine")
+    app.command("grading")
+    app.dialog.fields["Your name"].setText("reader 1")
+    app.press("OK")
+    app.click_tile(1)
+    for tile in app.grid.tiles[1:4]:
+        app.command(f"type_{tile.body.shape.attributes['superior_type']}")
+        app.command(f"severity_{tile.body.shape.attributes['superior_severity']}")
+    take(app, "grading")
+    app.command("grading")
+
+    app.command("export_figure")
+    app.dialog.fields["How many"].setValue(13)
+    app.dialog.fields["Resolution"].setValue(170)
+    app.press("OK")
+    app.choose_file(folder / "figure.png")
+    with Image.open(folder / "figure.png") as figure:
+        figure.convert("RGB").save(PICTURES / "figure.jpg", quality=88, subsampling=0)
+
+
+def the_import(app: Driver, folder: Path) -> None:
+    Collection.create(folder / "study.spine").close()
+    app.search.unsaved_marks.clear()
+    app.open(folder / "study.spine")
+    app.open(app.desk.home.demo / "simulated-outlines.csv")
+    take(app, "import", app.dialog)
+
+
+def main() -> None:
+    QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
+    QApplication([])
+    PICTURES.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as name:
+        app = Driver(Path(name) / "home", (1366, 780))
+        the_job(app, Path(name))
+        the_import(app, Path(name))
+        app.close()
+
+
+if __name__ == "__main__":
+    main()
