@@ -41,15 +41,23 @@ def find_bodies(mask: Array, least_share: float = SPECK) -> tuple[list[Array], b
     for number, box in enumerate(ndimage.find_objects(cores), 1):
         if box is None:
             continue
-        reach = int(25 * radius) + 4
-        window = tuple(slice(max(side.start - reach, 0), side.stop + reach) for side in box)
+        window = _widened(box, int(25 * radius) + 4)
         # A collapsed body is thin itself, so less of it counts as a line.
         own_radius = _line_radius(np.sqrt(deepest * depth[box][cores[box] == number].max()))
-        body = _body(mask[window], cores[window], number, own_radius)
-        covered[window] |= body
-        corner = columns[0] - 1 + window[1].start, rows[0] - 1 + window[0].start
+        own = _own_pixels(mask[window], cores[window], number)
+        # The distance transforms that follow are most of the work, so they see no more than they need.
+        (tight,) = ndimage.find_objects(own.astype(np.uint8))
+        tight = _widened(tight, 1)
+        body = _body(own[tight], cores[window][tight] == number, own_radius)
+        covered[window][tight] |= body
+        top, left = (outer.start + inner.start - 1 for outer, inner in zip(window, tight, strict=True))
+        corner = columns[0] + left, rows[0] + top
         bodies.append(_smooth_outline(body, max(0.8, own_radius / 4)) + corner)
     return bodies, bool((mask & ~covered).any())
+
+
+def _widened(box: tuple[slice, ...], reach: int) -> tuple[slice, ...]:
+    return tuple(slice(max(side.start - reach, 0), side.stop + reach) for side in box)
 
 
 def _line_radius(depth: float) -> float:
@@ -61,21 +69,25 @@ def _grown(mask: Array, radius: float) -> Array:
     return ndimage.distance_transform_edt(~mask) <= radius
 
 
-def _body(mask: Array, cores: Array, number: int, radius: float) -> Array:
-    """The pixels that belong to one core, where `radius` is half the width of the thickest line."""
+def _own_pixels(mask: Array, cores: Array, number: int) -> Array:
+    """Those that belong to one core, stray lines included."""
     nearest = ndimage.distance_transform_edt(cores == 0, return_distances=False, return_indices=True)
     pieces, _ = ndimage.label(mask, _EIGHT_WAY)
     # The thin end of a collapsed body can be nearer to a neighbour's core than to its own.
     alone = np.setdiff1d(pieces[cores == number], pieces[(cores > 0) & (cores != number)])
     others = np.setdiff1d(pieces[cores > 0], pieces[cores == number])
-    own = np.isin(pieces, alone) | (mask & (cores[tuple(nearest)] == number) & ~np.isin(pieces, others))
+    return np.isin(pieces, alone) | (mask & (cores[tuple(nearest)] == number) & ~np.isin(pieces, others))
+
+
+def _body(own: Array, core: Array, radius: float) -> Array:
+    """A core's own pixels without their lines and cracks. `radius` is half the width of the thickest line."""
     # Closing hairline cracks gives back the slivers that they cut off.
     crack = max(1.5, radius / 2)
     margin = int(crack) + 2
     closed = ~_grown(~_grown(np.pad(own, margin), crack), crack)[margin:-margin, margin:-margin]
     whole = ndimage.binary_fill_holes(closed | own)
     thick, _ = ndimage.label(~_grown(~whole, radius))
-    body = _grown(thick == np.bincount(thick[cores == number])[1:].argmax() + 1, radius) & whole
+    body = _grown(thick == np.bincount(thick[core])[1:].argmax() + 1, radius) & whole
     return body | _tips(own & ~body, ndimage.distance_transform_edt(~body), radius)
 
 

@@ -83,7 +83,8 @@ def read_text(path: Path) -> str:
 def read_json(path: Path) -> Any:
     text = read_text(path)
     try:
-        return json.loads(text)
+        # The hook changes nothing, but lets other threads, the window's too, run during a long parse.
+        return json.loads(text, object_hook=lambda members: members)
     except json.JSONDecodeError as error:
         raise InputError(
             f"It is not valid JSON: {error.msg} at line {error.lineno}, column {error.colno}. "

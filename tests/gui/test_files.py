@@ -36,7 +36,7 @@ def drop(app, *paths):
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
     copy = Qt.DropAction.CopyAction
-    QApplication.sendEvent(app.window, QDragEnterEvent(QPointF(400, 400), copy, data, LEFT, PLAIN))
+    QApplication.sendEvent(app.window, QDragEnterEvent(QPointF(400, 400).toPoint(), copy, data, LEFT, PLAIN))
     QApplication.sendEvent(app.window, QDropEvent(QPointF(400, 400), copy, data, LEFT, PLAIN))
     app.settle()
 

@@ -16,6 +16,7 @@ from spinegui.gui.dialogs.prompts import ask, tell
 from spinegui.gui.lanes import Then
 from spinegui.gui.state.open_film import Body
 from spinegui.gui.state.page import Origin
+from spinegui.gui.warming import warm_up
 from spinegui.gui.widgets import caption
 from spinegui.records import Progress, Query
 
@@ -42,8 +43,9 @@ class Files:
         """On `path` if there is one, and on the last collection; on a first run, the demo."""
         home = self._desk.home
         self.loose.recover()
-        self._desk.lanes["warm-up"].replace(_warm_up, lambda _: None)
         last, then = home.get("last", ""), partial(self.open_paths, [path]) if path else None
+        first_run = not (last or path or home.demo.exists())
+        self._desk.lanes["warm-up"].replace(partial(warm_up, first_run), lambda _: None)
         if path and (collection := _collection_at(path)):
             self.open_collection(collection)
         elif last and Path(last).is_file():
@@ -189,11 +191,3 @@ def _first_query(collection: Collection) -> tuple[Query | None, Body | None]:
     from spinegui.demo import FIRST_QUERY
 
     return FIRST_QUERY, next(map(Body.of, collection.shapes([FIRST_QUERY.shape_id])), None)
-
-
-def _warm_up() -> None:
-    """Loads, or on a first run compiles, what the first drag and the first outline would wait for."""
-    from spinegui import matching
-
-    matching.warm_up()
-    import spinegui.imaging.tracing  # noqa: F401
