@@ -106,7 +106,7 @@ def searches(folder: Path, times: int) -> Iterator[Timing]:
     )
     yield f"Feedback {many}", "Command line", typed(*search, "--relevant", ids[1], "--irrelevant", ids[2])
     yield (
-        f"Batch (100 queries, {many[1:]}",
+        f"Batch (100 queries on {many[1:]}",
         "Command line",
         typed("batch", path, queries, "-o", folder / "b.csv"),
     )
@@ -164,7 +164,7 @@ def _searches_in_python(
             python(lambda: (study.edit.set_outline(ids[0], outline), search())),
         )
         batch = python(lambda: export_batch(study, run_batch(study, read_queries(queries)), folder / "b.csv"))
-        yield f"Batch (100 queries, {many[1:]}", "Python", batch
+        yield f"Batch (100 queries on {many[1:]}", "Python", batch
 
 
 def _searches_in_window(
@@ -204,7 +204,7 @@ def _searches_in_window(
         "Window",
         app.timed(partial(scroll, app.grid.viewport(), -3, True)),
     )
-    yield f"Batch (100 queries, {many[1:]}", "Window", app.timed(batch)
+    yield f"Batch (100 queries on {many[1:]}", "Window", app.timed(batch)
     yield (
         f"Filtered search {many}",
         "Window",
