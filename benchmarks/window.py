@@ -47,6 +47,16 @@ def drag_latencies(app: TimedWindow) -> tuple[list[float], int]:
     return seconds, previews
 
 
+def browsing(app: TimedWindow) -> tuple[str, str]:
+    """How many films there are, and the time for one turn of the wheel over their list."""
+    stamps = []
+    for _ in range(FRAMES):
+        app.wheel((40, 40), -50, app.desk.films.table.viewport())
+        app.flush_painting()
+        stamps.append(time.perf_counter())
+    return f"{len(app.desk.films.entries):,}", f"{1000 * np.median(np.diff(stamps)):.1f} ms"
+
+
 def our_frames(app: TimedWindow, button: object, zoom: float) -> float:
     app.view.fit()
     app.view.zoom_by(zoom)
@@ -100,12 +110,12 @@ def main() -> None:
     rows = []
     for size in sizes_asked(__doc__, (85_000, 1_000_000)):
         with timed_window(collection_path(size)) as app:
-            seconds, previews = drag_latencies(app)
+            (seconds, previews), films = drag_latencies(app), browsing(app)
         median, high = 1000 * np.percentile(seconds, (50, 95))
-        rows.append((f"{size:,}", len(seconds), f"{median:.0f} ms", f"{high:.0f} ms", previews))
+        rows.append((f"{size:,}", len(seconds), f"{median:.0f} ms", f"{high:.0f} ms", previews, *films))
     print_table(
         "Mouse move to repainted grid",
-        ("Shapes", "Moves", "Median", "95th percentile", "From the tree"),
+        ("Shapes", "Moves", "Median", "95th percentile", "From the tree", "Films", "A step of their list"),
         rows,
     )
 

@@ -35,7 +35,7 @@ def paint_body(painter: QPainter, camera: Camera, film: OpenFilm, body: Body, ch
     )
     if (high - low).min() > 22:
         repeated = shape.level in film.repeated_levels
-        name = (shape.level or shape.id.removeprefix(f"{shape.film.id}_")) + (" ×2" if repeated else "")
+        name = (shape.level or "No level") + (" ×2" if repeated else "")
         text = f"{name} · excluded" if shape.excluded else name
         drawing.badge_at(painter, (low + high) / 2, text, theme.WRONG if repeated else colour)
 

@@ -21,10 +21,17 @@ class PictureLayer:
         self._image = QImage()
 
     def paint(
-        self, painter: QPainter, camera: Camera, levels: list[Array], window: Window, invert: bool
+        self,
+        painter: QPainter,
+        camera: Camera,
+        levels: list[Array],
+        window: Window,
+        invert: bool,
+        draft: bool,
     ) -> None:
+        """A `draft` takes the nearest level, where a still picture leans to the finer one."""
         device_zoom = camera.zoom * painter.device().devicePixelRatioF()
-        number = min(max(math.floor(0.3 - math.log2(device_zoom)), 0), len(levels) - 1)
+        number = min(max(math.floor((0.5 if draft else 0.3) - math.log2(device_zoom)), 0), len(levels) - 1)
         level, step = levels[number], 2**number
         seen = camera.to_pixels(np.array([(0, 0), camera.size])) / step / _GRID
         left, top = np.maximum(np.floor(seen.min(0) - 0.05) * _GRID, 0).astype(int).tolist()

@@ -41,7 +41,7 @@ class FilmView(QWidget):
         self.workspace, self.search, self.lanes = workspace, search, lanes
         self.film: OpenFilm | None = None
         self.camera = Camera(Film("", ""), np.array([100.0, 100.0]), np.zeros(2))
-        self.grey_window = Window(0, 1)
+        self.grey_window, self._windowing = Window(0, 1), False
         self.look = Look()
         self.paint_tool: Callable[[QPainter], object] = lambda painter: None
         self._framed: tuple[Array, float] | None = None
@@ -75,8 +75,8 @@ class FilmView(QWidget):
     def zoom_by(self, factor: float) -> None:
         self.set_camera(self.camera.zoomed(factor, self.camera.size / 2))
 
-    def set_window(self, window: Window) -> None:
-        self.grey_window = window
+    def set_window(self, window: Window, dragging: bool = False) -> None:
+        self.grey_window, self._windowing = window, dragging
         self.update()
 
     def set_look(self, **changes: Any) -> None:
@@ -148,7 +148,9 @@ class FilmView(QWidget):
             details = f"{self.camera.zoom * self.devicePixelRatioF():.0%}"
             if film.picture:
                 levels = (self.look.enhance and self._enhanced) or film.picture.levels
-                self._layer.paint(painter, self.camera, levels, self.grey_window, self.look.invert)
+                self._layer.paint(
+                    painter, self.camera, levels, self.grey_window, self.look.invert, self._windowing
+                )
                 details += f"   W {self.grey_window.width:.0f}  L {self.grey_window.centre:.0f}"
             if self.look.outlines or not film.picture:
                 self._paint_outlines(painter, film)

@@ -108,7 +108,9 @@ def paint_tile(
         drawing.badge(painter, inner, top, f"{match.rank} =" if shared else str(match.rank), *colours)
     painter.setFont(drawing.scaled(font, 0.78))
     if match is None:
-        drawing.badge(painter, inner, bottom, drawing.anterior_mark(captions.side))
+        drawing.badge(
+            painter, inner, Align.AlignHCenter | Align.AlignBottom, drawing.anterior_mark(captions.side)
+        )
     elif is_mirrored(shape, captions.side):
         drawing.badge(painter, inner, bottom, "mirrored", theme.DIM_ON_FILM)
     if match and not captions.blind:

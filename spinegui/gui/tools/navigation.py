@@ -30,8 +30,12 @@ class Windowing(Gesture):
         right, down = (pointer.at - self.start).tolist()
         window = self.window
         self.view.set_window(
-            window.adjusted(window.centre + down * window.width / 400, window.width * 1.004**right)
+            window.adjusted(window.centre + down * window.width / 400, window.width * 1.004**right),
+            dragging=True,
         )
+
+    def finish(self) -> None:
+        self.view.set_window(self.view.grey_window)
 
     def cancel(self) -> None:
         self.view.set_window(self.window)
