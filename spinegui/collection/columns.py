@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections import ChainMap
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
@@ -54,7 +55,8 @@ class CodedColumn:
 
     def among(self, texts: Sequence[str]) -> Array:
         words = {text.casefold() for text in texts}
-        numbers = {as_number(text) for text in texts}
+        # A code such as 007 is not the number 7.
+        numbers = {as_number(text) for text in texts if not re.match(r"0\d", text)}
         wanted = [v.casefold() in words if isinstance(v, str) else v in numbers for v in self.values]
         return np.array([*wanted, False])[self.codes]
 

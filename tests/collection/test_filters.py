@@ -3,6 +3,7 @@ import pytest
 from spinegui.collection.filters import Filter
 from spinegui.errors import QueryError
 from tests.collection.contents import ids
+from tests.making import write_rows
 
 
 def films_passing(study, *where):
@@ -73,3 +74,9 @@ def test_a_value_that_nothing_has_lists_those_there_are(study):
 @pytest.mark.parametrize("sign", ["=", "!="])
 def test_a_filter_survives_being_written(sign, values):
     assert Filter.parse(str(Filter("note", sign, values))) == Filter("note", sign, values)
+
+
+def test_a_code_with_leading_zeros_is_not_a_number(study, tmp_path):
+    sites = [{"film": "F001", "site": "007"}, {"film": "F002", "site": "7"}]
+    study.import_sources([], metadata=write_rows(tmp_path / "m.csv", sites))
+    assert (films_passing(study, "site=007"), films_passing(study, "site=7")) == ({1}, {2})
