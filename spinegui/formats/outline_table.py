@@ -12,6 +12,7 @@ from spinegui.formats.found import Found, FoundFilm, FoundShape
 from spinegui.formats.image_finder import ImageFinder
 from spinegui.formats.levels import normalise_level
 from spinegui.formats.names import file_name, film_name
+from spinegui.formats.nhanes import participant
 from spinegui.formats.outline_rows import CORNERS, Draft, Gatherer, identity
 from spinegui.formats.tables import Table
 from spinegui.formats.vertices import check_count, mark_corners
@@ -54,6 +55,9 @@ class _Builder:
         self._stated: dict[str, list[str]] = {}
         self._varying: Counter[str] = Counter()
         own = set(_OWN)
+        self._by_seqn = "seqn" in self._columns and "subject" not in self._columns
+        if self._by_seqn:
+            own.add("seqn")
         if "source" in self._columns:
             place = self._columns.index("source")
             words = {draft.cells[place] for draft in gatherer.drafts.values()}
@@ -96,6 +100,8 @@ class _Builder:
             self._varying[key] += 1
             cells[key] = ""
         attributes = self._attributes(*[cells[key] for key in self._attribute_columns])
+        if self._by_seqn:
+            cells["subject"] = participant(cells["seqn"])
         level = cells.get("level", "")
         return mark_corners(
             FoundShape(

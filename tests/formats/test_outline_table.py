@@ -133,3 +133,10 @@ def test_tables_of_one_folder_share_their_films(tmp_path):
 def test_coordinates_without_ids_are_refused(tmp_path):
     write(tmp_path / "t.csv", csv_text([["x", "y"], *BODY]))
     assert "no column shape_id" in causes(read(tmp_path), "refused")[0]
+
+
+def test_seqn_is_the_subject_unless_a_column_is_named_so(tmp_path):
+    (shape,) = read(table(tmp_path, ["SEQN"], outline_rows("a", "73557.0"))).shapes
+    assert (shape.film.subject, shape.attributes) == ("73557", {})
+    (shape,) = read(table(tmp_path, ["SEQN", "subject"], outline_rows("a", "73557", "p"))).shapes
+    assert (shape.film.subject, shape.attributes) == ("p", {"SEQN": 73557})
