@@ -1,6 +1,7 @@
 """Making one film of an image and all the annotations that belong to it."""
 
-from collections.abc import Collection, Hashable
+from collections import Counter
+from collections.abc import Collection, Hashable, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -34,12 +35,25 @@ class Merger:
                 first = film if first.image_name and first.origin == film.origin else first
             if first is not film:
                 moved[film] = self._joined(first, film, part.notes)
-        if moved:
-            part.films = [film for film in part.films if film not in moved]
-            part.shapes = [shape for shape in part.shapes if moved.get(shape.film, shape.film)]
-            for shape in part.shapes:
-                shape.film = moved.get(shape.film) or shape.film
+        _move(part, moved)
         self.found.extend(part)
+
+    def join_namesakes(self) -> None:
+        """Joins a film that has ids but no image to a film of its name that has one of its outlines.
+
+        An export names no folders, so this is how it is known beside the files that it was made from.
+        """
+        names = Counter(film.name for film in self.found.films)
+        shapes = [shape for shape in self.found.shapes if names[shape.film.name] > 1]
+        originals: dict[tuple[str, bytes], FoundShape] = {}
+        moved: dict[FoundFilm, FoundFilm | None] = {}
+        for shape in sorted(shapes, key=lambda shape: (shape.film.info is None, shape.id is not None)):
+            original = originals.setdefault((shape.film.name, shape.outline.tobytes()), shape)
+            first, film = original.film, shape.film
+            exported = film.info is None and shape.id and original.id in (None, shape.id)
+            if exported and first.origin != film.origin and moved.keys().isdisjoint((first, film)):
+                moved[film] = self._joined(first, film, self.found.notes)
+        _move(self.found, moved)
 
     def _joined(self, first: FoundFilm, film: FoundFilm, notes: list[Note]) -> FoundFilm | None:
         try:
@@ -61,12 +75,18 @@ class Merger:
         """Passes over outlines that another file has given, as when a table is there in two formats."""
         seen: dict[tuple[FoundFilm, str | None, str | None], FoundShape] = {}
         copies: dict[FoundShape, None] = {}
-        for shape in self.found.shapes:
-            if shape.film in self._shared:
-                first = seen.setdefault((shape.film, shape.id, shape.level), shape)
-                same = first is not shape and first.attributes == shape.attributes
-                if same and np.array_equal(first.outline, shape.outline):
-                    copies[shape] = None
+        shapes = [shape for shape in self.found.shapes if shape.film in self._shared]
+        with_id = {(shape.film, shape.outline.tobytes()): shape for shape in shapes if shape.id}
+        for shape in shapes:
+            if not shape.id and (first := with_id.get((shape.film, shape.outline.tobytes()))):
+                first.level = first.level or shape.level
+                first.attributes = {**shape.attributes, **first.attributes}
+                copies[shape] = None
+                continue
+            first = seen.setdefault((shape.film, shape.id, shape.level), shape)
+            same = first is not shape and first.attributes == shape.attributes
+            if same and np.array_equal(first.outline, shape.outline):
+                copies[shape] = None
         self._pass_over(copies, "Another file has the same outline.")
 
     def prefer_outlines(self) -> None:
@@ -82,3 +102,12 @@ class Merger:
             names = (shape.id or f"{shape.film.name} {shape.level or ''}".strip() for shape in shapes)
             self.found.notes += [Note("passed over", name, cause) for name in names]
             self.found.shapes = [shape for shape in self.found.shapes if shape not in shapes]
+
+
+def _move(found: Found, moved: Mapping[FoundFilm, FoundFilm | None]) -> None:
+    """Gives the shapes of each film to the film that it has joined, or drops them if that is None."""
+    if moved:
+        found.films = [film for film in found.films if film not in moved]
+        found.shapes = [shape for shape in found.shapes if moved.get(shape.film, shape.film)]
+        for shape in found.shapes:
+            shape.film = moved.get(shape.film) or shape.film

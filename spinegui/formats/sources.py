@@ -53,6 +53,7 @@ def read_sources(paths: Sequence[Path], progress: Progress = no_progress) -> Fou
                 merger.found.files.append(path)
     _add_pictures(pictures, images, merger, progress)
     notes += [Note("refused", str(path), images.damaged[path]) for path in sorted(images.damaged)]
+    merger.join_namesakes()
     merger.leave_out(
         [film for film in merger.found.films if _is_frontal(film)], "It is a front view, not a lateral."
     )

@@ -7,6 +7,7 @@ from pydicom.uid import BasicTextSRStorage, MediaStorageDirectoryStorage
 from spinegui.errors import Cancelled, InputError
 from spinegui.formats.sources import read_sources
 from tests.formats.files import (
+    BODY,
     CORNERS,
     causes,
     csv_text,
@@ -102,10 +103,8 @@ def test_an_image_and_its_annotations_are_one_film(tmp_path):
     image = radiograph(tmp_path / "a.png")
     labelme(tmp_path / "a.json")
     labelme(tmp_path / "more" / "a.json", mark("L3", CORNERS), mark("L4", CORNERS), image="../a.png")
-    write(
-        tmp_path / "t.csv",
-        csv_text([["shape_id", "x", "y", "image", "facing"], *outline_rows("s", "a.png", "left")]),
-    )
+    rows = outline_rows("s", "a.png", "left", points=[[x + 1, y] for x, y in BODY])
+    write(tmp_path / "t.csv", csv_text([["shape_id", "x", "y", "image", "facing"], *rows]))
     found = read(tmp_path, image, tmp_path / "more" / "..")
     assert [(film.image, film.facing) for film in found.films] == [(image, "left")]
     assert [(shape.level, shape.source) for shape in found.shapes] == [

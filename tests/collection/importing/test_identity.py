@@ -7,6 +7,8 @@ import sys
 import numpy as np
 import pytest
 
+from spinegui import Collection
+from spinegui.reports.shapes import export_shapes
 from tests.collection.contents import contents
 from tests.imaging.dicom_files import write_dicom
 from tests.making import body, column, pixels_of, shape_rows, write_labelme, write_outlines, write_picture
@@ -143,3 +145,16 @@ def test_one_id_for_two_outlines_of_an_import_keeps_the_first(empty, tmp_path):
     assert (report.shapes, empty.film_count()) == (1, 1)
     assert [note.subject for note in report.refused] == ["s"]
     np.testing.assert_array_equal(empty.shape("s").outline, body(0))
+
+
+@pytest.mark.parametrize("export", ["outlines.csv", "scans/outlines.csv", "labelme"])
+def test_an_export_beside_its_sources_adds_no_copies(empty, tmp_path, export):
+    annotated(tmp_path / "lab" / "scans")
+    annotated(tmp_path / "lab" / "more", "IM0002", seed=1)
+    empty.import_sources(tmp_path / "lab", facing="right")
+    export_shapes(empty, tmp_path / "lab" / export, "labelme" if export == "labelme" else "outlines")
+    with Collection.create(tmp_path / "again.spine") as again:
+        assert not again.import_sources(tmp_path / "lab").refused
+        assert shape_ids(again) == shape_ids(empty)
+        assert again.film_count() == 2
+        assert all(shape.film.image for shape in again.shapes())
