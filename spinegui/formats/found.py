@@ -62,6 +62,8 @@ class Metadata:
     """By the key's text, without missing values. `facing`, `level` and `subject` are normalised text."""
     partial: bool = False
     """Rows that match nothing are to be expected."""
+    owners: Mapping[str, str] = field(default_factory=dict)
+    """If a key has a row for each level, the rows are named `<key>_<level>`, and this gives each one's key."""
 
 
 @dataclass(slots=True)

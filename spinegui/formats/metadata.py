@@ -7,7 +7,7 @@ from spinegui.formats import nhanes
 from spinegui.formats.cells import is_missing, parse_facing, parse_value
 from spinegui.formats.found import Metadata, MetadataKey
 from spinegui.formats.levels import normalise_level
-from spinegui.formats.names import file_name, film_name
+from spinegui.formats.names import file_name
 from spinegui.formats.tables import Table, find_tables, naming, open_sheets
 from spinegui.records import Progress, Value, no_progress
 
@@ -44,10 +44,11 @@ def read_metadata(path: Path, progress: Progress = no_progress) -> Metadata:
             raise InputError(
                 f"Its sheets join on different columns ({', '.join(sorted(keys))}). Save each on its own."
             )
-        key, rows = _by_level(keys.pop(), [row for table in tables for row in _rows(table, progress)])
+        key, rows = keys.pop(), [row for table in tables for row in _rows(table, progress)]
         if not rows:
             raise InputError("The table has a header but no rows.")
-        return Metadata(path, key, _merged(key, _by_file_name(rows) if key == "image" else rows))
+        rows, owners = _by_level(key, _by_file_name(rows) if key == "image" else rows)
+        return Metadata(path, key, _merged(key, rows), owners=owners)
 
 
 def _key_column(table: Table) -> str:
@@ -91,15 +92,13 @@ def _values(table: Table, cells: dict[str, str]) -> dict[str, Value]:
     return {name: value for name, value in values.items() if value is not None}
 
 
-def _by_level(key: MetadataKey, rows: list[_Row]) -> tuple[MetadataKey, list[_Row]]:
-    """A table with a row for each level of a film describes the shapes `<film>_<level>`."""
+def _by_level(key: MetadataKey, rows: list[_Row]) -> tuple[list[_Row], dict[str, str]]:
+    """Names the rows apart if a key has one for each level. Also returns `Metadata.owners`."""
     pairs = {(name, values["level"]) for _, name, values in rows if "level" in values}
     if key == "shape_id" or len(pairs) == len({name for name, _ in pairs}):
-        return key, rows
-    return "shape_id", [
-        (where, f"{film_name(name) if key == 'image' else name}_{values.get('level', '')}", values)
-        for where, name, values in rows
-    ]
+        return rows, {}
+    named = [(where, f"{name}_{values.get('level', '')}", values) for where, name, values in rows]
+    return named, {new[1]: old[1] for new, old in zip(named, rows, strict=True)}
 
 
 def _by_file_name(rows: list[_Row]) -> list[_Row]:

@@ -29,9 +29,12 @@ def test_images_keep_relative_folders_only(tmp_path):
     assert list(metadata(tmp_path, "image,age\n/a/IM1,1\n/b/IM1,2\n")[1]) == ["/a/IM1", "/b/IM1"]
 
 
-def test_a_row_for_each_level_describes_shapes(tmp_path):
+def test_a_row_for_each_level_is_no_conflict(tmp_path):
     key, rows = metadata(tmp_path, "image,level,grade\na.png,l3,1\na.png,L4,2\n")
-    assert (key, {name: row["grade"] for name, row in rows.items()}) == ("shape_id", {"a_L3": 1, "a_L4": 2})
+    assert (key, {name: row["grade"] for name, row in rows.items()}) == (
+        "image",
+        {"a.png_L3": 1, "a.png_L4": 2},
+    )
 
 
 def test_repeated_rows_that_agree_are_merged(tmp_path):

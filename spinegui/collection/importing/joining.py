@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PureWindowsPath
 from typing import TypeVar, cast
 
@@ -10,7 +10,8 @@ from spinegui.collection.importing.plan import Plan, PlannedFilm, TableJoin, wat
 from spinegui.collection.store import IN_LIST, Store, listed
 from spinegui.errors import InputError
 from spinegui.formats.found import Metadata
-from spinegui.records import Facing, Note, Progress, Value
+from spinegui.formats.names import film_name
+from spinegui.records import Facing, Note, Progress, Value, region_of
 
 T = TypeVar("T")
 
@@ -33,8 +34,8 @@ def join_metadata(store: Store, plan: Plan, tables: Sequence[Metadata], progress
     if not tables:
         return
     joiner = _Joiner(store, plan, progress)
-    # Subjects come last, since the other tables may say who they are.
-    for table in sorted(tables, key=lambda table: table.key == "subject"):
+    # The more particular tables come first, since they may give the levels and subjects that others join on.
+    for table in sorted(tables, key=lambda table: (table.key != "shape_id", table.key == "subject")):
         matched = joiner.join_shapes(table) if table.key == "shape_id" else joiner.join_films(table)
         unmatched = tuple(key for key in table.rows if key not in matched)
         plan.joins.append(TableJoin(table.origin.name, len(table.rows), unmatched, table.partial))
@@ -78,21 +79,51 @@ class _Joiner:
         rows = self._store.select("SELECT id, name, coalesce(image, image_name), subject FROM films")
         stored = [_Keys(*row) for row in self._watched(rows) if row[0] not in self._planned]
         lookups = [self._lookup(table, films) for films in (planned, stored)]
-        matched = set()
+        levels = self._levels() if any("level" in row for row in table.rows.values()) else {}
+        matched, of_vertebrae = set(), {}
         for key, row in self._watched(table.rows.items()):
-            spelling = "/".join(_parts(key)) if table.key == "image" else key
+            owner = table.owners.get(key, key)
+            spelling = "/".join(_parts(owner)) if table.key == "image" else owner
             new, old = (lookup.get(spelling, []) for lookup in lookups)
             # A file name that this import has means its film, even if an earlier one had that name too.
             films = new + old if table.key == "subject" else new or old
             if len(films) > 1 and table.key != "subject":
                 raise InputError(
-                    f"{table.origin.name}: {key!r} could be any of the films {', '.join(films[:5])}. "
+                    f"{table.origin.name}: {owner!r} could be any of the films {', '.join(films[:5])}. "
                     "Use an image column that gives the folder too, such as visit1/IM0001."
                 )
-            for film_id in films:
+            level = str(row.get("level", ""))
+            held = {shape: its for film_id in films for shape, its in levels.get(film_id, {}).items()}
+            # A row that names a vertebra is about that one, and not about the film's others.
+            if table.owners or (region_of(level) and any(held.values())):
+                of_vertebrae[key] = _shapes_at(
+                    level, held, film_name(owner) if table.key == "image" else owner
+                )
+                row = {name: row[name] for name in _OF_FILM if name in row}
+            elif films:
                 matched.add(key)
+            for film_id in films:
                 _merge(table, key, row, self._of_films[film_id])
-        return matched
+        return matched | self._join_vertebrae(table, of_vertebrae)
+
+    def _join_vertebrae(self, table: Metadata, shapes_of_row: Mapping[str, Sequence[str]]) -> set[str]:
+        rows: dict[str, dict[str, Value]] = {}
+        for key, shape_ids in self._watched(shapes_of_row.items()):
+            for shape_id in shape_ids:
+                _merge(table, key, table.rows[key], rows.setdefault(shape_id, {}))
+        joined = self.join_shapes(replace(table, rows=rows)) if rows else set()
+        return {key for key, shape_ids in shapes_of_row.items() if not joined.isdisjoint(shape_ids)}
+
+    def _levels(self) -> dict[str, dict[str, str | None]]:
+        """By film and shape id, for the collection's shapes and this import's."""
+        levels: dict[str, dict[str, str | None]] = defaultdict(dict)
+        for film_id, shape_id, level in self._watched(
+            self._store.select("SELECT film, id, level FROM shapes")
+        ):
+            levels[film_id][shape_id] = level
+        for film in self._watched(self._plan.films):
+            levels[film.id] |= {shape.id: shape.level for shape in film.shapes if shape.id and shape.level}
+        return levels
 
     def finish(self) -> None:
         for film_id, values in self._watched(self._of_films.items()):
@@ -146,6 +177,12 @@ class _Joiner:
 def _planned_keys(film: PlannedFilm) -> _Keys:
     image = str(film.found.image) if film.found.image else film.found.image_name
     return _Keys(film.id, film.found.name, image, film.subject)
+
+
+def _shapes_at(level: str, levels: Mapping[str, str | None], film: str) -> list[str]:
+    """The ids that have this level; else `<film>_<level>`, unless that is known to have another."""
+    named = f"{film}_{level}"
+    return [shape for shape, its in levels.items() if its == level] or ([] if levels.get(named) else [named])
 
 
 def _parts(path: str) -> list[str]:

@@ -95,3 +95,37 @@ def test_a_table_gives_levels_to_stored_shapes(empty, tmp_path):
     )
     empty.import_sources([], metadata=write_rows(tmp_path / "m.csv", [{"film": "s", "level": "th 12"}]))
     assert (empty.shape("s").level, empty.shape("s").attributes) == ("T12", {})
+
+
+@pytest.mark.parametrize("later", [False, True])
+@pytest.mark.parametrize("named", [["L2"], ["L2", "L4"]])
+@pytest.mark.parametrize("key", [{"film": "F000"}, {"image": "x/F000.png"}, {"subject": "P0"}])
+def test_a_row_with_a_level_describes_that_vertebra_alone(empty, tmp_path, key, named, later):
+    rows = [
+        row | {"shape_id": f"s{n}", "subject": f"P{n // 4}", "image": f"x/{row['film']}.png"}
+        for n, row in enumerate(shape_rows(2))
+    ]
+    outlines = write_outlines(tmp_path / "o.csv", rows)
+    if "image" in key:
+        write_picture(tmp_path / key["image"])
+    graded = [key | {"level": level, "genant": 2} for level in named]
+    if later:
+        empty.import_sources(outlines)
+    table = write_rows(tmp_path / "m.csv", graded)
+    assert not empty.import_sources([] if later else outlines, metadata=table).joins[0].unmatched
+    found = [(shape.film.id, shape.level) for shape in empty.shapes() if "genant" in shape.attributes]
+    assert found == [("F000", level) for level in named]
+
+
+def test_a_row_for_a_level_that_the_film_lacks_gives_only_its_facing(empty, tmp_path):
+    table = write_rows(tmp_path / "m.csv", [{"film": "a", "level": "T7", "facing": "left", "genant": 2}])
+    report = empty.import_sources(write_labelme(tmp_path / "a.json", column(facing="left")), metadata=table)
+    assert report.joins[0].unmatched == ("a",)
+    assert (empty.shape("a_L1").film.facing, empty.shape("a_L1").attributes) == ("left", {})
+
+
+def test_rows_by_level_find_shapes_that_have_only_their_ids(empty, tmp_path):
+    shapes = [{"shape_id": f"a_{level}", "outline": outline} for level, outline in column().items()]
+    table = write_rows(tmp_path / "m.csv", [{"film": "a", "level": f"L{n}", "genant": n} for n in (1, 2)])
+    empty.import_sources(write_outlines(tmp_path / "o.csv", shapes), facing="right", metadata=table)
+    assert empty.values("genant", ["a_L1", "a_L2", "a_L3"]) == [1, 2, None]
