@@ -8,6 +8,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 
@@ -215,6 +216,8 @@ class Query:
     def __post_init__(self) -> None:
         if not self.spans:
             raise QueryError("Say which part of the outline to match: give a part or a span.")
+        if not isinstance(self.top, Integral):
+            raise QueryError(f"The number of matches is a whole number, not {self.top!r}.")
         if self.top > MAX_TOP:
             raise LimitError(f"At most {MAX_TOP:,} matches can be asked for, not {self.top:,}.")
         if self.top < 1:
