@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from spinegui import Collection
 from spinegui.demo import FIRST_QUERY
 from tests.gui.driver import Driver
-from tests.gui.jobs import add_filter
+from tests.gui.jobs import add_filter, export_figure
 
 PICTURES = Path(__file__).resolve().parents[1] / "resources" / "screenshots"
 
@@ -57,11 +57,7 @@ def the_job(app: Driver, folder: Path) -> None:
     take(app, "grading")
     app.command("grading")
 
-    app.command("export_figure")
-    app.dialog.fields["How many"].setValue(13)
-    app.dialog.fields["Resolution"].setValue(170)
-    app.press("OK")
-    app.choose_file(folder / "figure.png")
+    export_figure(app, folder / "figure.png", {"How many": 13, "Resolution": 170})
     with Image.open(folder / "figure.png") as figure:
         figure.convert("RGB").save(PICTURES / "figure.jpg", quality=88, subsampling=0)
 

@@ -37,6 +37,9 @@ MAX_JSON_BYTES = 1_000_000_000
 MAX_TOP = 10_000
 MIN_SPAN = 0.2
 
+PAPER: Mapping[str, Any] = {"mode": "indexed", "method": "dp"}
+"""The settings of a query that searches as the paper does."""
+
 LEVELS = tuple(
     f"{letter}{number}"
     for letter, count in (("C", 7), ("T", 12), ("L", 5), ("S", 1))
@@ -53,6 +56,11 @@ def no_progress(stage: str, done: int, total: int) -> None:
 
 def opposite(facing: Facing) -> Facing:
     return "left" if facing == "right" else "right"
+
+
+def level_order(level: str) -> int:
+    """A sort key: from the top down, and last any label that is no level."""
+    return LEVELS.index(level) if level in LEVELS else len(LEVELS)
 
 
 def region_of(level: str | None) -> str | None:

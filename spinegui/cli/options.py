@@ -12,7 +12,7 @@ from click.core import ParameterSource
 
 from spinegui.cli.terminal import watching
 from spinegui.errors import QueryError
-from spinegui.records import PARTS, Method, Mode, Progress, Span
+from spinegui.records import PAPER, PARTS, Method, Mode, Progress, Span
 
 if TYPE_CHECKING:
     from spinegui.collection import Collection
@@ -109,7 +109,7 @@ def typed_settings(given: dict[str, Any]) -> dict[str, Any]:
     source = click.get_current_context().get_parameter_source
     settings = {name: value for name, value in given.items() if source(name) is not ParameterSource.DEFAULT}
     if settings.pop("paper", False):
-        for name, value in (("mode", "indexed"), ("method", "dp")):
+        for name, value in PAPER.items():
             if settings.setdefault(name, value) != value:
                 raise click.UsageError(f"--paper means --{name} {value}, not --{name} {settings[name]}.")
     return settings

@@ -11,7 +11,7 @@ import click
 
 from spinegui.cli import options
 from spinegui.cli.terminal import list_refused, say, show_matches
-from spinegui.errors import ExportError, QueryError
+from spinegui.errors import QueryError
 from spinegui.records import Query
 
 if TYPE_CHECKING:
@@ -131,14 +131,11 @@ def batch(path: Path, queries: str, **given: Any) -> None:
     if output.only_marked:
         raise click.UsageError("--only-marked goes with a saved query, not with a table of queries.")
     with options.opened(path) as (study, progress):
-        from spinegui.formats.table_writer import ENDINGS
         from spinegui.reports.batch import export_batch, read_queries, run_batch
-        from spinegui.reports.targets import check_target, same_file
+        from spinegui.reports.targets import check_batch_target
 
         if target := output.output:
-            if same_file(target, table):
-                raise ExportError(f"{target.name} is the table of queries itself. Choose another name.")
-            check_target(study, target, ENDINGS)
+            check_batch_target(study, target, table)
         entries = read_queries(table, settings)
         done = run_batch(study, entries, progress, output.coded)
         written = export_batch(study, done, target, progress) if target and done.ran else []

@@ -5,7 +5,7 @@ import io
 import json
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence, Sized
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
@@ -15,6 +15,7 @@ from typing import IO, Any
 from spinegui.errors import ExportError
 from spinegui.formats.atomic import replacing
 from spinegui.formats.cells import FORMULA_START
+from spinegui.progress import watched
 from spinegui.records import Progress, Value, no_progress
 
 Row = Sequence[Value | None]
@@ -31,16 +32,16 @@ def write_table(
     ending = path.suffix.lower()
     if ending not in ENDINGS:
         raise ExportError(f"The name {path.name} must end in one of {', '.join(ENDINGS)}.")
-    watched = _watched(rows, f"Writing {path.name}", progress)
+    rows = watched(rows, f"Writing {path.name}", progress, every=1000)
     if ending == ".xlsx":
         with replacing(path) as temporary:
-            _write_workbook(temporary, columns, watched)
+            _write_workbook(temporary, columns, rows)
         return
     with writing_text(path) as file:
         if ending == ".json":
-            _write_json(file, columns, watched)
+            _write_json(file, columns, rows)
         else:
-            _write_delimited(file, chain([columns], watched), DELIMITERS[ending])
+            _write_delimited(file, chain([columns], rows), DELIMITERS[ending])
 
 
 @contextmanager
@@ -65,14 +66,6 @@ def table_text(columns: Sequence[str], rows: Iterable[Row], delimiter: str) -> s
     text = io.StringIO()
     _write_delimited(text, chain([columns], rows), delimiter)
     return text.getvalue()
-
-
-def _watched(rows: Iterable[Row], stage: str, progress: Progress) -> Iterator[Row]:
-    total = len(rows) if isinstance(rows, Sized) else 0
-    for done, row in enumerate(rows):
-        if done % 1000 == 0:
-            progress(stage, done, total)
-        yield row
 
 
 def _plain(cell: Value | None) -> Value | None:

@@ -13,15 +13,13 @@ from spinegui.gui import drawing, theme
 from spinegui.gui.lanes import Lanes
 from spinegui.gui.state.workspace import Workspace
 from spinegui.gui.widgets import OneLine, column, tooltip
-from spinegui.records import LEVELS
+from spinegui.records import level_order
 
 
 @lru_cache(maxsize=1024)
 def describe_levels(levels: tuple[str, ...]) -> tuple[str, bool]:
     """A short text, and whether a level occurs twice."""
-    named = sorted(
-        filter(None, levels), key=lambda level: LEVELS.index(level) if level in LEVELS else len(LEVELS)
-    )
+    named = sorted(filter(None, levels), key=level_order)
     repeated = sorted({level for level in named if named.count(level) > 1}) if len(named) < 100 else []
     if repeated:
         return f"{', '.join(repeated)} twice", True

@@ -11,6 +11,7 @@ from spinegui.errors import ExportError
 from spinegui.formats.labelme_writer import write_labelme
 from spinegui.formats.outline_table_writer import write_outline_table
 from spinegui.formats.table_writer import ENDINGS, Row, write_table
+from spinegui.progress import watched
 from spinegui.records import Film, Progress, Shape, no_progress
 from spinegui.reports.grades import grade_table
 from spinegui.reports.privacy import Disclosure
@@ -51,11 +52,7 @@ def export_shapes(
 
 
 def _watched(collection: Collection, progress: Progress) -> Iterator[Shape]:
-    total = len(collection)
-    for done, shape in enumerate(collection.shapes()):
-        if done % 20 == 0:
-            progress("Exporting shapes", done, total)
-        yield shape
+    return watched(collection.shapes(), "Exporting shapes", progress, every=20, total=len(collection))
 
 
 def _stated_attributes(collection: Collection) -> list[str]:

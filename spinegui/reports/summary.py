@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from spinegui.collection import Collection
-from spinegui.records import LEVELS, Progress, no_progress
+from spinegui.records import Progress, level_order, no_progress
 from spinegui.reports.provenance import simulated_label
 
 
@@ -13,7 +13,6 @@ def summarise(collection: Collection, progress: Progress = no_progress) -> dict[
     """As JSON can hold it."""
     catalogue, films = collection.catalogue(progress), collection.films()
     levels = catalogue.coded("level").counts(catalogue.present)
-    order = {level: place for place, level in enumerate(LEVELS)}
     return {
         "collection": collection.path.name,
         "data": simulated_label(catalogue),
@@ -23,9 +22,7 @@ def summarise(collection: Collection, progress: Progress = no_progress) -> dict[
         "films_with_image": sum(film.has_image for film in films),
         "films_without_shapes": sum(not film.levels for film in films),
         "excluded_shapes": int(np.count_nonzero(catalogue.present & ~catalogue.included)),
-        "levels": {
-            n: levels[n] for n in sorted(levels, key=lambda n: (order.get(str(n), len(order)), str(n)))
-        },
+        "levels": {n: levels[n] for n in sorted(levels, key=lambda n: (level_order(str(n)), str(n)))},
         "sources": catalogue.coded("source").counts(catalogue.present),
         "attributes": catalogue.attribute_names,
         "measurements": catalogue.measurement_names,

@@ -26,6 +26,15 @@ def export_results(app, path, marked=False):
     return read_csv(path)
 
 
+def export_figure(app, path, fields=None):
+    """`fields` gives values to the dialog's boxes, by their labels."""
+    app.command("export_figure")
+    for name, value in (fields or {}).items():
+        app.dialog.fields[name].setValue(value)
+    app.press("OK")
+    app.choose_file(path)
+
+
 def add_filter(app, name, rule, *values):
     app.command("filter")
     dialog = app.dialog

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 from spinegui import Collection
 from spinegui.records import Span
 from tests.gui.driver import SHIFT
-from tests.gui.jobs import command_line, export_results, read_csv
+from tests.gui.jobs import command_line, export_figure, export_results, read_csv
 
 
 def ids(result):
@@ -62,11 +62,7 @@ def test_open_drag_browse_and_export(start, study, tmp_path):
     assert [row["shape_id"] for row in exported] == app.matches
     assert json.loads((tmp_path / "window.query.json").read_text(encoding="utf-8"))
 
-    app.command("export_figure")
-    app.dialog.fields["Width"].setValue(127)
-    app.dialog.fields["Resolution"].setValue(100)
-    app.press("OK")
-    app.choose_file(tmp_path / "figure.png")
+    export_figure(app, tmp_path / "figure.png", {"Width": 127, "Resolution": 100})
     with Image.open(tmp_path / "figure.png") as figure:
         assert figure.width == 500
 

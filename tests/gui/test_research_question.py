@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF, Qt
 from spinegui.gui.results.chips import Chip
 from spinegui.gui.results.tile_painter import caption_lines, describe, mark_buttons
 from tests.gui.driver import SHIFT
-from tests.gui.jobs import add_filter, command_line, export_results, read_csv
+from tests.gui.jobs import add_filter, command_line, export_figure, export_results, read_csv
 from tests.making import write_rows
 
 
@@ -46,9 +46,7 @@ def women_over_60(app, path, shape_id, tmp_path):
         **dict.fromkeys(right, "right"),
         **dict.fromkeys(wrong, "wrong"),
     }
-    app.command("export_figure")
-    app.press("OK")
-    app.choose_file(tmp_path / "figure.pdf")
+    export_figure(app, tmp_path / "figure.pdf")
     assert (tmp_path / "figure.pdf").read_bytes().startswith(b"%PDF")
 
     options = [f"--where={rule}" for rule in ("sex=female", "age>60", "region=lumbar")]

@@ -9,11 +9,12 @@ from itertools import count
 from sqlite3 import Row
 
 from spinegui.collection.edits import free_id
-from spinegui.collection.importing.plan import PlannedFilm, watched
+from spinegui.collection.importing.plan import PlannedFilm
 from spinegui.collection.rows import digest, pack
 from spinegui.collection.store import IN_LIST, Store, listed
 from spinegui.formats.found import Found, FoundFilm, FoundShape
 from spinegui.geometry.frames import upright_matrix
+from spinegui.progress import watched
 from spinegui.records import Progress
 
 _NAMES_AT_ONCE = 5000

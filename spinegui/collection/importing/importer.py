@@ -8,7 +8,7 @@ from itertools import islice
 from spinegui.collection.importing.facing import in_pieces
 from spinegui.collection.importing.identity import plan_films
 from spinegui.collection.importing.joining import join_metadata
-from spinegui.collection.importing.plan import ImportReport, Plan, counted, watched
+from spinegui.collection.importing.plan import ImportReport, Plan, counted
 from spinegui.collection.importing.preparing import (
     NO_FACING,
     Options,
@@ -25,6 +25,7 @@ from spinegui.collection.source_files import note_sources
 from spinegui.collection.store import IN_LIST, Store, listed
 from spinegui.errors import CollectionError, FacingError
 from spinegui.formats.found import Found, Metadata
+from spinegui.progress import watched
 from spinegui.records import Progress
 from spinegui.workers import in_parallel
 

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from pathlib import PureWindowsPath
 from typing import TypeVar, cast
 
-from spinegui.collection.importing.plan import Plan, PlannedFilm, TableJoin, watched
+from spinegui.collection.importing.plan import Plan, PlannedFilm, TableJoin
 from spinegui.collection.store import IN_LIST, Store, listed
 from spinegui.errors import InputError
 from spinegui.formats.found import Metadata
 from spinegui.formats.names import film_name
+from spinegui.progress import watched
 from spinegui.records import Facing, Note, Progress, Value, region_of
 
 T = TypeVar("T")

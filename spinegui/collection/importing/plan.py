@@ -1,17 +1,14 @@
 """What an import is about to do."""
 
-from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from sqlite3 import Row
-from typing import Literal, TypeVar
+from typing import Literal
 
 from spinegui.collection.edits import turned_facing
 from spinegui.collection.names import Spellings
 from spinegui.formats.found import FoundFilm, FoundShape
-from spinegui.records import Facing, Film, Note, Progress, Value
-
-T = TypeVar("T")
+from spinegui.records import Facing, Film, Note, Value
 
 
 @dataclass(slots=True, eq=False)
@@ -131,14 +128,6 @@ class ImportReport:
             if count:
                 parts.append(f"{text}: {count:,}.")
         return " ".join(parts)
-
-
-def watched(items: Collection[T], stage: str, progress: Progress) -> Iterator[T]:
-    """The items, with progress reported on the way, for work of a millisecond or less an item."""
-    for done, item in enumerate(items):
-        if done % 200 == 0:
-            progress(stage, done, len(items))
-        yield item
 
 
 def counted(count: int, noun: str) -> str:

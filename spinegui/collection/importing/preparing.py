@@ -5,13 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from sqlite3 import Row
 
-from spinegui.collection.importing.plan import PlannedFilm, watched
+from spinegui.collection.importing.plan import PlannedFilm
 from spinegui.collection.rows import digest, pack
 from spinegui.collection.store import IN_LIST, Store, listed
 from spinegui.collection.upright import landmarks_in_pixels
 from spinegui.errors import InputError
 from spinegui.formats.found import Found, FoundShape
 from spinegui.geometry.frames import upright_matrix
+from spinegui.progress import watched
 from spinegui.records import Array, Note, Progress, Source
 
 NO_FACING = "nothing says on which side the patient's front lies"

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from spinegui.collection.importing.plan import watched
 from spinegui.collection.names import Spellings
 from spinegui.formats.found import FoundShape, Metadata
+from spinegui.progress import watched
 from spinegui.records import Progress, Value
 
 

@@ -1,6 +1,6 @@
 """The Search menu: parts, filters, methods, marks and feedback."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, get_args
 
@@ -10,9 +10,8 @@ from spinegui.gui.desk import Desk
 from spinegui.gui.dialogs.filter_dialog import FilterDialog
 from spinegui.gui.dialogs.prompts import ask_form, present
 from spinegui.gui.state.page import Origin
-from spinegui.records import PARTS, Method, Mode, Query, Span
+from spinegui.records import PAPER, PARTS, Method, Mode, Query, Span
 
-_PAPER = {"mode": "indexed", "method": "dp"}
 _DEFAULT = {"mode": "exact", "method": "combined"}
 
 
@@ -33,8 +32,8 @@ class Searching:
             bind(name, partial(self._toggle, name), checked=partial(self._has, **{name: True}))
         bind(
             "paper",
-            lambda: self._ask(_DEFAULT if self._has(**_PAPER) else _PAPER),
-            checked=partial(self._has, **_PAPER),
+            lambda: self._ask(_DEFAULT if self._has(**PAPER) else PAPER),
+            checked=partial(self._has, **PAPER),
         )
         bind(
             "pre_indexing",
@@ -55,7 +54,7 @@ class Searching:
     def _has(self, **settings: Any) -> bool:
         return all(getattr(self._search.query, name) == value for name, value in settings.items())
 
-    def _ask(self, changes: dict[str, Any]) -> None:
+    def _ask(self, changes: Mapping[str, Any]) -> None:
         self._search.ask(**changes)
 
     def _toggle(self, name: str) -> None:

@@ -118,11 +118,9 @@ class Studies:
 
             def work(progress: Progress) -> tuple[str, list[Note]]:
                 from spinegui.reports.batch import export_batch, read_queries, run_batch
+                from spinegui.reports.targets import check_batch_target
 
-                if output.exists() and output.samefile(table):
-                    raise InputError(
-                        f"{output.name} is the table of queries. Choose another name for the results."
-                    )
+                check_batch_target(collection, output, table)
                 batch = run_batch(collection, read_queries(table, defaults), progress, with_codes)
                 export_batch(collection, batch, output, progress)
                 return f"Wrote {len(batch.rows):,} rows to {output.name}.", batch.refused

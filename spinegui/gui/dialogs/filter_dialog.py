@@ -14,7 +14,7 @@ from spinegui.errors import QueryError
 from spinegui.gui.desk import Desk
 from spinegui.gui.dialogs.prompts import Form
 from spinegui.gui.widgets import label
-from spinegui.records import LEVELS, Value
+from spinegui.records import Value, level_order
 
 _MOST_TICKS = 30
 _RULES = {
@@ -53,11 +53,7 @@ def _survey(catalogue: Catalogue, name: str) -> _Survey:
 
 
 def _order(value: Value) -> tuple[int, float, str]:
-    return (
-        (1, LEVELS.index(value) if value in LEVELS else len(LEVELS), value)
-        if isinstance(value, str)
-        else (0, value, "")
-    )
+    return (1, level_order(value), value) if isinstance(value, str) else (0, value, "")
 
 
 class FilterDialog(Form):
