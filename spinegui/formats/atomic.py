@@ -1,4 +1,4 @@
-"""Writing a file so that a failure leaves an earlier one of that name whole."""
+"""Writing files so that a failure leaves the earlier ones of those names whole."""
 
 import os
 import secrets
@@ -10,28 +10,93 @@ from pathlib import Path
 from spinegui.errors import ExportError
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """An empty temporary file, with the same ending, that becomes `path` if the block succeeds."""
-    target = Path(os.path.realpath(path))
-    temporary = target.parent / f".{secrets.token_hex(6)}.partial{path.suffix}"
-    try:
+class Stage:
+    """Drafts of files, each hidden beside the file that it is to become."""
+
+    def __init__(self) -> None:
+        self._drafts: dict[Path, Path | None] = {}
+        self._hidden: list[Path] = []
+        self.current = Path()
+        """The file being worked on, for an error's message."""
+
+    def __call__(self, path: Path) -> Path:
+        """An empty file, with the same ending, that is to become `path`."""
+        target = self._target(path)
+        self._drafts[target] = draft = self._hide(target)
+        draft.touch(exist_ok=False)
+        return draft
+
+    def remove(self, path: Path) -> None:
+        """`path` is to be deleted when the drafts take their places."""
+        self._drafts[self._target(path)] = None
+
+    def commit(self) -> None:
+        """All take their places, or none. Staging the largest file last spares it a safety copy."""
+        done: dict[Path, Path | None] = {}
+        try:
+            for target, draft in self._drafts.items():
+                self.current, earlier = target, None
+                exists = target.exists()
+                if exists and len(done) + 1 < len(self._drafts):
+                    earlier = shutil.copy2(target, self._hide(target))
+                if draft is None:
+                    target.unlink(missing_ok=True)
+                else:
+                    # Flushing thousands of new files would take minutes, and none replaces anything.
+                    if exists or len(self._drafts) <= 2:
+                        with draft.open("r+b") as file:
+                            os.fsync(file.fileno())
+                    if exists:
+                        shutil.copymode(target, draft)
+                    draft.replace(target)
+                done[target] = earlier
+        except BaseException:
+            for target, earlier in done.items():
+                with suppress(OSError):
+                    Path(earlier).replace(target) if earlier else target.unlink()
+            raise
+
+    def clear(self) -> None:
+        for path in self._hidden:
+            with suppress(OSError):
+                path.unlink()
+
+    def _target(self, path: Path) -> Path:
+        self.current, target = path, Path(os.path.realpath(path))
         if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
             raise ExportError(
                 f"{path} cannot be replaced: it is read-only or not a file. Choose another name."
             )
-        temporary.touch(exist_ok=False)
-        yield temporary
-        with temporary.open("r+b") as file:
-            os.fsync(file.fileno())
-        if target.exists():
-            shutil.copymode(target, temporary)
-        temporary.replace(target)
+        return target
+
+    def _hide(self, target: Path) -> Path:
+        self._hidden.append(target.parent / f".{secrets.token_hex(6)}.partial{target.suffix}")
+        return self._hidden[-1]
+
+
+@contextmanager
+def replacing_together() -> Iterator[Stage]:
+    """The files that are staged in the block all become their targets if it succeeds, and otherwise none does."""
+    stage = Stage()
+    try:
+        yield stage
+        stage.commit()
     except OSError as error:
-        raise unwritable(path, error) from None
+        raise unwritable(stage.current, error) from None
     finally:
-        with suppress(OSError):
-            temporary.unlink()
+        stage.clear()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """An empty temporary file, with the same ending, that becomes `path` if the block succeeds."""
+    with replacing_together() as stage:
+        yield stage(path)
+
+
+def is_draft(path: Path) -> bool:
+    """Whether this is a file that a `Stage` is writing, or that one left when its program was killed."""
+    return path.name.startswith(".") and ".partial" in path.name
 
 
 def unwritable(path: Path, error: OSError) -> ExportError:

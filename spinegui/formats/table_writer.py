@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 from spinegui.errors import ExportError
-from spinegui.formats.atomic import replacing
+from spinegui.formats.atomic import Stage, replacing, replacing_together
 from spinegui.formats.cells import FORMULA_START
 from spinegui.progress import watched
 from spinegui.records import Progress, Value, no_progress
@@ -29,15 +29,22 @@ def write_table(
     path: Path, columns: Sequence[str], rows: Iterable[Row], progress: Progress = no_progress
 ) -> None:
     """The ending of `path` picks the format. None and NaN are written as missing."""
+    with replacing_together() as stage:
+        stage_table(stage, path, columns, rows, progress)
+
+
+def stage_table(
+    stage: Stage, path: Path, columns: Sequence[str], rows: Iterable[Row], progress: Progress = no_progress
+) -> None:
+    """As `write_table`, for a table that is replaced together with other files."""
     ending = path.suffix.lower()
     if ending not in ENDINGS:
         raise ExportError(f"The name {path.name} must end in one of {', '.join(ENDINGS)}.")
     rows = watched(rows, f"Writing {path.name}", progress, every=1000)
     if ending == ".xlsx":
-        with replacing(path) as temporary:
-            _write_workbook(temporary, columns, rows)
+        _write_workbook(stage(path), columns, rows)
         return
-    with writing_text(path) as file:
+    with _open_text(stage(path)) as file:
         if ending == ".json":
             _write_json(file, columns, rows)
         else:
@@ -46,12 +53,13 @@ def write_table(
 
 @contextmanager
 def writing_text(path: Path) -> Iterator[IO[str]]:
-    """UTF-8 without a byte-order mark, which R and Python would take for part of the first column's name."""
-    with (
-        replacing(path) as temporary,
-        temporary.open("w", encoding="utf-8", errors="replace", newline="") as file,
-    ):
+    with replacing(path) as temporary, _open_text(temporary) as file:
         yield file
+
+
+def _open_text(path: Path) -> IO[str]:
+    """UTF-8 without a byte-order mark, which R and Python would take for part of the first column's name."""
+    return path.open("w", encoding="utf-8", errors="replace", newline="")
 
 
 def table_line(row: Row, delimiter: str) -> str:
