@@ -193,11 +193,11 @@ def _searches_in_window(
         app.press("Close")
 
     yield f"Open and search {many}", "Window", app.timed(open_and_search)
-    app.desk.films.find_box.clear()
+    app.films.find_box.clear()
     yield (
         f"Scroll the films, 40 steps {many}",
         "Window",
-        app.timed(partial(scroll, app.desk.films.table.viewport(), -20, False)),
+        app.timed(partial(scroll, app.films.table.viewport(), -20, False)),
     )
     yield (
         f"Scroll the matches, 40 steps {many}",

@@ -27,15 +27,15 @@ def drag_latencies(app: TimedWindow) -> tuple[list[float], int]:
 
     def await_grid() -> None:
         nonlocal moved, previews
-        if app.desk.lanes["search"].pending:
-            app.wait_until(lambda: not app.desk.lanes["search"].pending)
+        if app.lanes["search"].pending:
+            app.wait_until(lambda: not app.lanes["search"].pending)
             app.flush_painting()
             seconds.append(time.perf_counter() - moved)
             previews += app.search.page.preview
         moved = time.perf_counter()
 
-    for row in random.choice(len(app.desk.films.entries), DRAGS):
-        app.desk.films.pick(int(row))
+    for row in random.choice(len(app.films.entries), DRAGS):
+        app.films.pick(int(row))
         app.settle()
         app.view.frame_body(body := random.choice(app.workspace.shown.bodies))
         start = random.uniform(0, 4)
@@ -51,10 +51,10 @@ def browsing(app: TimedWindow) -> tuple[str, str]:
     """How many films there are, and the time for one turn of the wheel over their list."""
     stamps = []
     for _ in range(FRAMES):
-        app.wheel((40, 40), -50, app.desk.films.table.viewport())
+        app.wheel((40, 40), -50, app.films.table.viewport())
         app.flush_painting()
         stamps.append(time.perf_counter())
-    return f"{len(app.desk.films.entries):,}", f"{1000 * np.median(np.diff(stamps)):.1f} ms"
+    return f"{len(app.films.entries):,}", f"{1000 * np.median(np.diff(stamps)):.1f} ms"
 
 
 def our_frames(app: TimedWindow, button: object, zoom: float) -> float:

@@ -22,17 +22,16 @@ _PATIENCE_SECONDS = 180
 
 
 def _is_ready(window: MainWindow) -> bool:
-    desk = window.desk
-    return desk.lanes.idle and desk.workspace.shown is not None and bool(desk.results.grid.tiles)
+    return window.lanes.idle and window.workspace.shown is not None and bool(window.results.grid.tiles)
 
 
 def _faults(window: MainWindow, platform: str) -> list[str]:
-    desk, grid = window.desk, window.desk.results.grid
+    grid = window.results.grid
     expected = {
         f"the platform is {platform}": QApplication.platformName() == platform,
         "the window is on the screen": window.windowHandle().isExposed(),
         "the icon can be drawn": not window.windowIcon().pixmap(32).isNull(),
-        "the demo is open, and says so": desk.workspace.is_demo and window.demo_banner.isVisible(),
+        "the demo is open, and says so": window.workspace.is_demo and window.demo_banner.isVisible(),
         f"the grid shows the query and {PAGE} matches": grid.isVisible() and len(grid.tiles) == 1 + PAGE,
     }
     return [f"Not so: {claim}." for claim, holds in expected.items() if not holds]

@@ -66,7 +66,7 @@ def the_import(app: Driver, folder: Path) -> None:
     Collection.create(folder / "study.spine").close()
     app.search.unsaved_marks.clear()
     app.open(folder / "study.spine")
-    app.open(app.desk.home.demo / "simulated-outlines.csv")
+    app.open(app.home.demo / "simulated-outlines.csv")
     take(app, "import", app.dialog)
 
 

@@ -16,8 +16,7 @@ from spinegui.gui.commands.grading import GradingCommands
 from spinegui.gui.commands.searching import Searching
 from spinegui.gui.commands.studies import Studies
 from spinegui.gui.commands.viewing import Viewing
-from spinegui.gui.desk import Desk
-from spinegui.gui.dialogs.chooser import Chooser
+from spinegui.gui.dialogs.dialogs import Dialogs
 from spinegui.gui.dialogs.prompts import tell
 from spinegui.gui.film.panel import FilmPanel
 from spinegui.gui.film_list import FilmList
@@ -36,33 +35,28 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.setAcceptDrops(True)
         self.setWindowIcon(theme.application_icon())
-        home, lanes = Home(home_folder), Lanes(self)
+        self.home, self.lanes = home, lanes = Home(home_folder), Lanes(self)
         theme.apply_theme(home.get("light", False))
-        workspace, actions = Workspace(lanes), Actions(self, lanes)
-        search = Search(workspace, lanes)
-        self.desk = desk = Desk(
-            window=self,
-            home=home,
-            chooser=Chooser(self, next((path.parent for path in home.recent), Path.home())),
-            lanes=lanes,
-            actions=actions,
-            workspace=workspace,
-            search=search,
-            films=FilmList(workspace, lanes),
-            film=FilmPanel(workspace, search, lanes, actions),
-            results=ResultsPanel(workspace, search, lanes, actions),
+        self.workspace = workspace = Workspace(lanes)
+        self.search = search = Search(workspace, lanes)
+        self.commands = actions = Actions(self, lanes)
+        self.dialogs = dialogs = Dialogs(
+            self, lanes, next((path.parent for path in home.recent), Path.home())
         )
+        self.films = films = FilmList(workspace, lanes)
+        self.film = film = FilmPanel(workspace, search, lanes, actions)
+        self.results = results = ResultsPanel(workspace, search, lanes, actions)
         self.demo_banner, self.hint = Banner(), OneLine("dim")
         self._lay_out()
-        going = Going(desk)
-        self.files = Files(desk, going)
-        self._commands = (
-            Viewing(desk),
-            Editing(desk),
-            Searching(desk),
-            GradingCommands(desk, going),
-            Exporting(desk),
-            Studies(desk, going),
+        going = Going(actions, workspace, search, films, film, results)
+        self.files = Files(actions, dialogs, home, lanes, workspace, search, films, film, going)
+        self._bound = (
+            Viewing(actions, dialogs, home, workspace, film, results),
+            Editing(actions, dialogs, lanes, workspace, film),
+            Searching(actions, dialogs, lanes, workspace, search, results),
+            GradingCommands(actions, dialogs, home, workspace, search, results, going),
+            Exporting(actions, dialogs, home, workspace, search, results),
+            Studies(actions, dialogs, home, workspace, search, results, going),
         )
         self._leaving = False
         for changed in (
@@ -73,23 +67,22 @@ class MainWindow(QMainWindow):
             search.asked,
             search.answered,
             search.marked,
-            desk.results.chosen,
-            desk.film.mouse.tool_changed,
-            desk.film.view.look_changed,
+            self.results.chosen,
+            self.film.mouse.tool_changed,
+            self.film.view.look_changed,
         ):
             changed.connect(actions.refresh)
         lanes.failed.connect(lambda text: tell(self, text))
         workspace.said.connect(lambda text: self.statusBar().showMessage(text, _MESSAGE_MILLISECONDS))
         workspace.opened.connect(self._name_collection)
-        desk.film.mouse.tool_changed.connect(self._show_hint)
+        self.film.mouse.tool_changed.connect(self._show_hint)
         self._name_collection()
         self._show_hint()
         actions.refresh()
 
     def _lay_out(self) -> None:
-        desk = self.desk
         self._splitter = splitter = QSplitter(handleWidth=1, childrenCollapsible=False)
-        for stretch, panel in ((0, desk.films), (1, desk.film), (1, desk.results)):
+        for stretch, panel in ((0, self.films), (1, self.film), (1, self.results)):
             splitter.addWidget(panel)
             splitter.setStretchFactor(splitter.count() - 1, stretch)
         splitter.setCollapsible(0, True)
@@ -103,12 +96,12 @@ class MainWindow(QMainWindow):
             self.setWindowState(Qt.WindowState.WindowMaximized)
         rest = self.width() - 160
         splitter.setSizes([160, round(0.5 * rest), round(0.5 * rest)])
-        self.restoreGeometry(desk.home.get("geometry", QByteArray()))
-        splitter.restoreState(desk.home.get("panels", QByteArray()))
-        desk.film.setFocus()
+        self.restoreGeometry(self.home.get("geometry", QByteArray()))
+        splitter.restoreState(self.home.get("panels", QByteArray()))
+        self.film.setFocus()
 
     def _name_collection(self) -> None:
-        workspace, choice = self.desk.workspace, self.desk.actions.choice
+        workspace, choice = self.workspace, self.commands.choice
         if workspace.collection is None:
             self.setWindowTitle("spinegui")
         else:
@@ -119,10 +112,10 @@ class MainWindow(QMainWindow):
 
     def _show_hint(self) -> None:
         self.statusBar().clearMessage()
-        self.hint.setText(self.desk.film.mouse.tool.hint)
+        self.hint.setText(self.film.mouse.tool.hint)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if not self.desk.lanes.occupied and any(url.isLocalFile() for url in event.mimeData().urls()):
+        if not self.lanes.occupied and any(url.isLocalFile() for url in event.mimeData().urls()):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
@@ -131,21 +124,20 @@ class MainWindow(QMainWindow):
         QTimer.singleShot(0, self, lambda: self.files.open_paths(paths))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        desk = self.desk
-        if desk.lanes.closed:
+        if self.lanes.closed:
             return
         if not self._leaving:
             event.ignore()
-            if not (event.spontaneous() and desk.lanes.occupied):  # Ctrl-C in the terminal still stops it.
+            if not (event.spontaneous() and self.lanes.occupied):  # Ctrl-C in the terminal still stops it.
                 self.files.when_safe_to_quit(self._leave)
             return
-        desk.home.set("geometry", self.saveGeometry())
-        desk.home.set("panels", self._splitter.saveState())
+        self.home.set("geometry", self.saveGeometry())
+        self.home.set("panels", self._splitter.saveState())
         self.hide()
-        desk.lanes.close()
-        desk.workspace.close()
+        self.lanes.close()
+        self.workspace.close()
         self.files.loose.tidy()
-        desk.home.close()
+        self.home.close()
 
     def _leave(self) -> None:
         self._leaving = True

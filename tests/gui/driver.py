@@ -25,9 +25,11 @@ class Driver:
         self.window.setWindowState(Qt.WindowState.WindowNoState)
         self.window.resize(*size)
         self.window.show()
-        self.desk = desk = self.window.desk
-        self.workspace, self.search, self.results = desk.workspace, desk.search, desk.results
-        self.view, self.grid = desk.film.view, desk.results.grid
+        window = self.window
+        self.home, self.lanes, self.actions = window.home, window.lanes, window.commands
+        self.workspace, self.search, self.dialogs = window.workspace, window.search, window.dialogs
+        self.films, self.film, self.results = window.films, window.film, window.results
+        self.view, self.grid = window.film.view, window.results.grid
         QTimer(self.window, interval=50).start()  # So that waiting for an event always ends.
         self.activate()
 
@@ -49,8 +51,8 @@ class Driver:
         while quiet < 3:
             QApplication.processEvents()
             QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-            quiet = quiet + 1 if self.desk.lanes.idle else 0
-            self.wait_until(lambda: self.desk.lanes.idle)
+            quiet = quiet + 1 if self.lanes.idle else 0
+            self.wait_until(lambda: self.lanes.idle)
         self.activate()
 
     def open(self, *paths):
@@ -59,7 +61,7 @@ class Driver:
 
     def close(self):
         """Discards whatever the window asks about."""
-        while not self.desk.lanes.closed:
+        while not self.lanes.closed:
             while self.dialog:
                 self.dialog.reject()
                 self.settle()
@@ -71,7 +73,7 @@ class Driver:
 
     def command(self, name, wait=True):
         """By its shortcut."""
-        action = self.desk.actions[name]
+        action = self.actions[name]
         assert action.isEnabled(), f"{name} is disabled"
         keys = action.shortcut()[0]
         QTest.keyClick(self.window.focusWidget() or self.window, keys.key(), keys.keyboardModifiers())
@@ -85,7 +87,7 @@ class Driver:
     def find(self, text):
         """Go to a film or shape by way of the find box."""
         self.command("find")
-        QTest.keyClicks(self.desk.films.find_box, text)
+        QTest.keyClicks(self.films.find_box, text)
         self.key(Qt.Key.Key_Return)
         self.view.setFocus()
 

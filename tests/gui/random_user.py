@@ -91,8 +91,8 @@ class RandomUser:
             self.press_button: 4,
             self.open_something: 3,
         }
-        if self.app.desk.lanes.occupied and self.random.random() < 0.8:
-            self.app.wait_until(lambda: not self.app.desk.lanes.occupied)
+        if self.app.lanes.occupied and self.random.random() < 0.8:
+            self.app.wait_until(lambda: not self.app.lanes.occupied)
         deed = self.answer if self.app.dialog else self.random.choices(list(weights), weights.values())[0]
         self.log.append(deed.__name__)
         deed()
@@ -107,14 +107,14 @@ class RandomUser:
 
     def trigger(self, name):
         self.log[-1] += f" {name}"
-        if self.app.desk.actions[name].isEnabled():
+        if self.app.actions[name].isEnabled():
             self.triggered.add(name)
-            self.app.desk.actions[name].trigger()
+            self.app.actions[name].trigger()
 
     def any_command(self):
         """All in turn, so that none is missed by chance."""
         self._unused = self._unused or self.random.sample(self.commands, len(self.commands))
-        enabled = [name for name in self._unused if self.app.desk.actions[name].isEnabled()]
+        enabled = [name for name in self._unused if self.app.actions[name].isEnabled()]
         name = (enabled or self._unused)[0]
         self._unused.remove(name)
         self.trigger(name)
@@ -152,7 +152,7 @@ class RandomUser:
     def drag_along(self):
         """Now and then with a command in the middle of it."""
         points, modifiers = self._along(5), self.random.choice((PLAIN, PLAIN, SHIFT))
-        if self.app.desk.film.mouse.tool_name in ("edit", "sketch"):
+        if self.app.film.mouse.tool_name in ("edit", "sketch"):
             points = np.linspace(points[0], points[0] + [self.random.uniform(-14, 14) for _ in "xy"], 5)
         self.app.drag(points, modifiers=modifiers, step=QApplication.processEvents, release=False, wait=False)
         if self.random.random() < 0.15 and not self.app.dialog:
@@ -188,7 +188,7 @@ class RandomUser:
             QTest.keyClick(grid, self.random.choice(_KEYS))
 
     def pick_film(self):
-        films = self.app.desk.films
+        films = self.app.films
         films.find_box.setText(self.random.choice(("", "", "", "", "F00", "1_L2", "none such")))
         films.pick(self.random.randrange(len(films.entries) + 1))
 
@@ -211,7 +211,7 @@ class RandomUser:
         files = self.files
         path = self.random.choice([*files.collections, *files.xrays, *files.xrays, files.folders[0]])
         self.log[-1] += f" {path}"
-        if not self.app.desk.lanes.occupied:  # The window refuses a drop then.
+        if not self.app.lanes.occupied:  # The window refuses a drop then.
             self.app.window.files.open_paths([path])
 
     def answer(self):

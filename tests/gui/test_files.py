@@ -57,7 +57,7 @@ def test_a_dropped_folder_is_previewed_faced_traced_and_reported(app, study, lab
     app.press("Close")
     assert [study.film(name).facing for name in "abc"] == ["right", "left", "left"]
     assert study.shape("c_L1").source == "traced"
-    assert len(app.desk.films.entries) == 19
+    assert len(app.films.entries) == 19
 
 
 def test_a_metadata_table_gives_the_facing_in_the_dialog(app, study, lab, tmp_path):
@@ -134,7 +134,7 @@ def test_a_failed_open_keeps_what_is_open(app, study, lab, tmp_path):
 def test_missing_images_are_said_and_located(start, study, tmp_path):
     shutil.move(tmp_path / "images", tmp_path / "moved")
     app = start(study.path)
-    assert "no longer where it was" in app.desk.film.banner.text.text()
+    assert "no longer where it was" in app.film.banner.text.text()
     app.drag_along("F000_L2", 0.5, 1.5)
     assert len(app.matches) == 20
     app.press("Locate images")
@@ -175,8 +175,7 @@ def test_users_text_stays_text(start, tmp_path, text):
     assert len(labels) >= 2
     assert all(label.textFormat() == Qt.TextFormat.PlainText for label in labels)
     tips = [
-        view.model().index(0, 0).data(Qt.ItemDataRole.ToolTipRole)
-        for view in (app.grid, app.desk.films.table)
+        view.model().index(0, 0).data(Qt.ItemDataRole.ToolTipRole) for view in (app.grid, app.films.table)
     ]
     for tip in (*tips, app.results.header.title.toolTip()):
         assert text in QTextDocumentFragment.fromHtml(tip).toPlainText()

@@ -137,7 +137,7 @@ def test_modes_methods_and_both_rankings(app, study):
     assert app.matches == ids(study.search("F000_L2", spans=spans, mode="indexed", method="dp"))
     assert "indexed · dp" in app.results.header.facts.text()
     app.command("method_procrustes")
-    assert not app.desk.actions["paper"].isChecked()
+    assert not app.actions["paper"].isChecked()
     app.command("pre_indexing")
     for mode, grid in app.results.rankings.grids.items():
         expected = study.search("F000_L2", spans=spans, mode=mode, method="procrustes")

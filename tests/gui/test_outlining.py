@@ -38,7 +38,7 @@ def test_bare_dicom_four_clicks_drag_undo_redo_and_reopen(start, study, dicom, s
     app = start(study.path, dicom)
     third = simulated.vertebrae[2]
     app.click(app.on_film(third.corners[0]))
-    assert not app.desk.film.mouse.tool.points, "no outline before the facing is known"
+    assert not app.film.mouse.tool.points, "no outline before the facing is known"
     app.press("◂ Left")
     drawn = outline_by_corners(app, third)
     assert overlap(app.workspace.chosen.shape.outline, third.outline) > 0.95
@@ -87,10 +87,10 @@ def test_a_loose_film_comes_back_after_a_crash(start, study, dicom, simulated, t
     app = start(study.path, dicom)
     app.press("◂ Left")
     outline_by_corners(app, simulated.vertebrae[1])
-    left_behind = app.desk.home.loose_films.read_bytes()
+    left_behind = app.home.loose_films.read_bytes()
     app.close()
-    assert not app.desk.home.loose_films.exists()
-    app.desk.home.loose_films.write_bytes(left_behind)
+    assert not app.home.loose_films.exists()
+    app.home.loose_films.write_bytes(left_behind)
 
     again = start()
     again.window.files.start(None)
@@ -112,7 +112,7 @@ def test_levels_are_proposed_and_repeats_flagged(start, study, dicom, simulated)
     app.command("level")
     app.dialog.fields["Level"].setCurrentText("L2")
     app.press("OK")
-    assert "Two shapes on this film are L2" in app.desk.film.banner.text.text()
+    assert "Two shapes on this film are L2" in app.film.banner.text.text()
 
 
 def test_an_x_ray_opens_with_the_labelme_file_beside_it(start, study, tmp_path):
@@ -128,11 +128,11 @@ def test_an_x_ray_opens_with_the_labelme_file_beside_it(start, study, tmp_path):
 def test_a_shape_of_four_corners_says_so_and_is_traced_from_its_banner(app, study):
     study.edit.set_outline("F000_L2", study.shape("F000_L2").outline[::12])
     app.find("F001")
-    app.desk.films.find_box.clear()
+    app.films.find_box.clear()
     app.find("F000_L2")
     app.press("Trace it")
     assert study.shape("F000_L2").source == "traced"
-    assert not app.desk.film.banner.isVisible()
+    assert not app.film.banner.isVisible()
 
 
 def test_polygon(app, study):
@@ -242,4 +242,4 @@ def test_next_film_without_outlines(start, study, tmp_path):
         other.import_sources(write_picture(tmp_path / "bare" / "F007b.png", seed=99), facing="left")
     app = start(study.path)
     app.command("next_bare")
-    assert (app.workspace.shown.film.id, app.desk.film.mouse.tool_name) == ("F007b", "outline")
+    assert (app.workspace.shown.film.id, app.film.mouse.tool_name) == ("F007b", "outline")

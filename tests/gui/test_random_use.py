@@ -31,9 +31,9 @@ def check_film(app):
         assert shown.film == shown.owner.film(shown.film.id)
         for body, shape in zip(shown.bodies, shown.owner.shapes_on(shown.film.id), strict=True):
             assert_same_shape(body.shape, shape)
-    text = app.desk.films.find_box.text()
+    text = app.films.find_box.text()
     listed = [film for owner in workspace.owners[::-1] for film in owner.films(text)]
-    assert app.desk.films.entries == listed
+    assert app.films.entries == listed
 
 
 def assert_same_shape(shown, stored):

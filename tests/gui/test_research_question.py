@@ -205,7 +205,7 @@ def test_grading_by_keyboard_with_undo_and_blind(app, study):
 
 
 def test_the_film_follows_the_match_that_is_being_graded(app):
-    app.desk.home.set("rater", "AB")
+    app.home.set("rater", "AB")
     app.drag_along("F000_L2", 0.5, 1.5)
     app.command("grading")
     assert app.workspace.chosen.id == app.matches[0]

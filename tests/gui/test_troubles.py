@@ -48,7 +48,7 @@ def test_a_read_only_collection_is_searched_and_an_edit_says_why_it_fails(start,
     assert "read-only" in app.message()
     assert app.workspace.shown.body("F000_L2")
     assert app.matches == expected
-    assert not app.desk.actions["undo"].isEnabled()
+    assert not app.actions["undo"].isEnabled()
 
 
 def test_an_edit_on_a_full_disk_is_refused_and_earlier_ones_can_be_undone(start, study, monkeypatch):
@@ -76,7 +76,7 @@ def test_the_command_line_imports_while_the_window_edits_and_searches(app, study
             app.drag_along("F000_L2", 0.5, 1.5)
             flips += 1
     assert (importer.returncode, app.dialog) == (0, None)
-    app.wait_until(lambda: len(app.desk.films.entries) == 46 and app.search.page.result.total == 184)
+    app.wait_until(lambda: len(app.films.entries) == 46 and app.search.page.result.total == 184)
     assert app.matches == [match.shape_id for match in study.search("F000_L2", spans=app.search.query.spans)]
     assert study.film("F000").flipped == bool(flips % 2)
 
@@ -133,8 +133,8 @@ def test_opening_a_loose_mask_again_keeps_its_edits_and_a_closed_one_comes_back(
 
 def test_adding_a_film_twice_in_quick_succession_adds_it_once(app, study, tmp_path):
     open_loose(app, tmp_path, "own")
-    app.desk.actions["adopt"].trigger()
-    app.desk.actions["adopt"].trigger()
+    app.actions["adopt"].trigger()
+    app.actions["adopt"].trigger()
     app.settle()
     assert (len(study), app.dialog, app.workspace.shown.film.id) == (68, None, "own")
 
@@ -156,13 +156,13 @@ def test_undo_does_not_reach_into_a_collection_that_was_open_before(app, study, 
     app.command("flip")
     with make_collection(tmp_path / "other") as other:
         app.open(other.path)
-    assert not app.desk.actions["undo"].isEnabled()
+    assert not app.actions["undo"].isEnabled()
     assert study.film("F000").flipped
 
 
 def test_no_command_runs_in_the_moment_before_a_progress_bar_appears(app, study):
     go_on = threading.Event()
-    app.desk.run("Working", lambda progress: go_on.wait(60), lambda _: None)
+    app.dialogs.run("Working", lambda progress: go_on.wait(60), lambda _: None)
     app.command("flip", wait=False)
     go_on.set()
     app.settle()
@@ -171,7 +171,7 @@ def test_no_command_runs_in_the_moment_before_a_progress_bar_appears(app, study)
 
 @pytest.mark.parametrize("command", ["export_results", "export_figure", "export_shapes", "copy"])
 def test_nothing_is_exported_while_blind(app, command):
-    app.desk.home.set("rater", "AB")
+    app.home.set("rater", "AB")
     app.drag_along("F000_L2", 0.5, 1.5)
     app.command("blind")
     app.command(command)
@@ -181,7 +181,7 @@ def test_nothing_is_exported_while_blind(app, command):
 def test_an_x_ray_opens_though_the_last_collection_does_not(start, tmp_path):
     (last := tmp_path / "last.spine").write_bytes(b"damaged " * 100)
     app = start()
-    app.desk.home.set("last", str(last))
+    app.home.set("last", str(last))
     app.window.files.start(write_picture(tmp_path / "bare.png"))
     app.settle()
     assert "last.spine" in app.message()
@@ -192,7 +192,7 @@ def test_a_missing_last_collection_is_named_and_a_damaged_demo_is_made_again(sta
     monkeypatch.setattr("spinegui.demo.write_demo", lambda folder, progress: write_demo(folder, films=2))
     write_demo(tmp_path / "home" / "demo", films=2).write_bytes(b"damaged " * 100)
     app = start()
-    app.desk.home.set("last", str(tmp_path / "gone.spine"))
+    app.home.set("last", str(tmp_path / "gone.spine"))
     app.window.files.start(None)
     app.settle()
     assert "gone.spine" in app.message()
@@ -207,7 +207,7 @@ def test_a_missing_last_collection_is_named_and_a_damaged_demo_is_made_again(sta
 
 def test_damaged_loose_films_are_set_aside(start, study, tmp_path):
     app = start()
-    app.desk.home.loose_films.write_bytes(b"damaged " * 100)
+    app.home.loose_films.write_bytes(b"damaged " * 100)
     app.window.files.start(study.path)
     app.settle()
     assert "loose.spine" in app.message()
@@ -216,9 +216,9 @@ def test_damaged_loose_films_are_set_aside(start, study, tmp_path):
 
 def test_films_that_were_not_yet_recovered_outlast_the_window(start, tmp_path):
     app = start()
-    make_collection(app.desk.home.folder, name="loose.spine").close()
+    make_collection(app.home.folder, name="loose.spine").close()
     app.close()
-    with Collection.open(app.desk.home.loose_films) as loose:
+    with Collection.open(app.home.loose_films) as loose:
         assert len(loose) == 24
 
 

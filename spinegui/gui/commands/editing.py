@@ -9,9 +9,13 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QMenu
 from spinegui.collection import Collection
 from spinegui.collection.importing.plan import counted
 from spinegui.errors import InputError
-from spinegui.gui.desk import Desk
+from spinegui.gui.commands.actions import Actions
+from spinegui.gui.dialogs.dialogs import Dialogs
 from spinegui.gui.dialogs.prompts import ask, ask_form
+from spinegui.gui.film.panel import FilmPanel
+from spinegui.gui.lanes import Lanes
 from spinegui.gui.state.open_film import Body, OpenFilm
+from spinegui.gui.state.workspace import Workspace
 from spinegui.gui.tools.edit_tool import EditTool
 from spinegui.gui.tools.tool import Pointer
 from spinegui.records import LEVELS, opposite
@@ -21,9 +25,12 @@ _FOR_FILM = ("facing", "flip", "turn_right", "fit")
 
 
 class Editing:
-    def __init__(self, desk: Desk) -> None:
-        self._desk, self._workspace = desk, desk.workspace
-        bind, workspace = desk.actions.bind, desk.workspace
+    def __init__(
+        self, actions: Actions, dialogs: Dialogs, lanes: Lanes, workspace: Workspace, film: FilmPanel
+    ) -> None:
+        self._actions, self._dialogs, self._lanes = actions, dialogs, lanes
+        self._workspace, self._panel = workspace, film
+        bind = actions.bind
         for name in ("undo", "redo"):
             bind(name, partial(workspace.step, redo=name == "redo"), partial(self._name_step, name))
         bind("level", self._on_body(self._ask_level), self._body)
@@ -54,8 +61,8 @@ class Editing:
         bind("turn_right", self._on_film(partial(self._turn, 1)), self._film)
         bind("turn_left", self._on_film(partial(self._turn, -1)), self._film)
         bind("delete_film", self._on_film(self._delete_film), self._film)
-        desk.film.view.addAction(desk.actions["delete_shape"])
-        desk.film.mouse.menu_wanted.connect(self._show_menu)
+        film.view.addAction(actions["delete_shape"])
+        film.mouse.menu_wanted.connect(self._show_menu)
 
     def _film(self) -> OpenFilm | None:
         shown = self._workspace.shown
@@ -76,9 +83,9 @@ class Editing:
 
     def _name_step(self, name: str) -> bool:
         label = self._workspace.steps.label(redo=name == "redo")
-        self._desk.actions[name].setText(f"{name.capitalize()} {(label or '').lower()}".strip())
+        self._actions[name].setText(f"{name.capitalize()} {(label or '').lower()}".strip())
         # What is still being saved may leave a step, and the key may be pressed before it has.
-        return label is not None or self._desk.lanes["edit"].pending > 0
+        return label is not None or self._lanes["edit"].pending > 0
 
     def _ask_level(self, body: Body) -> None:
         field, edit = QComboBox(editable=True, maxVisibleItems=len(LEVELS)), self._editor()
@@ -89,10 +96,10 @@ class Editing:
             level = field.currentText()
             edit(lambda owner: owner.edit.set_level(body.id, level))
 
-        ask_form(self._desk.window, "Change level", f"{body.id} keeps its id.", {"Level": field}, change)
+        ask_form(self._dialogs.window, "Change level", f"{body.id} keeps its id.", {"Level": field}, change)
 
     def _snap(self, body: Body) -> None:
-        if isinstance(tool := self._desk.film.mouse.tools["edit"], EditTool):
+        if isinstance(tool := self._panel.mouse.tools["edit"], EditTool):
             tool.snap(body)
 
     def _reset_landmarks(self, body: Body) -> None:
@@ -111,7 +118,7 @@ class Editing:
             edit(lambda owner: owner.edit.exclude(body.id, reason))
 
         ask_form(
-            self._desk.window,
+            self._dialogs.window,
             "Exclude",
             f"{body.id} stays, but is never a match.",
             {"Reason": field},
@@ -120,7 +127,9 @@ class Editing:
 
     def _delete_shape(self, body: Body) -> None:
         said = f"Deleted {body.id}. Undo brings it back."
-        self._workspace.edit(lambda owner: owner.edit.delete_shape(body.id), lambda _: self._desk.say(said))
+        self._workspace.edit(
+            lambda owner: owner.edit.delete_shape(body.id), lambda _: self._workspace.say(said)
+        )
 
     def _swap_facing(self, film: OpenFilm) -> None:
         film_id = film.film.id
@@ -141,16 +150,16 @@ class Editing:
         edit = self._editor()
         text = f"Delete {film.film.id} with its {counted(len(film.bodies), 'shape')}? Its image file is not touched."
         ask(
-            self._desk.window,
+            self._dialogs.window,
             text,
             [("Delete", lambda: edit(lambda owner: owner.edit.delete_film(film.film.id)))],
         )
 
     def _show_menu(self, pointer: Pointer, at: QPoint) -> None:
-        tool, actions = self._desk.film.mouse.tool, self._desk.actions
+        tool, actions = self._panel.mouse.tool, self._actions
         if body := tool.body_at(pointer):
             self._workspace.choose(body.id)
-        menu = QMenu(self._desk.window)
+        menu = QMenu(self._dialogs.window)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         for text, do in tool.menu(pointer):
             menu.addAction(text, do)

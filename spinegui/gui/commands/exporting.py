@@ -10,8 +10,13 @@ from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QSpinBox, QWid
 
 from spinegui.collection import Collection, Result
 from spinegui.errors import ExportError
-from spinegui.gui.desk import Desk
+from spinegui.gui.commands.actions import Actions
+from spinegui.gui.dialogs.dialogs import Dialogs
 from spinegui.gui.dialogs.prompts import ask_form
+from spinegui.gui.results.panel import ResultsPanel
+from spinegui.gui.state.home import Home
+from spinegui.gui.state.search import Search
+from spinegui.gui.state.workspace import Workspace
 from spinegui.gui.widgets import tick_box
 from spinegui.records import MAX_TOP, Progress, Query
 
@@ -46,36 +51,44 @@ class _Wish:
         )
 
 
-def coded_box(desk: Desk) -> QCheckBox:
-    box = tick_box("Coded ids (file names can hold patients' names)", checked=desk.home.get("coded", False))
-    box.toggled.connect(lambda checked: desk.home.set("coded", checked))
+def coded_box(home: Home) -> QCheckBox:
+    box = tick_box("Coded ids (file names can hold patients' names)", checked=home.get("coded", False))
+    box.toggled.connect(lambda checked: home.set("coded", checked))
     return box
 
 
 class Exporting:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
-        bind, search = desk.actions.bind, desk.search
+    def __init__(
+        self,
+        actions: Actions,
+        dialogs: Dialogs,
+        home: Home,
+        workspace: Workspace,
+        search: Search,
+        results: ResultsPanel,
+    ) -> None:
+        self._dialogs, self._home, self._workspace = dialogs, home, workspace
+        self._search, self._results = search, results
+        bind = actions.bind
         bind("export_results", self._ask_results, lambda: search.page)
         bind("export_figure", self._ask_figure, lambda: search.page)
         bind("copy", self._copy_table, lambda: search.page)
         bind("copy_methods", self._copy_methods, lambda: search.page)
-        bind("export_shapes", self._ask_shapes, desk.has_collection)
+        bind("export_shapes", self._ask_shapes, workspace.has_collection)
 
     def _refuse_if_blind(self) -> None:
-        if self._desk.results.blind:
+        if self._results.blind:
             raise ExportError(
                 "An export shows ranks and others' grades. Leave blind grading first (Shift+B)."
             )
 
     def _wish(self) -> _Wish:
-        desk = self._desk
         self._refuse_if_blind()
         return _Wish(
-            desk.collection,
-            desk.search.complete_query(),
-            dict(desk.search.marks),
-            coded=desk.home.get("coded", False),
+            self._workspace.required,
+            self._search.complete_query(),
+            dict(self._search.marks),
+            coded=self._home.get("coded", False),
         )
 
     def _ask(
@@ -86,7 +99,7 @@ class Exporting:
         most: int,
         write: Callable[[_Wish, Path], object],
     ) -> None:
-        wish, rows, coded = self._wish(), QComboBox(), coded_box(self._desk)
+        wish, rows, coded = self._wish(), QComboBox(), coded_box(self._home)
         rows.addItems(["The best matches", f"The {len(wish.marks)} marked"][: 1 + bool(wish.marks)])
         count = QSpinBox(minimum=1, maximum=most, value=wish.query.top)
         rows.currentIndexChanged.connect(lambda index: count.setEnabled(index == 0))
@@ -96,14 +109,14 @@ class Exporting:
             query = wish.query if marked else replace(wish.query, top=count.value())
             final = replace(wish, query=query, only_marked=marked, coded=coded.isChecked())
             name = "matches" if final.coded else re.sub(r"[^\w-]+", "_", query.shape_id)[:80] + "_matches"
-            self._desk.chooser.new_file(title, name, kinds, lambda path: write(final, path))
+            self._dialogs.chooser.new_file(title, name, kinds, lambda path: write(final, path))
 
         ask_form(
-            self._desk.window, title, "", {"Rows": rows, "How many": count, **more, "": coded}, choose_file
+            self._dialogs.window, title, "", {"Rows": rows, "How many": count, **more, "": coded}, choose_file
         )
 
     def _ask_results(self) -> None:
-        name = self._desk.search.name
+        name = self._search.name
 
         def write(wish: _Wish, path: Path) -> None:
             def work(progress: Progress) -> list[Path]:
@@ -113,15 +126,15 @@ class Exporting:
                 return export_result(wish.collection, result, path, options, progress)
 
             def done(paths: list[Path]) -> None:
-                self._desk.search.marks_kept(name, wish.marks)
-                self._desk.say(f"Wrote {' and '.join(path.name for path in paths)}.")
+                self._search.marks_kept(name, wish.marks)
+                self._workspace.say(f"Wrote {' and '.join(path.name for path in paths)}.")
 
-            self._desk.run("Exporting", work, done)
+            self._dialogs.run("Exporting", work, done)
 
         self._ask("Export the result list", TABLE_KINDS, {}, MAX_TOP, write)
 
     def _ask_figure(self) -> None:
-        home, attribute = self._desk.home, self._desk.search.extras.attribute
+        home, attribute = self._home, self._search.extras.attribute
         width = QSpinBox(minimum=40, maximum=400, suffix=" mm", value=home.get("width", 180))
         resolution = QSpinBox(
             minimum=72, maximum=1200, singleStep=150, suffix=" dpi", value=home.get("dpi", 300)
@@ -138,7 +151,9 @@ class Exporting:
                 result, options = wish.fulfil(progress)
                 export_figure(wish.collection, result, path, *size, options, attribute, progress=progress)
 
-            self._desk.run("Drawing the figure", work, lambda _: self._desk.say(f"Wrote {path.name}."))
+            self._dialogs.run(
+                "Drawing the figure", work, lambda _: self._workspace.say(f"Wrote {path.name}.")
+            )
 
         self._ask("Export a figure", FIGURE_KINDS, {"Width": width, "Resolution": resolution}, 200, write)
 
@@ -147,9 +162,11 @@ class Exporting:
 
         def copied(text: str) -> None:
             QApplication.clipboard().setText(text)
-            self._desk.say(f"Copied {what}{', with coded ids' if wish.coded else ''}.")
+            self._workspace.say(f"Copied {what}{', with coded ids' if wish.coded else ''}.")
 
-        self._desk.run("Copying", lambda progress: text_of(wish.collection, *wish.fulfil(progress)), copied)
+        self._dialogs.run(
+            "Copying", lambda progress: text_of(wish.collection, *wish.fulfil(progress)), copied
+        )
 
     def _copy_table(self) -> None:
         def text_of(collection: Collection, result: Result, options: "ExportOptions") -> str:
@@ -171,8 +188,8 @@ class Exporting:
 
     def _ask_shapes(self) -> None:
         self._refuse_if_blind()
-        desk, collection = self._desk, self._desk.collection
-        kinds, coded = QComboBox(), coded_box(desk)
+        collection = self._workspace.required
+        kinds, coded = QComboBox(), coded_box(self._home)
         kinds.addItems(list(_SHAPE_KINDS))
 
         def choose_file() -> None:
@@ -185,11 +202,11 @@ class Exporting:
 
                     export_shapes(collection, path, kind, with_codes, progress)
 
-                desk.run("Exporting", work, lambda _: desk.say(f"Wrote {path.name}."))
+                self._dialogs.run("Exporting", work, lambda _: self._workspace.say(f"Wrote {path.name}."))
 
             if kind == "labelme":
-                desk.chooser.directory("A folder for the LabelMe files", write)
+                self._dialogs.chooser.directory("A folder for the LabelMe files", write)
             else:
-                desk.chooser.new_file("Export", kind, TABLE_KINDS, write)
+                self._dialogs.chooser.new_file("Export", kind, TABLE_KINDS, write)
 
-        ask_form(desk.window, "Export the collection", "", {"What": kinds, "": coded}, choose_file)
+        ask_form(self._dialogs.window, "Export the collection", "", {"What": kinds, "": coded}, choose_file)

@@ -8,14 +8,20 @@ from pathlib import Path
 from spinegui.collection import Collection
 from spinegui.collection.store import State
 from spinegui.errors import CollectionError, InputError
+from spinegui.gui.commands.actions import Actions
 from spinegui.gui.commands.going import Going
 from spinegui.gui.commands.importing import Importing
 from spinegui.gui.commands.loose_films import LooseFilms
-from spinegui.gui.desk import Desk
+from spinegui.gui.dialogs.dialogs import Dialogs
 from spinegui.gui.dialogs.prompts import ask, tell
-from spinegui.gui.lanes import Then
+from spinegui.gui.film.panel import FilmPanel
+from spinegui.gui.film_list import FilmList
+from spinegui.gui.lanes import Lanes, Then
+from spinegui.gui.state.home import Home
 from spinegui.gui.state.open_film import Body
 from spinegui.gui.state.page import Origin
+from spinegui.gui.state.search import Search
+from spinegui.gui.state.workspace import Workspace
 from spinegui.gui.warming import warm_up
 from spinegui.gui.widgets import caption
 from spinegui.records import Progress, Query
@@ -25,27 +31,43 @@ _COLLECTIONS = "Collections (*.spine)"
 
 
 class Files:
-    def __init__(self, desk: Desk, going: Going) -> None:
-        self._desk, self._going = desk, going
-        self.importing = Importing(desk, self.with_own_collection)
-        self.loose = LooseFilms(desk, going, self.with_own_collection)
-        bind = desk.actions.bind
+    def __init__(
+        self,
+        actions: Actions,
+        dialogs: Dialogs,
+        home: Home,
+        lanes: Lanes,
+        workspace: Workspace,
+        search: Search,
+        films: FilmList,
+        film: FilmPanel,
+        going: Going,
+    ) -> None:
+        self._actions, self._dialogs, self._home = actions, dialogs, home
+        self._lanes, self._workspace, self._search = lanes, workspace, search
+        self._films, self._film = films, film
+        self._going = going
+        self.importing = Importing(actions, dialogs, lanes, workspace, self.with_own_collection)
+        self.loose = LooseFilms(
+            actions, dialogs, home, lanes, workspace, search, film, going, self.with_own_collection
+        )
+        bind = actions.bind
         kinds = ("Collections, X-rays and outlines (*)", _COLLECTIONS)
-        bind("open", lambda: desk.chooser.files("Open", kinds, self.open_paths))
+        bind("open", lambda: dialogs.chooser.files("Open", kinds, self.open_paths))
         bind("new", self.new_collection)
         bind("demo", self.open_demo)
-        bind("quit", desk.window.close)
-        desk.actions.menu("Open recent").aboutToShow.connect(self._list_recent)
-        desk.films.listed.connect(self._show_a_film)
+        bind("quit", dialogs.window.close)
+        actions.menu("Open recent").aboutToShow.connect(self._list_recent)
+        films.listed.connect(self._show_a_film)
         self._wants_a_film = False
 
     def start(self, path: Path | None) -> None:
         """On `path` if there is one, and on the last collection; on a first run, the demo."""
-        home = self._desk.home
+        home = self._home
         self.loose.recover()
         last, then = home.get("last", ""), partial(self.open_paths, [path]) if path else None
         first_run = not (last or path or home.demo.exists())
-        self._desk.lanes["warm-up"].replace(partial(warm_up, first_run), lambda _: None)
+        self._lanes["warm-up"].replace(partial(warm_up, first_run), lambda _: None)
         if path and (collection := _collection_at(path)):
             self.open_collection(collection)
         elif last and Path(last).is_file():
@@ -55,7 +77,9 @@ class Files:
         else:
             self.open_demo(then, otherwise=then)
             if last:
-                tell(self._desk.window, f"{last}, which was open last, is not there now. This is the demo.")
+                tell(
+                    self._dialogs.window, f"{last}, which was open last, is not there now. This is the demo."
+                )
 
     def open_paths(self, paths: Sequence[Path]) -> None:
         """A collection opens; one X-ray is shown without being added; anything else is an import."""
@@ -74,37 +98,37 @@ class Files:
                 raise InputError(f"There is no file {path}.")
             return partial(self.importing.start, paths)
 
-        self._desk.run("Opening", sort_out, lambda act: act())
+        self._dialogs.run("Opening", sort_out, lambda act: act())
 
     def open_collection(self, path: Path, then: Then = None, otherwise: Then = None) -> None:
         self._switch(f"Opening {path.name}", lambda progress: Collection.open(path), then, otherwise)
 
     def open_demo(self, then: Then = None, otherwise: Then = None) -> None:
-        self._switch(
-            "Making the demo's simulated films", partial(_demo, self._desk.home.demo), then, otherwise
-        )
+        self._switch("Making the demo's simulated films", partial(_demo, self._home.demo), then, otherwise)
 
     def new_collection(self, then: Then = None) -> None:
         def create(path: Path) -> None:
             path = path if path.suffix == ".spine" else path.with_name(f"{path.name}.spine")
             self._switch(f"Creating {path.name}", lambda progress: Collection.create(path), then)
 
-        self._desk.chooser.new_file(
+        self._dialogs.chooser.new_file(
             "New collection", "study", {"spine": "Collection"}, create, overwrite=False
         )
 
     def with_own_collection(self, then: Callable[[], object]) -> None:
         """Call `then` once a collection other than the demo is open."""
-        desk = self._desk
-        if desk.has_own_collection():
+        if self._workspace.has_own_collection():
             then()
             return
         existing = partial(
-            desk.chooser.file, "Open a collection", [_COLLECTIONS], partial(self.open_collection, then=then)
+            self._dialogs.chooser.file,
+            "Open a collection",
+            [_COLLECTIONS],
+            partial(self.open_collection, then=then),
         )
         choices = [("New collection…", partial(self.new_collection, then)), ("Open one…", existing)]
         ask(
-            desk.window,
+            self._dialogs.window,
             "Your films go into a collection of your own: one file that holds their outlines.",
             choices,
         )
@@ -113,12 +137,12 @@ class Files:
         self._when_marks_are_safe(partial(self.loose.when_safe_to_drop, then))
 
     def _when_marks_are_safe(self, then: Callable[[], object]) -> None:
-        if shapes := sorted(self._desk.search.unsaved_marks):
+        if shapes := sorted(self._search.unsaved_marks):
             text = (
                 f"The marks on the matches of {', '.join(shapes[:5])} are neither saved nor exported. "
                 "To keep them, cancel and choose Search > Save query."
             )
-            ask(self._desk.window, text, [("Discard the marks", then)], default=False)
+            ask(self._dialogs.window, text, [("Discard the marks", then)], default=False)
         else:
             then()
 
@@ -135,32 +159,32 @@ class Files:
                 raise
 
         self._when_marks_are_safe(
-            lambda: self._desk.run(title, work, partial(self._opened, then=then), otherwise)
+            lambda: self._dialogs.run(title, work, partial(self._opened, then=then), otherwise)
         )
 
     def _opened(self, opened: _Opened, then: Then) -> None:
-        desk, (collection, is_demo, state, query, body) = self._desk, opened
-        desk.workspace.use(collection, is_demo, state)
-        desk.film.mouse.use("select")
-        desk.home.set("last", "" if is_demo else str(collection.path))
+        collection, is_demo, state, query, body = opened
+        self._workspace.use(collection, is_demo, state)
+        self._film.mouse.use("select")
+        self._home.set("last", "" if is_demo else str(collection.path))
         if not is_demo:
-            desk.home.remember(collection.path)
+            self._home.remember(collection.path)
         self._wants_a_film = not (then or body)
         if then:
             then()
         elif query and body:
-            desk.search.ask(Origin(collection, body), spans=query.spans)
+            self._search.ask(Origin(collection, body), spans=query.spans)
             self._going.to_query()
 
     def _show_a_film(self) -> None:
-        if self._wants_a_film and self._desk.workspace.shown is None:
-            self._desk.films.pick(0)
+        if self._wants_a_film and self._workspace.shown is None:
+            self._films.pick(0)
         self._wants_a_film = False
 
     def _list_recent(self) -> None:
-        menu = self._desk.actions.menu("Open recent")
+        menu = self._actions.menu("Open recent")
         menu.clear()
-        for path in self._desk.home.recent:
+        for path in self._home.recent:
             menu.addAction(caption(f"{path.name}   ({path.parent.name})"), partial(self.open_paths, [path]))
         if menu.isEmpty():
             menu.addAction("Nothing yet").setEnabled(False)

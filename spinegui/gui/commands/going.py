@@ -7,10 +7,15 @@ from PySide6.QtCore import Qt
 
 from spinegui.collection import Collection
 from spinegui.geometry.average import average_vertebra
-from spinegui.gui.desk import Desk
+from spinegui.gui.commands.actions import Actions
 from spinegui.gui.film.camera import Camera
+from spinegui.gui.film.panel import FilmPanel
+from spinegui.gui.film_list import FilmList
+from spinegui.gui.results.panel import ResultsPanel
 from spinegui.gui.state.open_film import OpenFilm, unstored_body
 from spinegui.gui.state.page import Origin, Tile
+from spinegui.gui.state.search import Search
+from spinegui.gui.state.workspace import Workspace
 from spinegui.records import Query
 
 _DEPTH = 100
@@ -27,11 +32,20 @@ class _Place:
 
 
 class Going:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+    def __init__(
+        self,
+        actions: Actions,
+        workspace: Workspace,
+        search: Search,
+        films: FilmList,
+        film: FilmPanel,
+        results: ResultsPanel,
+    ) -> None:
+        self._workspace, self._search, self._films = workspace, search, films
+        self._film, self._results = film, results
         self._places: list[_Place] = []
         self._unstored: OpenFilm | None = None
-        bind, films, search = desk.actions.bind, desk.films, desk.search
+        bind = actions.bind
         bind("back", self._back, lambda: self._places)
         bind("open_match", lambda: self._open_tile(as_query=False), self._tile)
         bind("search_from_match", lambda: self._open_tile(as_query=True), self._tile)
@@ -40,10 +54,10 @@ class Going:
         bind("find", lambda: films.find_box.setFocus(Qt.FocusReason.ShortcutFocusReason))
         bind("next_film", lambda: films.step(1))
         bind("previous_film", lambda: films.step(-1))
-        bind("next_bare", self._next_bare, desk.has_collection)
-        bind("average", self._average, desk.has_collection)
+        bind("next_bare", self._next_bare, workspace.has_collection)
+        bind("average", self._average, workspace.has_collection)
         films.picked.connect(self._picked)
-        desk.workspace.opened.connect(self._places.clear)
+        workspace.opened.connect(self._places.clear)
 
     def to_film(
         self,
@@ -53,7 +67,7 @@ class Going:
         then: Callable[[], object] | None = None,
     ) -> None:
         """Show a film, zoomed to a shape if one is named, and then call `then`."""
-        workspace, view = self._desk.workspace, self._desk.film.view
+        workspace, view = self._workspace, self._film.view
 
         def arrived() -> None:
             if workspace.shown and (body := workspace.shown.body(shape_id)):
@@ -69,77 +83,76 @@ class Going:
             workspace.show(owner, film_id, arrived)
 
     def to_query(self) -> None:
-        if origin := self._desk.search.origin:
+        if origin := self._search.origin:
             if origin.owner is None:
                 self._unstored = OpenFilm(None, origin.body.shape.film, (origin.body,))
             self.to_film(origin.owner, origin.body.shape.film.id, origin.body.id)
 
     def remember(self) -> None:
-        desk = self._desk
-        if shown := desk.workspace.shown:
+        if shown := self._workspace.shown:
             place = _Place(
                 shown.owner,
                 shown.film.id,
-                desk.film.view.camera,
-                desk.workspace.chosen_id,
-                desk.search.origin,
-                desk.search.query,
+                self._film.view.camera,
+                self._workspace.chosen_id,
+                self._search.origin,
+                self._search.query,
             )
             self._places[:] = [*self._places[-_DEPTH:], place]
 
     def _back(self) -> None:
-        place, desk = self._places.pop(), self._desk
+        place = self._places.pop()
 
         def arrived() -> None:
-            desk.film.view.set_camera(place.camera)
-            desk.workspace.choose(place.chosen)
+            self._film.view.set_camera(place.camera)
+            self._workspace.choose(place.chosen)
 
         self.to_film(place.owner, place.film_id, then=arrived)
         # Settings that were changed meanwhile stay. Only a search from another shape is taken back.
-        origin = desk.search.origin
+        origin = self._search.origin
         if place.origin and not (origin and origin.is_shape(place.origin.owner, place.origin.body.id)):
-            desk.search.restore(place.origin, place.query)
+            self._search.restore(place.origin, place.query)
 
     def _tile(self) -> Tile | None:
-        return self._desk.results.active_grid.current if self._desk.search.page else None
+        return self._results.active_grid.current if self._search.page else None
 
     def _open_tile(self, as_query: bool) -> None:
-        desk, tile = self._desk, self._tile()
+        tile = self._tile()
         assert tile is not None
         self.remember()
         if tile.match is None:
             self.to_query()
             return
-        self.to_film(desk.collection, tile.body.shape.film.id, tile.body.id)
+        self.to_film(self._workspace.required, tile.body.shape.film.id, tile.body.id)
         if as_query:
-            desk.search.ask(Origin(desk.collection, tile.body), spans=tile.spans)
+            self._search.ask(Origin(self._workspace.required, tile.body), spans=tile.spans)
 
     def _to_matches(self) -> None:
-        grid = self._desk.results.active_grid
+        grid = self._results.active_grid
         grid.setFocus()
         if not grid.selected:
             grid.setCurrentIndex(grid.model().index(1, 0))
 
     def _picked(self, owner: Collection, film_id: str, text: str) -> None:
-        workspace = self._desk.workspace
+        workspace = self._workspace
 
         def arrived() -> None:
             bodies = workspace.shown.bodies if workspace.shown else ()
             found = [body for body in bodies if text.casefold() in body.id.casefold()]
             if text and len(found) == 1:
                 workspace.choose(found[0].id)
-                self._desk.film.view.frame_body(found[0])
+                self._film.view.frame_body(found[0])
 
         workspace.show(owner, film_id, arrived)
 
     def _next_bare(self) -> None:
-        if self._desk.films.next_without_outlines():
-            self._desk.film.mouse.use("outline")
+        if self._films.next_without_outlines():
+            self._film.mouse.use("outline")
         else:
-            self._desk.say("Every other film in the list has outlines.")
+            self._workspace.say("Every other film in the list has outlines.")
 
     def _average(self) -> None:
         self.remember()
-        self._desk.search.ask(Origin(None, unstored_body("the average vertebra", average_vertebra())))
+        self._search.ask(Origin(None, unstored_body("the average vertebra", average_vertebra())))
         self.to_query()
-        self._desk.film.mouse.use("sketch")
+        self._film.mouse.use("sketch")

@@ -10,29 +10,45 @@ from spinegui.collection import Collection
 from spinegui.collection.grading import CORNERS, SCALES, WITHOUT_SEVERITY
 from spinegui.errors import InputError
 from spinegui.formats.cells import parse_value
+from spinegui.gui.commands.actions import Actions
 from spinegui.gui.commands.going import Going
-from spinegui.gui.desk import Desk
+from spinegui.gui.dialogs.dialogs import Dialogs
 from spinegui.gui.dialogs.prompts import ask_form
+from spinegui.gui.results.panel import ResultsPanel
 from spinegui.gui.results.tile_painter import Grading
+from spinegui.gui.state.home import Home
+from spinegui.gui.state.search import Search
+from spinegui.gui.state.workspace import Workspace
 from spinegui.records import Value
 
 
 class GradingCommands:
-    def __init__(self, desk: Desk, going: Going) -> None:
-        self._desk, self._going, self._results = desk, going, desk.results
+    def __init__(
+        self,
+        actions: Actions,
+        dialogs: Dialogs,
+        home: Home,
+        workspace: Workspace,
+        search: Search,
+        results: ResultsPanel,
+        going: Going,
+    ) -> None:
+        self._actions, self._dialogs, self._home = actions, dialogs, home
+        self._workspace, self._search, self._results = workspace, search, results
+        self._going = going
         self._enlarged: str | None = None
         self._query_corner: str | None = None
-        bind, results = desk.actions.bind, desk.results
+        bind = actions.bind
         bind(
             "grading",
             lambda: self._set(None) if results.grading else self._start(),
-            desk.has_collection,
+            workspace.has_collection,
             lambda: results.grading,
         )
         bind(
             "blind",
             self._toggle_blind,
-            desk.has_collection,
+            workspace.has_collection,
             lambda: results.blind,
         )
         bind("rater", lambda: self._ask_rater(self._rename))
@@ -42,7 +58,7 @@ class GradingCommands:
                 bind(f"{name}_{value}", partial(self._grade_corner, {name: value}), self._can_grade)
         bind("withdraw", partial(self._grade_corner, dict.fromkeys(SCALES)), self._can_grade)
         bind("grade_attribute", self._ask_attribute, self._can_grade)
-        desk.search.asked.connect(self._follow_query)
+        search.asked.connect(self._follow_query)
         results.chosen.connect(self._enlarge)
 
     def _enlarge(self) -> None:
@@ -54,7 +70,7 @@ class GradingCommands:
             if self._enlarged is None:
                 self._going.remember()
             self._enlarged = tile.key
-            self._going.to_film(self._desk.collection, tile.body.shape.film.id, tile.body.id)
+            self._going.to_film(self._workspace.required, tile.body.shape.film.id, tile.body.id)
 
     def _can_grade(self) -> bool:
         return bool(self._results.grading and self._results.active_grid.selected)
@@ -66,30 +82,30 @@ class GradingCommands:
             f"{grading.rater} is grading the {grading.corner} corner" if grading else ""
         )
         self._results.set_grading(grading)
-        if self._desk.search.extras.grades != bool(grading):
-            self._desk.search.want(grades=bool(grading))
+        if self._search.extras.grades != bool(grading):
+            self._search.want(grades=bool(grading))
 
     def _start(self, blind: bool = False) -> None:
         def start(rater: str) -> None:
             self._set(Grading(rater, self._query_corner or CORNERS[0], blind))
-            self._desk.actions["to_matches"].trigger()
+            self._actions["to_matches"].trigger()
 
-        if rater := self._desk.home.get("rater", ""):
+        if rater := self._home.get("rater", ""):
             start(rater)
         else:
             self._ask_rater(start)
 
     def _ask_rater(self, then: Callable[[str], object]) -> None:
-        field = QLineEdit(self._desk.home.get("rater", ""))
+        field = QLineEdit(self._home.get("rater", ""))
 
         def accept() -> None:
             if not (rater := field.text().strip()):
                 raise InputError("Give a name or initials.")
-            self._desk.home.set("rater", rater)
+            self._home.set("rater", rater)
             then(rater)
 
         text = "Each grade is kept with its rater and time, so that a second reader overwrites nobody."
-        ask_form(self._desk.window, "Rater", text, {"Your name": field}, accept)
+        ask_form(self._dialogs.window, "Rater", text, {"Your name": field}, accept)
 
     def _rename(self, rater: str) -> None:
         if grading := self._results.grading:
@@ -107,7 +123,7 @@ class GradingCommands:
 
     def _follow_query(self) -> None:
         """When the query moves to one anterior corner alone, that is the corner to grade."""
-        spans = self._desk.search.query.spans
+        spans = self._search.query.spans
         held = [corner for position, corner in enumerate(CORNERS, 1) if any(s.holds(position) for s in spans)]
         if len(held) == 1 and held[0] != self._query_corner:
             self._query_corner = held[0]
@@ -121,7 +137,7 @@ class GradingCommands:
             self._results.active_grid.advance()
 
     def _grade(self, corner: str, values: Mapping[str, Value | None]) -> None:
-        desk, grading, page = self._desk, self._results.grading, self._desk.search.page
+        grading, page = self._results.grading, self._search.page
         if not (grading and page):
             return
         tiles = self._results.active_grid.selected
@@ -129,28 +145,28 @@ class GradingCommands:
         def store(ids: list[str], owner: Collection) -> None:
             owner.grades.set_values(ids, corner, grading.rater, values)
 
-        for owner in dict.fromkeys([desk.collection, page.origin.owner]):
+        for owner in dict.fromkeys([self._workspace.required, page.origin.owner]):
             ids = [
                 tile.body.id
                 for tile in tiles
-                if (desk.collection if tile.match else page.origin.owner) is owner
+                if (self._workspace.required if tile.match else page.origin.owner) is owner
             ]
             if ids and owner is not None:
-                desk.workspace.edit(partial(store, ids), owner=owner)
+                self._workspace.edit(partial(store, ids), owner=owner)
 
     def _ask_attribute(self) -> None:
         name, value = (
-            QLineEdit(self._desk.home.get("graded", "")),
+            QLineEdit(self._home.get("graded", "")),
             QLineEdit(placeholderText="Empty withdraws yours"),
         )
 
         def accept() -> None:
             if not name.text().strip():
                 raise InputError("Give the attribute a name.")
-            self._desk.home.set("graded", name.text())
+            self._home.set("graded", name.text())
             self._grade("", {name.text(): parse_value(value.text())})
             self._results.active_grid.advance()
 
         text = f"For the selected shapes: {len(self._results.active_grid.selected)}."
-        ask_form(self._desk.window, "Set an attribute", text, {"Attribute": name, "Value": value}, accept)
+        ask_form(self._dialogs.window, "Set an attribute", text, {"Attribute": name, "Value": value}, accept)
         (value if name.text() else name).setFocus()

@@ -13,26 +13,45 @@ from spinegui.collection import Collection
 from spinegui.collection.importing.plan import ImportReport, Plan
 from spinegui.collection.index_file import index_folder
 from spinegui.errors import InputError
+from spinegui.gui.commands.actions import Actions
 from spinegui.gui.commands.going import Going
 from spinegui.gui.commands.importing import OwnCollection
-from spinegui.gui.desk import Desk
+from spinegui.gui.dialogs.dialogs import Dialogs
 from spinegui.gui.dialogs.import_dialog import ImportDialog
 from spinegui.gui.dialogs.prompts import ask, present
+from spinegui.gui.film.panel import FilmPanel
+from spinegui.gui.lanes import Lanes
+from spinegui.gui.state.home import Home
 from spinegui.gui.state.page import Origin
+from spinegui.gui.state.search import Search
+from spinegui.gui.state.workspace import Workspace
 from spinegui.records import Progress
 
 
 class LooseFilms:
-    def __init__(self, desk: Desk, going: Going, with_own_collection: OwnCollection) -> None:
-        self._desk, self._going, self._with_own = desk, going, with_own_collection
-        self._workspace, self._path = desk.workspace, desk.home.loose_films
-        desk.actions.bind("adopt", lambda: self._adopt(self._shown()), lambda: desk.workspace.on_loose_film)
-        desk.actions.bind("close_film", self._close, lambda: desk.workspace.on_loose_film)
+    def __init__(
+        self,
+        actions: Actions,
+        dialogs: Dialogs,
+        home: Home,
+        lanes: Lanes,
+        workspace: Workspace,
+        search: Search,
+        film: FilmPanel,
+        going: Going,
+        with_own_collection: OwnCollection,
+    ) -> None:
+        self._dialogs, self._home, self._lanes = dialogs, home, lanes
+        self._workspace, self._search, self._film = workspace, search, film
+        self._going, self._with_own = going, with_own_collection
+        self._path = home.loose_films
+        actions.bind("adopt", lambda: self._adopt(self._shown()), lambda: workspace.on_loose_film)
+        actions.bind("close_film", self._close, lambda: workspace.on_loose_film)
 
     def recover(self) -> None:
         """Films that were still open when the window last went down without asking."""
         if self._path.exists():
-            self._desk.run(
+            self._dialogs.run(
                 "Recovering films",
                 lambda progress: Collection.open(self._path),
                 self._use_recovered,
@@ -50,7 +69,7 @@ class LooseFilms:
 
     def open(self, image: Path) -> None:
         """A film that the collection has is shown there, with its outlines."""
-        desk, workspace = self._desk, self._workspace
+        workspace = self._workspace
         owners = workspace.owners
 
         def look(progress: Progress) -> tuple[Collection, str | Plan]:
@@ -65,19 +84,26 @@ class LooseFilms:
 
         def found(outcome: tuple[Collection, str | Plan]) -> None:
             owner, film = outcome
-            desk.home.remember(image)
+            self._home.remember(image)
             if isinstance(film, str):
                 self._show(owner, film)
             elif not film.films:
                 raise InputError("\n".join(f"{Path(note.subject).name}: {note.cause}" for note in film.notes))
             elif film.without_facing:
                 present(
-                    ImportDialog(desk, film, None, lambda plan, trace, _: self._take_in(owner, plan, trace))
+                    ImportDialog(
+                        self._dialogs,
+                        self._lanes,
+                        "Open",
+                        film,
+                        None,
+                        lambda plan, trace, _: self._take_in(owner, plan, trace),
+                    )
                 )
             else:
                 self._take_in(owner, film, trace=False)
 
-        desk.run(f"Opening {image.name}", look, found)
+        self._dialogs.run(f"Opening {image.name}", look, found)
 
     def _take_in(self, loose: Collection, plan: Plan, trace: bool) -> None:
         # Replacing lets a film that was closed in again. One that is still open keeps its edits.
@@ -86,17 +112,17 @@ class LooseFilms:
         def taken(report: ImportReport) -> None:
             self._workspace.refresh()
             if report.refused:
-                self._desk.lanes.failed.emit("\n".join(map(str, report.refused)))
+                self._lanes.failed.emit("\n".join(map(str, report.refused)))
             if film_ids := report.film_ids or held:
                 self._show(loose, film_ids[0])
 
-        self._desk.run("Opening", partial(loose.carry_out, plan, trace, not held), taken)
+        self._dialogs.run("Opening", partial(loose.carry_out, plan, trace, not held), taken)
 
     def _show(self, owner: Collection, film_id: str) -> None:
         def take_tool() -> None:
             shown = self._workspace.shown
-            self._desk.film.mouse.use("select" if shown and shown.bodies else "outline")
-            self._desk.film.view.setFocus()
+            self._film.mouse.use("select" if shown and shown.bodies else "outline")
+            self._film.view.setFocus()
 
         self._going.remember()
         self._going.to_film(owner, film_id, then=take_tool)
@@ -105,7 +131,7 @@ class LooseFilms:
         return [self._workspace.shown.film.id] if self._workspace.shown else []
 
     def _adopt(self, film_ids: list[str], then: Callable[[], object] | None = None) -> None:
-        desk, workspace, loose = self._desk, self._workspace, self._workspace.loose
+        workspace, loose = self._workspace, self._workspace.loose
         assert loose is not None
 
         def move(collection: Collection) -> list[str]:
@@ -116,15 +142,15 @@ class LooseFilms:
         def moved(new_ids: list[str]) -> None:
             if not new_ids:
                 return
-            desk.say(f"Added to {desk.collection.path.name}.")
-            origin = desk.search.origin
+            self._workspace.say(f"Added to {self._workspace.required.path.name}.")
+            origin = self._search.origin
             moving = origin and origin.owner is loose and origin.body.shape.film.id == film_ids[0]
-            follow = partial(self._search_from_twin, origin, desk.search.name) if origin and moving else None
-            self._going.to_film(desk.collection, new_ids[0], then=follow)
+            follow = partial(self._search_from_twin, origin, self._search.name) if origin and moving else None
+            self._going.to_film(self._workspace.required, new_ids[0], then=follow)
             if then:
                 then()
 
-        self._with_own(lambda: workspace.edit(move, moved, desk.collection))
+        self._with_own(lambda: workspace.edit(move, moved, self._workspace.required))
 
     def _search_from_twin(self, origin: Origin, name: str) -> None:
         """The query goes on, from the same outline in its new place."""
@@ -132,7 +158,7 @@ class LooseFilms:
         for body in shown.bodies if shown else ():
             if body.shape.outline.tobytes() == origin.body.shape.outline.tobytes():
                 self._workspace.choose(body.id)
-                self._desk.search.carry_on(Origin(self._desk.collection, body, origin.bent), name)
+                self._search.carry_on(Origin(self._workspace.required, body, origin.bent), name)
 
     def _close(self) -> None:
         shown, films = self._workspace.shown, self._shown()
@@ -158,15 +184,17 @@ class LooseFilms:
                 then()
 
         # Behind any edit that is still being saved.
-        self._desk.lanes["edit"].queue(outlined, decide, lambda error: then())
+        self._lanes["edit"].queue(outlined, decide, lambda error: then())
 
     def _ask(
         self, films: list[str], discard: Callable[[], object], after_adding: Callable[[], object] | None
     ) -> None:
         text = f"The outlines on {', '.join(films[:5])} are not in any collection."
-        target = self._desk.collection.path.name if self._desk.has_own_collection() else "a collection…"
+        target = (
+            self._workspace.required.path.name if self._workspace.has_own_collection() else "a collection…"
+        )
         add = partial(self._adopt, films, after_adding)
-        ask(self._desk.window, text, [(f"Add to {target}", add), ("Discard", discard)])
+        ask(self._dialogs.window, text, [(f"Add to {target}", add), ("Discard", discard)])
 
     def tidy(self) -> None:
         """The user has been asked, so what is left may go; but not films that were still being recovered."""

@@ -6,19 +6,33 @@ from typing import Any, get_args
 
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QLineEdit
 
-from spinegui.gui.desk import Desk
+from spinegui.gui.commands.actions import Actions
+from spinegui.gui.dialogs.dialogs import Dialogs
 from spinegui.gui.dialogs.filter_dialog import FilterDialog
 from spinegui.gui.dialogs.prompts import ask_form, present
+from spinegui.gui.lanes import Lanes
+from spinegui.gui.results.panel import ResultsPanel
 from spinegui.gui.state.page import Origin
+from spinegui.gui.state.search import Search
+from spinegui.gui.state.workspace import Workspace
 from spinegui.records import PAPER, PARTS, Method, Mode, Query, Span
 
 _DEFAULT = {"mode": "exact", "method": "combined"}
 
 
 class Searching:
-    def __init__(self, desk: Desk) -> None:
-        self._desk, self._search = desk, desk.search
-        bind, search = desk.actions.bind, desk.search
+    def __init__(
+        self,
+        actions: Actions,
+        dialogs: Dialogs,
+        lanes: Lanes,
+        workspace: Workspace,
+        search: Search,
+        results: ResultsPanel,
+    ) -> None:
+        self._dialogs, self._lanes, self._workspace = dialogs, lanes, workspace
+        self._search, self._results = search, results
+        bind = actions.bind
         for name in PARTS:
             spans = (Span.parse(name),)
             bind(f"part_{name}", partial(self._use_spans, spans), checked=partial(self._has, spans=spans))
@@ -41,15 +55,19 @@ class Searching:
             checked=lambda: search.extras.pre_indexing,
         )
         bind("spans", self._ask_spans)
-        bind("filter", lambda: self._ask_filter(len(search.query.where)), desk.has_collection)
+        bind("filter", lambda: self._ask_filter(len(search.query.where)), workspace.has_collection)
         bind("cut_off", self._ask_cut_off)
-        bind("show_attribute", lambda: desk.with_names(self._ask_attribute), desk.has_collection)
+        bind(
+            "show_attribute",
+            lambda: dialogs.with_names(workspace.required, self._ask_attribute),
+            workspace.has_collection,
+        )
         bind("more", search.more, lambda: search.has_more)
         bind("mark_right", partial(self._mark, True), self._selected)
         bind("mark_wrong", partial(self._mark, False), self._selected)
         bind("refine", search.refine, lambda: search.page and search.marks)
         bind("next_page", partial(search.refine, unseen=True), lambda: search.page)
-        desk.results.header.chips.edit_wanted.connect(self._edit_chip)
+        results.header.chips.edit_wanted.connect(self._edit_chip)
 
     def _has(self, **settings: Any) -> bool:
         return all(getattr(self._search.query, name) == value for name, value in settings.items())
@@ -62,12 +80,12 @@ class Searching:
 
     def _use_spans(self, spans: tuple[Span, ...]) -> None:
         """On the query's shape; before there is one, on the chosen shape or the film's only one."""
-        workspace, origin = self._desk.workspace, self._search.origin
+        workspace, origin = self._workspace, self._search.origin
         if origin is None and (shown := workspace.shown):
             body = workspace.chosen or (shown.bodies[0] if len(shown.bodies) == 1 else None)
             origin = Origin(shown.owner, body) if body else None
         if origin is None:
-            self._desk.say("Now click inside a vertebra to search by that part of it.")
+            self._workspace.say("Now click inside a vertebra to search by that part of it.")
         self._search.ask(origin, spans=spans)
 
     def _edit_chip(self, kind: str, number: int) -> None:
@@ -86,7 +104,7 @@ class Searching:
             "Separate spans with a space, and add @ for a weight: 0.6:1.5@2 anterior-inferior"
         )
         ask_form(
-            self._desk.window,
+            self._dialogs.window,
             "Spans",
             text,
             {"Spans": field},
@@ -102,7 +120,7 @@ class Searching:
             self._search.ask(spans=tuple(spans))
 
         ask_form(
-            self._desk.window,
+            self._dialogs.window,
             "Weight",
             "The distance is the spans' weighted mean.",
             {"Weight": field},
@@ -116,10 +134,15 @@ class Searching:
             self._search.ask(where=tuple(dict.fromkeys([*where[:number], *rules, *where[number + 1 :]])))
 
         edited = where[number] if number < len(where) else None
-        self._desk.with_names(lambda names: present(FilterDialog(self._desk, names, edited, use)))
+        self._dialogs.with_names(
+            self._workspace.required,
+            lambda names: present(
+                FilterDialog(self._dialogs.window, self._lanes, self._workspace.required, names, edited, use)
+            ),
+        )
 
     def _ask_cut_off(self) -> None:
-        tile = self._desk.results.comparison.tile
+        tile = self._results.comparison.tile
         value = self._search.query.max_distance or (
             tile.match.distance + 0.00005 if tile and tile.match else 0.1
         )
@@ -127,7 +150,7 @@ class Searching:
         field.setValue(value)
         text = "A distance compares only with others of the same query."
         ask_form(
-            self._desk.window,
+            self._dialogs.window,
             "Distance",
             text,
             {"At most": field},
@@ -139,7 +162,7 @@ class Searching:
         field.addItems(names)
         field.setCurrentText(self._search.extras.attribute or "")
         ask_form(
-            self._desk.window,
+            self._dialogs.window,
             "Show on the thumbnails",
             "",
             {"Attribute": field},
@@ -147,9 +170,9 @@ class Searching:
         )
 
     def _selected(self) -> list[str]:
-        results = self._desk.results
+        results = self._results
         return [] if results.blind else [tile.body.id for tile in results.active_grid.selected if tile.match]
 
     def _mark(self, right: bool) -> None:
         self._search.mark(self._selected(), right)
-        self._desk.results.active_grid.advance()
+        self._results.active_grid.advance()

@@ -12,15 +12,20 @@ from spinegui.collection import Collection
 from spinegui.collection.saved_queries import SavedQuery
 from spinegui.collection.upright import sketched_contour
 from spinegui.errors import InputError, QueryError
+from spinegui.gui.commands.actions import Actions
 from spinegui.gui.commands.exporting import FIGURE_KINDS, TABLE_KINDS, coded_box
 from spinegui.gui.commands.going import Going
-from spinegui.gui.desk import Desk
+from spinegui.gui.dialogs.dialogs import Dialogs
 from spinegui.gui.dialogs.evaluation import EvaluationDialog, EvaluationForm
 from spinegui.gui.dialogs.import_dialog import TABLES
 from spinegui.gui.dialogs.prompts import Form, ask, ask_form, present
 from spinegui.gui.dialogs.report import ReportDialog
+from spinegui.gui.results.panel import ResultsPanel
+from spinegui.gui.state.home import Home
 from spinegui.gui.state.open_film import Body, unstored_body
 from spinegui.gui.state.page import Origin
+from spinegui.gui.state.search import Search
+from spinegui.gui.state.workspace import Workspace
 from spinegui.gui.widgets import button
 from spinegui.records import Note, Progress
 
@@ -31,66 +36,90 @@ _BATCH_SETTINGS = ("mode", "method", "anywhere", "where", "other_subjects", "one
 
 
 class Studies:
-    def __init__(self, desk: Desk, going: Going) -> None:
-        self._desk, self._going = desk, going
+    def __init__(
+        self,
+        actions: Actions,
+        dialogs: Dialogs,
+        home: Home,
+        workspace: Workspace,
+        search: Search,
+        results: ResultsPanel,
+        going: Going,
+    ) -> None:
+        self._dialogs, self._home, self._workspace = dialogs, home, workspace
+        self._search, self._results = search, results
+        self._going = going
         self._name = ""
-        bind = desk.actions.bind
-        bind("save_query", partial(self._with_saved, self._ask_name), lambda: desk.search.page)
-        bind("saved_queries", partial(self._with_saved, self._list_saved), desk.has_collection)
-        bind("batch", self._ask_batch, desk.has_collection)
-        bind("evaluate", lambda: desk.with_names(self._ask_evaluation), desk.has_collection)
+        bind = actions.bind
+        bind("save_query", partial(self._with_saved, self._ask_name), lambda: search.page)
+        bind("saved_queries", partial(self._with_saved, self._list_saved), workspace.has_collection)
+        bind("batch", self._ask_batch, workspace.has_collection)
+        bind(
+            "evaluate",
+            lambda: dialogs.with_names(workspace.required, self._ask_evaluation),
+            workspace.has_collection,
+        )
 
     def _with_saved(self, then: Callable[[list[str]], object]) -> None:
-        names = self._desk.collection.queries.names
-        self._desk.run("Reading the saved queries", lambda progress: names(), then)
+        names = self._workspace.required.queries.names
+        self._dialogs.run("Reading the saved queries", lambda progress: names(), then)
 
     def _ask_name(self, names: list[str]) -> None:
-        desk = self._desk
-        if (page := desk.search.page) is None:
+        if (page := self._search.page) is None:
             return
-        if desk.workspace.is_demo and page.origin.owner not in (None, desk.collection):
+        if self._workspace.is_demo and page.origin.owner not in (None, self._workspace.required):
             raise InputError("Your own outlines never go into the demo. Add this film to a collection first.")
-        query, marks, collection = desk.search.complete_query(), dict(desk.search.marks), desk.collection
-        marked = desk.search.name
-        field = QLineEdit(self._name if self._name in names else desk.results.header.title.text())
+        query, marks, collection = (
+            self._search.complete_query(),
+            dict(self._search.marks),
+            self._workspace.required,
+        )
+        marked = self._search.name
+        field = QLineEdit(self._name if self._name in names else self._results.header.title.text())
         field.selectAll()
 
         def save(name: str) -> None:
             def saved(_: None) -> None:
                 self._name = name
-                desk.search.marks_kept(marked, marks)
-                desk.say(f"Saved the query “{name}”.")
+                self._search.marks_kept(marked, marks)
+                self._workspace.say(f"Saved the query “{name}”.")
 
-            desk.workspace.edit(lambda owner: owner.queries.save(name, query, marks), saved, collection)
+            self._workspace.edit(lambda owner: owner.queries.save(name, query, marks), saved, collection)
 
         def accept() -> None:
             if not (name := field.text().strip()):
                 raise InputError("Give the query a name.")
             if name in names:
-                ask(desk.window, f"Replace the saved query “{name}”?", [("Replace", partial(save, name))])
+                ask(
+                    self._dialogs.window,
+                    f"Replace the saved query “{name}”?",
+                    [("Replace", partial(save, name))],
+                )
             else:
                 save(name)
 
         text = "It is kept in the collection, with its spans, filters and marks."
-        ask_form(desk.window, "Save query", text, {"Name": field}, accept)
+        ask_form(self._dialogs.window, "Save query", text, {"Name": field}, accept)
 
     def _list_saved(self, names: list[str]) -> None:
         if not names:
             raise QueryError("No query has been saved yet. Search > Save query keeps the search on show.")
-        desk, collection, listing = self._desk, self._desk.collection, QListWidget()
+        collection, listing = self._workspace.required, QListWidget()
         listing.addItems(names)
         listing.setCurrentRow(0)
-        form = Form(desk.window, "Saved queries", "", {"": listing}, "Run")
+        form = Form(self._dialogs.window, "Saved queries", "", {"": listing}, "Run")
 
         def run() -> None:
             if item := listing.currentItem():
                 name = item.text()
-                desk.run("Reading the query", lambda progress: _read_saved(collection, name), self._rerun)
+                self._dialogs.run(
+                    "Reading the query", lambda progress: _read_saved(collection, name), self._rerun
+                )
 
         def delete() -> None:
             if item := listing.takeItem(listing.currentRow()):
                 name = item.text()
-                desk.workspace.edit(lambda owner: owner.queries.delete(name), owner=collection)
+                self._workspace.edit(lambda owner: owner.queries.delete(name), owner=collection)
 
         form.on_accept = run
         form.buttons.addButton(button("Delete", delete), form.buttons.ButtonRole.ResetRole)
@@ -98,7 +127,7 @@ class Studies:
         present(form)
 
     def _rerun(self, found: tuple[SavedQuery, Origin]) -> None:
-        (saved, origin), search = found, self._desk.search
+        (saved, origin), search = found, self._search
         self._going.remember()
         self._name = saved.name
         search.restore(origin, replace(saved.query, sketch=None), saved.remarks)
@@ -108,13 +137,13 @@ class Studies:
         self._going.to_query()
 
     def _ask_batch(self) -> None:
-        desk, collection, coded = self._desk, self._desk.collection, coded_box(self._desk)
+        collection, coded = self._workspace.required, coded_box(self._home)
         defaults = {
-            name: value for name, value in asdict(desk.search.query).items() if name in _BATCH_SETTINGS
+            name: value for name, value in asdict(self._search.query).items() if name in _BATCH_SETTINGS
         }
 
         def run(table: Path, output: Path) -> None:
-            with_codes = desk.home.get("coded", False)
+            with_codes = self._home.get("coded", False)
 
             def work(progress: Progress) -> tuple[str, list[Note]]:
                 from spinegui.reports.batch import export_batch, read_queries, run_batch
@@ -125,27 +154,29 @@ class Studies:
                 export_batch(collection, batch, output, progress)
                 return f"Wrote {len(batch.rows):,} rows to {output.name}.", batch.refused
 
-            desk.run(
-                "Running the queries", work, lambda outcome: present(ReportDialog(desk.window, *outcome))
+            self._dialogs.run(
+                "Running the queries",
+                work,
+                lambda outcome: present(ReportDialog(self._dialogs.window, *outcome)),
             )
 
         def choose_output(table: Path) -> None:
-            desk.chooser.new_file("The result table", "results", TABLE_KINDS, partial(run, table))
+            self._dialogs.chooser.new_file("The result table", "results", TABLE_KINDS, partial(run, table))
 
         text = (
             "The table has one row a query, with the columns shape_id and part or span. "
             "The filters and the method that are set now apply to every row."
         )
         ask_form(
-            desk.window,
+            self._dialogs.window,
             "Run a table of queries",
             text,
             {"": coded},
-            lambda: desk.chooser.file("The queries", TABLES, choose_output),
+            lambda: self._dialogs.chooser.file("The queries", TABLES, choose_output),
         )
 
     def _ask_evaluation(self, names: list[str]) -> None:
-        desk, collection = self._desk, self._desk.collection
+        collection = self._workspace.required
 
         def export(evaluation: "Evaluation", path: Path) -> None:
             def work(progress: Progress) -> None:
@@ -153,19 +184,19 @@ class Studies:
 
                 export_evaluation(collection, evaluation, path)
 
-            desk.run("Exporting", work, lambda _: desk.say(f"Wrote {path.name}."))
+            self._dialogs.run("Exporting", work, lambda _: self._workspace.say(f"Wrote {path.name}."))
 
         def show(evaluation: "Evaluation") -> None:
             save = partial(
-                desk.chooser.new_file,
+                self._dialogs.chooser.new_file,
                 "Export",
                 "evaluation",
                 TABLE_KINDS | FIGURE_KINDS,
                 partial(export, evaluation),
             )
-            present(EvaluationDialog(desk.window, evaluation.text(), save))
+            present(EvaluationDialog(self._dialogs.window, evaluation.text(), save))
 
-        present(EvaluationForm(desk, names, show))
+        present(EvaluationForm(self._dialogs, collection, self._search, names, show))
 
 
 def _read_saved(collection: Collection, name: str) -> tuple[SavedQuery, Origin]:

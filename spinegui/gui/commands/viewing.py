@@ -6,10 +6,15 @@ from PySide6.QtWidgets import QMessageBox
 
 from spinegui import __version__
 from spinegui.gui import theme
-from spinegui.gui.desk import Desk
+from spinegui.gui.commands.actions import Actions
+from spinegui.gui.dialogs.dialogs import Dialogs
 from spinegui.gui.dialogs.prompts import present, tell
 from spinegui.gui.dialogs.shortcuts import ShortcutsDialog
+from spinegui.gui.film.panel import FilmPanel
+from spinegui.gui.results.panel import ResultsPanel
+from spinegui.gui.state.home import Home
 from spinegui.gui.state.open_film import Picture
+from spinegui.gui.state.workspace import Workspace
 from spinegui.gui.tools.edit_tool import BendingTool
 from spinegui.gui.widgets import caption
 from spinegui.imaging.display import percentile_window
@@ -22,9 +27,18 @@ _ABOUT = (
 
 
 class Viewing:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
-        bind, view, mouse, workspace = desk.actions.bind, desk.film.view, desk.film.mouse, desk.workspace
+    def __init__(
+        self,
+        actions: Actions,
+        dialogs: Dialogs,
+        home: Home,
+        workspace: Workspace,
+        film: FilmPanel,
+        results: ResultsPanel,
+    ) -> None:
+        self._actions, self._home, self._film = actions, home, film
+        self._results = results
+        bind, view, mouse = actions.bind, film.view, film.mouse
         bind("fit", view.fit, lambda: view.film)
         bind(
             "zoom_shape",
@@ -43,60 +57,58 @@ class Viewing:
         for name in ("invert", "enhance", "landmarks"):
             bind(name, partial(self._toggle, name), checked=partial(self._is_on, name))
         bind("hide_outlines", partial(self._toggle, "outlines"), checked=lambda: not view.look.outlines)
-        bind("light", self._switch_theme, checked=lambda: desk.home.get("light", False))
+        bind("light", self._switch_theme, checked=lambda: home.get("light", False))
         for name in mouse.tools:
             bind(f"tool_{name}", partial(self._use_tool, name), checked=partial(self._is_in_hand, name))
         bind("softer", lambda: self._soften(1.25), lambda: isinstance(mouse.tool, BendingTool))
         bind("sharper", lambda: self._soften(0.8), lambda: isinstance(mouse.tool, BendingTool))
         bind("cancel", mouse.cancel)
-        bind("shortcuts", lambda: present(ShortcutsDialog(desk.window)))
-        bind("about", lambda: tell(desk.window, _ABOUT, QMessageBox.Icon.Information))
-        desk.actions.menu("Window").aboutToShow.connect(self._name_windows)
+        bind("shortcuts", lambda: present(ShortcutsDialog(dialogs.window)))
+        bind("about", lambda: tell(dialogs.window, _ABOUT, QMessageBox.Icon.Information))
+        actions.menu("Window").aboutToShow.connect(self._name_windows)
 
     def _picture(self) -> Picture | None:
-        film = self._desk.film.view.film
+        film = self._film.view.film
         return film.picture if film else None
 
     def _has_window(self, number: int) -> bool:
         # While grading, the digits are the severities.
         picture = self._picture()
         return bool(
-            picture
-            and number <= len(picture.radiograph.windows)
-            and not (number and self._desk.results.grading)
+            picture and number <= len(picture.radiograph.windows) and not (number and self._results.grading)
         )
 
     def _use_window(self, number: int) -> None:
         if picture := self._picture():
             radiograph = picture.radiograph
             window = radiograph.windows[number - 1] if number else percentile_window(radiograph.pixels)
-            self._desk.film.view.set_window(window)
+            self._film.view.set_window(window)
 
     def _name_windows(self) -> None:
         windows = picture.radiograph.windows if (picture := self._picture()) else ()
         for number in range(1, 10):
             name = windows[number - 1].name if number <= len(windows) else ""
-            self._desk.actions[f"window_{number}"].setText(caption(name) or f"The file's window {number}")
+            self._actions[f"window_{number}"].setText(caption(name) or f"The file's window {number}")
 
     def _is_on(self, name: str) -> bool:
-        return getattr(self._desk.film.view.look, name)
+        return getattr(self._film.view.look, name)
 
     def _toggle(self, name: str) -> None:
-        self._desk.film.view.set_look(**{name: not self._is_on(name)})
+        self._film.view.set_look(**{name: not self._is_on(name)})
 
     def _is_in_hand(self, name: str) -> bool:
-        return self._desk.film.mouse.tool_name == name
+        return self._film.mouse.tool_name == name
 
     def _use_tool(self, name: str) -> None:
-        self._desk.film.mouse.use(name)
-        self._desk.film.view.setFocus()
+        self._film.mouse.use(name)
+        self._film.view.setFocus()
 
     def _soften(self, factor: float) -> None:
-        if isinstance(tool := self._desk.film.mouse.tool, BendingTool):
+        if isinstance(tool := self._film.mouse.tool, BendingTool):
             tool.soften(factor)
 
     def _switch_theme(self) -> None:
-        self._desk.home.set("light", light := not self._desk.home.get("light", False))
+        self._home.set("light", light := not self._home.get("light", False))
         theme.apply_theme(light)
-        self._desk.actions.paint_icons()
-        self._desk.results.header.chips.rebuild()
+        self._actions.paint_icons()
+        self._results.header.chips.rebuild()

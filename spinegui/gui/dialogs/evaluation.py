@@ -6,18 +6,27 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QPlainTextEdit, QWidget
 
+from spinegui.collection import Collection
 from spinegui.collection.names import MEASURED
-from spinegui.gui.desk import Desk
+from spinegui.gui.dialogs.dialogs import Dialogs
 from spinegui.gui.dialogs.prompts import Dialog, Form
+from spinegui.gui.state.search import Search
 from spinegui.gui.widgets import button, column, row
-from spinegui.records import Progress
+from spinegui.records import Progress, Query
 
 if TYPE_CHECKING:
     from spinegui.reports.evaluation import Evaluation
 
 
 class EvaluationForm(Form):
-    def __init__(self, desk: Desk, names: list[str], then: "Callable[[Evaluation], object]") -> None:
+    def __init__(
+        self,
+        dialogs: Dialogs,
+        collection: Collection,
+        search: Search,
+        names: list[str],
+        then: "Callable[[Evaluation], object]",
+    ) -> None:
         self._label, self._classes = (
             QComboBox(maxVisibleItems=25),
             QLineEdit(placeholderText="All; or some, with commas"),
@@ -26,18 +35,18 @@ class EvaluationForm(Form):
         self._label.addItems(
             [name for name in names if name not in MEASURED and name not in ("film", "subject")]
         )
-        self._label.setCurrentText(desk.search.extras.attribute or "level")
-        spans = ", ".join(span.part or str(span) for span in desk.search.query.spans)
+        self._label.setCurrentText(search.extras.attribute or "level")
+        spans = ", ".join(span.part or str(span) for span in search.query.spans)
         text = (
             f"Searches by {spans} from the labelled shapes, among other subjects, and counts the matches of the "
             "same class. The filters and the method that are set now apply."
         )
         fields = {"Label": self._label, "Query classes": self._classes, "": self._labelled_only}
-        super().__init__(desk.window, "Evaluate", text, fields, "Evaluate")
-        self.on_accept = lambda: self._run(desk, then)
+        super().__init__(dialogs.window, "Evaluate", text, fields, "Evaluate")
+        self.on_accept = lambda: dialogs.run("Evaluating", self._work(collection, search.query), then)
 
-    def _run(self, desk: Desk, then: "Callable[[Evaluation], object]") -> None:
-        collection, query, label = desk.collection, desk.search.query, self._label.currentText()
+    def _work(self, collection: Collection, query: Query) -> "Callable[[Progress], Evaluation]":
+        label = self._label.currentText()
         classes = [name.strip() for name in self._classes.text().split(",") if name.strip()]
         labelled_only = self._labelled_only.isChecked()
 
@@ -57,7 +66,7 @@ class EvaluationForm(Form):
                 progress=progress,
             )
 
-        desk.run("Evaluating", work, then)
+        return work
 
 
 class EvaluationDialog(Dialog):

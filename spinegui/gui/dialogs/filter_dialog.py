@@ -5,14 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QLineEdit, QListWidget, QListWidgetItem
+from PySide6.QtWidgets import QComboBox, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
+from spinegui.collection import Collection
 from spinegui.collection.catalogue import Catalogue
 from spinegui.collection.columns import CodedColumn
 from spinegui.collection.filters import Filter
 from spinegui.errors import QueryError
-from spinegui.gui.desk import Desk
 from spinegui.gui.dialogs.prompts import Form
+from spinegui.gui.lanes import Lanes
 from spinegui.gui.widgets import label
 from spinegui.records import Value, level_order
 
@@ -58,7 +59,13 @@ def _order(value: Value) -> tuple[int, float, str]:
 
 class FilterDialog(Form):
     def __init__(
-        self, desk: Desk, names: list[str], edited: str | None, use: Callable[[list[str]], object]
+        self,
+        parent: QWidget,
+        lanes: Lanes,
+        collection: Collection,
+        names: list[str],
+        edited: str | None,
+        use: Callable[[list[str]], object],
     ) -> None:
         self.name, self.rule = QComboBox(maxVisibleItems=25), QComboBox()
         self.ticks, self.value, self.upper = QListWidget(), QLineEdit(), QLineEdit()
@@ -71,9 +78,9 @@ class FilterDialog(Form):
             "and": self.upper,
             " ": self._facts,
         }
-        super().__init__(desk.window, "Filter", "Only the shapes that pass are ranked.", fields)
+        super().__init__(parent, "Filter", "Only the shapes that pass are ranked.", fields)
         self.on_accept = lambda: use(self._filters())
-        self._lane, self._collection = desk.lanes["survey"], desk.collection
+        self._lane, self._collection = lanes["survey"], collection
         self._edited = Filter.parse(edited, names) if edited else None
         self.name.addItems(names)
         self.name.setCurrentText(self._edited.name if self._edited else "level")

@@ -9,11 +9,12 @@ from PySide6.QtWidgets import QCheckBox
 
 from spinegui.collection.importing.facing import fill_facing
 from spinegui.collection.importing.plan import Plan, PlannedFilm, counted
-from spinegui.gui.desk import Desk
 from spinegui.gui.dialogs.contact_sheet import ContactSheet
+from spinegui.gui.dialogs.dialogs import Dialogs
 from spinegui.gui.dialogs.progress import ProgressDialog
 from spinegui.gui.dialogs.prompts import Dialog, present
 from spinegui.gui.dialogs.report import ReportDialog
+from spinegui.gui.lanes import Lanes
 from spinegui.gui.widgets import Banner, Choice, OneLine, button, column, label, row
 from spinegui.records import Facing, Progress, opposite
 
@@ -24,14 +25,20 @@ Replan = Callable[[Sequence[Path], Progress], Plan]
 
 class ImportDialog(Dialog):
     def __init__(
-        self, desk: Desk, plan: Plan, replan: Replan | None, go: Callable[[Plan, bool, bool], object]
+        self,
+        dialogs: Dialogs,
+        lanes: Lanes,
+        title: str,
+        plan: Plan,
+        replan: Replan | None,
+        go: Callable[[Plan, bool, bool], object],
     ) -> None:
-        super().__init__(desk.window, f"Import into {desk.collection.path.name}" if replan else "Open")
-        self._desk, self.plan, self._replan = desk, plan, replan
+        super().__init__(dialogs.window, title)
+        self._chooser, self._lanes, self.plan, self._replan = dialogs.chooser, lanes, plan, replan
         self._tables: list[Path] = []
         self._given = {film.id: film.facing for film in plan.films}
         self.heading, self.facts, self.banner = label(role="title"), OneLine("dim"), Banner()
-        self.sheet = ContactSheet(desk.lanes["previews"])
+        self.sheet = ContactSheet(lanes["previews"])
         self.trace = QCheckBox("Trace four-corner shapes along the bone's edge")
         self.replace = QCheckBox("Replace what the collection already has under the same ids")
         self.go = button("Import" if replan else "Open", self.accept)
@@ -51,8 +58,8 @@ class ImportDialog(Dialog):
         self.go.setDefault(True)
         QShortcut(QKeySequence("F"), self, self._flip)
         self.accepted.connect(lambda: go(self.plan, self.trace.isChecked(), self.replace.isChecked()))
-        self.finished.connect(desk.lanes["previews"].drop)
-        self.resize(min(desk.window.width() - 60, 940), min(desk.window.height() - 40, 680))
+        self.finished.connect(lanes["previews"].drop)
+        self.resize(min(dialogs.window.width() - 60, 940), min(dialogs.window.height() - 40, 680))
         self._show_plan()
         self.sheet.setFocus()
 
@@ -105,18 +112,16 @@ class ImportDialog(Dialog):
 
     def _guess(self) -> None:
         work = partial(fill_facing, self.plan, "auto")
-        ProgressDialog(self, "Reading the outlines").run(self._desk.lanes, work, lambda _: self._show_plan())
+        ProgressDialog(self, "Reading the outlines").run(self._lanes, work, lambda _: self._show_plan())
 
     def _add_tables(self) -> None:
         def read(paths: list[Path]) -> None:
             assert self._replan is not None
             tables = [*self._tables, *paths]
             work = partial(self._replan, tables)
-            ProgressDialog(self, "Joining metadata").run(
-                self._desk.lanes, work, partial(self._replanned, tables)
-            )
+            ProgressDialog(self, "Joining metadata").run(self._lanes, work, partial(self._replanned, tables))
 
-        self._desk.chooser.files("Metadata", TABLES, read, self)
+        self._chooser.files("Metadata", TABLES, read, self)
 
     def _replanned(self, tables: list[Path], plan: Plan) -> None:
         """A facing that was settled here stays, unless the new table has something new to say about it."""
@@ -130,5 +135,5 @@ class ImportDialog(Dialog):
 
     def done(self, result: int) -> None:
         # Work on the plan that has not yet shown its progress bar would come back to a dialog that is gone.
-        if not self._desk.lanes.occupied:
+        if not self._lanes.occupied:
             super().done(result)

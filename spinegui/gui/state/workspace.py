@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from spinegui.collection import Collection
 from spinegui.collection.store import State
-from spinegui.errors import QueryError, SpineError
+from spinegui.errors import CollectionError, QueryError, SpineError
 from spinegui.gui.lanes import Lanes
 from spinegui.gui.state.open_film import Body, OpenFilm, load_film
 from spinegui.gui.state.steps import Move, Steps
@@ -43,6 +43,22 @@ class Workspace(QObject):
         self._was_saving = False
         self._watch = QTimer(self, interval=_WATCH_MILLISECONDS)
         self._watch.timeout.connect(self.look_for_changes)
+
+    @property
+    def required(self) -> Collection:
+        """The collection, for work that cannot do without one."""
+        if self.collection is None:
+            raise CollectionError("Open or create a collection first.")
+        return self.collection
+
+    def has_collection(self) -> bool:
+        return self.collection is not None
+
+    def has_own_collection(self) -> bool:
+        return self.has_collection() and not self.is_demo
+
+    def say(self, text: str) -> None:
+        self.said.emit(text)
 
     @property
     def chosen(self) -> Body | None:

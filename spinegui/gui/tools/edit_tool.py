@@ -9,6 +9,7 @@ from PySide6.QtGui import QPainter
 from spinegui.collection.upright import to_pixels
 from spinegui.geometry.contour import CORNERS
 from spinegui.geometry.editing import densify, soft_drag
+from spinegui.geometry.sketching import SOFT_VERTICES
 from spinegui.gui import drawing, theme
 from spinegui.gui.film.view import FilmView
 from spinegui.gui.state.open_film import Body
@@ -16,7 +17,6 @@ from spinegui.gui.tools.outline_tools import snapped
 from spinegui.gui.tools.tool import Gesture, Pointer, Tool
 from spinegui.records import Array
 
-SOFT_VERTICES = 64
 _VERTEX_ROOM = 9
 """Vertices that are closer than this on screen would hide the outline and its landmarks."""
 
@@ -148,7 +148,7 @@ class EditTool(BendingTool):
         """Trace a body again from its corners, through the pins that it has been given."""
         film = self.view.film
         if not (film and film.picture):
-            self.view.workspace.said.emit("There is no image here to snap to.")
+            self.view.workspace.say("There is no image here to snap to.")
             return
         pins = [*self._pins.get(body.id, []), *([] if pin is None else [pin])]
         corners = body.shape.landmarks[CORNERS]

@@ -77,9 +77,9 @@ class NewOutlineTool(PointsTool):
     def click(self, pointer: Pointer) -> None:
         film = self.view.film
         if not (film and film.picture):
-            self.view.workspace.said.emit("There is no image here to outline on.")
+            self.view.workspace.say("There is no image here to outline on.")
         elif film.film.facing is None:
-            self.view.workspace.said.emit("First say on which side the patient's front lies, above the film.")
+            self.view.workspace.say("First say on which side the patient's front lies, above the film.")
         elif self.points and np.linalg.norm(self.view.camera.from_pixels(self.points[-1]) - pointer.at) < 3:
             return  # The second half of a double click.
         else:
@@ -102,7 +102,7 @@ class NewOutlineTool(PointsTool):
                 if body.shape.level
                 else "without a level; F2 sets one"
             )
-            workspace.said.emit(f"Outlined {level}. Drag along it to search by another part.")
+            workspace.say(f"Outlined {level}. Drag along it to search by another part.")
             workspace.choose(body.id)
             self.view.search.ask(Origin(film.owner, body))
 
@@ -144,7 +144,7 @@ class PolygonTool(NewOutlineTool):
         try:
             clean_outline(np.array(self.points))
         except InputError as error:
-            self.view.workspace.said.emit(f"{error} Backspace takes back points.")
+            self.view.workspace.say(f"{error} Backspace takes back points.")
             return True
         outline = self.take()
         self.add(lambda film: outline, "drawn")

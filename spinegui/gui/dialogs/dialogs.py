@@ -1,0 +1,31 @@
+"""The ways in which a command puts something before the user."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from PySide6.QtWidgets import QWidget
+
+from spinegui.collection import Collection
+from spinegui.gui.dialogs.chooser import Chooser
+from spinegui.gui.dialogs.progress import ProgressDialog
+from spinegui.gui.lanes import Lanes, Then
+from spinegui.records import Progress
+
+T = TypeVar("T")
+
+
+class Dialogs:
+    def __init__(self, window: QWidget, lanes: Lanes, folder: Path) -> None:
+        self.window, self._lanes = window, lanes
+        self.chooser = Chooser(window, folder)
+
+    def run(
+        self, title: str, work: Callable[[Progress], T], then: Callable[[T], object], otherwise: Then = None
+    ) -> None:
+        """Long work, behind a progress bar with Cancel. `otherwise` is called if it fails or is cancelled."""
+        ProgressDialog(self.window, title).run(self._lanes, work, then, otherwise)
+
+    def with_names(self, collection: Collection, then: Callable[[list[str]], object]) -> None:
+        """Call `then` with the names of the collection's attributes and measurements."""
+        self.run("Reading attributes", lambda progress: collection.catalogue(progress).names, then)
