@@ -1,8 +1,6 @@
 """DICOM files, through pydicom: finding the image, checking that it is whole, and decoding it."""
 
 import io
-import logging
-import warnings
 from typing import BinaryIO
 
 import numpy as np
@@ -14,16 +12,15 @@ from pydicom.pixels.decoders.base import Decoder
 
 from spinegui.errors import InputError
 from spinegui.imaging import dicom_jpeg
-from spinegui.imaging.dicom_tags import describe, numbers, stated_windows
-from spinegui.imaging.display import Window
+from spinegui.imaging.dicom_tags import describe, is_negative, padding, stated_windows
+from spinegui.imaging.dicom_values import numbers
 from spinegui.imaging.greys import luminance, to_unsigned
 from spinegui.imaging.info import DAMAGED, check_size
+from spinegui.imaging.silence import silence_logs
+from spinegui.imaging.window import Window
 from spinegui.records import Array
 
-# pydicom quotes header values, which may name the patient, in its warnings and its log. They are silenced
-# for the whole process because `warnings.catch_warnings` is not safe on threads.
-warnings.filterwarnings("ignore", module=r"pydicom(\.|$)")
-logging.getLogger("pydicom").propagate = False
+silence_logs("pydicom")
 
 _PIXEL_KEYWORDS = ("PixelData", "FloatPixelData", "DoubleFloatPixelData")
 _UNDEFINED_LENGTH = 0xFFFFFFFF
@@ -63,7 +60,8 @@ class Dicom:
         header = self._header
         header.add_new("NumberOfFrames", "IS", self.info.frames)  # The file's own may be malformed.
         samples = dicom_jpeg.reduced_frame(header, longest_side) if longest_side else None
-        if samples is None:
+        # A reduced frame blends padding into the anatomy beside it.
+        if samples is None or padding(header, samples) is not None:
             plugin = "pydicom" if self._syntax == uid.RLELossless else ""
             samples = self._decoder.as_array(header, index=0, decoding_plugin=plugin)[0]
         if header.PhotometricInterpretation == "PALETTE COLOR":
@@ -71,18 +69,17 @@ class Dicom:
         if header.SamplesPerPixel > 1:
             return to_unsigned(luminance(samples))[0], []
 
+        padded = padding(header, samples)
         slope = next(iter(numbers(header, "RescaleSlope")), 1) or 1
         intercept = next(iter(numbers(header, "RescaleIntercept")), 0)
         if header.get("ModalityLUTSequence"):
             samples, slope, intercept = apply_modality_lut(samples.astype(np.int32), header), 1, 0
         pixels, gain, offset = to_unsigned(samples)
-        negative = (
-            header.PhotometricInterpretation == "MONOCHROME1"
-            or header.get("PresentationLUTShape") == "INVERSE"
-        )
-        if negative != (slope < 0):
+        if is_negative(header, slope):
             top = 2 ** max(int(pixels.max()).bit_length(), min(header.get("BitsStored", 0), 16)) - 1
             pixels, gain, offset = top - pixels, -gain, top - offset
+        if padded is not None:
+            pixels = np.where(padded, pixels[~padded].min(), pixels)
         # The file's windows are in rescaled units: sample * slope + intercept.
         gain /= slope
         return pixels, [window.mapped(gain, offset - intercept * gain) for window in stated_windows(header)]

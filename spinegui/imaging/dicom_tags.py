@@ -1,23 +1,21 @@
 """What a DICOM header says of the pixels' size, the patient's pose, and how to show the image."""
 
-import hashlib
-import math
-import secrets
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
 from pydicom import Dataset
-from pydicom.multival import MultiValue
 
-from spinegui.imaging.display import Window
+from spinegui.imaging.dicom_patient import age_of, patient_digest, sex_of
+from spinegui.imaging.dicom_values import numbers, sop_class, text, texts, values
+from spinegui.imaging.dicom_views import why_unfit
 from spinegui.imaging.info import ImageInfo
-from spinegui.records import Facing, Unit
+from spinegui.imaging.window import Window
+from spinegui.records import Array, Facing, Unit
 
-_SALT = secrets.token_bytes(32)
-_NOBODY = {b"", b"anonymous", b"anonymized", b"anonymised", b"anon", b"unknown", b"none"}
-_FRONT_VIEWS = {"AP", "PA", "ANTERO-POSTERIOR", "POSTERO-ANTERIOR"}
+_ROUNDING = 0.01
+"""Spacings that differ by less are one spacing written twice: a spine is magnified by several per cent."""
+
 
 # PatientOrientation names where the image's right and its bottom point: Anterior, Posterior, Head or Feet.
 _POSES: dict[str, tuple[Facing, int]] = {
@@ -33,86 +31,76 @@ _POSES: dict[str, tuple[Facing, int]] = {
 
 
 def describe(header: Dataset) -> ImageInfo:
-    pose = "".join(letters[:1] for letters in _texts(header, "PatientOrientation")).upper()
+    pose = "".join(letters[:1] for letters in texts(header, "PatientOrientation")).upper()
     facing, turns = _POSES.get(pose, (None, 0))
-    views = _texts(header, "ViewPosition") or [
-        meaning for code in _values(header, "ViewCodeSequence") for meaning in _texts(code, "CodeMeaning")
-    ]
     return ImageInfo(
         header.Columns,
         header.Rows,
         *_spacing(header),
         facing=facing,
         turns=turns,
-        frontal=any(view.upper() in _FRONT_VIEWS for view in views),
+        unfit=why_unfit(header),
+        burned_in=text(header, "BurnedInAnnotation") == "YES",
         frames=int(max([1, *numbers(header, "NumberOfFrames")])),
-        patient=_patient_token(header),
+        patient=patient_digest(header),
+        age=age_of(header),
+        sex=sex_of(header),
     )
+
+
+def is_negative(header: Dataset, slope: float) -> bool:
+    """Whether bone has the lower stored values."""
+    raw = "FOR PROCESSING" in (text(header, "PresentationIntentType"), sop_class(header).rpartition("- ")[2])
+    # PS3.3 C.8.11.3.1.2. Such an image has not been prepared for viewing, so only its physics tells.
+    if raw and (sign := numbers(header, "PixelIntensityRelationshipSign")):
+        return sign[0] > 0
+    shown_inverted = (
+        header.PhotometricInterpretation == "MONOCHROME1" or text(header, "PresentationLUTShape") == "INVERSE"
+    )
+    return shown_inverted != (slope < 0)
+
+
+def padding(header: Dataset, samples: Array) -> Array | None:
+    """Where (h, w) stored values are no part of the picture (PS3.3 C.7.5.1.1.2); None if all or none are."""
+    ends = numbers(header, "PixelPaddingValue")
+    if not ends or samples.dtype.kind == "f":
+        return None
+    ends += numbers(header, "PixelPaddingRangeLimit")
+    # Writers confuse the signed and the unsigned form of these two elements.
+    limits = np.array(ends, np.int64).astype(np.int16 if samples.dtype.kind == "i" else np.uint16)
+    padded = (samples >= limits.min()) & (samples <= limits.max())
+    return padded if padded.any() and not padded.all() else None
 
 
 def stated_windows(header: Dataset) -> Iterator[Window]:
     """The header's windows, then its VOI LUTs, in rescaled units. Malformed ones are skipped."""
-    sigmoid = _texts(header, "VOILUTFunction") == ["SIGMOID"]
-    names = dict(enumerate(_texts(header, "WindowCenterWidthExplanation")))
+    sigmoid = texts(header, "VOILUTFunction") == ["SIGMOID"]
+    names = dict(enumerate(texts(header, "WindowCenterWidthExplanation")))
     pairs = zip(numbers(header, "WindowCenter"), numbers(header, "WindowWidth"), strict=False)
     for index, (centre, width) in enumerate(pairs):
         if width > 0:
             yield Window(centre, width, names.get(index) or f"Window {index + 1}", sigmoid)
-    for index, table in enumerate(_values(header, "VOILUTSequence")):
+    for index, table in enumerate(values(header, "VOILUTSequence")):
         with suppress(AttributeError, TypeError, ValueError):
             yield _table_window(table, f"Table {index + 1}", header.original_encoding[1] is not False)
 
 
-def numbers(header: Dataset, keyword: str) -> list[float]:
-    """Empty for an element that is absent, empty or not all finite numbers."""
-    try:
-        values = [float(text.replace(",", ".")) for text in _texts(header, keyword)]
-    except ValueError:
-        return []
-    return values if all(map(math.isfinite, values)) else []
-
-
-def _values(header: Dataset, keyword: str) -> list[Any]:
-    """A malformed optional element counts as absent: it is no reason to refuse the image."""
-    try:
-        value = header.get(keyword)
-    except (ValueError, TypeError, OverflowError):
-        return []
-    if isinstance(value, MultiValue | list) or keyword.endswith("Sequence"):
-        return list(value or ())
-    return [] if value is None or value == "" else [value]
-
-
-def _texts(header: Dataset, keyword: str) -> list[str]:
-    return [str(value).strip() for value in _values(header, keyword)]
-
-
 def _spacing(header: Dataset) -> tuple[tuple[float, float], Unit]:
     def size(keyword: str) -> tuple[float, float] | None:
-        values = numbers(header, keyword)  # The distance between rows comes first.
-        return (values[-1], values[0]) if len(values) in (1, 2) and min(values) > 0 else None
+        steps = numbers(header, keyword)  # The distance between rows comes first.
+        return (steps[-1], steps[0]) if len(steps) in (1, 2) and min(steps) > 0 else None
 
     in_patient = size("PixelSpacing")
     at_detector = size("ImagerPixelSpacing") or size("NominalScannedPixelSpacing")
-    # PS3.3 section 10.7.1.1: when the two are equal, magnification has not been corrected for.
-    if in_patient and (in_patient != at_detector or _texts(header, "PixelSpacingCalibrationType")):
+    # PS3.3 10.7.1.1: only a calibration type, or another spacing than the detector's, says that
+    # magnification has been corrected for.
+    differs = in_patient and at_detector and not np.allclose(in_patient, at_detector, _ROUNDING, 0)
+    if in_patient and (differs or texts(header, "PixelSpacingCalibrationType")):
         return in_patient, "mm"
-    if at_detector:
-        return at_detector, "mm at detector"
+    if uncorrected := at_detector or in_patient:
+        return uncorrected, "mm at detector"
     width, height = size("PixelAspectRatio") or (1, 1)
     return (1.0, height / width), "px"
-
-
-def _patient_token(header: Dataset) -> str | None:
-    # Anonymisers often give everybody one id or one name, so it takes all three to tell people apart.
-    # They stay raw bytes: what pydicom never parses, it cannot quote in a warning.
-    elements = [
-        header.get_item(key, keep_deferred=True) for key in ("PatientID", "PatientName", "PatientBirthDate")
-    ]
-    details = [(getattr(element, "value", None) or b"").strip(b"^ \0").lower() for element in elements]
-    if _NOBODY.issuperset(details[:2]):
-        return None
-    return hashlib.blake2b(b"\\".join(details), key=_SALT, digest_size=12).hexdigest()
 
 
 def _table_window(table: Dataset, name: str, little_endian: bool) -> Window:
@@ -131,4 +119,4 @@ def _table_window(table: Dataset, name: str, little_endian: bool) -> Window:
     white = 2 ** max(1, int(entries.max()).bit_length()) - 1
     curve = np.rint(entries * (255 / white)).astype(np.uint8).tobytes()
     width = max(1, len(curve) - 1)
-    return Window(first + width / 2, width, "".join(_texts(table, "LUTExplanation")) or name, curve=curve)
+    return Window(first + width / 2, width, "".join(texts(table, "LUTExplanation")) or name, curve=curve)

@@ -1,9 +1,10 @@
 """What is known of an image file without decoding it."""
 
-from dataclasses import dataclass
+import hmac
+from dataclasses import dataclass, field
 
 from spinegui.errors import InputError, LimitError
-from spinegui.records import MAX_PIXELS, Facing, Unit
+from spinegui.records import MAX_PIXELS, Facing, Unit, Value
 
 SIMULATED_MARK = b"SIMULATED radiograph, made by spinegui"
 """The comment inside each of the demo's image files."""
@@ -14,7 +15,7 @@ DAMAGED = "The image is truncated or damaged. Copy or export it again."
 
 @dataclass(frozen=True, slots=True)
 class ImageInfo:
-    """Holds no patient detail, so any of it may be shown or logged."""
+    """Holds no patient's name, id or birth date."""
 
     width: int
     height: int
@@ -25,12 +26,31 @@ class ImageInfo:
     facing: Facing | None = None
     turns: int = 0
     """Both as in `records.Film`."""
-    frontal: bool = False
+    unfit: str | None = None
+    """Why the header shows that this is no lateral radiograph of a spine, if it does."""
+    burned_in: bool = False
+    """The header says that the pixels have lettering which identifies the patient."""
     frames: int = 1
-    patient: str | None = None
-    """Equal for one patient's files within this process, and meaningless outside it."""
+    patient: bytes | None = field(default=None, repr=False)
+    """Equal for one patient's files. A guessed name could be tried against it, so store `patient_code`."""
+    age: int | None = None
+    """In years, and at most 90."""
+    sex: str | None = None
     fingerprint: str = ""
     simulated: bool = False
+
+    @property
+    def frontal(self) -> bool:
+        return self.unfit is not None
+
+    @property
+    def attributes(self) -> dict[str, Value]:
+        """What the header gives to its film."""
+        return {name: value for name, value in (("age", self.age), ("sex", self.sex)) if value is not None}
+
+    def patient_code(self, secret: bytes) -> str | None:
+        """Twelve hex digits that are equal for one patient and one secret, and tell nothing without it."""
+        return hmac.digest(secret, self.patient, "sha256")[:6].hex() if self.patient else None
 
 
 def check_size(width: int, height: int) -> None:

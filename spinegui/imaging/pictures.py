@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 import io
-import warnings
 from typing import BinaryIO
 
 import numpy as np
 from PIL import ExifTags, Image, ImageFile, ImageOps, TiffImagePlugin
 
 from spinegui.errors import InputError, LimitError
-from spinegui.imaging.display import Window
 from spinegui.imaging.greys import luminance, to_unsigned
 from spinegui.imaging.info import DAMAGED, SIMULATED_MARK, TOO_LARGE, ImageInfo, check_size
+from spinegui.imaging.window import Window
 from spinegui.records import MAX_PIXELS, Array
 
-# Pillow's own limit is lower than ours, and its warnings are about metadata that we do not use.
+# Pillow's own limit is lower than ours.
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS
-warnings.filterwarnings("ignore", module=r"PIL\.")
 
 _FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "WEBP")
 _SIGNATURES = (b"\xff\xd8\xff", b"\x89PNG", b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")

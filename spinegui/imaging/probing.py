@@ -15,8 +15,9 @@ import xxhash
 
 from spinegui.errors import InputError, SpineError
 from spinegui.imaging import pictures
-from spinegui.imaging.display import Window
 from spinegui.imaging.info import DAMAGED, ImageInfo
+from spinegui.imaging.silence import silence
+from spinegui.imaging.window import Window
 from spinegui.records import Array
 
 __all__ = ["ImageFile", "ImageInfo", "fingerprint", "open_image", "probe_image"]
@@ -54,7 +55,7 @@ def fingerprint(source: Path | bytes) -> str:
 @contextmanager
 def open_image(source: Path | bytes) -> Iterator[tuple[ImageFile, ImageInfo] | None]:
     """The open file and its description. Whatever a decoder raises within becomes an InputError."""
-    with _open_stream(source) as stream:
+    with _open_stream(source) as stream, silence():
         head = stream.read(132)
         stream.seek(0)
         try:

@@ -1,25 +1,16 @@
 """Reading a radiograph's pixels, at full depth and with bone bright."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
 from spinegui.errors import InputError
-from spinegui.imaging.display import Window, percentile_window, render, usable_windows
-from spinegui.imaging.probing import ImageInfo, open_image
+from spinegui.imaging.display import percentile_window, render, usable_windows
+from spinegui.imaging.info import ImageInfo
+from spinegui.imaging.probing import open_image
+from spinegui.imaging.radiograph import Radiograph
 from spinegui.records import Array
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Radiograph:
-    pixels: Array
-    """(h, w) uint8 or uint16, C-contiguous, bone bright: the file's first frame."""
-    windows: tuple[Window, ...]
-    """Those of the file's own windows that show a picture, in the units of `pixels`."""
-    default_window: Window
-    info: ImageInfo
 
 
 def read_radiograph(source: Path | bytes) -> Radiograph:

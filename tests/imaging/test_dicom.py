@@ -203,16 +203,21 @@ def test_truncation_is_noticed_by_the_probe(dicom, kept):
         probe_image(dicom(np.tile(RAMP, (4, 1))).read_bytes()[:kept])
 
 
-@pytest.mark.parametrize(("view", "frontal"), [("AP", True), ("pa", True), ("LL", False), (None, False)])
-def test_front_views(dicom, view, frontal):
-    with pydicom.config.disable_value_validation():
-        assert probe_image(dicom(ViewPosition=view)).frontal is frontal
-
-
 @pytest.mark.parametrize(
     ("tags", "spacing", "unit"),
     [
-        ({"PixelSpacing": [0.2, 0.1]}, (0.1, 0.2), "mm"),
+        ({"PixelSpacing": [0.2, 0.1]}, (0.1, 0.2), "mm at detector"),
+        ({"PixelSpacing": [0.2, 0.1], "PixelSpacingCalibrationType": "GEOMETRY"}, (0.1, 0.2), "mm"),
+        (
+            {"PixelSpacing": [0.14300001] * 2, "ImagerPixelSpacing": [0.143] * 2},
+            (0.143, 0.143),
+            "mm at detector",
+        ),
+        (
+            {"PixelSpacing": [0.139] * 2, "ImagerPixelSpacing": [0.1388] * 2},
+            (0.1388, 0.1388),
+            "mm at detector",
+        ),
         ({"ImagerPixelSpacing": [0.2, 0.1]}, (0.1, 0.2), "mm at detector"),
         ({"PixelSpacing": [0.1, 0.1], "ImagerPixelSpacing": [0.2, 0.2]}, (0.1, 0.1), "mm"),
         ({"PixelSpacing": [0.2, 0.2], "ImagerPixelSpacing": [0.2, 0.2]}, (0.2, 0.2), "mm at detector"),
@@ -258,16 +263,7 @@ def test_a_frame_that_is_not_the_size_of_its_header_is_refused(dicom):
         read_radiograph(dicom(RAMP[:8], **compressed(uid.JPEG2000Lossless)))
 
 
-def test_patient_tokens(dicom):
-    def token(**tags):
-        return probe_image(dicom(**tags)).patient
-
-    assert token(PatientID="17", PatientName="A^B") == token(PatientID="17", PatientName="A^B^^")
-    assert token(PatientID="17", PatientName="A^B") != token(PatientID="17", PatientName="C^D")
-    assert token() is token(PatientID="", PatientName="Anonymous") is None
-
-
-def test_no_patient_detail_comes_out_and_tokens_do_not_outlast_the_process(dicom):
+def test_no_patient_detail_comes_out(dicom):
     path = dicom(PatientID="SECRET", PatientName="SECRET^NAME", WindowCenter="123456", WindowWidth=9)
     odd = path.with_name("odd")
     odd.write_bytes(
@@ -288,13 +284,13 @@ for name in sys.argv[1:]:
     run = subprocess.run(
         [sys.executable, "-c", script, odd, broken], capture_output=True, text=True, check=True
     )
-    assert "patient='" in run.stdout and "InputError" in run.stderr
+    assert "Radiograph(" in run.stdout and "InputError" in run.stderr
     assert "SECRET" not in (run.stdout + run.stderr).upper()
-    assert probe_image(path).patient not in run.stdout
+    assert repr(probe_image(path).patient) not in run.stdout
 
 
 @pytest.mark.parametrize("syntax", [None, *ENCODERS])
-@pytest.mark.filterwarnings("ignore")
+@pytest.mark.filterwarnings("error")
 def test_any_damage_gives_a_picture_or_our_error(dicom, syntax):
     content = dicom(WindowCenter=99, WindowWidth=999, **(compressed(syntax) if syntax else {})).read_bytes()
     rng = np.random.default_rng(0)

@@ -1,0 +1,76 @@
+"""What may be kept of a DICOM header's patient: a digest that tells people apart, their age and their sex."""
+
+import hashlib
+import re
+import unicodedata
+from datetime import date
+
+from pydicom import Dataset
+
+from spinegui.imaging.dicom_values import text
+
+_OLDEST = 90
+"""Few people are older, so a greater age could identify someone."""
+_PER_YEAR = {"Y": 1, "M": 12, "W": 52, "D": 365, "": 1}
+_SEXES = {"F": "female", "FEMALE": "female", "M": "male", "MALE": "male"}
+
+_PLACEHOLDER = re.compile(
+    r"(?:ANON(?:YM(?:OUS|I[SZ]ED|E)?)?|(?:DE)?IDENTIFIED|UNIDENTIFIED|UNKNOWN|REMOVED|REDACTED|HIDDEN|NONE"
+    r"|NULL|EMPTY|BLANK|DUMMY|DEFAULT|TEST|PATIENT|SUBJECT|FIRST|LAST|NAME|ID|NO|NA|NN|JOHNDOE|JANEDOE|DOEJOHN"
+    r"|DOEJANE|X|0|9{4,}+|1{4,}+|12345(?:6(?:7(?:89?)?)?)?)*+"
+)
+"""What anonymisers write for everybody, in any combination, once punctuation is taken out."""
+
+
+def patient_digest(header: Dataset) -> bytes | None:
+    """None if the header tells nothing that sets this patient apart from others."""
+    number, name = _unless_placeholder(text(header, "PatientID")), _unless_placeholder(_name(header))
+    sex = sex_of(header) or ""
+    if number and (birthday := _birthday(header)):
+        details = [number, str(birthday)]  # A name may be spelt anew from visit to visit.
+    elif number or name:
+        # Anonymisers often give everybody one id or one name, so it takes all there is to tell people apart.
+        details = [number, name, text(header, "PatientBirthDate"), sex]
+    elif study := text(header, "StudyInstanceUID"):
+        details = [study, sex, str(age_of(header))]
+    else:
+        return None
+    return hashlib.sha256("\\".join(details).encode(errors="replace")).digest()
+
+
+def age_of(header: Dataset) -> int | None:
+    """Whole years on the day of the study."""
+    stated = re.fullmatch(r"0*([1-9][0-9]{0,2}) ?([YMWD]?)", text(header, "PatientAge"))
+    if stated:
+        return min(int(stated[1]) // _PER_YEAR[stated[2]], _OLDEST)
+    born, seen = _birthday(header), _date(header, "StudyDate")
+    if born and seen and born < seen:
+        return min(seen.year - born.year - ((seen.month, seen.day) < (born.month, born.day)), _OLDEST)
+    return None
+
+
+def sex_of(header: Dataset) -> str | None:
+    return _SEXES.get(text(header, "PatientSex"))
+
+
+def _name(header: Dataset) -> str:
+    """Its first spelling, of the up to three in different scripts, with single spaces between its parts."""
+    spelling = unicodedata.normalize("NFKC", text(header, "PatientName")).lstrip("=").partition("=")[0]
+    return " ".join(re.findall(r"\w+", spelling))
+
+
+def _unless_placeholder(value: str) -> str:
+    return "" if _PLACEHOLDER.fullmatch(re.sub(r"[\W_]", "", value)) else value
+
+
+def _birthday(header: Dataset) -> date | None:
+    """Anonymisers keep the year alone, or make one up, and write the first of January."""
+    born = _date(header, "PatientBirthDate")
+    return born if born and born.year > 1900 and (born.month, born.day) != (1, 1) else None
+
+
+def _date(header: Dataset, keyword: str) -> date | None:
+    try:
+        return date.fromisoformat(text(header, keyword).replace(".", ""))
+    except ValueError:
+        return None
