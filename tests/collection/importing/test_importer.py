@@ -162,7 +162,10 @@ def test_oblong_pixels_are_square_to_the_matcher(study, tmp_path, image_comes):
     else:
         study.import_sources(file, facing="right")
     assert ranking(study, "F000_L2")[0] == ("d_L2", pytest.approx(0, abs=1e-3))
-    in_pixels, in_millimetres = study.values("depth_px", ["F000_L2"]), study.values("depth_mm", ["d_L2"])
+    in_pixels, in_millimetres = (
+        study.values("depth_px", ["F000_L2"]),
+        study.values("depth_mm_at_detector", ["d_L2"]),
+    )
     assert in_millimetres[0] == pytest.approx(in_pixels[0] / 10, abs=0.01)
 
 
