@@ -1,7 +1,9 @@
 """Colours, the style sheet and icons. Films and thumbnails are on black in both themes."""
 
 from dataclasses import asdict, dataclass
+from functools import cache
 from importlib.resources import files
+from pathlib import Path
 from string import Template
 
 import qtawesome
@@ -13,6 +15,7 @@ from PySide6.QtWidgets import QApplication
 SPAN = QColor("#ffb224")
 MATCH = QColor("#4cc2ff")
 OUTLINE = QColor("#5fe0cd")
+UNCHECKED = QColor("#c3b1ff")
 LANDMARK = QColor("#ff8bd0")
 RIGHT = QColor("#3dd68c")
 WRONG = QColor("#ff6369")
@@ -96,10 +99,18 @@ def apply_theme(light: bool) -> None:
     application.setStyleSheet(sheet)
 
 
+@cache
+def _icon_font() -> qtawesome.IconicFont:
+    """Given no folder, qtawesome loads all its fonts, and on Windows installs them among the user's own."""
+    folder = Path(qtawesome.__file__).with_name("fonts")
+    font, names = (next(folder.glob(f"materialdesignicons6-*.{ending}")).name for ending in ("ttf", "json"))
+    return qtawesome.IconicFont(("mdi6", font, names, str(folder)))
+
+
 def icon(name: str, colour: QColor | None = None) -> QIcon:
     """A Material Design icon, by default in the colour that text has now."""
     colour = colour or QApplication.palette().color(QPalette.ColorRole.Text)
-    return qtawesome.icon(f"mdi6.{name}", color=colour, color_disabled=faded(colour, 0.3))
+    return _icon_font().icon(f"mdi6.{name}", color=colour, color_disabled=faded(colour, 0.3))
 
 
 def application_icon() -> QIcon:

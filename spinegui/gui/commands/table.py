@@ -1,5 +1,6 @@
 """Every command of the window: its place in the menus, its keys and its icon."""
 
+import sys
 from typing import NamedTuple
 
 from spinegui.collection.grading import SCALES
@@ -30,6 +31,7 @@ class Menu(NamedTuple):
 
 C = Command
 _TYPE_KEYS = dict(zip(SCALES["type"], "NCTBU", strict=True))
+_DELETE = "Backspace" if sys.platform == "darwin" else "Del"  # A Mac's key called delete is Backspace.
 
 # A command that changes an outline or how it is matched takes Ctrl or an F key, so stray typing does no harm.
 # fmt: off
@@ -70,10 +72,10 @@ MENUS = (
         C("snap", "Snap to the bone again", "F5"),
         C("reset_landmarks", "Reset landmarks", "Shift+F5"),
         C("exclude", "Exclude from searches…", "Shift+X"),
-        C("delete_shape", "Delete shape", "Del", "delete-outline"),
+        C("delete_shape", "Delete shape", _DELETE, "delete-outline"),
         None,
         C("facing", "Swap front and back", "Ctrl+Shift+A"),
-        C("delete_film", "Delete film…", "Ctrl+Shift+Del"),
+        C("delete_film", "Delete film…", f"Ctrl+Shift+{_DELETE}"),
     )),
     Menu("&View", (
         C("fit", "Fit the film", "F", "fit-to-screen-outline"),
@@ -174,7 +176,8 @@ MENUS = (
         C("next_bare", "Next film without outlines", "Ctrl+J"),
     )),
     Menu("&Help", (
-        C("shortcuts", "Shortcuts", "F1", "keyboard-outline"),
+        C("guide", "Guide", "F1", "book-open-variant"),
+        C("shortcuts", "Shortcuts", "Ctrl+/ ?", "keyboard-outline"),
         C("about", "About spinegui", "Shift+F1"),
     )),
 )

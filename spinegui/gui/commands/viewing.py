@@ -8,6 +8,7 @@ from spinegui import __version__
 from spinegui.gui import theme
 from spinegui.gui.commands.actions import Actions
 from spinegui.gui.dialogs.dialogs import Dialogs
+from spinegui.gui.dialogs.manual import ManualDialog, guide_path
 from spinegui.gui.dialogs.prompts import present, tell
 from spinegui.gui.dialogs.shortcuts import ShortcutsDialog
 from spinegui.gui.film.panel import FilmPanel
@@ -37,7 +38,7 @@ class Viewing:
         results: ResultsPanel,
     ) -> None:
         self._actions, self._home, self._film = actions, home, film
-        self._results = results
+        self._dialogs, self._results = dialogs, results
         bind, view, mouse = actions.bind, film.view, film.mouse
         bind("fit", view.fit, lambda: view.film)
         bind(
@@ -63,9 +64,16 @@ class Viewing:
         bind("softer", lambda: self._soften(1.25), lambda: isinstance(mouse.tool, BendingTool))
         bind("sharper", lambda: self._soften(0.8), lambda: isinstance(mouse.tool, BendingTool))
         bind("cancel", mouse.cancel)
+        bind("guide", self._show_guide)
         bind("shortcuts", lambda: present(ShortcutsDialog(dialogs.window)))
         bind("about", lambda: tell(dialogs.window, _ABOUT, QMessageBox.Icon.Information))
         actions.menu("Window").aboutToShow.connect(self._name_windows)
+
+    def _show_guide(self) -> None:
+        window = self._dialogs.window
+        guide = window.findChild(ManualDialog) or ManualDialog(window, guide_path())
+        guide.show()
+        guide.activateWindow()
 
     def _picture(self) -> Picture | None:
         film = self._film.view.film

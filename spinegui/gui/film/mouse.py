@@ -66,7 +66,10 @@ class Mouse(QObject):
         if not isinstance(event, QMouseEvent | QWheelEvent | QKeyEvent) or self._view.film is None:
             return False
         if isinstance(event, QKeyEvent):
-            return kind != QEvent.Type.ShortcutOverride and self._key(event, kind == QEvent.Type.KeyPress)
+            if kind != QEvent.Type.ShortcutOverride:
+                return self._key(event, kind == QEvent.Type.KeyPress)
+            event.setAccepted(self.tool.takes(cast(Qt.Key, event.key())))
+            return False
         pointer = Pointer(np.array([event.position().x(), event.position().y()]), event.modifiers())
         if isinstance(event, QWheelEvent):
             self._view.set_camera(self._view.camera.zoomed(1.0015 ** event.angleDelta().y(), pointer.at))
@@ -122,7 +125,8 @@ class Mouse(QObject):
             self._space = pressed or event.isAutoRepeat()
             self._view.setCursor(Qt.CursorShape.OpenHandCursor if self._space else self.tool.cursor)
             return True
-        used = pressed and self.tool.key(cast(Qt.Key, event.key()))
+        used = pressed and self.tool.takes(key := cast(Qt.Key, event.key()))
         if used:
+            self.tool.key(key)
             self._view.update()
         return used

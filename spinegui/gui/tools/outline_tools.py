@@ -18,6 +18,8 @@ from spinegui.gui.tools.span_tool import SpanTool
 from spinegui.gui.tools.tool import Gesture, Pointer, Tool
 from spinegui.records import Array, Source
 
+_ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+
 
 def snapped(film: OpenFilm, corners: Array, pins: Array | None = None) -> Array:
     """The bone's edge between four corners, all in image pixels. For a worker thread."""
@@ -52,10 +54,12 @@ class PointsTool(Tool):
             self.view.update()
         return self.cursor
 
-    def key(self, key: Qt.Key) -> bool:
+    def takes(self, key: Qt.Key) -> bool:
+        return key == Qt.Key.Key_Backspace or (bool(self.points) and key in _ENTER)
+
+    def key(self, key: Qt.Key) -> None:
         if key == Qt.Key.Key_Backspace:
             del self.points[-1:]
-        return key == Qt.Key.Key_Backspace
 
     def reset(self) -> None:
         self.points, self._pointer = [], None
@@ -134,8 +138,10 @@ class PolygonTool(NewOutlineTool):
         last = self.view.camera.from_pixels(np.array(self.points[-1:]).reshape(-1, 2))
         return pointer.nearest(last) is not None and self._close()
 
-    def key(self, key: Qt.Key) -> bool:
-        return self._close() if key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) else super().key(key)
+    def key(self, key: Qt.Key) -> None:
+        if key in _ENTER:
+            self._close()
+        super().key(key)
 
     def _close(self) -> bool:
         if len(self.points) < 4 or self.view.film is None:

@@ -69,8 +69,12 @@ class Tool:
     def hover(self, pointer: Pointer) -> Qt.CursorShape:
         return self.cursor
 
-    def key(self, key: Qt.Key) -> bool:
+    def takes(self, key: Qt.Key) -> bool:
+        """A key that the tool takes is no shortcut meanwhile."""
         return False
+
+    def key(self, key: Qt.Key) -> None:
+        """One that it takes has been pressed."""
 
     def reset(self) -> None:
         """Forget the clicks made so far."""
