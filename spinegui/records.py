@@ -22,7 +22,8 @@ else:
     Array = Any
 
 Facing = Literal["left", "right"]
-Source = Literal["NHANES DXA", "imported", "traced", "drawn", "corners only", "simulated"]
+Source = Literal["NHANES DXA", "imported", "traced", "drawn", "corners only", "simulated", "detected"]
+Review = Literal["checked", "unchecked", "doubtful"]
 Unit = Literal["mm", "mm at detector", "px"]
 Mode = Literal["exact", "indexed"]
 Method = Literal["combined", "dp", "procrustes"]
@@ -87,6 +88,12 @@ class Film:
     flipped: bool = False
     """Shown mirrored. The matcher is not concerned: the facing is mirrored with the picture."""
     attributes: Mapping[str, Value] = field(default_factory=dict)
+    fingerprint: str | None = None
+    """Of its image file's content."""
+    outlined: bool = False
+    """The networks have been run on it."""
+    reason: str | None = None
+    """Why automatic outlining gave nothing searchable, until a person has seen to the film."""
 
     @property
     def has_image(self) -> bool:
@@ -116,6 +123,42 @@ class Shape:
     """The numbers (1 to 9) of the landmarks that a user has placed."""
     excluded: str | None = None
     """Why it is left out of every search, if it is."""
+    review: Review = "checked"
+    """`unchecked` is detected and searched; `doubtful` is kept out of searches until someone accepts it."""
+    reason: str | None = None
+    """Why it is doubtful."""
+    doubt: float | None = None
+    """From 0 to 1, for a shape that no person has checked."""
+
+    @property
+    def label(self) -> str:
+        """What people call it: its film and present level, or without a level its id."""
+        return f"{self.film.id} {self.level}" if self.level else self.id
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class DetectedBody:
+    """A vertebral body that the networks have found."""
+
+    outline: Array
+    """(n, 2) x, y in image pixels."""
+    level: str | None = None
+    doubt: float = 0.0
+    """From 0 to 1."""
+    reason: str | None = None
+    """Makes it doubtful."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Detection:
+    """All that the networks have found on one film."""
+
+    bodies: tuple[DetectedBody, ...] = ()
+    facing: Facing | None = None
+    turns: int = 0
+    """Both as in `Film`."""
+    reason: str | None = None
+    """Why the film gave nothing searchable."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -127,8 +127,9 @@ class Catalogue:
 
     @cached_property
     def included(self) -> Array:
-        """Which rows are usable shapes that no user has excluded."""
-        return self.present & self.coded("excluded").missing & ~self.unusable
+        """Which rows are usable shapes that are neither excluded nor doubtful."""
+        doubtful = self.coded("review").among(["doubtful"])
+        return self.present & self.coded("excluded").missing & ~self.unusable & ~doubtful
 
     @cached_property
     def outlined(self) -> Array:

@@ -17,6 +17,8 @@ from spinegui.collection.edits import Editor
 from spinegui.collection.film_list import FilmEntry, FilmList
 from spinegui.collection.grading import Grades
 from spinegui.collection.history import History
+from spinegui.collection.migrations import bring_up_to_date
+from spinegui.collection.review import films_to_outline, films_to_review
 from spinegui.collection.rows import film_of, film_row, no_such_shape, read_shape, read_shapes
 from spinegui.collection.saved_queries import SavedQueries
 from spinegui.collection.searching import run_query
@@ -51,8 +53,16 @@ class Collection:
         self.queries = SavedQueries(store, self.history)
 
     @classmethod
-    def open(cls, path: AnyPath) -> Self:
-        return cls(Store(Path(path)))
+    def open(cls, path: AnyPath, *, read_only: bool = False, progress: Progress = no_progress) -> Self:
+        """One that an earlier spinegui saved is brought up to date; with `read_only`, a temporary copy is."""
+        store = Store(Path(path), read_only)
+        try:
+            with store.watched(progress):
+                bring_up_to_date(store, progress)
+        except BaseException:
+            store.close()
+            raise
+        return cls(store)
 
     @classmethod
     def create(cls, path: AnyPath) -> Self:
@@ -124,8 +134,27 @@ class Collection:
         return film_of(film_row(self._store, film_id), self.path.parent)
 
     def films(self, containing: str = "") -> list[FilmEntry]:
-        """All, or those with this text in their id, their subject or a shape's id, in any case."""
+        """All, or those with this text in their id, their subject, or a shape's id or label, in any case."""
         return self._films.containing(containing)
+
+    def films_to_outline(self) -> list[str]:
+        """The ids of the films with an image and no shapes, on which the networks have not been run."""
+        return films_to_outline(self._store)
+
+    def films_to_review(self) -> list[str]:
+        """The ids of the films that have something for a person to accept, the most doubtful first."""
+        return films_to_review(self._store)
+
+    def model_data(self) -> bytes | None:
+        """The networks that were taught on this collection, if any."""
+        rows = self._store.select("SELECT data FROM models WHERE name = 'outlining'")
+        return rows[0][0] if rows else None
+
+    def set_model_data(self, data: bytes | None) -> None:
+        """With None, the collection goes back to the networks that come with spinegui."""
+        with self._store.writing() as db:
+            db.execute("DELETE FROM models WHERE name = 'outlining'")
+            put(db, "models", [{"name": "outlining", "data": data}] if data else [])
 
     def came_from(self, path: AnyPath) -> bool:
         """Whether this is one of the annotations, masks or tables that were imported."""

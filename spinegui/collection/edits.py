@@ -2,32 +2,38 @@
 
 import math
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 from itertools import count
 
 import numpy as np
 
 from spinegui.collection.history import History, Scope
-from spinegui.collection.rows import film_of, film_row, pack, read_shape, read_shapes
+from spinegui.collection.numbering import levels_by_place, new_shape_ids
+from spinegui.collection.places import place_of
+from spinegui.collection.review import save_detection
+from spinegui.collection.rows import (
+    film_of,
+    film_row,
+    new_shape_row,
+    no_such_shape,
+    pack,
+    read_shape,
+    read_shapes,
+)
 from spinegui.collection.store import IN_LIST, Store, listed, put, update
-from spinegui.collection.upright import contour_of, on_outline, renew_landmarks, upright_rings
+from spinegui.collection.upright import contour_of, on_outline, renew_landmarks, turned_facing, upright_rings
 from spinegui.errors import FacingError, InputError
 from spinegui.formats.levels import normalise_level
 from spinegui.geometry.cleaning import clean_outline, is_quadrilateral
 from spinegui.geometry.editing import propose_level
 from spinegui.geometry.frames import upright_matrix
-from spinegui.records import Array, Facing, Source, opposite
+from spinegui.records import LEVELS, Array, DetectedBody, Detection, Facing, Shape, Source
 
 
 def free_id(stem: str, taken: Callable[[str], bool]) -> str:
     """`stem`, else `stem-2`, `stem-3` and so on."""
     return next(name for n in count(1) if not taken(name := stem if n == 1 else f"{stem}-{n}"))
-
-
-def turned_facing(facing: Facing, turns: int, new_turns: int) -> Facing:
-    return facing if turns // 2 == new_turns // 2 else opposite(facing)
 
 
 class Editor:
@@ -42,31 +48,14 @@ class Editor:
     ) -> str:
         """Returns the new shape's id. Without a level, one is proposed from its neighbours."""
         with self._changing("Add outline", film_id) as db:
-            film = film_of(film_row(self._store, film_id))
-            if film.facing is None:
-                raise FacingError(
-                    f"Say on which side of {film_id} the patient's front lies before outlining."
-                )
-            ring = clean_outline(np.asarray(outline, float) @ upright_matrix(film).T)
-            others = read_shapes(self._store, "film", [film_id])
-            rings = upright_rings([other.outline for other in others], [film] * len(others))[0].rings
-            neighbours = [(each, other.level) for each, other in zip(rings, others, strict=True) if len(each)]
-            level = normalise_level(level) if level else propose_level(ring, neighbours)
-            above = sum(other[:, 1].mean() < ring[:, 1].mean() for other, _ in neighbours)
-            if any(other.source == "simulated" for other in others):
-                source = "simulated"
-            row = {
-                "id": (shape_id := self._unused_id(film_id, level, above + 1)),
-                "film": film_id,
-                "level": level,
-                "source": "corners only" if is_quadrilateral(ring) else source,
-                "attributes": "{}",
-                "corrected": 0,
-                "landmarks": pack(np.zeros((9, 2))),
-                "outline": pack(outline),
-            }
-            put(db, "shapes", [row])
-            renew_landmarks(self._store, [film_id])
+            return self._add(db, film_id, outline, level, source)
+
+    def add_body(self, film_id: str, body: DetectedBody) -> str:
+        """Add a body that the networks outlined where a person pointed. It is checked unless they doubt it."""
+        with self._changing("Add outline", film_id) as db:
+            shape_id = self._add(db, film_id, body.outline, body.level, "detected")
+            if body.reason:
+                update(db, "shapes", shape_id, review="doubtful", reason=body.reason, doubt=float(body.doubt))
         return shape_id
 
     def set_outline(self, shape_id: str, outline: Array, source: Source = "drawn") -> None:
@@ -78,6 +67,7 @@ class Editor:
             source = shape.source
         with self._changing("Change outline", shape.film.id) as db:
             update(db, "shapes", shape_id, outline=pack(outline), source=source)
+            self._accept(db, [shape_id])
             renew_landmarks(self._store, [shape.film.id])
             self._check_order(shape_id)
 
@@ -93,6 +83,7 @@ class Editor:
             landmarks[number - 1] = on_outline(shape, np.asarray(point, float))
             corrected = sum(1 << n - 1 for n in shape.corrected | {int(number)})
             update(db, "shapes", shape_id, landmarks=pack(landmarks), corrected=corrected)
+            self._accept(db, [shape_id])
             self._check_order(shape_id)
 
     def reset_landmarks(self, shape_id: str) -> None:
@@ -101,15 +92,66 @@ class Editor:
     def set_level(self, shape_id: str, level: str | None) -> None:
         self._update_shape("Change level", shape_id, level=normalise_level(level or "") or "")
 
-    def exclude(self, shape_id: str, reason: str | None) -> None:
-        """Leave a shape out of every search; with None, let it in again."""
+    def renumber(self, shape_id: str, level: str) -> None:
+        """Give one body its level, and the film's others theirs by their places above and below it."""
+        if (named := normalise_level(level)) not in LEVELS:
+            raise InputError(f"Counting starts from a level such as C3, T12 or L4, not from {level!r}.")
+        film = read_shape(self._store, shape_id).film
+        with self._changing("Renumber levels", film.id) as db:
+            shapes = read_shapes(self._store, "film", [film.id])
+            # What may be no vertebra must not take a number from one that is.
+            shapes.sort(key=lambda shape: shape.id != shape_id)
+            outlines = [shape.outline for shape in shapes]
+            sure = [n for n, shape in enumerate(shapes) if n == 0 or shape.review != "doubtful"]
+            counted = levels_by_place(film, [outlines[n] for n in sure], {0: str(named)})
+            known = {n: each for n, each in zip(sure, counted, strict=True) if each}
+            for shape, each in zip(shapes, levels_by_place(film, outlines, known), strict=True):
+                if each != shape.level:
+                    update(db, "shapes", shape.id, level=each or "")
+            self._accept(db, [shape_id])
+            renew_landmarks(self._store, [film.id])
+
+    def exclude(self, shape_ids: str | Iterable[str], reason: str | None) -> None:
+        """Leave one shape or many out of every search; with None, let them in again."""
         if reason is not None and not reason.strip():
             raise InputError("Give a reason for excluding the shape.")
-        label = "Exclude shape" if reason else "Include shape"
-        self._update_shape(label, shape_id, excluded=reason and reason.strip())
+        shapes = self._existing(shape_ids)
+        label = f"{'Exclude' if reason else 'Include'} shape{'s' if len(shapes) > 1 else ''}"
+        with self._changing_shapes(label, shapes) as db:
+            for shape in shapes:
+                update(db, "shapes", shape.id, excluded=reason and reason.strip())
+
+    def add_detected(self, film_id: str, detection: Detection) -> list[str]:
+        """Keep what the networks found, in place of their earlier, untouched shapes. Returns the ids.
+
+        A body that a person has outlined, worked on or deleted is left as it is.
+        """
+        with self._changing("Outline film", film_id) as db:
+            return save_detection(self._store, db, film_id, detection)
+
+    def accept(self, shape_ids: str | Iterable[str]) -> None:
+        """Mark shapes as checked, which lets doubtful ones into searches."""
+        shapes = self._existing(shape_ids)
+        for shape in shapes:
+            if shape.film.facing is None:
+                raise FacingError(f"Say on which side of {shape.film.id} the patient's front lies first.")
+        with self._changing_shapes(f"Accept shape{'s' if len(shapes) > 1 else ''}", shapes) as db:
+            self._accept(db, [shape.id for shape in shapes])
+
+    def accept_film(self, film_id: str) -> None:
+        """Accept all its shapes that are not excluded, and take it off the list to review."""
+        with self._changing("Accept film", film_id) as db:
+            rows = self._store.select("SELECT id FROM shapes WHERE film = ? AND excluded IS NULL", (film_id,))
+            if rows and film_row(self._store, film_id)["facing"] is None:
+                raise FacingError(f"Say on which side of {film_id} the patient's front lies first.")
+            self._accept(db, [row[0] for row in rows])
+            update(db, "films", film_id, reason=None)
 
     def delete_shape(self, shape_id: str) -> None:
-        with self._changing("Delete shape", read_shape(self._store, shape_id).film.id) as db:
+        shape = read_shape(self._store, shape_id)
+        with self._changing("Delete shape", shape.film.id) as db:
+            place = (shape.film.id, *place_of(shape.outline))
+            db.execute("INSERT OR IGNORE INTO deleted_places VALUES (?, ?, ?, ?)", place)
             _delete_shapes(db, [shape_id])
 
     def delete_film(self, film_id: str) -> None:
@@ -118,6 +160,7 @@ class Editor:
             row = film_row(self._store, film_id)
             _delete_shapes(db, self._shape_ids(film_id))
             put(db, "deleted", [{"kind": "film", "id": row["name"], "imported": row["fingerprint"] or ""}])
+            db.execute("DELETE FROM deleted_places WHERE film = ?", (film_id,))
             db.execute("DELETE FROM pictures WHERE film = ?", (film_id,))
             db.execute("DELETE FROM films WHERE id = ?", (film_id,))
 
@@ -150,12 +193,35 @@ class Editor:
             width, height = (spacing * millimetres / length).tolist()
             update(db, "films", film_id, pixel_width=width, pixel_height=height, unit="mm")
 
+    def _add(
+        self, db: sqlite3.Connection, film_id: str, outline: Array, level: str | None, source: Source
+    ) -> str:
+        film = film_of(film_row(self._store, film_id))
+        if film.facing is None:
+            raise FacingError(f"Say on which side of {film_id} the patient's front lies before outlining.")
+        outline = np.asarray(outline, float)
+        ring = clean_outline(outline @ upright_matrix(film).T)
+        others = read_shapes(self._store, "film", [film_id])
+        rings = upright_rings([other.outline for other in others], [film] * len(others))[0].rings
+        neighbours = [(each, other.level) for each, other in zip(rings, others, strict=True) if len(each)]
+        level = normalise_level(level) if level else propose_level(ring, neighbours)
+        if source != "detected" and (
+            self._store.setting("demo") or any(other.source == "simulated" for other in others)
+        ):
+            source = "simulated"
+        [shape_id] = new_shape_ids(self._store, film, [outline], others, {})
+        source = "corners only" if is_quadrilateral(ring) else source
+        put(db, "shapes", [new_shape_row(shape_id, film_id, outline, level, source)])
+        update(db, "films", film_id, reason=None)
+        renew_landmarks(self._store, [film_id])
+        return shape_id
+
     def _update_shape(self, label: str, shape_id: str, **values: object) -> None:
         film_id = read_shape(self._store, shape_id).film.id
         with self._changing(label, film_id) as db:
             update(db, "shapes", shape_id, **values)
-            if "excluded" not in values:
-                renew_landmarks(self._store, [film_id])
+            self._accept(db, [shape_id])
+            renew_landmarks(self._store, [film_id])
 
     def _reorient(self, label: str, film_id: str, **values: object) -> None:
         with self._changing(label, film_id) as db:
@@ -171,11 +237,28 @@ class Editor:
     def _shape_ids(self, film_id: str) -> list[str]:
         return [row[0] for row in self._store.select("SELECT id FROM shapes WHERE film = ?", (film_id,))]
 
-    def _unused_id(self, film_id: str, level: str | None, number: int) -> str:
-        taken = partial(self._store.has, "shapes")
-        if level:
-            return free_id(f"{film_id}_{level}", taken)
-        return next(name for n in count(number) if not taken(name := f"{film_id}_{n}"))
+    def _accept(self, db: sqlite3.Connection, shape_ids: Sequence[str]) -> None:
+        """A shape stays doubtful for as long as its film has no facing."""
+        db.execute(
+            f"UPDATE shapes SET review = 'checked', reason = NULL, doubt = NULL WHERE id {IN_LIST}"
+            " AND review != 'checked' AND (SELECT facing FROM films WHERE films.id = film) NOT NULL",
+            listed(shape_ids),
+        )
+
+    def _existing(self, shape_ids: str | Iterable[str]) -> list[Shape]:
+        ids = [shape_ids] if isinstance(shape_ids, str) else list(shape_ids)
+        shapes = read_shapes(self._store, "id", ids)
+        for shape_id in set(ids) - {shape.id for shape in shapes}:
+            raise no_such_shape(self._store, shape_id)
+        return shapes
+
+    @contextmanager
+    def _changing_shapes(self, label: str, shapes: Sequence[Shape]) -> Iterator[sqlite3.Connection]:
+        with self._history.editing(label) as edit:
+            films = {shape.film.id for shape in shapes}
+            edit.film = min(films) if len(films) == 1 else None
+            edit.watch({("shapes", "id"): [shape.id for shape in shapes]})
+            yield edit.db
 
     @contextmanager
     def _changing(self, label: str, film_id: str, whole: bool = False) -> Iterator[sqlite3.Connection]:
@@ -190,6 +273,7 @@ def film_scope(film_id: str, name: str, shape_ids: list[str], with_picture: bool
         ("films", "id"): [film_id],
         ("pictures", "film"): [film_id] if with_picture else [],
         ("shapes", "film"): [film_id],
+        ("deleted_places", "film"): [film_id],
         ("grades", "shape"): shape_ids,
         ("deleted", "id"): [name, *shape_ids],
     }
@@ -203,7 +287,7 @@ def reorient(store: Store, db: sqlite3.Connection, film_id: str, **values: objec
 
 
 def _delete_shapes(db: sqlite3.Connection, ids: list[str]) -> None:
-    imported = f"SELECT 'shape', id, imported FROM shapes WHERE id {IN_LIST} AND imported NOT NULL"
+    imported = f"SELECT 'shape', id, coalesce(imported, '') FROM shapes WHERE id {IN_LIST}"
     db.execute(f"INSERT OR REPLACE INTO deleted {imported}", listed(ids))
     db.execute(f"DELETE FROM grades WHERE shape {IN_LIST}", listed(ids))
     db.execute(f"DELETE FROM shapes WHERE id {IN_LIST}", listed(ids))

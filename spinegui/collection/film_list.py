@@ -10,7 +10,9 @@ _PIECE = 5000
 _SELECT = f"""
     SELECT films.id, embedded OR image NOT NULL, subject,
         group_concat(iif(shapes.id IS NULL, NULL, coalesce(level, '')), char(31)),
-        group_concat(shapes.id, char(31))
+        group_concat(shapes.id, char(31)),
+        count(iif(review = 'unchecked' AND excluded IS NULL, 1, NULL)),
+        count(iif(review = 'doubtful' AND excluded IS NULL, 1, NULL))
     FROM films LEFT JOIN shapes ON shapes.film = films.id
     WHERE {{}} GROUP BY films.id ORDER BY films.id LIMIT {_PIECE}"""
 
@@ -22,6 +24,9 @@ class FilmEntry(NamedTuple):
     levels: tuple[str, ...]
     """One for each of its shapes, empty where a shape has none."""
     has_image: bool
+    unchecked: int = 0
+    doubtful: int = 0
+    """Both count shapes that wait for a person."""
 
 
 _Lines = dict[str, tuple[FilmEntry, str]]
@@ -36,7 +41,7 @@ class FilmList:
         self._lines: _Lines = {}
 
     def containing(self, text: str) -> list[FilmEntry]:
-        text = text.casefold()
+        text = _folded(text)
         with self._lock:
             if (state := self._store.state()) != self._state:
                 self._catch_up()
@@ -62,11 +67,20 @@ class FilmList:
     def _read(self, condition: str, parameters: tuple[str]) -> _Lines:
         return {
             film: (
-                FilmEntry(film, _levels(levels), bool(image)),
-                f"{film}\x1f{subject}\x1f{ids or ''}".casefold(),
+                FilmEntry(film, _levels(levels), bool(image), *waiting),
+                _folded(
+                    "\x1f".join([film, subject, ids or "", *(f"{film} {each}" for each in _levels(levels))])
+                ),
             )
-            for film, image, subject, levels, ids in self._store.select(_SELECT.format(condition), parameters)
+            for film, image, subject, levels, ids, *waiting in self._store.select(
+                _SELECT.format(condition), parameters
+            )
         }
+
+
+def _folded(text: str) -> str:
+    """So that `F000_L2` finds the label `F000 L2`."""
+    return text.casefold().replace("_", " ")
 
 
 @lru_cache(maxsize=1024)

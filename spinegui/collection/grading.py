@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 
 from spinegui.collection.history import History
@@ -13,10 +13,12 @@ from spinegui.records import Note, Value
 
 CORNERS = ("superior", "inferior")
 SCALES = {
-    "type": ("none", "claw", "traction", "both", "unreadable"),
+    "type": ("none", "claw", "traction", "both", "bridging", "unreadable"),
     "severity": ("slight", "moderate", "severe"),
 }
 DISPUTED = "disputed"
+DECIDING = " (deciding)"
+"""Ends the rater's name on a deciding read, which so stands beside that rater's own and travels in any table."""
 WITHOUT_SEVERITY = ("none", "unreadable")
 
 
@@ -41,6 +43,11 @@ class Grade:
             raise InputError(f"The {self.name} is one of {', '.join(SCALES[self.name])}, not {self.value!r}.")
 
     @property
+    def deciding(self) -> bool:
+        """It wins over the raters' votes, and is no part of their agreement."""
+        return self.rater.endswith(DECIDING)
+
+    @property
     def attribute(self) -> str:
         return own_name(f"{self.corner}_{self.name}" if self.corner else self.name)
 
@@ -61,19 +68,33 @@ def graded_attributes(
 
     With `by_rater`, each rater's own word is there too, as `superior_type@name`. None hides an imported value.
     """
-    votes: dict[tuple[str, str], Counter[Value]] = defaultdict(Counter)
+    said: dict[tuple[str, str], list[Grade]] = defaultdict(list)
     attributes: dict[str, dict[str, Value | None]] = defaultdict(dict)
     for grade in read_grades(store, ids):
         if grade.value is not None:
-            votes[grade.shape, grade.attribute][grade.value] += 1
+            said[grade.shape, grade.attribute].append(grade)
             if by_rater:
                 attributes[grade.shape][f"{grade.attribute}@{grade.rater}"] = grade.value
-    for (shape_id, name), counts in votes.items():
-        (value, most), *others = counts.most_common(2)
-        attributes[shape_id][name] = DISPUTED if others and others[0][1] == most else value
-    for graded in attributes.values():
-        graded |= {f"{c}_severity": None for c in CORNERS if graded.get(f"{c}_type") in WITHOUT_SEVERITY}
+    for (shape_id, name), grades in said.items():
+        attributes[shape_id][name] = _verdict(grades)
+    for (shape_id, _), types in said.items():
+        if types[0].name == "type" and (corner := types[0].corner):
+            name, graded = f"{corner}_severity", attributes[shape_id]
+            if graded[f"{corner}_type"] in WITHOUT_SEVERITY:
+                graded[name] = None
+            elif severities := said.get((shape_id, name)):
+                # Who sees no spur has voted on its severity too.
+                nil = [replace(grade, value=None) for grade in types if grade.value == "none"]
+                graded[name] = _verdict([*severities, *nil])
     return attributes
+
+
+def _verdict(grades: Sequence[Grade]) -> Value | None:
+    """The latest deciding read, else what most raters said."""
+    if deciding := [grade for grade in grades if grade.deciding]:
+        return max(deciding, key=lambda grade: grade.time).value
+    (value, most), *others = Counter(grade.value for grade in grades).most_common(2)
+    return DISPUTED if others and others[0][1] == most else value
 
 
 def merge_grades(store: Store, grades: Sequence[Grade]) -> int:
@@ -104,8 +125,16 @@ class Grades:
         self.set_values(shape_ids, corner, rater, values)
 
     def set_values(
-        self, shape_ids: Sequence[str], corner: str, rater: str, values: Mapping[str, Value | None]
+        self,
+        shape_ids: Sequence[str],
+        corner: str,
+        rater: str,
+        values: Mapping[str, Value | None],
+        deciding: bool = False,
     ) -> None:
+        """`set`, for any names. A `deciding` read settles what the raters dispute."""
+        if deciding and rater.strip():
+            rater = rater.strip().removesuffix(DECIDING) + DECIDING
         if corner and values.get("type") in WITHOUT_SEVERITY:
             values = {**values, "severity": None}
         now, spellings = timestamp(), Spellings(self._store)

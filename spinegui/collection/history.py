@@ -14,6 +14,7 @@ _KEYS = {
     "pictures": ("film",),
     "shapes": ("id",),
     "deleted": ("kind", "id", "imported"),
+    "deleted_places": ("film", "x", "y", "side"),
     "grades": ("shape", "corner", "rater", "name"),
     "queries": ("name",),
 }

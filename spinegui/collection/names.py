@@ -7,7 +7,7 @@ from spinegui.collection.store import Store, put
 from spinegui.geometry.measurements import MEASUREMENTS
 from spinegui.records import Unit
 
-DESCRIPTIVE = ("film", "subject", "level", "region", "source")
+DESCRIPTIVE = ("film", "subject", "level", "region", "source", "review")
 
 _UNIT_ENDINGS: dict[Unit, str] = {"mm": "mm", "mm at detector": "mm_at_detector", "px": "px"}
 
@@ -25,7 +25,19 @@ def _measurement_columns() -> dict[str, tuple[str, Unit | None]]:
 MEASURED = _measurement_columns()
 """Column name to (measurement, unit). A length has a column for each unit, so none pools two units."""
 
-_RESERVED = {*DESCRIPTIVE, *MEASURED, "shape_id", "rank", "distance", "mark", "span", "excluded", "query"}
+_RESERVED = {
+    *DESCRIPTIVE,
+    *MEASURED,
+    "shape_id",
+    "rank",
+    "distance",
+    "mark",
+    "span",
+    "excluded",
+    "query",
+    "reason",
+    "doubt",
+}
 
 
 def own_name(name: str) -> str:

@@ -32,6 +32,22 @@ def attributes_text(attributes: Mapping[str, Value]) -> str:
     return json.dumps(dict(attributes), separators=(",", ":")) if attributes else "{}"
 
 
+def new_shape_row(
+    shape_id: str, film_id: str, outline: Array, level: str | None, source: str
+) -> dict[str, Any]:
+    """For a shape made in the app, whose landmarks are still to be found."""
+    return {
+        "id": shape_id,
+        "film": film_id,
+        "level": level,
+        "source": source,
+        "attributes": "{}",
+        "corrected": 0,
+        "landmarks": pack(np.zeros((9, 2))),
+        "outline": pack(outline),
+    }
+
+
 def image_columns(store: Store, image: Path) -> dict[str, Any]:
     try:
         relative = Path(os.path.relpath(image, store.path.parent)).as_posix()
@@ -58,6 +74,9 @@ def film_of(row: Row | Mapping[str, Any], folder: Path | None = None) -> Film:
         turns=row["turns"],
         flipped=bool(row["flipped"]),
         attributes=json.loads(row["attributes"]),
+        fingerprint=row["fingerprint"],
+        outlined=bool(row["outlined"]),
+        reason=row["reason"],
     )
 
 
@@ -94,6 +113,9 @@ def _shape_of(row: Row, film: Film, grades: Mapping[str, Value | None]) -> Shape
         attributes={name: value for name, value in attributes.items() if value is not None},
         corrected=frozenset(n + 1 for n in range(corrected.bit_length()) if corrected >> n & 1),
         excluded=row["excluded"],
+        review=row["review"],
+        reason=row["reason"],
+        doubt=row["doubt"],
     )
 
 

@@ -1,4 +1,4 @@
--- Format version 1. Coordinates are little-endian float64 x, y pairs in image pixels.
+-- Format version 2. Coordinates are little-endian float64 x, y pairs in image pixels.
 
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 
@@ -19,8 +19,13 @@ CREATE TABLE films (
     unit TEXT NOT NULL,
     turns INTEGER NOT NULL,
     flipped INTEGER NOT NULL,
-    attributes TEXT NOT NULL     -- a JSON object
+    attributes TEXT NOT NULL,    -- a JSON object
+    patient TEXT,                -- keyed hash of its DICOM header's patient; empty for none, NULL if not read
+    outlined INTEGER,            -- set once the networks have been run on it
+    reason TEXT                  -- why they gave nothing searchable, until a person has seen to it
 );
+CREATE INDEX films_by_content ON films (fingerprint) WHERE fingerprint NOT NULL;
+CREATE INDEX films_to_review ON films (id) WHERE reason NOT NULL;
 
 CREATE TABLE pictures (film TEXT PRIMARY KEY, data BLOB NOT NULL);
 
@@ -34,9 +39,13 @@ CREATE TABLE shapes (
     imported TEXT,               -- digest of the outline in the file that it came from
     corrected INTEGER NOT NULL,  -- bit n - 1 is set when a user has placed landmark n
     landmarks BLOB NOT NULL,
-    outline BLOB NOT NULL
+    outline BLOB NOT NULL,
+    review TEXT NOT NULL DEFAULT 'checked',
+    reason TEXT,                 -- why it is doubtful
+    doubt REAL
 );
 CREATE INDEX shapes_by_film ON shapes (film, level, id);
+CREATE INDEX shapes_to_review ON shapes (film, review, doubt, excluded) WHERE review != 'checked';
 
 -- What a user has deleted, so that importing its file again does not bring it back.
 CREATE TABLE deleted (
@@ -44,6 +53,15 @@ CREATE TABLE deleted (
     id TEXT NOT NULL,
     imported TEXT NOT NULL,      -- a shape's digest, or a film's fingerprint
     PRIMARY KEY (id, kind, imported)
+) WITHOUT ROWID;
+
+-- Where deleted shapes lay, so that outlining the film again does not bring them back.
+CREATE TABLE deleted_places (
+    film TEXT NOT NULL,
+    x REAL NOT NULL,
+    y REAL NOT NULL,
+    side REAL NOT NULL,
+    PRIMARY KEY (film, x, y, side)
 ) WITHOUT ROWID;
 
 CREATE TABLE grades (
@@ -61,8 +79,23 @@ CREATE TABLE queries (
     query TEXT NOT NULL,         -- JSON
     marks TEXT NOT NULL,         -- JSON: shape id to true (right) or false (wrong)
     outline TEXT NOT NULL,       -- digest of the query's outline when it was saved
-    time TEXT NOT NULL
+    time TEXT NOT NULL,
+    other_marks TEXT NOT NULL DEFAULT '[]'  -- JSON: [spans, marks] for each other part that was judged
 );
+
+-- Networks taught on this collection.
+CREATE TABLE models (name TEXT PRIMARY KEY, data BLOB NOT NULL);
+
+-- Digests of the paths and contents of the files that were imported, which no export may replace.
+CREATE TABLE sources (mark TEXT PRIMARY KEY) WITHOUT ROWID;
+
+-- One for each row of films, pictures, shapes, grades, queries and models: see checksums.py.
+CREATE TABLE checksums (
+    kind TEXT NOT NULL,          -- the table
+    id TEXT NOT NULL,
+    value INTEGER NOT NULL,
+    PRIMARY KEY (kind, id)
+) WITHOUT ROWID;
 
 -- The last row names the collection's state. Its token tells apart copies that have gone separate
 -- ways, and the rows after a state are the shapes and films that have changed since.
@@ -92,8 +125,10 @@ CREATE TRIGGER film_changed AFTER UPDATE ON films
 BEGIN
     INSERT INTO changes (film) VALUES (new.id);
     INSERT INTO changes (shape) SELECT id FROM shapes WHERE film = new.id
-        AND (old.subject, old.facing, old.pixel_width, old.pixel_height, old.unit, old.turns, old.attributes)
-        IS NOT (new.subject, new.facing, new.pixel_width, new.pixel_height, new.unit, new.turns, new.attributes);
+        AND (old.subject, old.facing, old.pixel_width, old.pixel_height, old.unit, old.turns, old.attributes,
+            old.fingerprint)
+        IS NOT (new.subject, new.facing, new.pixel_width, new.pixel_height, new.unit, new.turns, new.attributes,
+            new.fingerprint);
 END;
 CREATE TRIGGER film_deleted AFTER DELETE ON films
 BEGIN INSERT INTO changes (film) VALUES (old.id); END;

@@ -19,7 +19,7 @@ from spinegui.records import Array, Film, Progress, Value
 from spinegui.workers import in_parallel
 
 _PIECE = 4000
-_SELECT = "SELECT id, film, level, source, excluded, attributes, landmarks, outline FROM shapes"
+_SELECT = "SELECT id, film, level, source, excluded, review, reason, doubt, attributes, landmarks, outline FROM shapes"
 _NOWHERE = pack(np.full((9, 2), np.nan))
 _CIRCLE = np.exp(2j * np.pi * np.arange(SAMPLES) / SAMPLES)[:, None].view(np.float64)
 """Samples that hold an unusable shape's row in the index."""
@@ -146,6 +146,8 @@ class _ColumnBuilder:
         if piece.grades:
             layers.append(([piece.grades.get(row["id"], {}) for row in piece.rows], of_row))
         codes = {name: self._encode(name, (row[name] or None for row in piece.rows)) for name in _OWN_COLUMNS}
+        doubts = (None if row["doubt"] is None else round(row["doubt"], 3) for row in piece.rows)
+        codes["doubt"] = self._encode("doubt", doubts)
         for sets, chosen in layers:
             for name in dict.fromkeys(name for each in sets for name in each):
                 above = self._encode(name, (each.get(name) for each in sets))[chosen]
@@ -172,7 +174,7 @@ class _ColumnBuilder:
 UNIT_COLUMN = " unit"
 """Users' attribute names are stripped, so this cannot be one of them."""
 
-_OWN_COLUMNS = ("level", "source", "excluded")
+_OWN_COLUMNS = ("level", "source", "excluded", "review", "reason")
 
 
 def _film_attributes(film: Film) -> dict[str, Value]:

@@ -10,13 +10,13 @@ from spinegui.collection.store import Store
 
 
 def note_sources(db: sqlite3.Connection, paths: Iterable[Path]) -> None:
-    db.executemany("INSERT OR IGNORE INTO settings VALUES (?, 'yes')", ((_name(path),) for path in paths))
+    db.executemany("INSERT OR IGNORE INTO sources VALUES (?)", ((_name(path),) for path in paths))
 
 
 def is_source(store: Store, path: Path) -> bool:
-    return store.setting(_name(path)) is not None
+    return bool(store.select("SELECT 1 FROM sources WHERE mark = ?", (_name(path),)))
 
 
 def _name(path: Path) -> str:
     """A digest, since a path can hold a patient's name."""
-    return f"source {digest(os.fsencode(os.path.normcase(os.path.realpath(path))))}"
+    return f"path {digest(os.fsencode(os.path.normcase(os.path.realpath(path))))}"

@@ -7,10 +7,13 @@ that a reader holds up a writer, so long jobs read in short pieces.
 
 import json
 import secrets
+import shutil
 import sqlite3
+import tempfile
 import threading
 import time
-from collections.abc import Iterable, Iterator, Mapping
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from importlib.resources import files
 from pathlib import Path
@@ -20,7 +23,7 @@ from spinegui.errors import CollectionError, ExportError, InputError
 from spinegui.formats.atomic import replacing
 from spinegui.records import Progress, no_progress
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"SPIN")
 WAIT_SECONDS = 120
 _WAIT_STEP = 0.2
@@ -38,6 +41,7 @@ _CAUSES = {
     sqlite3.SQLITE_CANTOPEN: "the file or its folder is read-only or out of reach",
     sqlite3.SQLITE_IOERR: "the disk is full or failing. Nothing was changed",
 }
+_UNWRITABLE = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM, sqlite3.SQLITE_FULL)
 
 
 class State(NamedTuple):
@@ -66,10 +70,13 @@ def update(db: sqlite3.Connection, table: str, key: str, /, **values: Any) -> No
 class Store:
     """An open collection file. Any thread may use it."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, read_only: bool = False) -> None:
         if not path.is_file():
             raise CollectionError(f"There is no collection at {path}.")
         self.path = path.resolve()
+        self._file = self.path
+        self.read_only = read_only
+        self._remove_copy: Callable[[], object] = lambda: None
         self._idle: list[sqlite3.Connection] = []
         self._held = threading.local()
         self._closed = False
@@ -100,8 +107,26 @@ class Store:
 
     def close(self) -> None:
         self._closed = True
-        while self._idle:
-            self._idle.pop().close()
+        self._disconnect()
+        self._remove_copy()
+
+    @property
+    def version(self) -> int:
+        return self.select("PRAGMA user_version")[0][0]
+
+    @contextmanager
+    def upgrading(self) -> Iterator[sqlite3.Connection]:
+        """`writing`, for a migration. A file that may not be written is from now on read through a copy."""
+        read_only = self.read_only or not self._is_writable()
+        if read_only:
+            self._switch_to_copy()
+        with self._transaction(("BEGIN IMMEDIATE",), "upgrade") as db:
+            number, token = self.state()
+            yield db
+            # No index of an earlier state fits, and each copy of that state comes to the same new one.
+            db.execute("DELETE FROM changes")
+            db.execute("INSERT INTO changes (number, token) VALUES (?, ?)", (number + 1, ~token))
+        self.read_only = read_only
 
     @contextmanager
     def watched(self, progress: Progress) -> Iterator[None]:
@@ -121,6 +146,8 @@ class Store:
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
         """All that is done inside is on disk when this ends, or none of it is."""
+        if self.read_only:
+            raise CollectionError(f"Cannot change {self.path.name}: {_CAUSES[sqlite3.SQLITE_READONLY]}.")
         with self._transaction(("BEGIN IMMEDIATE",), "change") as db:
             before = db.total_changes
             yield db
@@ -197,13 +224,40 @@ class Store:
                     raise
             getattr(self._held, "progress", no_progress)("Waiting for another program", 0, 0)
 
+    def _disconnect(self) -> None:
+        while self._idle:
+            self._idle.pop().close()
+
+    def _is_writable(self) -> bool:
+        """Found by trying, since permissions do not tell on a network share or on Windows."""
+        try:
+            with self._transaction(("BEGIN IMMEDIATE",), "change") as db:
+                db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        except CollectionError as error:
+            if getattr(error.__cause__, "sqlite_errorcode", 0) & 0xFF in _UNWRITABLE:
+                return False
+            raise
+        return True
+
+    def copy_to(self, path: Path) -> None:
+        """Write the present state into an empty file, through SQLite's backup interface."""
+        with self.reading() as db, closing(sqlite3.connect(path)) as copy:
+            db.backup(copy)
+
+    def _switch_to_copy(self) -> None:
+        folder = Path(tempfile.mkdtemp(prefix="spinegui-"))
+        self._remove_copy = weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        self.copy_to(folder / "copy")
+        self._disconnect()
+        self._file = folder / "copy"
+
     def _connection(self) -> sqlite3.Connection:
         try:
             return self._idle.pop()
         except IndexError:
-            if not self.path.is_file():  # Connecting would leave an empty file in its place.
+            if not self._file.is_file():  # Connecting would leave an empty file in its place.
                 raise CollectionError(f"{self.path.name} has been moved or deleted.") from None
-        db = sqlite3.connect(self.path, _WAIT_STEP, isolation_level=None, check_same_thread=False)
+        db = sqlite3.connect(self._file, _WAIT_STEP, isolation_level=None, check_same_thread=False)
         db.row_factory = sqlite3.Row
         # Readers are locked out from the first page written, so an import keeps up to 256 MB to itself.
         # SQLite takes a multiple of 256 pages for "never", which would keep it all in memory.
@@ -213,7 +267,7 @@ class Store:
     def _check_format(self) -> None:
         if self.select("PRAGMA application_id")[0][0] != APPLICATION_ID:
             raise CollectionError(f"Cannot read {self.path.name}: it is not a spinegui collection.")
-        if (version := self.select("PRAGMA user_version")[0][0]) > FORMAT_VERSION:
+        if (version := self.version) > FORMAT_VERSION:
             raise CollectionError(
                 f"{self.path.name} was saved by a newer spinegui (format {version}; this one reads up to "
                 f"{FORMAT_VERSION}). Upgrade spinegui to open it."

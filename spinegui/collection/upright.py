@@ -11,7 +11,7 @@ from spinegui.geometry.contour import Contour
 from spinegui.geometry.frames import upright_matrix
 from spinegui.geometry.landmarks import find_landmarks
 from spinegui.geometry.outlines import Outlines
-from spinegui.records import Array, Film, Shape, Sketch
+from spinegui.records import Array, Facing, Film, Shape, Sketch, opposite
 
 
 def contour_of(shape: Shape) -> Contour:
@@ -27,6 +27,10 @@ def sketch_of(contour: Contour) -> Sketch:
 
 def sketched_contour(sketch: Sketch) -> Contour:
     return Contour(clean_outline(np.array(sketch.ring)), np.array(sketch.landmarks))
+
+
+def turned_facing(facing: Facing, turns: int, new_turns: int) -> Facing:
+    return facing if turns // 2 == new_turns // 2 else opposite(facing)
 
 
 def to_pixels(points: Array, film: Film) -> Array:

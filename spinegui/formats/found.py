@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from spinegui.records import Array, Facing, Note, Source, Unit, Value
+from spinegui.records import Array, Facing, Note, Review, Source, Unit, Value
 
 if TYPE_CHECKING:
     from spinegui.imaging.probing import ImageInfo
@@ -50,6 +50,14 @@ class FoundShape:
     source: Source = "imported"
     attributes: Mapping[str, Value] = field(default_factory=dict)
     """Without missing values."""
+    doubt: str | None = None
+    """Why it may be no lateral vertebral body. Such a shape comes in as doubtful."""
+    review: Review | None = None
+    """What an export of ours says. Such a shape is not judged again."""
+    excluded: str | None = None
+    """Why a person left it out of searches."""
+    corrected: Mapping[int, tuple[float, float]] = field(default_factory=dict)
+    """The landmarks that a person placed: by number (1 to 9), x and y in image pixels."""
 
 
 @dataclass(frozen=True, slots=True)

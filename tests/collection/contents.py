@@ -6,7 +6,7 @@ from contextlib import closing
 
 from spinegui import Collection
 
-TABLES = ("films", "pictures", "shapes", "deleted", "grades", "queries")
+TABLES = ("films", "pictures", "shapes", "deleted", "deleted_places", "grades", "queries")
 
 
 def contents(collection):

@@ -21,9 +21,9 @@ def loose(tmp_path):
         collection.edit.calibrate("xray", (0, 0), (100, 0), 35)
         for level, outline in column(levels=("L1", "L2")).items():
             collection.edit.add_shape("xray", outline, level)
-        collection.edit.set_landmark("xray_L1", 2, (100, 40))
-        collection.edit.exclude("xray_L2", "blurred")
-        collection.grades.set(["xray_L1"], "superior", "AB", type="claw")
+        collection.edit.set_landmark("xray_1", 2, (100, 40))
+        collection.edit.exclude("xray_2", "blurred")
+        collection.grades.set(["xray_1"], "superior", "AB", type="claw")
         yield collection
 
 
@@ -31,7 +31,7 @@ def assert_work_is_there(collection, film_id, loose):
     film, first, second = collection.film(film_id), *collection.shapes_on(film_id)[:2]
     assert (film.facing, film.flipped, film.unit, film.spacing) == ("right", True, "mm", (0.35, 0.35))
     assert first.corrected == {2}
-    np.testing.assert_allclose(first.landmarks[1], loose.shape("xray_L1").landmarks[1])
+    np.testing.assert_allclose(first.landmarks[1], loose.shape("xray_1").landmarks[1])
     assert first.attributes["superior_type"] == "claw"
     assert second.excluded == "blurred"
     assert collection.images.read(film_id).pixels.shape == (480, 240)
@@ -41,7 +41,7 @@ def test_a_film_comes_with_all_its_work_as_one_step(study, loose):
     before = contents(study)
     assert study.adopt(loose, "xray") == "xray"
     assert_work_is_there(study, "xray", loose)
-    assert "xray_L1" in ids(study.search("F000_L1", part="whole", top=100))
+    assert "xray_1" in ids(study.search("F000_L1", part="whole", top=100))
     after = contents(study)
     assert study.history.undo().film == "xray"
     assert contents(study) == before
@@ -60,7 +60,7 @@ def test_another_film_of_the_same_name_stays_apart(empty, loose, tmp_path):
     empty.import_sources(write_picture(tmp_path / "y" / "xray.png", seed=5), facing="left")
     empty.edit.add_shape("xray", body(9), "L1")
     assert empty.adopt(loose, "xray") == "xray-2"
-    assert [shape.id for shape in empty.shapes_on("xray-2")] == ["xray-2_L1", "xray-2_L2"]
+    assert [shape.id for shape in empty.shapes_on("xray-2")] == ["xray-2_1", "xray-2_2"]
     assert empty.film("xray-2").subject == "xray-2"
     assert_work_is_there(empty, "xray-2", loose)
     assert empty.film("xray").facing == "left"
@@ -70,10 +70,10 @@ def test_the_same_film_is_merged(empty, loose, tmp_path):
     empty.import_sources(shutil.copy(tmp_path / "x" / "xray.png", tmp_path / "copy.png"), facing="right")
     empty.edit.add_shape("copy", column()["L1"], "L1")
     empty.edit.add_shape("copy", column()["L4"], "L4")
-    empty.grades.set(["copy_L1"], "inferior", "CD", type="none")
+    empty.grades.set(["copy_1"], "inferior", "CD", type="none")
     before = contents(empty)
     assert empty.adopt(loose, "xray") == "copy"
-    assert [shape.id for shape in empty.shapes()] == ["copy_L1", "copy_L2", "copy_L4"]
+    assert [shape.label for shape in empty.shapes_on("copy")] == ["copy L1", "copy L2", "copy L4"]
     assert_work_is_there(empty, "copy", loose)
     assert {grade.rater for grade in empty.grades.of()} == {"AB", "CD"}
     empty.history.undo()

@@ -69,10 +69,11 @@ def test_a_new_edit_ends_redo(study):
 
 
 def test_new_shapes_get_a_proposed_level_and_ids_never_change(study):
-    assert study.edit.add_shape("F000", body(50, (120, 480))) == "F000_L5"
-    assert study.edit.add_shape("F000", body(51), "l1") == "F000_L1-2"
-    study.edit.set_level("F000_L1-2", "T12")
-    assert (study.shape("F000_L1-2").level, study.shape("F000_L1-2").source) == ("T12", "simulated")
+    assert study.edit.add_shape("F000", body(50, (120, 480))) == "F000_5"
+    assert study.shape("F000_5").label == "F000 L5"
+    assert study.edit.add_shape("F000", body(51), "l1") == "F000_2"
+    study.edit.set_level("F000_2", "T12")
+    assert (study.shape("F000_2").level, study.shape("F000_2").source) == ("T12", "simulated")
 
 
 def test_a_placed_landmark_wins_until_it_is_reset(study):
@@ -125,9 +126,12 @@ def test_outlining_needs_a_facing(empty, tmp_path):
     ("ours", "theirs"),
     [
         (lambda c: c.edit.set_level("F000_L1", "T1"), lambda c: c.edit.set_level("F000_L1", "T2")),
-        (EDITS["add"], lambda c: c.grades.set(["F000_L5"], "", "CD", genant=1)),
+        (EDITS["add"], lambda c: c.grades.set(["F000_5"], "", "CD", genant=1)),
         (lambda c: c.edit.delete_shape("F000_L1"), lambda c: c.edit.delete_film("F000")),
-        (lambda c: c.edit.delete_shape("F000_L1"), lambda c: c.edit.add_shape("F000", body(7), "L1")),
+        (
+            lambda c: c.edit.delete_shape("F000_L1"),
+            lambda c: c.import_sources(c.path.with_name("outlines.csv"), replace=True),
+        ),
     ],
 )
 def test_undo_never_destroys_what_another_program_did(study, ours, theirs):

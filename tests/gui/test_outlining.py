@@ -108,7 +108,8 @@ def test_levels_are_proposed_and_repeats_flagged(start, study, dicom, simulated)
     app.dialog.fields["Level"].setCurrentText("l 2")
     app.press("OK")
     assert (app.workspace.chosen.id, app.workspace.chosen.shape.level) == (first, "L2")
-    assert outline_by_corners(app, simulated.vertebrae[3]) == "IM0001_L4"
+    outline_by_corners(app, simulated.vertebrae[3])
+    assert app.workspace.chosen.shape.label == "IM0001 L4"
     app.command("level")
     app.dialog.fields["Level"].setCurrentText("L2")
     app.press("OK")
@@ -145,7 +146,7 @@ def test_polygon(app, study):
         app.click(at)
     app.key(Qt.Key.Key_Backspace)
     app.key(Qt.Key.Key_Return)
-    drawn = study.shape("F000_L4")
+    drawn = study.shape("F000_4")
     np.testing.assert_allclose(drawn.outline, outline, atol=1)
 
 

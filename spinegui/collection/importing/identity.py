@@ -56,7 +56,7 @@ def plan_films(store: Store, found: Found, progress: Progress) -> list[PlannedFi
     return planned
 
 
-def _new_film(film: FoundFilm, film_id: str, patients: dict[str, str]) -> PlannedFilm:
+def _new_film(film: FoundFilm, film_id: str, patients: dict[bytes, str]) -> PlannedFilm:
     subject = film.subject or film_id
     if not film.subject and film.info and film.info.patient:
         subject = patients.setdefault(film.info.patient, f"P-{secrets.token_hex(6)}")

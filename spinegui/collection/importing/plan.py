@@ -5,8 +5,8 @@ from pathlib import Path
 from sqlite3 import Row
 from typing import Literal
 
-from spinegui.collection.edits import turned_facing
 from spinegui.collection.names import Spellings
+from spinegui.collection.upright import turned_facing
 from spinegui.formats.found import FoundFilm, FoundShape
 from spinegui.records import Facing, Film, Note, Value
 

@@ -15,9 +15,8 @@ from spinegui.collection.upright import renew_landmarks
 from spinegui.formats.found import FoundShape
 from spinegui.records import Note, Value
 
-_INSERT = (
-    "INTO shapes (id, film, level, source, excluded, attributes, imported, corrected, landmarks, outline)"
-)
+_INSERT = """INSERT INTO shapes (id, film, level, source, excluded, attributes, imported, corrected, landmarks,
+    outline, review, reason) VALUES (?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?, ?)"""
 
 
 class Saver:
@@ -39,9 +38,7 @@ class Saver:
             report.film_ids.append(film.id)
         replacing = [shape for shape in prepared.new if shape.replaces]
         self._db.executemany("DELETE FROM shapes WHERE id = ?", [(shape.found.id,) for shape in replacing])
-        self._db.executemany(
-            f"INSERT {_INSERT} VALUES (?, ?, ?, ?, ?, ?, ?, 0, ?, ?)", map(self._row, prepared.new)
-        )
+        self._db.executemany(_INSERT, map(self._row, prepared.new))
         renew_landmarks(self._store, [film.id for film in gaining if film.stored])
         self._updater.shapes(
             {
@@ -106,7 +103,7 @@ class Saver:
 
     def _row(self, shape: NewShape) -> tuple[Any, ...]:
         found, old = shape.found, shape.replaces
-        level, excluded, attributes = found.level, None, self._text(found.attributes)
+        level, excluded, attributes = found.level, found.excluded, self._text(found.attributes)
         if old:
             level, excluded, attributes = old["level"], old["excluded"], old["attributes"]
         outline = pack(shape.outline)
@@ -120,6 +117,8 @@ class Saver:
             shape.imported,
             shape.landmarks,
             outline,
+            found.review or ("doubtful" if found.doubt else "checked"),
+            found.doubt,
         )
 
     def _text(self, attributes: Mapping[str, Value]) -> str:

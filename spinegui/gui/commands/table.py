@@ -30,7 +30,7 @@ class Menu(NamedTuple):
 
 
 C = Command
-_TYPE_KEYS = dict(zip(SCALES["type"], "NCTBU", strict=True))
+_TYPE_KEYS = dict(zip(SCALES["type"], "NCTBRU", strict=True))
 _DELETE = "Backspace" if sys.platform == "darwin" else "Del"  # A Mac's key called delete is Backspace.
 
 # A command that changes an outline or how it is matched takes Ctrl or an F key, so stray typing does no harm.

@@ -46,7 +46,7 @@ def test_importing_again_overwrites_no_edit_and_resurrects_no_deletion(study, tm
     edit.exclude("F001_L1", "blurred")
     edit.delete_shape("F001_L2")
     edit.delete_shape("F002_L1")
-    assert edit.add_shape("F002", body(98), "L1") == "F002_L1"
+    assert edit.add_shape("F002", body(98), "L1") == "F002_1"
     edit.delete_film("F003")
     edit.set_facing("F004", "left")
     edit.turn("F005", 1)
