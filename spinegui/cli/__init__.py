@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from spinegui import __version__
-from spinegui.cli import collecting, evaluating, importing, searching
+from spinegui.cli import collecting, evaluating, exporting, importing, searching
 from spinegui.cli.terminal import failures_as_messages, prepare_streams
 
 
@@ -39,7 +39,13 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[importing.import_, *collecting.COMMANDS, *searching.COMMANDS, evaluating.evaluate],
+    commands=[
+        importing.import_,
+        *collecting.COMMANDS,
+        *searching.COMMANDS,
+        *exporting.COMMANDS,
+        evaluating.evaluate,
+    ],
     invoke_without_command=True,
     subcommand_metavar="[PATH | COMMAND [ARGS]...]",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},

@@ -1,4 +1,4 @@
-"""The commands that look after a collection: `info`, `export`, `grades`, `locate` and `demo`."""
+"""The commands that look after a collection: `info`, `locate` and `demo`."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from spinegui.cli import options
-from spinegui.cli.terminal import list_refused, say, watching
+from spinegui.cli.terminal import say, watching
 from spinegui.errors import InputError
 
 _MOST_LISTED = 40
@@ -38,47 +38,6 @@ def _summary_lines(summary: Mapping[str, Any]) -> Iterator[str]:
         yield f"{name.replace('_', ' ').capitalize()}: {f'{value:,}' if isinstance(value, int) else value}"
 
 
-@click.command(short_help="Write outlines, measurements, attributes or grades.")
-@options.collection
-@click.argument("output", type=options.PATH)
-@click.option(
-    *("--as", "kind"),
-    type=click.Choice(["outlines", "shapes", "labelme", "grades"], case_sensitive=False),
-    help="outlines: one row a vertex. shapes: one row a shape, with landmarks and measurements. "
-    "labelme: one file a film. grades: one row a shape, corner and rater.",
-)
-@options.coded
-def export(path: Path, output: Path, kind: Any, coded: bool) -> None:
-    """Write a collection to OUTPUT.
-
-    Without --as, a .csv, .tsv or .xlsx file gets the outline table, which imports again unchanged; a .json
-    file gets one record a shape; and a folder gets LabelMe files.
-    """
-    is_folder = output.is_dir() or not output.suffix
-    kind = kind or ("labelme" if is_folder else "shapes" if output.suffix.lower() == ".json" else "outlines")
-    with options.opened(path) as (study, progress):
-        from spinegui.reports.shapes import export_shapes
-
-        export_shapes(study, output, kind, coded, progress)
-    say(f"Wrote {output} ({kind}).", aside=True)
-
-
-@click.command(short_help="Take in a colleague's grades.")
-@options.collection
-@click.argument("source", type=options.PATH)
-def grades(path: Path, source: Path) -> None:
-    """Import the grades in SOURCE: a colleague's copy of the collection, or a table of grades.
-
-    No rater overwrites another. Of two grades by one rater, the later stands.
-    """
-    with options.opened(path) as (study, _):
-        from spinegui.reports.grades import import_grades
-
-        count, notes = import_grades(study, source)
-    say(f"New or changed grades: {count:,}.")
-    list_refused(notes)
-
-
 @click.command(short_help="Find images that have been moved.")
 @options.collection
 @click.argument("folder", type=options.PATH)
@@ -105,4 +64,4 @@ def demo(folder: Path) -> None:
     say(f'  spinegui search "{path}" {FIRST_QUERY.shape_id} --part {FIRST_QUERY.spans[0].part}')
 
 
-COMMANDS = (info, export, grades, locate, demo)
+COMMANDS = (info, locate, demo)

@@ -44,7 +44,13 @@ def _flag(name: str, text: str) -> Decorator:
 
 
 collection = click.argument("path", metavar="COLLECTION", type=PATH)
-coded = _flag("--coded", "Put codes in place of ids and file names.")
+keep = click.option(
+    "--keep",
+    metavar="ATTRIBUTE",
+    multiple=True,
+    help="An attribute to hold in spite of the codes. Repeatable.",
+)
+coded = _together(_flag("--coded", "Put codes in place of ids, and hold only what names nobody."), keep)
 figure_size = _together(
     click.option("--width-mm", default=180.0, show_default=True, help="The width of a figure."),
     click.option("--dpi", default=300, show_default=True, help="The resolution of a figure."),

@@ -1,6 +1,7 @@
 """Writing files so that a failure leaves the earlier ones of those names whole."""
 
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -38,7 +39,7 @@ class Stage:
                 self.current, earlier = target, None
                 exists = target.exists()
                 if exists and len(done) + 1 < len(self._drafts):
-                    earlier = shutil.copy2(target, self._hide(target))
+                    shutil.copy2(target, earlier := self._hide(target))
                 if draft is None:
                     target.unlink(missing_ok=True)
                 else:
@@ -53,7 +54,7 @@ class Stage:
         except BaseException:
             for target, earlier in done.items():
                 with suppress(OSError):
-                    Path(earlier).replace(target) if earlier else target.unlink()
+                    earlier.replace(target) if earlier else target.unlink()
             raise
 
     def clear(self) -> None:
@@ -96,7 +97,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 def is_draft(path: Path) -> bool:
     """Whether this is a file that a `Stage` is writing, or that one left when its program was killed."""
-    return path.name.startswith(".") and ".partial" in path.name
+    return re.fullmatch(r"\.[0-9a-f]{12}\.partial(\.\w+)?", path.name) is not None
 
 
 def unwritable(path: Path, error: OSError) -> ExportError:

@@ -49,5 +49,10 @@ def spans_words(spans: Iterable[Span]) -> str:
     return _listed([span_words(span) + f" (weight {span.weight:g})" * (span.weight != 1) for span in spans])
 
 
+def same_part(spans: Iterable[Span], others: Iterable[Span]) -> bool:
+    """Whether two drags took in the same anatomy, so that marks made on one hold for the other."""
+    return set(map(span_words, spans)) == set(map(span_words, others))
+
+
 def _listed(names: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from spinegui.collection import Collection
+from spinegui.collection.disclosure import Disclosure
 from spinegui.errors import InputError, LimitError, QueryError
 from spinegui.formats.cells import is_missing, keyword, parse_number
 from spinegui.formats.table_writer import Row
 from spinegui.formats.tables import read_rows
 from spinegui.records import Note, Progress, Query, no_progress
-from spinegui.reports.privacy import Disclosure
 from spinegui.reports.provenance import collection_record, search_record
 from spinegui.reports.results import PLAIN, Tabulator, write_with_record
 
@@ -113,6 +113,8 @@ class Batch:
     record: dict[str, Any]
     """The settings of every query that ran."""
     refused: list[Note]
+    notice: str = ""
+    """What was left out, if the batch is coded."""
 
     @property
     def ran(self) -> int:
@@ -128,9 +130,10 @@ def run_batch(
     queries: Sequence[Query | Note],
     progress: Progress = no_progress,
     coded: bool = False,
+    keep: Sequence[str] = (),
 ) -> Batch:
     """A query that cannot run is listed in `refused`, and the rest run."""
-    catalogue, shown = collection.catalogue(progress), Disclosure(collection, coded)
+    catalogue, shown = collection.catalogue(progress), Disclosure(collection, coded, keep)
     tabulator = Tabulator(catalogue, shown, numbered=True)
     rows: list[Row] = []
     records, refused = [], []
@@ -147,7 +150,7 @@ def run_batch(
         rows += tabulator.rows(result, PLAIN, progress, number)
         records.append({"query_number": number, **search_record(result, shown)})
     record = {**collection_record(catalogue, shown), "refused": len(refused), "queries": records}
-    return Batch(tabulator.columns, rows, record, refused)
+    return Batch(tabulator.columns, rows, record, refused, shown.notice)
 
 
 def export_batch(

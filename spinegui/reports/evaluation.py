@@ -7,13 +7,13 @@ import numpy as np
 
 from spinegui.collection import Collection
 from spinegui.collection.catalogue import Catalogue
+from spinegui.collection.disclosure import Disclosure
 from spinegui.collection.filters import Filter, select
 from spinegui.errors import QueryError
 from spinegui.records import Array, Method, Progress, Query, Span, SpanLike, Value, no_progress
 from spinegui.reports.classes import UNSETTLED, Classes, draw_queries
 from spinegui.reports.evaluation_report import ALL, APPROACHES, ClassScore, Evaluation
 from spinegui.reports.intervals import estimate
-from spinegui.reports.privacy import Disclosure
 from spinegui.reports.provenance import simulated_label
 
 __all__ = ["Evaluation", "evaluate"]

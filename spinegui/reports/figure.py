@@ -12,13 +12,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from spinegui.collection import Collection, Result
+from spinegui.collection.disclosure import Disclosure
 from spinegui.collection.importing.plan import counted
 from spinegui.errors import ExportError, LimitError
 from spinegui.records import Array, Facing, Progress, no_progress
 from spinegui.reports import drawing
 from spinegui.reports.drawing import FAINT_INK, FIGURE_ENDINGS, INK, MM_A_POINT, MM_AN_INCH, wrapped
 from spinegui.reports.panels import Panel, make_panels, query_side, read_pictures
-from spinegui.reports.privacy import Disclosure
 from spinegui.reports.provenance import restrictions, simulated_label, spans_text
 from spinegui.reports.results import PLAIN, ExportOptions, listed_matches
 from spinegui.reports.targets import check_target
@@ -90,7 +90,11 @@ def export_figure(
     matches = listed[: count or MOST_PANELS]
     if len(matches) > MOST_PANELS:
         raise LimitError(f"A figure shows at most {MOST_PANELS} matches, not {len(matches):,}.")
-    attribute = attribute and result.scorer.catalogue.resolve(attribute)
+    shown, attribute = (
+        options.disclosure(collection),
+        attribute and result.scorer.catalogue.resolve(attribute),
+    )
+    attribute = attribute if attribute and shown.allows(attribute) else None
     side = query_side(collection, result)
     panels = make_panels(collection, result, matches, side, options, attribute)
     grid = _Grid.of(width_mm, len(panels))
@@ -98,7 +102,7 @@ def export_figure(
     pictures, unread = read_pictures(collection, panels, size, progress)
 
     ranked = sum(match.rank is not None for match in matches)
-    title, settings = _heading(result, Disclosure(collection, options.coded), ranked, options)
+    title, settings = _heading(result, shown, ranked, options)
     key = [
         f"Orange: the matched span. d: distance. A: anterior, on the {side} in every panel.",
         "⇄: film mirrored to face as the query does." * any(panel.mirrored for panel in panels),

@@ -9,13 +9,13 @@ from pathlib import Path
 import numpy as np
 
 from spinegui.collection import Collection
+from spinegui.collection.disclosure import Disclosure
 from spinegui.collection.grading import SCALES, Grade, timestamp
 from spinegui.errors import InputError
 from spinegui.formats.cells import column_key, keyword, parse_value
 from spinegui.formats.film_fields import ATTRIBUTE_PREFIX
 from spinegui.formats.table_writer import Row
 from spinegui.records import Note, Progress, Value, no_progress
-from spinegui.reports.privacy import Disclosure
 
 _KEY = ("shape_id", "corner", "rater")
 _TAIL = ("withdrawn", "time", "source", "collection")
@@ -27,7 +27,8 @@ def grade_table(
     """`time` is that of the row's latest grade. `withdrawn` names those that the rater has taken back."""
     groups: dict[tuple[str, str, str], dict[str, Grade]] = defaultdict(dict)
     for grade in collection.grades.of():
-        groups[grade.shape, grade.corner, grade.rater][grade.name] = grade
+        if shown.allows(grade.attribute):
+            groups[grade.shape, grade.corner, grade.rater][grade.name] = grade
     names = [*SCALES, *sorted({name for group in groups.values() for name in group} - set(SCALES))]
     catalogue = collection.catalogue(progress)
     rows: list[Row] = []

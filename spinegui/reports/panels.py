@@ -8,7 +8,6 @@ from spinegui.collection.upright import contour_of, sketched_contour
 from spinegui.errors import ExportError, InputError
 from spinegui.geometry.contour import Contour
 from spinegui.records import Array, Facing, Progress, Shape, Span, Value
-from spinegui.reports.privacy import Disclosure
 from spinegui.reports.results import MARKS, ExportOptions
 from spinegui.reports.thumbnails import framed, is_mirrored, picture
 from spinegui.workers import in_parallel
@@ -44,7 +43,7 @@ def make_panels(
     attribute: str | None,
 ) -> list[Panel]:
     """The query's, and then one for each match."""
-    query, shown, marks = result.query, Disclosure(collection, options.coded), options.marks_of(result)
+    query, shown, marks = result.query, options.disclosure(collection), options.marks_of(result)
     ids = [*[query.shape_id] * (not query.sketch), *(match.shape_id for match in matches)]
     shapes = {shape.id: shape for shape in collection.shapes(ids)}
     if gone := [shape_id for shape_id in ids if shape_id not in shapes]:

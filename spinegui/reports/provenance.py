@@ -6,10 +6,10 @@ from typing import Any
 from spinegui import __version__
 from spinegui.collection import Result
 from spinegui.collection.catalogue import Catalogue
+from spinegui.collection.disclosure import Disclosure
 from spinegui.collection.importing.plan import counted
 from spinegui.collection.saved_queries import query_settings
 from spinegui.records import Query, Span
-from spinegui.reports.privacy import Disclosure
 
 _METHODS = {
     "combined": "a sum of Procrustes distance and the cost of aligning Multiple Open Triangles by dynamic programming",
@@ -75,6 +75,7 @@ def collection_record(catalogue: Catalogue, disclosure: Disclosure) -> dict[str,
         "shapes": catalogue.count,
         "data": simulated_label(catalogue),
         "coded": disclosure.coded,
+        "attributes_left_out": len(disclosure.left_out),
     }
 
 
@@ -86,6 +87,6 @@ def search_record(result: Result, disclosure: Disclosure) -> dict[str, Any]:
         "query": query_settings(disclosure.query(result.query)),
         "searched": result.searched,
         "left_out_for_missing_values": result.missing,
-        "remarks": list(disclosure.remarks(result.remarks)),
+        "remarks": disclosure.remarks(result.remarks),
         "methods_sentence": methods_sentence(result, disclosure),
     }

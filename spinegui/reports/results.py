@@ -10,10 +10,10 @@ import numpy as np
 
 from spinegui.collection import Collection, Match, Result
 from spinegui.collection.catalogue import Catalogue
-from spinegui.formats.atomic import replacing
-from spinegui.formats.table_writer import ENDINGS, Row, write_table
+from spinegui.collection.disclosure import Disclosure
+from spinegui.formats.atomic import replacing, replacing_together
+from spinegui.formats.table_writer import ENDINGS, Row, stage_table
 from spinegui.records import Progress, Span, no_progress
-from spinegui.reports.privacy import Disclosure
 from spinegui.reports.provenance import collection_record, methods_sentence, search_record, simulated_label
 from spinegui.reports.targets import check_target
 
@@ -38,7 +38,12 @@ class ExportOptions:
     """Shape id to True (right) or False (wrong), beside those that the query was refined with."""
     only_marked: bool = False
     coded: bool = False
-    """Put codes in place of ids and file names."""
+    """Put codes in place of ids and file names, and hold only the values that are known to name nobody."""
+    keep: Sequence[str] = ()
+    """Further attributes for a coded export to hold."""
+
+    def disclosure(self, collection: Collection) -> Disclosure:
+        return Disclosure(collection, self.coded, self.keep)
 
     def marks_of(self, result: Result) -> dict[str, bool]:
         query = result.query
@@ -72,14 +77,15 @@ class Tabulator:
     def __init__(self, catalogue: Catalogue, disclosure: Disclosure, numbered: bool = False) -> None:
         """With `numbered`, a column tells the queries of a batch apart."""
         self._disclosure = disclosure
-        self._names = [*_DESCRIBING, *catalogue.attribute_names]
+        attributes = list(filter(disclosure.allows, catalogue.attribute_names))
+        self._names = [*_DESCRIBING, *attributes]
         self._measurements = catalogue.measurement_names
         label = simulated_label(catalogue)
         self._label = [label] if label else []
         head = ["rank", "shape_id", "distance", *["query_number"] * numbered, *_DESCRIBING, "span"]
         tail = [*self._measurements, "mark", "query", "query_span", "collection", "mode", "method"]
         tail += ["data"] * len(self._label)
-        self.columns = [*head, *distinct_names(catalogue.attribute_names, [*head, *tail]), *tail]
+        self.columns = [*head, *distinct_names(attributes, [*head, *tail]), *tail]
 
     def rows(
         self, result: Result, options: ExportOptions, progress: Progress, number: int | None = None
@@ -130,7 +136,7 @@ def result_table(
     collection: Collection, result: Result, options: ExportOptions = PLAIN, progress: Progress = no_progress
 ) -> tuple[list[str], list[Row]]:
     """Columns and rows. A marked shape that is not among the ranked has a distance and no rank."""
-    tabulator = Tabulator(result.scorer.catalogue, Disclosure(collection, options.coded))
+    tabulator = Tabulator(result.scorer.catalogue, options.disclosure(collection))
     return tabulator.columns, tabulator.rows(result, options, progress)
 
 
@@ -142,7 +148,7 @@ def export_result(
     progress: Progress = no_progress,
 ) -> list[Path]:
     """Writes CSV, TSV, XLSX or JSON by the ending of `path`, and returns the files written."""
-    shown = Disclosure(collection, options.coded, progress)
+    shown = options.disclosure(collection)
     record = {
         **collection_record(result.scorer.catalogue, shown),
         **search_record(result, shown),
@@ -170,9 +176,9 @@ def write_with_record(
         return [path]
     beside = path.with_suffix(".query.json")
     check_target(collection, beside, ENDINGS)
-    with replacing(beside) as temporary:
-        _write_json(temporary, record, None, progress)
-        write_table(path, columns, rows, progress)
+    with replacing_together() as stage:
+        _write_json(stage(beside), record, None, progress)
+        stage_table(stage, path, columns, rows, progress)
     return [path, beside]
 
 

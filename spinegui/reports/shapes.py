@@ -1,12 +1,13 @@
 """Exports of a whole collection: its outlines, one row a shape, or its grades."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal, get_args
 
 import numpy as np
 
 from spinegui.collection import Collection
+from spinegui.collection.disclosure import Disclosure
 from spinegui.errors import ExportError
 from spinegui.formats.labelme_writer import write_labelme
 from spinegui.formats.outline_table_writer import write_outline_table
@@ -14,9 +15,8 @@ from spinegui.formats.table_writer import ENDINGS, Row, write_table
 from spinegui.progress import watched
 from spinegui.records import Film, Progress, Shape, no_progress
 from spinegui.reports.grades import grade_table
-from spinegui.reports.privacy import Disclosure
 from spinegui.reports.results import distinct_names
-from spinegui.reports.targets import check_target
+from spinegui.reports.targets import check_target, clear_folder
 
 Kind = Literal["outlines", "labelme", "shapes", "grades"]
 
@@ -30,25 +30,32 @@ def export_shapes(
     kind: Kind = "outlines",
     coded: bool = False,
     progress: Progress = no_progress,
-) -> None:
-    """`path` is a folder for `labelme`, and otherwise a table whose ending picks its format."""
+    *,
+    keep: Sequence[str] = (),
+) -> str:
+    """`path` is a folder for `labelme`, and otherwise a table whose ending picks its format.
+
+    Returns a sentence on what a coded export has left out, or nothing. `keep` names attributes to hold anyway.
+    """
     path = Path(path)
     if kind not in get_args(Kind):
         raise ExportError(f"What is exported is one of {', '.join(get_args(Kind))}, not {kind!r}.")
     if kind != "labelme":
         check_target(collection, path, tuple(e for e in ENDINGS if (kind, e) != ("outlines", ".json")))
-    elif path.is_file():
-        raise ExportError(f"LabelMe files go into a folder, and {path.name} is a file. Choose another name.")
-    shown = Disclosure(collection, coded, progress)
+    shown = Disclosure(collection, coded, keep, progress)
     if kind == "grades":
         write_table(path, *grade_table(collection, shown, progress), progress)
     elif kind == "shapes":
         write_table(path, *_shape_table(collection, shown, progress))
     elif kind == "outlines":
         shapes = map(shown.shape, _watched(collection, progress))
-        write_outline_table(path, shapes, _stated_attributes(collection))
+        write_outline_table(path, shapes, list(filter(shown.allows, _stated_attributes(collection))))
     else:
+        clear_folder(
+            path, {shown.id(film.id) for film in collection.films() if film.levels} if coded else None
+        )
         _export_labelme(collection, path, shown, progress)
+    return shown.notice
 
 
 def _watched(collection: Collection, progress: Progress) -> Iterator[Shape]:
@@ -79,7 +86,10 @@ def _shape_table(
     collection: Collection, shown: Disclosure, progress: Progress
 ) -> tuple[list[str], Iterator[Row]]:
     catalogue = collection.catalogue(progress)
-    attributes, measurements = catalogue.attribute_names, catalogue.measurement_names
+    attributes, measurements = (
+        list(filter(shown.allows, catalogue.attribute_names)),
+        catalogue.measurement_names,
+    )
     tail = [*measurements, *_LANDMARKS, "collection"]
 
     def rows() -> Iterator[Row]:

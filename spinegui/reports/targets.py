@@ -1,10 +1,12 @@
 """The files that an export must never replace."""
 
+from collections.abc import Container
 from contextlib import suppress
 from pathlib import Path
 
 from spinegui.collection import Collection
-from spinegui.errors import ExportError, InputError
+from spinegui.errors import ExportError
+from spinegui.formats.atomic import is_draft, unwritable
 from spinegui.formats.table_writer import ENDINGS
 
 
@@ -20,9 +22,8 @@ def check_target(collection: Collection, path: Path, endings: tuple[str, ...]) -
         raise ExportError(f"There is no folder {path.parent}. Create it, or choose another place.")
     if not path.is_file():
         return
-    for entry in collection.films() if _may_be_image(path) else ():
-        if entry.has_image and (image := collection.film(entry.id).image) and _same_file(path, image):
-            raise ExportError(f"{path.name} is the image of the film {entry.id}. Choose another name.")
+    if (film_id := collection.film_with_image(path)) is not None:
+        raise ExportError(f"{path.name} is the image of the film {film_id}. Choose another name.")
     if collection.came_from(path):
         raise ExportError(f"{path.name} is one of the files that were imported. Choose another name.")
 
@@ -34,16 +35,31 @@ def check_batch_target(collection: Collection, path: Path, queries: Path) -> Non
     check_target(collection, path, ENDINGS)
 
 
+def clear_folder(folder: Path, codes: Container[str] | None) -> None:
+    """Ready a folder for one file a film, by deleting the drafts that a killed export has left.
+
+    For a coded export, `codes` are its films'. Whatever else lay in the folder would be sent along with it.
+    """
+    if folder.is_file():
+        raise ExportError(
+            f"LabelMe files go into a folder, and {folder.name} is a file. Choose another name."
+        )
+    try:
+        entries = sorted(folder.iterdir()) if folder.is_dir() else []
+        for path in entries:
+            is_ours = codes is None or (path.stem in codes and path.suffix in (".json", ".png"))
+            if not (is_ours or is_draft(path)):
+                raise ExportError(
+                    f"{folder} holds {path.name}, which is no part of this coded export and would be sent "
+                    "along with it. Choose an empty folder."
+                )
+        for path in filter(is_draft, entries):
+            path.unlink()
+    except OSError as error:
+        raise unwritable(folder, error) from None
+
+
 def _same_file(one: Path, other: Path) -> bool:
     with suppress(OSError):
         return one.samefile(other)
     return False
-
-
-def _may_be_image(path: Path) -> bool:
-    """Spares a table that is being written again the look through every film."""
-    from spinegui.imaging.probing import probe_image
-
-    with suppress(InputError):
-        return probe_image(path) is not None
-    return True

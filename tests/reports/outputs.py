@@ -38,11 +38,17 @@ def export_everything(study, result, folder, options, attribute=None):
         export_result(study, result, folder / f"result.{ending}", options)
     export_figure(study, result, folder / "figure.svg", options=options, attribute=attribute)
     queries = [result.query, Query.of("no such " + result.query.shape_id, part="whole")]
-    export_batch(study, run_batch(study, queries, coded=options.coded), folder / "batch.csv")
+    export_batch(
+        study, run_batch(study, queries, coded=options.coded, keep=options.keep), folder / "batch.csv"
+    )
     for kind in ("outlines", "shapes", "grades"):
-        export_shapes(study, folder / f"{kind}.csv", kind, options.coded)
-    export_shapes(study, folder / "labelme", "labelme", options.coded)
-    files = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*") if path.is_file()}
+        export_shapes(study, folder / f"{kind}.csv", kind, options.coded, keep=options.keep)
+    export_shapes(study, folder / "labelme", "labelme", options.coded, keep=options.keep)
+    files = {
+        path.relative_to(folder).as_posix(): path
+        for path in folder.rglob("*")
+        if path.suffix not in ("", ".png")
+    }
     return {name: f"{name}\n{_text(path)}".lower() for name, path in files.items()}
 
 

@@ -17,7 +17,7 @@ def test_cells_as_people_type_them(out):
         ";;;;;;;;",
         "c;;;NA;;;;;",
     ]
-    (out / "q.csv").write_text("\r\n".join(lines), "utf-8-sig")
+    (out / "q.csv").write_bytes("\r\n".join(lines).encode("utf-8-sig"))
     shared = {"top": 9, "other_subjects": True, "where": ["sex=female"]}
     assert read_queries(out / "q.csv", {"part": "whole", **shared}) == [
         Query.of("007", part="anterior-superior", **shared | {"top": 5}, max_distance=0.125, method="dp"),

@@ -40,7 +40,7 @@ def test_a_colleagues_grades_come_in_and_overwrite_nobody(study, colleague, out,
     study.grades.set(["F000_L1"], "superior", "reader 1", type="traction")
     wanted = said(study) | said(colleague)
     if name != "copy.spine":
-        export_shapes(colleague, out / name, "grades", coded)
+        export_shapes(colleague, out / name, "grades", coded, keep=["time"] * coded)
     assert import_grades(study, out / name) == (7, [])
     assert said(study) == wanted
     assert import_grades(study, out / name) == (0, [])
@@ -66,7 +66,7 @@ def test_a_typed_table_with_bad_rows(study, out):
         "F000_L3;superior;reader 2;claw;;;yesterday",
         "F999_L1;superior;reader 2;claw;;;",
     ]
-    (out / "a.csv").write_text("\r\n".join(lines), "utf-16")
+    (out / "a.csv").write_bytes("\r\n".join(lines).encode("utf-16"))
     count, notes = import_grades(study, out / "a.csv")
     assert (count, [note.subject for note in notes]) == (3, ["a.csv, row 3", "a.csv, row 4", "F999_L1"])
     assert set(said(study).values()) == {"claw", "slight", 1.5}

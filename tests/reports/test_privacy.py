@@ -3,8 +3,11 @@ import json
 import pytest
 
 from spinegui import Collection
-from spinegui.reports.privacy import Disclosure
+from spinegui.collection.disclosure import Disclosure
+from spinegui.errors import ExportError, SpineError
+from spinegui.formats.atomic import Stage
 from spinegui.reports.results import ExportOptions
+from spinegui.reports.shapes import export_shapes
 from tests.imaging.dicom_files import write_dicom
 from tests.making import column, pixels_of, shape_rows, write_labelme, write_rows
 from tests.reports.outputs import collection_of, export_everything, read_csv
@@ -80,17 +83,65 @@ def test_a_coded_export_holds_no_id_or_file_name(clinic, out, where):
     assert json.loads((out / "result.query.json").read_text())["query"]["relevant"] == [code]
 
 
-def test_a_column_that_repeats_short_ids_is_coded_and_a_grade_is_not(tmp_path):
+@pytest.fixture
+def people(tmp_path):
+    """Made-up people. An income is also a film's id, and the last person's cells are in the wrong columns."""
+    details = [
+        {"Patient Name": "Testname A", "MRN": 4401234, "born": "1950-01-01", "Age": 60, "sex": "F"},
+        {"Patient Name": "Testname B", "MRN": 4411234, "born": "1930-01-02", "Age": 97, "sex": "male"},
+        {"Patient Name": "Testname C", "MRN": 4421234, "Age": "1950-01-03", "sex": "Testname C"},
+    ]
     shapes = [
-        {**row, "subject": n // 4 + 1, "participant": n // 4 + 1, "genant": n % 4}
+        {**row, "age": None, **details[n // 4], "film": 75000 + n // 4, "income": 75000, "genant": n % 4}
         for n, row in enumerate(shape_rows(3))
     ]
-    with collection_of(tmp_path, shapes) as study:
-        shown = Disclosure(study, coded=True)
-        assert shown.value("participant", 2) == shown.value("subject", "2") == study.coded("2")
-        assert shown.value("genant", 2) == 2
+    shapes[-1]["level"] = "Testname"
+    with collection_of(tmp_path, [{k: v for k, v in row.items() if k != "age"} for row in shapes]) as study:
+        study.grades.set(["F000_L2"], "", "AB", score=3, comment="ring Testname")
+        study.grades.set(["F000_L2"], "superior", "AB", type="claw")
+        study.edit.exclude("F001_L1", "Testname moved")
+        yield study
+
+
+@pytest.mark.parametrize("where", ["Patient Name!=Testname B", "sex!=Testname", "MRN=4401234", "MRN=1"])
+def test_a_coded_export_holds_only_what_is_known_to_be_safe(people, out, where):
+    result = people.search("F000_L1", part="anterior", where=[where])
+    texts = export_everything(people, result, out, ExportOptions(coded=True), "Patient Name")
+    assert not holding(texts, ["Testname", "Patient", "4401234", "4411234", "1950-", "1930-", "income"])
+
+
+def test_what_is_safe_or_kept_is_held_as_it_is_and_the_rest_is_named(people, out):
+    notice = export_shapes(people, out / "a.csv", "shapes", coded=True, keep=["INCOME"])
+    rows = {row["shape_id"]: row for row in read_csv(out / "a.csv")}
+    wanted = {"Age": "60", "sex": "F", "genant": "1", "level": "L2", "income": "75000"}
+    wanted |= {"score": "3", "score@AB": "3", "superior_type": "claw"}
+    assert wanted.items() <= rows[people.coded("F000_L2")].items()
+    assert [rows[people.coded("F001_L1")][name] for name in ("Age", "excluded")] == ["90", "excluded"]
+    lost = {"Patient Name", "MRN", "born", "comment", "excluded", "level", "Age", "sex"}
+    assert set(Disclosure(people, True, ["income"]).left_out) == lost
+    assert all(name in notice for name in lost) and "income" not in notice
+
+
+@pytest.mark.parametrize(
+    ("coded", "name", "cause"),
+    [(False, "MRN", "Only a coded"), (True, "film", "cannot be kept"), (True, "incme", "Did you mean")],
+)
+def test_keeping_what_cannot_be_kept_is_refused(people, out, coded, name, cause):
+    with pytest.raises(SpineError, match=cause):
+        export_shapes(people, out / "a.csv", "shapes", coded, keep=[name])
+
+
+def test_coded_labelme_files_never_lie_beside_others(people, out):
+    export_shapes(people, out / "earlier", "labelme")
+    with pytest.raises(ExportError, match=r"75000\.json.*empty folder"):
+        export_shapes(people, out / "earlier", "labelme", coded=True)
+    export_shapes(people, out / "coded", "labelme", coded=True)
+    before = sorted((out / "coded").iterdir())
+    Stage()(out / "coded" / "75000.json").write_text("what a killed export leaves")
+    export_shapes(people, out / "coded", "labelme", coded=True)
+    assert sorted((out / "coded").iterdir()) == before
 
 
 @pytest.mark.parametrize("text", ["L4/L5", "mg/dl", "3/4/2021", "and / or", "n/a", r"A\F", "grade 1.5"])
 def test_text_that_is_no_path_is_kept(study, text):
-    assert Disclosure(study, coded=True).value("sex", text) == text
+    assert Disclosure(study).value("sex", text) == text

@@ -3,28 +3,33 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QSpinBox, QWidget
+from PySide6.QtWidgets import QApplication, QComboBox, QSpinBox, QWidget
 
 from spinegui.collection import Collection, Result
+from spinegui.collection.disclosure import Disclosure
 from spinegui.errors import ExportError
 from spinegui.gui.commands.actions import Actions
+from spinegui.gui.dialogs.coded_choice import CodedChoice
 from spinegui.gui.dialogs.dialogs import Dialogs
-from spinegui.gui.dialogs.prompts import ask_form
+from spinegui.gui.dialogs.import_dialog import TABLES
+from spinegui.gui.dialogs.prompts import ask_form, present
+from spinegui.gui.dialogs.report import ReportDialog
 from spinegui.gui.results.panel import ResultsPanel
 from spinegui.gui.state.home import Home
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.workspace import Workspace
-from spinegui.gui.widgets import tick_box
-from spinegui.records import MAX_TOP, Progress, Query
+from spinegui.records import MAX_TOP, Note, Progress, Query
 
 if TYPE_CHECKING:
     from spinegui.reports.results import ExportOptions
 
 TABLE_KINDS = {"csv": "CSV", "xlsx": "Excel workbook", "json": "JSON", "tsv": "Tab-separated"}
 FIGURE_KINDS = {"pdf": "PDF", "png": "PNG", "tif": "TIFF", "svg": "SVG"}
+_BATCH_SETTINGS = ("mode", "method", "anywhere", "where", "other_subjects", "one_per_subject", "corners_only")
 _SHAPE_KINDS = {
     "One row a shape: landmarks, measurements, attributes": "shapes",
     "Outline table: one row a vertex": "outlines",
@@ -42,19 +47,14 @@ class _Wish:
     marks: Mapping[str, bool]
     only_marked: bool = False
     coded: bool = False
+    keep: tuple[str, ...] = ()
 
     def fulfil(self, progress: Progress) -> "tuple[Result, ExportOptions]":
         from spinegui.reports.results import ExportOptions
 
         return self.collection.run(self.query, progress), ExportOptions(
-            self.marks, self.only_marked, self.coded
+            self.marks, self.only_marked, self.coded, self.keep
         )
-
-
-def coded_box(home: Home) -> QCheckBox:
-    box = tick_box("Coded ids (file names can hold patients' names)", checked=home.get("coded", False))
-    box.toggled.connect(lambda checked: home.set("coded", checked))
-    return box
 
 
 class Exporting:
@@ -70,17 +70,27 @@ class Exporting:
         self._dialogs, self._home, self._workspace = dialogs, home, workspace
         self._search, self._results = search, results
         bind = actions.bind
-        bind("export_results", self._ask_results, lambda: search.page)
-        bind("export_figure", self._ask_figure, lambda: search.page)
+        bind("batch", partial(self._with_choice, self._ask_batch), workspace.has_collection)
+        bind("export_results", partial(self._with_choice, self._ask_results), lambda: search.page)
+        bind("export_figure", partial(self._with_choice, self._ask_figure), lambda: search.page)
         bind("copy", self._copy_table, lambda: search.page)
         bind("copy_methods", self._copy_methods, lambda: search.page)
-        bind("export_shapes", self._ask_shapes, workspace.has_collection)
+        bind("export_shapes", partial(self._with_choice, self._ask_shapes), workspace.has_collection)
 
     def _refuse_if_blind(self) -> None:
         if self._results.blind:
             raise ExportError(
                 "An export shows ranks and others' grades. Leave blind grading first (Shift+B)."
             )
+
+    def _with_choice(self, ask: Callable[[CodedChoice], object]) -> None:
+        self._refuse_if_blind()
+        collection = self._workspace.required
+        self._dialogs.run(
+            "Reading attributes",
+            lambda progress: Disclosure(collection, True, (), progress).left_out,
+            lambda left_out: ask(CodedChoice(self._home, left_out)),
+        )
 
     def _wish(self) -> _Wish:
         self._refuse_if_blind()
@@ -94,12 +104,13 @@ class Exporting:
     def _ask(
         self,
         title: str,
+        coded: CodedChoice,
         kinds: Mapping[str, str],
         more: Mapping[str, QWidget],
         most: int,
         write: Callable[[_Wish, Path], object],
     ) -> None:
-        wish, rows, coded = self._wish(), QComboBox(), coded_box(self._home)
+        wish, rows = self._wish(), QComboBox()
         rows.addItems(["The best matches", f"The {len(wish.marks)} marked"][: 1 + bool(wish.marks)])
         count = QSpinBox(minimum=1, maximum=most, value=wish.query.top)
         rows.currentIndexChanged.connect(lambda index: count.setEnabled(index == 0))
@@ -107,7 +118,7 @@ class Exporting:
         def choose_file() -> None:
             marked = rows.currentIndex() == 1
             query = wish.query if marked else replace(wish.query, top=count.value())
-            final = replace(wish, query=query, only_marked=marked, coded=coded.isChecked())
+            final = replace(wish, query=query, only_marked=marked, coded=coded.coded, keep=coded.keep)
             name = "matches" if final.coded else re.sub(r"[^\w-]+", "_", query.shape_id)[:80] + "_matches"
             self._dialogs.chooser.new_file(title, name, kinds, lambda path: write(final, path))
 
@@ -115,7 +126,7 @@ class Exporting:
             self._dialogs.window, title, "", {"Rows": rows, "How many": count, **more, "": coded}, choose_file
         )
 
-    def _ask_results(self) -> None:
+    def _ask_results(self, coded: CodedChoice) -> None:
         name = self._search.name
 
         def write(wish: _Wish, path: Path) -> None:
@@ -131,9 +142,9 @@ class Exporting:
 
             self._dialogs.run("Exporting", work, done)
 
-        self._ask("Export the result list", TABLE_KINDS, {}, MAX_TOP, write)
+        self._ask("Export the result list", coded, TABLE_KINDS, {}, MAX_TOP, write)
 
-    def _ask_figure(self) -> None:
+    def _ask_figure(self, coded: CodedChoice) -> None:
         home, attribute = self._home, self._search.extras.attribute
         width = QSpinBox(minimum=40, maximum=400, suffix=" mm", value=home.get("width", 180))
         resolution = QSpinBox(
@@ -155,14 +166,52 @@ class Exporting:
                 "Drawing the figure", work, lambda _: self._workspace.say(f"Wrote {path.name}.")
             )
 
-        self._ask("Export a figure", FIGURE_KINDS, {"Width": width, "Resolution": resolution}, 200, write)
+        self._ask(
+            "Export a figure", coded, FIGURE_KINDS, {"Width": width, "Resolution": resolution}, 200, write
+        )
+
+    def _ask_batch(self, coded: CodedChoice) -> None:
+        collection, dialogs = self._workspace.required, self._dialogs
+        defaults = {name: getattr(self._search.query, name) for name in _BATCH_SETTINGS}
+
+        def run(coding: tuple[bool, tuple[str, ...]], table: Path, output: Path) -> None:
+            def work(progress: Progress) -> tuple[str, list[Note]]:
+                from spinegui.reports.batch import export_batch, read_queries, run_batch
+                from spinegui.reports.targets import check_batch_target
+
+                check_batch_target(collection, output, table)
+                batch = run_batch(collection, read_queries(table, defaults), progress, *coding)
+                export_batch(collection, batch, output, progress)
+                return f"Wrote {len(batch.rows):,} rows to {output.name}. {batch.notice}", batch.refused
+
+            dialogs.run(
+                "Running the queries", work, lambda outcome: present(ReportDialog(dialogs.window, *outcome))
+            )
+
+        def choose_files() -> None:
+            coding = coded.coded, coded.keep
+
+            def choose_output(table: Path) -> None:
+                dialogs.chooser.new_file(
+                    "The result table", "results", TABLE_KINDS, partial(run, coding, table)
+                )
+
+            dialogs.chooser.file("The queries", TABLES, choose_output)
+
+        text = (
+            "The table has one row a query, with the columns shape_id and part or span. "
+            "The filters and the method that are set now apply to every row."
+        )
+        ask_form(dialogs.window, "Run a table of queries", text, {"": coded}, choose_files)
 
     def _copy(self, what: str, text_of: Callable[[Collection, Result, "ExportOptions"], str]) -> None:
         wish = self._wish()
 
         def copied(text: str) -> None:
             QApplication.clipboard().setText(text)
-            self._workspace.say(f"Copied {what}{', with coded ids' if wish.coded else ''}.")
+            self._workspace.say(
+                f"Copied {what}{', coded and with only what names nobody' if wish.coded else ''}."
+            )
 
         self._dialogs.run(
             "Copying", lambda progress: text_of(wish.collection, *wish.fulfil(progress)), copied
@@ -179,28 +228,26 @@ class Exporting:
 
     def _copy_methods(self) -> None:
         def text_of(collection: Collection, result: Result, options: "ExportOptions") -> str:
-            from spinegui.reports.privacy import Disclosure
             from spinegui.reports.provenance import methods_sentence
 
-            return methods_sentence(result, Disclosure(collection, options.coded))
+            return methods_sentence(result, options.disclosure(collection))
 
         self._copy("a sentence for Methods", text_of)
 
-    def _ask_shapes(self) -> None:
-        self._refuse_if_blind()
+    def _ask_shapes(self, coded: CodedChoice) -> None:
         collection = self._workspace.required
-        kinds, coded = QComboBox(), coded_box(self._home)
+        kinds = QComboBox()
         kinds.addItems(list(_SHAPE_KINDS))
 
         def choose_file() -> None:
             kind: Any = _SHAPE_KINDS[kinds.currentText()]
-            with_codes = coded.isChecked()
+            with_codes, keep = coded.coded, coded.keep
 
             def write(path: Path) -> None:
                 def work(progress: Progress) -> None:
                     from spinegui.reports.shapes import export_shapes
 
-                    export_shapes(collection, path, kind, with_codes, progress)
+                    export_shapes(collection, path, kind, with_codes, progress, keep=keep)
 
                 self._dialogs.run("Exporting", work, lambda _: self._workspace.say(f"Wrote {path.name}."))
 

@@ -1,7 +1,7 @@
-"""Work beyond one search: saved queries, batches and evaluation."""
+"""Work beyond one search: saved queries and evaluation."""
 
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,13 +13,11 @@ from spinegui.collection.saved_queries import SavedQuery
 from spinegui.collection.upright import sketched_contour
 from spinegui.errors import InputError, QueryError
 from spinegui.gui.commands.actions import Actions
-from spinegui.gui.commands.exporting import FIGURE_KINDS, TABLE_KINDS, coded_box
+from spinegui.gui.commands.exporting import FIGURE_KINDS, TABLE_KINDS
 from spinegui.gui.commands.going import Going
 from spinegui.gui.dialogs.dialogs import Dialogs
 from spinegui.gui.dialogs.evaluation import EvaluationDialog, EvaluationForm
-from spinegui.gui.dialogs.import_dialog import TABLES
 from spinegui.gui.dialogs.prompts import Form, ask, ask_form, present
-from spinegui.gui.dialogs.report import ReportDialog
 from spinegui.gui.results.panel import ResultsPanel
 from spinegui.gui.state.home import Home
 from spinegui.gui.state.open_film import Body, unstored_body
@@ -27,12 +25,10 @@ from spinegui.gui.state.page import Origin
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.workspace import Workspace
 from spinegui.gui.widgets import button
-from spinegui.records import Note, Progress
+from spinegui.records import Progress
 
 if TYPE_CHECKING:
     from spinegui.reports.evaluation import Evaluation
-
-_BATCH_SETTINGS = ("mode", "method", "anywhere", "where", "other_subjects", "one_per_subject", "corners_only")
 
 
 class Studies:
@@ -53,7 +49,6 @@ class Studies:
         bind = actions.bind
         bind("save_query", partial(self._with_saved, self._ask_name), lambda: search.page)
         bind("saved_queries", partial(self._with_saved, self._list_saved), workspace.has_collection)
-        bind("batch", self._ask_batch, workspace.has_collection)
         bind(
             "evaluate",
             lambda: dialogs.with_names(workspace.required, self._ask_evaluation),
@@ -135,45 +130,6 @@ class Studies:
         search.set_marks({**saved.marks, **(search.marks if search.name in search.unsaved_marks else {})})
         search.marks_kept(search.name, saved.marks)
         self._going.to_query()
-
-    def _ask_batch(self) -> None:
-        collection, coded = self._workspace.required, coded_box(self._home)
-        defaults = {
-            name: value for name, value in asdict(self._search.query).items() if name in _BATCH_SETTINGS
-        }
-
-        def run(table: Path, output: Path) -> None:
-            with_codes = self._home.get("coded", False)
-
-            def work(progress: Progress) -> tuple[str, list[Note]]:
-                from spinegui.reports.batch import export_batch, read_queries, run_batch
-                from spinegui.reports.targets import check_batch_target
-
-                check_batch_target(collection, output, table)
-                batch = run_batch(collection, read_queries(table, defaults), progress, with_codes)
-                export_batch(collection, batch, output, progress)
-                return f"Wrote {len(batch.rows):,} rows to {output.name}.", batch.refused
-
-            self._dialogs.run(
-                "Running the queries",
-                work,
-                lambda outcome: present(ReportDialog(self._dialogs.window, *outcome)),
-            )
-
-        def choose_output(table: Path) -> None:
-            self._dialogs.chooser.new_file("The result table", "results", TABLE_KINDS, partial(run, table))
-
-        text = (
-            "The table has one row a query, with the columns shape_id and part or span. "
-            "The filters and the method that are set now apply to every row."
-        )
-        ask_form(
-            self._dialogs.window,
-            "Run a table of queries",
-            text,
-            {"": coded},
-            lambda: self._dialogs.chooser.file("The queries", TABLES, choose_output),
-        )
 
     def _ask_evaluation(self, names: list[str]) -> None:
         collection = self._workspace.required

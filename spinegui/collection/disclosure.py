@@ -1,0 +1,196 @@
+"""What an export may say of ids, file names and attributes, any of which can hold a patient's name."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cache, cached_property, lru_cache
+from typing import TYPE_CHECKING
+
+from spinegui.collection.columns import CodedColumn
+from spinegui.collection.filters import Filter
+from spinegui.collection.safe_values import OLDEST, RULES, Rule, capped_age, is_grade, is_number
+from spinegui.errors import ExportError
+from spinegui.formats.names import file_name, film_name
+from spinegui.records import Film, Progress, Query, Shape, Value, no_progress
+
+if TYPE_CHECKING:
+    from spinegui.collection import Collection
+
+IDS = ("shape_id", "film", "subject", "collection")
+WITHHELD_FILTER = "(a filter that is left out)"
+
+_REASONS = ("excluded", "reason")
+_ROOTED_PATH = re.compile(r"(?<![\w/\\.])(?:[A-Za-z]:[\\/]|\\\\|~/|\.\.?[\\/]|/(?=[^/\s]+/))(?:.*[\\/])?")
+_PLAIN_REMARK = re.compile(r"Left out because [a-z ']+: [\d,]+\.|The trees [a-z ,]+\.")
+
+
+class Disclosure:
+    """What an export shows of a collection. No export shows a folder.
+
+    A `coded` one has codes in place of ids and file names, and holds only the values that are known to name
+    nobody, and the attributes that are named in `keep`.
+    """
+
+    def __init__(
+        self,
+        collection: Collection,
+        coded: bool = False,
+        keep: Iterable[str] = (),
+        progress: Progress = no_progress,
+    ) -> None:
+        self.coded = coded
+        self._collection = collection
+        self._catalogue = collection.catalogue(progress)
+        self._kept = {self._keepable(name) for name in ([keep] if isinstance(keep, str) else keep)}
+        self._rule = cache(self._find_rule)
+        self._film: tuple[Film, Film] | None = None
+
+    def id(self, text: str) -> str:
+        """A shape's, film's or subject's id, or a file's name."""
+        return self._collection.coded(text) if self.coded else _without_folders(text)
+
+    @cached_property
+    def collection_name(self) -> str:
+        return self.id(self._collection.path.name)
+
+    def allows(self, name: str) -> bool:
+        """Whether an export has a column for this attribute or measurement."""
+        return not self.coded or name in IDS or self._is_kept(name) or self._rule(name) is not None
+
+    def value(self, name: str, value: Value | None) -> Value | None:
+        """An attribute's, grade's or measurement's value; None if it is withheld."""
+        if value is None:
+            return None
+        if not self.coded or self._is_kept(name):
+            return _without_folders(value) if isinstance(value, str) else value
+        if name in IDS:
+            return self.id(str(value))
+        if name == "excluded":
+            return name
+        if not ((rule := self._rule(name)) and rule(value)):
+            return None
+        return capped_age(value) if name.casefold() == "age" else value
+
+    def shape(self, shape: Shape) -> Shape:
+        """Built field by field, so that no field is passed on unawares."""
+        level, excluded = self.value("level", shape.level), self.value("excluded", shape.excluded)
+        attributes = {name: self.value(name, value) for name, value in shape.attributes.items()}
+        return Shape(
+            id=self.id(shape.id),
+            film=self.film(shape.film),
+            level=None if level is None else str(level),
+            source=shape.source,
+            outline=shape.outline,
+            landmarks=shape.landmarks,
+            attributes={name: value for name, value in attributes.items() if value is not None},
+            corrected=shape.corrected,
+            excluded=None if excluded is None else str(excluded),
+        )
+
+    def film(self, film: Film) -> Film:
+        """Without its attributes, which its shapes carry."""
+        last = self._film
+        if last is None or last[0] is not film:
+            shown = Film(
+                id=self.id(film.id),
+                subject=self.id(film.subject),
+                facing=film.facing,
+                image=None if self.coded else film.image,
+                embedded=film.embedded and not self.coded,
+                spacing=film.spacing,
+                unit=film.unit,
+                turns=film.turns,
+                flipped=film.flipped,
+            )
+            self._film = last = film, shown
+        return last[1]
+
+    def query(self, query: Query) -> Query:
+        return replace(
+            query,
+            shape_id=self.id(query.shape_id),
+            where=tuple(map(self._filter, query.where)),
+            relevant=tuple(map(self.id, query.relevant)),
+            irrelevant=tuple(map(self.id, query.irrelevant)),
+            skip=tuple(map(self.id, query.skip)),
+        )
+
+    def remarks(self, remarks: Iterable[str]) -> list[str]:
+        """Coded, only those that are known to quote no id or value."""
+        if not self.coded:
+            return list(map(_without_folders, remarks))
+        withheld = "A remark is left out, since it may name somebody. Search without codes to see it."
+        return list(dict.fromkeys(text if _PLAIN_REMARK.fullmatch(text) else withheld for text in remarks))
+
+    @cached_property
+    def left_out(self) -> list[str]:
+        """The attributes of which some or all values are withheld or changed. `keep` brings them back."""
+        names = dict.fromkeys(["level", *self._catalogue.attribute_names, *_REASONS]) if self.coded else ()
+        lost = [name for name in names if any(self.value(name, v) != v for v in self._values(name))]
+        return list(dict.fromkeys(map(self._without_rater, lost)))
+
+    @property
+    def notice(self) -> str:
+        """`left_out` as a sentence for the user. Empty if there is nothing to say."""
+        listed = ", ".join(map(self._loss, self.left_out))
+        return listed and f"Left out of the coded export: {listed}."
+
+    def _loss(self, name: str) -> str:
+        if name in _REASONS:
+            return f"{name} (why a shape is {'excluded' if name == 'excluded' else 'doubtful'})"
+        if not (rule := self._rule(name)):
+            return name
+        if all(map(rule, self._values(name))):
+            return f"{name} above {OLDEST} (given as {OLDEST})"
+        return f"{name} (values that are not known to be safe)"
+
+    def _values(self, name: str) -> Iterable[Value]:
+        column = self._catalogue.column(name)
+        return column.counts(self._catalogue.present) if isinstance(column, CodedColumn) else ()
+
+    def _keepable(self, typed: str) -> str:
+        if not self.coded:
+            raise ExportError(f"Only a coded export leaves attributes out. Code it, or do not keep {typed}.")
+        name = typed if typed in (*IDS, *_REASONS) else self._catalogue.resolve(typed)
+        if name in IDS:
+            raise ExportError(f"A coded export has a code for every {name}, so that cannot be kept.")
+        return name
+
+    def _is_kept(self, name: str) -> bool:
+        return bool(self._kept) and not self._kept.isdisjoint((name, self._without_rater(name)))
+
+    def _without_rater(self, name: str) -> str:
+        return self._graded.get(name, name) if "@" in name else name
+
+    def _find_rule(self, name: str) -> Rule | None:
+        """What tells this column's safe values. None for a column that is left out."""
+        if rule := RULES.get(name.casefold()):
+            return rule
+        if not isinstance(self._catalogue.column(name), CodedColumn):
+            return is_number  # A measurement.
+        return is_grade if name in self._graded and all(map(is_grade, self._values(name))) else None
+
+    @cached_property
+    def _graded(self) -> dict[str, str]:
+        """The columns that grades make, each with the attribute that is graded."""
+        grades = self._collection.grades.of()
+        return {name: g.attribute for g in grades for name in (g.attribute, f"{g.attribute}@{g.rater}")}
+
+    def _filter(self, text: str) -> str:
+        typed = Filter.parse(text, self._catalogue.names)
+        name = self._catalogue.resolve(typed.name)
+        if not self.coded or name in IDS or self._is_kept(name):
+            values = tuple(value and str(self.value(name, value)) for value in typed.values)
+            return text if values == typed.values else str(Filter(name, typed.sign, values))
+        rule = self._rule(name)
+        return text if rule and all(map(rule, filter(None, typed.values))) else WITHHELD_FILTER
+
+
+@lru_cache(maxsize=4096)
+def _without_folders(text: str) -> str:
+    if "/" not in text and "\\" not in text:
+        return text
+    is_file = len(film_name(text)) < len(file_name(text)) and "." in text
+    return file_name(text) if is_file else _ROOTED_PATH.sub("", text)

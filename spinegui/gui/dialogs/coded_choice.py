@@ -1,0 +1,50 @@
+"""Whether an export is coded, and which of the attributes that it would leave out it is to keep."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+
+from spinegui.gui.state.home import Home
+from spinegui.gui.widgets import column, label, tick_box
+
+_ROWS_IN_VIEW = 7
+
+
+class KeepList(QWidget):
+    """The ticks are never remembered: a name that is safe in one collection may not be in the next."""
+
+    def __init__(self, left_out: Sequence[str]) -> None:
+        super().__init__()
+        self.names = QListWidget()
+        for name in left_out:
+            QListWidgetItem(name, self.names).setCheckState(Qt.CheckState.Unchecked)
+        rows = min(len(left_out), _ROWS_IN_VIEW)
+        self.names.setFixedHeight(rows * self.names.sizeHintForRow(0) + 2 * self.names.frameWidth() + 6)
+        text = "These attributes are left out. Tick any that names nobody, to keep it."
+        self.setLayout(column(label(text if left_out else "No attribute is left out.", "dim"), self.names))
+        self.names.setVisible(bool(left_out))
+
+    @property
+    def ticked(self) -> tuple[str, ...]:
+        items = map(self.names.item, range(self.names.count()))
+        return tuple(item.text() for item in items if item.checkState() == Qt.CheckState.Checked)
+
+
+class CodedChoice(QWidget):
+    def __init__(self, home: Home, left_out: Sequence[str]) -> None:
+        super().__init__()
+        self.box = tick_box("Coded ids, and only what names nobody", checked=home.get("coded", False))
+        self.list = KeepList(left_out)
+        self.setLayout(column(self.box, self.list))
+        self.list.setEnabled(self.coded)
+        self.box.toggled.connect(self.list.setEnabled)
+        self.box.toggled.connect(lambda checked: home.set("coded", checked))
+
+    @property
+    def coded(self) -> bool:
+        return self.box.isChecked()
+
+    @property
+    def keep(self) -> tuple[str, ...]:
+        return self.list.ticked if self.coded else ()

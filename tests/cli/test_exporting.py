@@ -1,0 +1,25 @@
+from spinegui.records import Query
+from tests.making import write_rows
+
+
+def test_a_coded_export_says_what_it_left_out(run, study, tmp_path):
+    people = [{"film": "F000", "name": "Testname", "height": 171.25}]
+    study.import_sources([], metadata=write_rows(tmp_path / "people.csv", people))
+    write_rows(tmp_path / "q.csv", [{"shape_id": "F001_L1", "part": "whole"}])
+    for line in (
+        "export study.spine a.csv",
+        "search study.spine F001_L1 --part whole --top 39 -o a.csv",
+        "batch study.spine q.csv --top 39 -o a.csv",
+    ):
+        assert "Left out of the coded export: name." in run(f"{line} --coded --keep height").stderr
+        text = (tmp_path / "a.csv").read_text()
+        assert "171.25" in text and "Testname" not in text
+
+
+def test_saved_marks_are_exported_only_for_the_part_that_was_judged(run, study):
+    query = Query.of("F000_L1", part="anterior-superior", relevant=["F001_L1"])
+    study.queries.save("mine", query, {"F001_L1": True, "F005_L2": False})
+    assert ",wrong," in run("batch study.spine mine --span 0.6:1.45").stdout
+    other = run("batch study.spine mine --part anterior-inferior")
+    assert other.stdout == run("search study.spine F000_L1 --part anterior-inferior").stdout
+    assert "another part" in other.stderr
