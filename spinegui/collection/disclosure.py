@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 IDS = ("shape_id", "film", "subject", "collection")
 WITHHELD_FILTER = "(a filter that is left out)"
 
-_REASONS = ("excluded", "reason")
+_REASONS = {"excluded": "excluded", "reason": "doubtful"}
+"""The columns that say why a shape is left out of searches, each with the word that a coded export has instead."""
 _ROOTED_PATH = re.compile(r"(?<![\w/\\.])(?:[A-Za-z]:[\\/]|\\\\|~/|\.\.?[\\/]|/(?=[^/\s]+/))(?:.*[\\/])?")
 _PLAIN_REMARK = re.compile(r"Left out because [a-z ']+: [\d,]+\.|The trees [a-z ,]+\.")
 
@@ -67,26 +68,28 @@ class Disclosure:
             return _without_folders(value) if isinstance(value, str) else value
         if name in IDS:
             return self.id(str(value))
-        if name == "excluded":
-            return name
+        if name in _REASONS:
+            return _REASONS[name]
         if not ((rule := self._rule(name)) and rule(value)):
             return None
         return capped_age(value) if name.casefold() == "age" else value
 
     def shape(self, shape: Shape) -> Shape:
         """Built field by field, so that no field is passed on unawares."""
-        level, excluded = self.value("level", shape.level), self.value("excluded", shape.excluded)
         attributes = {name: self.value(name, value) for name, value in shape.attributes.items()}
         return Shape(
             id=self.id(shape.id),
             film=self.film(shape.film),
-            level=None if level is None else str(level),
+            level=self._text("level", shape.level),
             source=shape.source,
             outline=shape.outline,
             landmarks=shape.landmarks,
             attributes={name: value for name, value in attributes.items() if value is not None},
             corrected=shape.corrected,
-            excluded=None if excluded is None else str(excluded),
+            excluded=self._text("excluded", shape.excluded),
+            review=shape.review,
+            reason=self._text("reason", shape.reason),
+            doubt=shape.doubt,
         )
 
     def film(self, film: Film) -> Film:
@@ -103,6 +106,7 @@ class Disclosure:
                 unit=film.unit,
                 turns=film.turns,
                 flipped=film.flipped,
+                fingerprint=None if self.coded else film.fingerprint,
             )
             self._film = last = film, shown
         return last[1]
@@ -139,7 +143,7 @@ class Disclosure:
 
     def _loss(self, name: str) -> str:
         if name in _REASONS:
-            return f"{name} (why a shape is {'excluded' if name == 'excluded' else 'doubtful'})"
+            return f"{name} (why a shape is {_REASONS[name]})"
         if not (rule := self._rule(name)):
             return name
         if all(map(rule, self._values(name))):
@@ -157,6 +161,10 @@ class Disclosure:
         if name in IDS:
             raise ExportError(f"A coded export has a code for every {name}, so that cannot be kept.")
         return name
+
+    def _text(self, name: str, text: str | None) -> str | None:
+        shown = self.value(name, text)
+        return None if shown is None else str(shown)
 
     def _is_kept(self, name: str) -> bool:
         return bool(self._kept) and not self._kept.isdisjoint((name, self._without_rater(name)))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import get_args
 
 from spinegui.collection.grading import CORNERS, DISPUTED, SCALES
-from spinegui.records import REGIONS, Source, Value
+from spinegui.records import REGIONS, Review, Source, Value
 
 Rule = Callable[[Value], bool]
 
@@ -37,7 +37,7 @@ RULES: dict[str, Rule] = {
     "level": _like(r"[CTLS]\d\d?"),
     "region": _one_of(REGIONS.values()),
     "source": _one_of(get_args(Source)),
-    "review": _one_of(["checked", "unchecked", "doubtful"]),
+    "review": _one_of(get_args(Review)),
     "doubt": is_number,
     "age": lambda value: _AGE.fullmatch(str(value)) is not None,
     "sex": _one_of(_SEXES.split()),
