@@ -3,6 +3,8 @@
 import math
 import re
 import unicodedata
+from collections.abc import Collection
+from datetime import datetime
 from functools import lru_cache
 
 from spinegui.errors import InputError
@@ -13,6 +15,11 @@ _SPREADSHEET_ERRORS = {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!",
 _ALIASES = {"shapeid": "shape_id", "film_id": "film", "subject_id": "subject"}
 _FACINGS: dict[str, Facing] = {"left": "left", "right": "right"}
 _NUMBER_SIGNS = str.maketrans("−–－．，０１２３４５６７８９\u202f\u2009’", "---.,0123456789  '")
+_CODE = re.compile(r"[+-]?(0\d|\d{16,}$)|\d+[eE]\d+$")
+"""Programs write an exponent with its sign or after a decimal mark, so `1E3` is none of theirs."""
+_CODE_COLUMN = re.compile(r"(^|_)(code|id|icd_?\d*|accession|version)$|^(icd|code_)")
+_DOTTED_CODE = re.compile(r"\d+(\.\d{1,2}){2,}|[A-Z]\d\d\.\d+")
+_DECIMAL = re.compile(r"[+-]?\d+[.,]\d+")
 
 TWO_WAY_NUMBER = r"^[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
 """Such as 1,234: its mark may be a decimal mark or may separate thousands."""
@@ -83,17 +90,56 @@ def parse_number(text: str, decimal: str | None = ".") -> float | None:
 def parse_value(text: str, decimal: str | None = ".") -> Value | None:
     """A number where `text` is plainly one, None where it is missing, and otherwise the text.
 
-    Codes stay text: `007`, and runs of digits that are too long for a float to hold.
+    Codes stay text: `007`, `1E3`, and runs of digits that are too long for a float to hold.
     """
     text = clean_text(text)
     if is_missing(text):
         return None
     if text.lower() in ("true", "false"):
         return text.lower()
-    number = None if re.match(r"[+-]?(0\d|\d{16,}$)", text) else parse_number(text, decimal)
+    number = None if _CODE.match(text) else parse_number(text, decimal)
     if number is None:
         return text
     return int(number) if number.is_integer() and abs(number) < 1e15 else number
+
+
+def holds_codes(key: str, cells: Collection[str]) -> bool:
+    """Whether the distinct `cells` of a column are labels such as `1.10`, which is not `1.1`."""
+    decimals = [cell for cell in cells if _DECIMAL.fullmatch(cell)]
+    if not decimals or _CODE_COLUMN.search(key):
+        return bool(decimals)
+    # A program writes one number in one way. Whole numbers prove nothing: joined tables mix 1 and 1.0.
+    broken = [cell for cell in decimals if not cell.rstrip("0").endswith((".", ","))]
+    respelt = len({cell.rstrip("0") for cell in broken}) < len(broken)
+    coded = sum(bool(_CODE.match(cell) or _DOTTED_CODE.fullmatch(cell)) for cell in cells)
+    return respelt or coded > len(cells) / 5
+
+
+def parse_code(text: str) -> Value | None:
+    """A cell of a column of codes, which is a number only if that is written in the very same way."""
+    text = clean_text(text)
+    return None if is_missing(text) else int(text) if re.fullmatch("0|[1-9][0-9]{0,14}", text) else text
+
+
+def parse_time(text: str) -> datetime:
+    """A date, with or without its time, as programs and spreadsheets write it. One with dots starts with its day."""
+    from dateutil.parser import parse
+
+    text = clean_text(text)
+    year_first = bool(re.match(r"\d{4}", text))
+    orders = [False] if year_first else [True] if re.match(r"\d+\. ?\d+\.", text) else [False, True]
+    try:
+        # What the text leaves out is taken from the default, so two defaults show that it is incomplete.
+        whole = len({parse(text, default=datetime(2000 + n, n, n)).date() for n in (1, 3)}) == 1
+        readings = {parse(text, dayfirst=day_first, yearfirst=year_first) for day_first in orders}
+    except (ValueError, OverflowError):
+        whole = False
+    if not whole:
+        raise InputError(f"{text!r} is not a date. Write it as 2026-03-31T14:05.")
+    if len(readings) > 1:
+        one, other = (f"{reading.day} {reading:%B}" for reading in sorted(readings))
+        raise InputError(f"{text!r} could be {one} or {other}. Write it as 2026-03-31T14:05.")
+    return readings.pop()
 
 
 def facing_word(text: str) -> str:

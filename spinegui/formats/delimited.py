@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import chain, islice
-from pathlib import Path
 from typing import IO
 
 import polars as pl
@@ -16,7 +15,7 @@ import polars as pl
 from spinegui.errors import InputError
 from spinegui.formats.cells import FORMULA_START
 from spinegui.formats.sheets import HEAD_ROWS, Sheet, as_block, block_schema
-from spinegui.formats.text import open_text, read_start
+from spinegui.formats.text import TextFile
 from spinegui.records import Progress
 
 _HEAD_CHARACTERS = 1 << 15
@@ -24,8 +23,8 @@ _BLOCK_CHARACTERS = 1 << 23
 _END = "\uffff"
 
 
-def delimited_sheets(path: Path) -> list[Sheet]:
-    text = read_start(path, _HEAD_CHARACTERS)
+def delimited_sheets(source: TextFile) -> list[Sheet]:
+    text = source.start(_HEAD_CHARACTERS)
     return [
         Sheet(
             None,
@@ -33,7 +32,7 @@ def delimited_sheets(path: Path) -> list[Sheet]:
             list(
                 islice(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True), HEAD_ROWS)
             ),
-            partial(_delimited_blocks, path, delimiter),
+            partial(_delimited_blocks, source, delimiter),
         )
         for delimiter in "\t;,|"
         if delimiter in text or delimiter == ","
@@ -41,15 +40,15 @@ def delimited_sheets(path: Path) -> list[Sheet]:
 
 
 def _delimited_blocks(
-    path: Path, delimiter: str, skip: int, width: int, progress: Progress
+    source: TextFile, delimiter: str, skip: int, width: int, progress: Progress
 ) -> Iterator[pl.DataFrame]:
-    with open_text(path) as (stream, file):
-        size = path.stat().st_size
+    with source.open() as (stream, file):
+        size = source.path.stat().st_size
         for _ in islice(csv.reader(stream, delimiter=delimiter, skipinitialspace=True), skip):
             pass
         while text := stream.read(_BLOCK_CHARACTERS):
             text += stream.readline(_BLOCK_CHARACTERS)
-            progress(f"Reading {path.name}", file.tell() >> 10, size >> 10)
+            progress(f"Reading {source.path.name}", file.tell() >> 10, size >> 10)
             block = _regular_block(text, delimiter, width)
             if block is None:
                 block = _irregular_block(text, stream, delimiter, width)

@@ -36,6 +36,10 @@ class FoundFilm:
     """Like `facing`, `unit` and `turns`: only what the annotation states. The image's own is in `info`."""
     unit: Unit | None = None
     turns: int | None = None
+    maybe_mirrored: bool = False
+    """Its export mirrored some films at random, so one facing for all of them says nothing of this one."""
+    mirror_of: FoundFilm | None = None
+    """Another film of the import, of which this is a mirrored copy."""
 
 
 @dataclass(slots=True, eq=False)
@@ -72,6 +76,7 @@ class Metadata:
     """Rows that match nothing are to be expected."""
     owners: Mapping[str, str] = field(default_factory=dict)
     """If a key has a row for each level, the rows are named `<key>_<level>`, and this gives each one's key."""
+    notes: tuple[Note, ...] = ()
 
 
 @dataclass(slots=True)

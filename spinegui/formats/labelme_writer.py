@@ -14,7 +14,7 @@ from spinegui.formats.atomic import unwritable
 from spinegui.formats.film_fields import film_fields
 from spinegui.formats.json_values import mapping
 from spinegui.formats.names import folded
-from spinegui.formats.text import read_json
+from spinegui.formats.text import TextFile
 from spinegui.records import Film, Progress, Shape, no_progress
 
 OUR_KEY = "spinegui"
@@ -74,7 +74,7 @@ def _check_replaceable(path: Path) -> None:
     if not path.exists():
         return
     try:
-        document = mapping(read_json(path))
+        document = mapping(TextFile(path).json())
     except InputError:
         document = {}
     if mapping(document.get(OUR_KEY)).get("checksum") != _checksum(document):

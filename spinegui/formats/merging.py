@@ -64,10 +64,13 @@ class Merger:
         self._shared.add(first)
         return first
 
-    def leave_out(self, films: list[FoundFilm], cause: str) -> None:
-        if unwanted := set(films):
+    def leave_out(self, unwanted: Mapping[FoundFilm, str]) -> None:
+        """`unwanted` gives each film's cause."""
+        if unwanted:
             found = self.found
-            found.notes += [Note("left out", str(film.image or film.origin), cause) for film in films]
+            found.notes += [
+                Note("left out", str(film.image or film.origin), cause) for film, cause in unwanted.items()
+            ]
             found.films = [film for film in found.films if film not in unwanted]
             found.shapes = [shape for shape in found.shapes if shape.film not in unwanted]
 

@@ -4,11 +4,13 @@ from pathlib import Path, PureWindowsPath
 
 from spinegui.errors import InputError
 from spinegui.formats import nhanes
-from spinegui.formats.cells import is_missing, parse_facing, parse_value
+from spinegui.formats.cells import holds_codes, is_missing, parse_code, parse_facing, parse_value
 from spinegui.formats.found import Metadata, MetadataKey
 from spinegui.formats.levels import normalise_level
 from spinegui.formats.names import file_name
 from spinegui.formats.tables import Table, find_tables, naming, open_sheets
+from spinegui.formats.text import TextFile
+from spinegui.progress import watched
 from spinegui.records import Progress, Value, no_progress
 
 _KEYS: dict[str, MetadataKey] = {
@@ -28,10 +30,11 @@ def is_header(keys: set[str]) -> bool:
     return len(keys) > 1 and not keys.isdisjoint(_KEYS)
 
 
-def read_metadata(path: Path, progress: Progress = no_progress) -> Metadata:
+def read_metadata(path: Path, progress: Progress = no_progress, encoding: str | None = None) -> Metadata:
     """Raises InputError if the file is no such table, or if two rows disagree about one key."""
+    file = TextFile(path, encoding)
     with naming(path):
-        tables = find_tables(path, open_sheets(path), is_header)
+        tables = find_tables(path, open_sheets(file), is_header)
         if not tables:
             raise InputError(
                 "It is not a metadata table, which has a header row with one of the columns shape_id, film, "
@@ -48,7 +51,7 @@ def read_metadata(path: Path, progress: Progress = no_progress) -> Metadata:
         if not rows:
             raise InputError("The table has a header but no rows.")
         rows, owners = _by_level(key, _by_file_name(rows) if key == "image" else rows)
-        return Metadata(path, key, _merged(key, rows), owners=owners)
+        return Metadata(path, key, _merged(key, rows), owners=owners, notes=tuple(file.notes))
 
 
 def _key_column(table: Table) -> str:
@@ -58,8 +61,10 @@ def _key_column(table: Table) -> str:
 def _rows(table: Table, progress: Progress) -> list[_Row]:
     key_column = _key_column(table)
     rows: list[_Row] = []
-    for number, cells in table.rows():
-        progress(f"Reading {table.path.name}", 0, 0)
+    stage = f"Reading {table.path.name}"
+    typed = list(watched(table.rows(), stage, progress))
+    codes = {key for key in table.names if holds_codes(key, {cells[key] for _, cells in typed})}
+    for number, cells in watched(typed, stage, progress):
         where, key = table.where(number), cells.pop(key_column)
         if not key:
             # Kept under a key that matches nothing, so that the import lists the row.
@@ -67,14 +72,18 @@ def _rows(table: Table, progress: Progress) -> list[_Row]:
             continue
         try:
             rows.append(
-                (where, nhanes.participant(key) if key_column == "seqn" else key, _values(table, cells))
+                (
+                    where,
+                    nhanes.participant(key) if key_column == "seqn" else key,
+                    _values(table, cells, codes),
+                )
             )
         except InputError as error:
             raise InputError(f"In {where}, {error}") from None
     return rows
 
 
-def _values(table: Table, cells: dict[str, str]) -> dict[str, Value]:
+def _values(table: Table, cells: dict[str, str], codes: set[str]) -> dict[str, Value]:
     values: dict[str, Value | None] = {}
     for column, text in cells.items():
         if column == "facing":
@@ -87,6 +96,8 @@ def _values(table: Table, cells: dict[str, str]) -> dict[str, Value]:
             values[column] = text
         elif column == "seqn" and "subject" not in table.names:
             values["subject"] = nhanes.participant(text)
+        elif column in codes:
+            values[table.names[column]] = parse_code(text)
         else:
             values[table.names[column]] = parse_value(text, table.decimal(column))
     return {name: value for name, value in values.items() if value is not None}

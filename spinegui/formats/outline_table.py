@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Literal
 
 from spinegui.errors import InputError
-from spinegui.formats.cells import is_missing, parse_value
+from spinegui.formats.cells import holds_codes, is_missing, parse_code, parse_value
 from spinegui.formats.film_fields import ATTRIBUTE_PREFIX, FILM_FIELDS, SOURCES, agree, state_fields
 from spinegui.formats.found import Found, FoundFilm, FoundShape
 from spinegui.formats.image_finder import ImageFinder
@@ -65,6 +65,11 @@ class _Builder:
                 own.add("source")
         self._has_source = "source" in own
         self._attribute_columns = [key for key in self._columns if key not in own]
+        self._codes = {
+            key
+            for place, key in enumerate(self._columns)
+            if key not in own and holds_codes(key, {draft.cells[place] for draft in gatherer.drafts.values()})
+        }
         self._attributes = lru_cache(maxsize=4096)(self._parse_attributes)
         scale = [key for key in ("pixel_width", "pixel_height") if key in self._columns]
         self._scale_decimal = table.decimal(*scale) if scale and gatherer.drafts else "."
@@ -117,7 +122,8 @@ class _Builder:
     def _parse_attributes(self, *cells: str) -> Mapping[str, Value]:
         attributes = {}
         for key, cell in zip(self._attribute_columns, cells, strict=True):
-            if (value := parse_value(cell, self._table.decimal(key))) is not None:
+            value = parse_code(cell) if key in self._codes else parse_value(cell, self._table.decimal(key))
+            if value is not None:
                 attributes[self._table.names[key].removeprefix(ATTRIBUTE_PREFIX)] = value
         return attributes
 

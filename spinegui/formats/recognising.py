@@ -9,7 +9,7 @@ from spinegui.errors import InputError, LimitError
 from spinegui.formats import coco, labelme, yolo
 from spinegui.formats.found import Found
 from spinegui.formats.image_finder import ImageFinder
-from spinegui.formats.text import read_json, read_start
+from spinegui.formats.text import TextFile
 from spinegui.records import Note, Progress
 
 _UNKNOWN = "It is not an image, an outline table, an NHANES table, or a LabelMe, COCO or YOLO file."
@@ -31,35 +31,36 @@ def _done(found: Found, scope: Hashable = None) -> list[Reading]:
 
 
 class Recogniser:
-    def __init__(self, images: ImageFinder) -> None:
-        self._images = images
+    def __init__(self, images: ImageFinder, encoding: str | None) -> None:
+        self._images, self._encoding = images, encoding
         self._yolo = yolo.YoloReader(images)
 
     def recognise(self, path: Path, named: bool) -> list[Reading]:
         """`named`: the user chose this very file, so it is a failure if we cannot read it."""
-        ending = path.suffix.lower()
+        file, ending = TextFile(path, self._encoding), path.suffix.lower()
         try:
-            start = read_start(path, 4096).lstrip()
+            start = file.start(4096).lstrip()
         except InputError:
             # Any binary file fails as text; the table reader says more if it is one of its own.
             start = "\0"
         if not start and ending in _OUR_ENDINGS | _IMAGE_ENDINGS:
             raise InputError("The file is empty.")
         if ending == ".json" or (start.startswith("{") and start[1:].lstrip().startswith('"')):
-            outcome = self._json(path, named or ending == ".json")
+            outcome = self._json(file, named or ending == ".json")
         elif path.name in yolo.CLASS_FILES:
             outcome = "It only names the levels of the YOLO labels in its folder."
         elif yolo.is_yolo(start):
             outcome = _done(self._yolo.read(path))
         else:
-            outcome = self._table(path, named or not _OUR_ENDINGS.isdisjoint(map(str.lower, path.suffixes)))
+            outcome = self._table(file, named or not _OUR_ENDINGS.isdisjoint(map(str.lower, path.suffixes)))
         if isinstance(outcome, list):
-            return outcome
+            return outcome + _done(Found(notes=file.notes))
         return _done(Found(notes=[Note("refused" if named else "passed over", str(path), outcome)]))
 
-    def _json(self, path: Path, expected: bool) -> list[Reading] | str:
+    def _json(self, file: TextFile, expected: bool) -> list[Reading] | str:
+        path = file.path
         try:
-            document = read_json(path)
+            document = file.json()
         except InputError as error:
             if expected or isinstance(error, LimitError):
                 raise
@@ -70,13 +71,14 @@ class Recogniser:
             return [Reading(partial(coco.read_coco, path, document, self._images))]
         return "It is JSON, but neither a LabelMe nor a COCO file."
 
-    def _table(self, path: Path, expected: bool) -> list[Reading] | str:
+    def _table(self, file: TextFile, expected: bool) -> list[Reading] | str:
         """A reading for each sheet, or why the file is of no use."""
         from spinegui.formats import buu, metadata, nhanes, outline_table
         from spinegui.formats.tables import find_tables, open_sheets
 
+        path = file.path
         try:
-            sheets = open_sheets(path)
+            sheets = open_sheets(file)
         except InputError as error:
             if expected or isinstance(error, LimitError):
                 raise

@@ -12,6 +12,7 @@ from spinegui.formats.masks import read_mask
 from spinegui.formats.merging import Merger
 from spinegui.formats.names import film_name, is_buu_front_view, is_named_as_mask
 from spinegui.formats.recognising import Reading, Recogniser
+from spinegui.formats.text import check_encoding
 from spinegui.formats.walking import list_files
 from spinegui.imaging.probing import ImageInfo
 from spinegui.records import Note, Progress, no_progress
@@ -19,13 +20,18 @@ from spinegui.workers import in_parallel
 
 T = TypeVar("T")
 
+_BURNED_IN = "Its header says that the picture itself shows who the patient is. Look at it before sharing it."
 
-def read_sources(paths: Sequence[Path], progress: Progress = no_progress) -> Found:
+
+def read_sources(
+    paths: Sequence[Path], progress: Progress = no_progress, encoding: str | None = None
+) -> Found:
     """The films and outlines in files and folders, recognised by content.
 
     A file or shape that cannot be used becomes a note, and the rest go on. Only a path that does not
-    exist raises InputError.
+    exist, or an unknown `encoding`, raises InputError. `encoding` is that of the texts that are not Unicode.
     """
+    check_encoding(encoding)
     files, skipped = list_files(paths, progress)
     images, merger = ImageFinder(files), Merger()
     notes = merger.found.notes
@@ -37,7 +43,7 @@ def read_sources(paths: Sequence[Path], progress: Progress = no_progress) -> Fou
         if info
     }
     others = [path for path in files if path not in pictures and path not in images.damaged]
-    recogniser = Recogniser(images)
+    recogniser = Recogniser(images, encoding)
 
     def recognise(path: Path) -> list[Reading]:
         return recogniser.recognise(path, files[path])
@@ -54,12 +60,15 @@ def read_sources(paths: Sequence[Path], progress: Progress = no_progress) -> Fou
     _add_pictures(pictures, images, merger, progress)
     notes += [Note("refused", str(path), images.damaged[path]) for path in sorted(images.damaged)]
     merger.join_namesakes()
-    merger.leave_out(
-        [film for film in merger.found.films if _is_frontal(film)], "It is a front view, not a lateral."
-    )
+    merger.leave_out({film: cause for film in merger.found.films if (cause := _unfit(film))})
     merger.drop_copies()
     merger.prefer_outlines()
     notes += _missing_images(merger.found.films)
+    notes += [
+        Note("remark", str(film.image or film.origin), _BURNED_IN)
+        for film in merger.found.films
+        if film.info and film.info.burned_in
+    ]
     return merger.found
 
 
@@ -123,5 +132,7 @@ def _missing_images(films: list[FoundFilm]) -> list[Note]:
     return notes
 
 
-def _is_frontal(film: FoundFilm) -> bool:
-    return bool(film.info and film.info.frontal) or is_buu_front_view(film.name)
+def _unfit(film: FoundFilm) -> str | None:
+    if is_buu_front_view(film.name):
+        return "It is a front view, not a lateral."
+    return film.info.unfit if film.info else None

@@ -23,7 +23,7 @@ from spinegui.formats.cells import (
 from spinegui.formats.delimited import delimited_sheets
 from spinegui.formats.sas_transport import transport_sheet
 from spinegui.formats.sheets import Sheet
-from spinegui.formats.text import open_bytes
+from spinegui.formats.text import TextFile, first_bytes
 from spinegui.formats.workbook import workbook_sheets
 from spinegui.records import Array, Progress, no_progress
 
@@ -170,15 +170,15 @@ def _proven_mark(cells: pl.Series) -> str | None:
     return None if points == commas else "." if points > commas else ","
 
 
-def open_sheets(path: Path) -> list[Sheet]:
+def open_sheets(file: Path | TextFile) -> list[Sheet]:
     """Empty if the file is no kind of table."""
-    with open_bytes(path) as (content, _):
-        start = content.read(32)
+    source = file if isinstance(file, TextFile) else TextFile(file)
+    path, start = source.path, first_bytes(source.path, 32)
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return workbook_sheets(path)
     if start.startswith(b"HEADER RECORD*******LIB"):
         return [transport_sheet(path)]
-    return delimited_sheets(path)
+    return delimited_sheets(source)
 
 
 def find_tables(path: Path, sheets: Sequence[Sheet], is_header: Callable[[set[str]], bool]) -> list[Table]:

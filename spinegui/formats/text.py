@@ -1,19 +1,19 @@
-"""Users' files as text: UTF-8, UTF-16 with its byte-order mark, or Windows-1252, compressed or not."""
+"""Users' files as text, in whatever encoding, and compressed or not."""
 
 import bz2
 import gzip
 import io
 import json
-import logging
 import lzma
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
 from spinegui.errors import InputError, LimitError
-from spinegui.records import MAX_JSON_BYTES
+from spinegui.records import MAX_JSON_BYTES, Note
 
 _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
     b"\x1f\x8b": gzip.open,
@@ -22,16 +22,11 @@ _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
 }
 _WHOLE_SPREADSHEET = 1 << 26
 
-# It warns of every empty file.
-logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
-
 
 @contextmanager
 def _reading() -> Iterator[None]:
     try:
         yield
-    except UnicodeError:
-        raise InputError("It is not text in one encoding throughout. Save it again as UTF-8.") from None
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         raise InputError(f"It cannot be read: {getattr(error, 'strerror', None) or error}.") from None
 
@@ -45,43 +40,84 @@ def open_bytes(path: Path) -> Iterator[tuple[Any, IO[bytes]]]:
         yield (opener(file) if opener else file), file
 
 
-@contextmanager
-def open_text(path: Path, sample_size: int = _WHOLE_SPREADSHEET) -> Iterator[tuple[IO[str], IO[bytes]]]:
-    """As `open_bytes`, with every kind of line end read as `\\n`."""
-    from bs4.dammit import UnicodeDammit
-
-    with open_bytes(path) as (content, file):
-        buffer = io.BufferedReader(content, sample_size)
-        sample = buffer.peek()
-        if len(sample) == sample_size:
-            # Whole lines and whole UTF-16 units, so that no character is cut in two.
-            sample = sample[: (sample.rfind(b"\n") + 1) & ~1] or sample
-        encoding = UnicodeDammit(sample, user_encodings=["utf-8", "cp1252", "latin-1"]).original_encoding
-        yield io.TextIOWrapper(buffer, encoding or "utf-8"), file
+def first_bytes(path: Path, count: int) -> bytes:
+    with open_bytes(path) as (content, _):
+        return content.read(count)
 
 
-def read_start(path: Path, size: int) -> str:
-    """The first `size` characters or fewer, for telling what a file is."""
-    with open_text(path, 4 * size + 16384) as (text, _):
-        return text.read(size).lstrip("\ufeff")
+def check_encoding(name: str | None) -> None:
+    try:
+        "".encode(name or "utf-8")
+    except (LookupError, ValueError):
+        raise InputError(
+            f"There is no text encoding {name!r}. Common ones are cp1252, cp1251, gbk and shift_jis."
+        ) from None
 
 
-def read_text(path: Path) -> str:
-    """All of an annotation file."""
-    too_large = LimitError(f"It is over the limit of {MAX_JSON_BYTES / 1e9:g} GB for an annotation file.")
-    with _reading():
-        if path.stat().st_size > MAX_JSON_BYTES:
-            raise too_large
-    with open_bytes(path) as (content, file):
-        # Measured without being kept, so that a compressed file is refused before memory is spent.
-        if content is not file and content.seek(MAX_JSON_BYTES + 1) > MAX_JSON_BYTES:
-            raise too_large
-    with open_text(path) as (text, _):
-        return text.read().lstrip("\ufeff")
+class TextFile:
+    """`encoding` is the user's word for a file that is not Unicode. Without it, chardet's guess is taken."""
+
+    def __init__(self, path: Path, encoding: str | None = None) -> None:
+        check_encoding(encoding)
+        self.path, self._given = path, encoding
+        self._was_read = False
+
+    @cached_property
+    def _detected(self) -> str:
+        import chardet
+
+        sample = first_bytes(self.path, _WHOLE_SPREADSHEET)
+        era = chardet.EncodingEra.MODERN_WEB
+        name = chardet.detect(sample, encoding_era=era, max_bytes=_WHOLE_SPREADSHEET, compat_names=False)
+        return "utf-8" if name["encoding"] in (None, "ascii") else str(name["encoding"])
+
+    @property
+    def encoding(self) -> str:
+        return self._detected if self._detected.startswith("utf") else self._given or self._detected
+
+    @property
+    def notes(self) -> list[Note]:
+        """What the report says of a guessed encoding."""
+        if not self._was_read or self._given or self.encoding.startswith("utf"):
+            return []
+        cause = (
+            f"It is not Unicode, and was read as {self.encoding}. If its letters are wrong, name its "
+            "encoding (--encoding), or save it as UTF-8."
+        )
+        return [Note("remark", str(self.path), cause)]
+
+    @contextmanager
+    def open(self) -> Iterator[tuple[IO[str], IO[bytes]]]:
+        """As `open_bytes`, with every kind of line end read as `\\n`."""
+        encoding, self._was_read = self.encoding, True
+        try:
+            with open_bytes(self.path) as (content, file):
+                yield io.TextIOWrapper(content, encoding), file
+        except UnicodeError:
+            raise InputError(f"It is not {encoding} text throughout. Save it again as UTF-8.") from None
+
+    def start(self, size: int) -> str:
+        """The first `size` characters or fewer, for telling what a file is."""
+        with self.open() as (text, _):
+            return text.read(size).lstrip("\ufeff")
+
+    def read(self) -> str:
+        """All of an annotation file."""
+        too_large = LimitError(f"It is over the limit of {MAX_JSON_BYTES / 1e9:g} GB for an annotation file.")
+        with open_bytes(self.path) as (content, file):
+            if self.path.stat().st_size > MAX_JSON_BYTES:
+                raise too_large
+            # Measured without being kept, so that a compressed file is refused before memory is spent.
+            if content is not file and content.seek(MAX_JSON_BYTES + 1) > MAX_JSON_BYTES:
+                raise too_large
+        with self.open() as (text, _):
+            return text.read().lstrip("\ufeff")
+
+    def json(self) -> Any:
+        return parse_json(self.read())
 
 
-def read_json(path: Path) -> Any:
-    text = read_text(path)
+def parse_json(text: str) -> Any:
     try:
         # The hook changes nothing, but lets other threads, the window's too, run during a long parse.
         return json.loads(text, object_hook=lambda members: members)

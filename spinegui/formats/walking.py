@@ -1,5 +1,6 @@
 """Listing the files of an import."""
 
+import glob
 import os
 import re
 from collections.abc import Sequence
@@ -12,12 +13,22 @@ _SYSTEM = re.compile(r"\..*|~\$.*|thumbs\.db|desktop\.ini|__macosx", re.IGNORECA
 _OURS = re.compile(r".*\.spine(-journal|-wal|-shm|-index)?", re.IGNORECASE | re.DOTALL)
 
 
+def expand(paths: Sequence[Path]) -> list[Path]:
+    """With the files that `*` and `?` stand for, which Windows' shells leave to the program."""
+    found: list[Path] = []
+    for path in map(Path, paths):
+        is_pattern = not os.path.lexists(path) and re.search(r"[*?]", str(path))
+        matches = glob.glob(str(path).replace("[", "[[]"), recursive=True) if is_pattern else []  # noqa: PTH207
+        found += sorted(map(Path, matches)) or [path]
+    return found
+
+
 def list_files(paths: Sequence[Path], progress: Progress) -> tuple[dict[Path, bool], list[Note]]:
     """Absolute paths, each once and in a fixed order, with whether the user named the file itself."""
     files: dict[Path, bool] = {}
     notes: list[Note] = []
     seen: set[str] = set()
-    for given in paths:
+    for given in expand(paths):
         path = Path(os.path.normpath(Path(given).absolute()))
         if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises for a folder that we may not enter)
             raise InputError(f"There is no file or folder {given}.")

@@ -22,6 +22,8 @@ from spinegui.formats.text import open_bytes
 from spinegui.records import Progress
 
 MAX_CELLS = 50_000_000
+_FEW_CELLS = 2_000_000
+_XML_BLOCK = 1 << 22
 _BLOCK_ROWS = 20_000
 
 
@@ -61,23 +63,44 @@ def _grid(book: CalamineWorkbook, name: str, merges: bool) -> list[list[Any]]:
 
 def _check_extent(path: Path) -> None:
     """calamine takes memory for every cell up to the last one used, and aborts if there is too little."""
-    for letters, digits in _last_cells(path):
-        if int(digits) * reduce(lambda number, letter: 26 * number + letter - 64, letters, 0) > MAX_CELLS:
-            raise LimitError(
-                f"A sheet reaches to cell {(letters + digits).decode()}, past the limit of {MAX_CELLS:,} cells. "
-                "Delete stray cells, or save the table as CSV."
-            )
-
-
-def _last_cells(path: Path) -> Iterator[tuple[bytes, bytes]]:
-    """Column and row, as each sheet of an XLSX file states them. Damage is left for calamine to report."""
+    # Damage is left for calamine to report.
     with suppress(zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError, ValueError):
         archive = zipfile.ZipFile(path)
         with archive:
-            for name in archive.namelist():
-                if name.startswith("xl/worksheets/sheet"):
-                    with archive.open(name) as part:
-                        yield from re.findall(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', part.read(4096))
+            for part in archive.infolist():
+                if re.fullmatch(r"xl/worksheets/[^/]+\.xml", part.filename):
+                    _check_sheet(archive, part)
+
+
+def _check_sheet(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> None:
+    """A filled cell takes some 30 bytes of XML, so a sheet with more cells than bytes is nearly empty."""
+    allowed = min(MAX_CELLS, _FEW_CELLS + part.file_size)
+    with archive.open(part) as xml:
+        text = xml.read(_XML_BLOCK)
+        stated = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', text)
+        if len(text) == _XML_BLOCK and stated and _cells(stated[1], int(stated[2])) <= allowed:
+            return
+        # The stated extent may be missing, or count cells that are only formatted.
+        column, row = b"A", 1
+        while text:
+            filled = re.findall(rb'<(?:\w+:)?c [^>]*?r="([A-Z]+)(\d+)"[^>]*(?<!/)><(?!/)', text)
+            column = max([column, *{letters for letters, _ in filled}], key=lambda each: (len(each), each))
+            row = max([row, *(int(digits) for _, digits in filled)])
+            text = text[-200:] + more if (more := xml.read(_XML_BLOCK)) else b""
+    if _cells(column, row) > allowed:
+        why = (
+            f"past the limit of {MAX_CELLS:,} cells"
+            if _cells(column, row) > MAX_CELLS
+            else "far past its table"
+        )
+        raise LimitError(
+            f"A sheet reaches to column {column.decode()} and row {row}, {why}. Delete stray cells, or copy "
+            "the table to a new workbook."
+        )
+
+
+def _cells(column: bytes, row: int) -> int:
+    return row * reduce(lambda number, letter: 26 * number + letter - 64, column, 0)
 
 
 def _workbook_blocks(

@@ -9,7 +9,7 @@ from spinegui.formats.image_finder import ImageFinder
 from spinegui.formats.json_values import mapping, text_of
 from spinegui.formats.levels import normalise_level
 from spinegui.formats.names import film_name
-from spinegui.formats.text import read_text
+from spinegui.formats.text import TextFile
 from spinegui.formats.vertices import as_flat_outline, mark_corners
 from spinegui.records import Note
 
@@ -46,7 +46,7 @@ class YoloReader:
                 "found beside it or in the images folder."
             )
         found, boxes = Found([film]), 0
-        for row, line in enumerate(read_text(path).split("\n"), 1):
+        for row, line in enumerate(TextFile(path).read().split("\n"), 1):
             cells = line.split()
             if len(cells) in (5, 6):
                 boxes += 1
@@ -74,12 +74,12 @@ def _class_names(folder: Path) -> dict[str, str] | None:
     for above in [folder, *folder.parents][:4]:
         for path in filter(Path.is_file, (above / name for name in _SETTINGS)):
             try:
-                settings = mapping(yaml.safe_load(read_text(path)))
+                settings = mapping(yaml.safe_load(TextFile(path).read()))
             except (yaml.YAMLError, RecursionError, ValueError):
                 raise InputError(f"Its levels are in {path.name}, which is not valid YAML.") from None
             names = settings.get("names")
             pairs = enumerate(names) if isinstance(names, list) else mapping(names).items()
             return None if "kpt_shape" in settings else {str(key): text_of(name) for key, name in pairs}
         if (path := above / "classes.txt").is_file():
-            return {str(number): name for number, name in enumerate(read_text(path).split("\n"))}
+            return {str(number): name for number, name in enumerate(TextFile(path).read().split("\n"))}
     return {}

@@ -38,10 +38,8 @@ class ImageInfo:
     sex: str | None = None
     fingerprint: str = ""
     simulated: bool = False
-
-    @property
-    def frontal(self) -> bool:
-        return self.unfit is not None
+    exported: bool = False
+    """A figure or other picture that spinegui wrote, and named itself the `Software` of."""
 
     @property
     def attributes(self) -> dict[str, Value]:

@@ -43,11 +43,13 @@ class Picture:
         # Pillow gives a TIFF's size already turned, but not that of the other formats.
         if image.format != "TIFF" and self._orientation(image) in (5, 6, 7, 8):
             width, height = height, width
+        software = getattr(image, "tag_v2", {}).get(_Tag.Software) or image.info.get("Software")
         self.info = ImageInfo(
             width,
             height,
             frames=getattr(image, "n_frames", 1) if image.format != "MPO" else 1,
             simulated=image.info.get("comment") == SIMULATED_MARK,
+            exported=str(software).startswith("spinegui"),
         )
         self._check_whole(self._open())
 

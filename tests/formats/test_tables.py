@@ -3,6 +3,8 @@ import csv
 import gzip
 import io
 import lzma
+import re
+import zipfile
 
 import pytest
 import xlsxwriter
@@ -12,8 +14,9 @@ from hypothesis import strategies as st
 from spinegui.errors import InputError
 from spinegui.formats import delimited
 from spinegui.formats.metadata import read_metadata
+from spinegui.formats.sources import read_sources
 from spinegui.formats.tables import read_rows
-from tests.formats.files import BODY, causes, csv_text, read, summary, write
+from tests.formats.files import BODY, causes, csv_text, outline_rows, read, summary, write
 
 POINTS = [[x + 1100, y + 1200] for x, y in BODY]
 ROWS = [["shape_id", "x", "y", "facing", "Weight", "note"]] + [
@@ -90,6 +93,80 @@ def test_however_it_is_saved_a_table_reads_the_same(tmp_path, way):
 def test_the_size_of_a_block_changes_nothing(tmp_path, monkeypatch, way):
     monkeypatch.setattr(delimited, "_BLOCK_CHARACTERS", 100)
     assert summary(read(write(tmp_path / "t.csv", SAVED[way]))) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name", "note"),
+    [
+        ("gbk", "患者", "腰椎压缩性骨折"),
+        ("shift_jis", "患者", "腰椎の圧迫骨折"),
+        ("cp1251", "Пациент", "перелом позвонка"),
+    ],
+)
+def test_another_encoding_is_found_and_named(tmp_path, encoding, name, note):
+    rows = [["shape_id", "x", "y", "note"], *outline_rows(f"{name}0", note), *outline_rows(f"{name}1", note)]
+    found = read(write(tmp_path / "t.csv", csv_text(rows).encode(encoding)))
+    assert [(s.id, s.attributes["note"]) for s in found.shapes] == [(f"{name}{n}", note) for n in (0, 1)]
+    (taken,) = re.findall(r"was read as (\S+)\.", causes(found, "remark")[0])
+    assert note.encode(encoding).decode(taken) == note
+
+
+def test_the_users_encoding_holds_for_what_is_not_unicode(tmp_path):
+    text = csv_text([["shape_id", "x", "y"], *outline_rows("Şahin")])
+    for encoding in ("cp1254", "utf-8", "utf-16"):
+        found = read_sources([write(tmp_path / "t.csv", text.encode(encoding))], encoding="cp1254")
+        assert (found.shapes[0].id, found.notes) == ("Şahin", [])
+    table = write(tmp_path / "m.csv", "film,n\nŞahin,1\n".encode("cp1254"))
+    assert list(read_metadata(table, encoding="cp1254").rows) == ["Şahin"]
+    assert "not Unicode" in read_metadata(table).notes[0].cause
+    for name in ("turkish", "hex"):
+        with pytest.raises(InputError, match="no text encoding"):
+            read_sources([table], encoding=name)
+
+
+@pytest.mark.parametrize(
+    ("column", "cells", "values"),
+    [
+        ("group", ["1.10", "1E3", "1.1"], ["1.10", "1E3", "1.1"]),
+        ("ICD-9", ["733.10", "721.3", "7"], ["733.10", "721.3", 7]),
+        ("item", ["2.10", "2.1.4", "3"], ["2.10", "2.1.4", 3]),
+        ("bmd", ["1.10", "0.95", "1e-05"], [1.1, 0.95, 1e-5]),
+        ("grade", ["1", "1.0", "1.00"], [1, 1, 1]),
+    ],
+)
+def test_codes_stay_as_typed_and_measurements_are_numbers(tmp_path, column, cells, values):
+    rows = [row for name, cell in enumerate(cells) for row in outline_rows(name, cell)]
+    found = read(write(tmp_path / "t.csv", csv_text([["shape_id", "x", "y", column], *rows])))
+    assert [shape.attributes[column] for shape in found.shapes] == values
+    table = read_metadata(write(tmp_path / "m.csv", csv_text([["film", column], *enumerate(cells)])))
+    assert [row[column] for row in table.rows.values()] == values
+
+
+@pytest.mark.parametrize("stated", [True, False])
+def test_a_far_cell_is_named_and_a_far_format_does_no_harm(tmp_path, stated):
+    for far in ("stray", None):
+        with xlsxwriter.Workbook(content := io.BytesIO()) as book:
+            sheet = book.add_worksheet()
+            for number, row in enumerate(ROWS):
+                sheet.write_row(number, 0, row)
+            sheet.write("AW1000000", far, book.add_format({"bold": True}))
+        with zipfile.ZipFile(content) as old, zipfile.ZipFile(tmp_path / "t.xlsx", "w") as new:
+            for name in old.namelist():
+                new.writestr(
+                    name, old.read(name) if stated else re.sub(b"<dimension.*?>", b"", old.read(name))
+                )
+        found = read(tmp_path / "t.xlsx")
+        assert (
+            "column AW and row 1000000" in causes(found, "refused")[0] if far else summary(found) == EXPECTED
+        )
+
+
+def test_wildcards_are_expanded(tmp_path):
+    write(tmp_path / "[old]" / "a.csv", CLEAN)
+    write(tmp_path / "[old]" / "b.tsv", CLEAN.replace("007", "8"))
+    assert summary(read(tmp_path / "[old]" / "*.csv")) == EXPECTED
+    with pytest.raises(InputError, match="no file or folder"):
+        read(tmp_path / "*.xlsx")
 
 
 def test_a_windows_letter_far_down_the_file(tmp_path):
