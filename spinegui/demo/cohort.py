@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from spinegui.demo.bodies import Spur
 from spinegui.demo.simulation import OUTLINED, Region, SimulatedFilm, simulate_film
 from spinegui.records import Facing
+from spinegui.simulation.bodies import Spur
 
 # The paper's collection: 107 cervical films with 431 vertebrae, and 100 lumbar films with 457.
 FILMS = 207

@@ -8,10 +8,10 @@ from typing import Literal
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from spinegui.demo import cervical, lumbar
-from spinegui.demo.bodies import Spur, stack_bodies
-from spinegui.demo.plate import Plate
 from spinegui.records import Array, Facing
+from spinegui.simulation import cervical, lumbar
+from spinegui.simulation.bodies import Spur, stack_bodies
+from spinegui.simulation.plate import Plate
 
 Region = Literal["cervical", "lumbar"]
 

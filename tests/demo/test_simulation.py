@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 import shapely
 
-from spinegui.demo.bodies import SEVERITIES, Spur
 from spinegui.demo.cohort import FILMS, cohort
-from spinegui.demo.plate import Layer
 from spinegui.demo.simulation import simulate_film
+from spinegui.simulation.bodies import SEVERITIES, Spur
+from spinegui.simulation.plate import Layer
 
 
 def test_the_cohort_is_the_size_of_the_papers():

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from spinegui.demo.bodies import Body, Build, expose_body
-from spinegui.demo.curves import band, oval, sketch, spline, wander
-from spinegui.demo.plate import Plate
 from spinegui.records import Array
+from spinegui.simulation.bodies import Body, Build, expose_body
+from spinegui.simulation.curves import band, oval, sketch, spline, wander
+from spinegui.simulation.plate import Plate
 
 BUILDS = (
     Build("C2", 16, 14, 0.5, 3, 5),
@@ -33,11 +33,11 @@ def expose(plate: Plate, bodies: list[Body]) -> None:
     density, cortex = rng.uniform(0.135, 0.17), rng.uniform(0.065, 0.085)
     parallax = rng.normal(0, 0.8, 2)
     _neck(plate, bodies)
-    _head(plate, bodies[0])
-    _upper_joints(plate, bodies[0], density, cortex)
+    expose_head(plate, bodies[0])
+    expose_upper_joints(plate, bodies[0], density, cortex)
     for body in bodies[1:]:
         expose_body(plate, body, density, cortex)
-        _arch(plate, body, parallax)
+        expose_arch(plate, body, parallax)
 
 
 def _neck(plate: Plate, bodies: list[Body]) -> None:
@@ -73,7 +73,7 @@ def _neck(plate: Plate, bodies: list[Body]) -> None:
             plate.broad.fill(shoulder + np.array([0, lower]), 0.075)
 
 
-def _head(plate: Plate, axis: Body) -> None:
+def expose_head(plate: Plate, axis: Body) -> None:
     rng = plate.rng
     base = axis.part(_OCCIPUT, rng, 0.9, closed=False)
     skull = np.concatenate([base, axis.behind(sketch("-80,-140 60,-140"))])
@@ -103,8 +103,8 @@ def _head(plate: Plate, axis: Body) -> None:
                 plate.soft.fill(axis.behind(molar) + nod, 0.06)
 
 
-def _upper_joints(plate: Plate, axis: Body, density: float, cortex: float) -> None:
-    """C1 and C2, whose dens makes it unlike the other bodies."""
+def expose_upper_joints(plate: Plate, axis: Body, density: float, cortex: float) -> Array:
+    """C1 and C2, whose dens makes it unlike the other bodies. Returns the outline of C2 on the plate."""
     rng = plate.rng
     body = axis.part(_AXIS, rng, 0.25)
     plate.bone(body, 0.6 * density, cortex * np.interp(np.arange(len(body)), (12, 30), (1, 0.25)))
@@ -116,9 +116,10 @@ def _upper_joints(plate: Plate, axis: Body, density: float, cortex: float) -> No
     plate.bone(axis.part(_ATLAS_ARCH, rng, 0.45), 0.08, 0.035)
     plate.bone(axis.behind(oval((-22, -19), (3.6, 3.4), rng)), 0.02, 0.02)
     plate.bone(axis.behind(oval((17.5, -21), (3.2, 5.2), rng, 0.1)), 0.08, 0.04)
+    return body
 
 
-def _arch(plate: Plate, body: Body, parallax: Array) -> None:
+def expose_arch(plate: Plate, body: Body, parallax: Array) -> None:
     rng = plate.rng
     for side in (-1, 1):
         pillar = body.part(_PILLAR, rng, 0.35) + side * parallax

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from spinegui.demo.bodies import Body, Build, expose_body
-from spinegui.demo.curves import band, oval, sketch, spline
-from spinegui.demo.plate import Plate
 from spinegui.records import Array
+from spinegui.simulation.bodies import Body, Build, expose_body
+from spinegui.simulation.curves import band, oval, sketch, spline
+from spinegui.simulation.plate import Plate
 
 BUILDS = (
     Build("T10", 31, 21.5, -1.2, -5, 5.5),
@@ -36,11 +36,11 @@ def expose(plate: Plate, bodies: list[Body]) -> None:
     _trunk(plate, bodies)
     for body in bodies[:-1]:
         expose_body(plate, body, density, cortex)
-        _arch(plate, body, parallax)
+        expose_arch(plate, body, parallax)
     for body in bodies[:3]:
-        _ribs(plate, body)
-    _pelvis(plate, bodies[-2], bodies[-1], density, cortex)
-    _bowel(plate, bodies)
+        expose_ribs(plate, body)
+    expose_pelvis(plate, bodies[-2], bodies[-1], density, cortex)
+    expose_bowel(plate, bodies)
 
 
 def _trunk(plate: Plate, bodies: list[Body]) -> None:
@@ -77,7 +77,7 @@ def _trunk(plate: Plate, bodies: list[Body]) -> None:
     plate.broad.fill(oval(dome + np.array([70, 0]), (70, 48), rng), 0.06)
 
 
-def _arch(plate: Plate, body: Body, parallax: Array) -> None:
+def expose_arch(plate: Plate, body: Body, parallax: Array) -> None:
     rng = plate.rng
     # The arches crowd together in the lordosis, and are shorter above it.
     height = {"L4": 0.88, "L5": 0.7}.get(body.level, body.height / body.scale / 27.5)
@@ -96,7 +96,7 @@ def _arch(plate: Plate, body: Body, parallax: Array) -> None:
     plate.soft.fill(body.behind(process), 0.014)
 
 
-def _ribs(plate: Plate, body: Body) -> None:
+def expose_ribs(plate: Plate, body: Body) -> None:
     rng = plate.rng
     course = sketch("-4,-7 -20,-5 -34,6 -35,24 -18,48 18,72 70,96 130,112")
     for _ in range(2):
@@ -107,7 +107,7 @@ def _ribs(plate: Plate, body: Body) -> None:
         plate.bone(rib, 0.009, 0.032 * np.concatenate([fading, fading[::-1]]))
 
 
-def _pelvis(plate: Plate, lowest: Body, sacrum: Body, density: float, cortex: float) -> None:
+def expose_pelvis(plate: Plate, lowest: Body, sacrum: Body, density: float, cortex: float) -> None:
     rng = plate.rng
     promontory = sacrum.part(_SACRUM, rng, 0.4)
     plate.bone(promontory, 0.7 * density, cortex * np.where(np.arange(len(promontory)) < 18, 1.2, 0.35))
@@ -125,7 +125,7 @@ def _pelvis(plate: Plate, lowest: Body, sacrum: Body, density: float, cortex: fl
         plate.soft.stroke(brim, np.linspace(0.05, 0.3, len(brim)))
 
 
-def _bowel(plate: Plate, bodies: list[Body]) -> None:
+def expose_bowel(plate: Plate, bodies: list[Body]) -> None:
     rng = plate.rng
     for _ in range(rng.integers(6, 11)):
         place = bodies[rng.integers(3, 8)].centre + rng.uniform((36, -20), (100, 20))

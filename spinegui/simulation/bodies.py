@@ -10,9 +10,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from spinegui.demo.curves import normals, sketch, spline, wander
-from spinegui.demo.plate import Plate
 from spinegui.records import Array
+from spinegui.simulation.curves import normals, sketch, spline, wander
+from spinegui.simulation.plate import Plate
 
 SEVERITIES = {"slight": (0.06, 0.10), "moderate": (0.135, 0.185), "severe": (0.23, 0.3)}
 """The range of a spur's length, as a share of the body's depth."""
@@ -108,7 +108,7 @@ def stack_bodies(
         upper_spur, lower_spur = (Spur.at_random(wears[index + side], rng) for side in (0, 1))
         pair = spurs.get(build.level, (upper_spur, lower_spur))
         depth, height = sizes[index]
-        ring, corners = _outline(build, depth, height, pair, rng)
+        ring, corners = body_outline(build, depth, height, pair, rng)
         bodies.append(
             Body(build.level, depth, height, pair, ring, corners, centres[index], axes[index], scale)
         )
@@ -145,7 +145,7 @@ def expose_body(plate: Plate, body: Body, density: float, cortex: float) -> None
         plate.soft.stroke(body.on_plate(edge + 0.09 * inwards), sclerosis)
 
 
-def _outline(
+def body_outline(
     build: Build, depth: float, height: float, spurs: tuple[Spur, Spur], rng: np.random.Generator
 ) -> tuple[Array, Array]:
     cervical = build.level.startswith("C")

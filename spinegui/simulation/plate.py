@@ -6,16 +6,32 @@ Places are in millimetres from the top-left corner, and densities run from 0 (bl
 from __future__ import annotations
 
 import math
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 from PIL import Image
 
-from spinegui.demo.curves import wander
 from spinegui.records import Array
+from spinegui.simulation.curves import wander
 
 _SUBCOLUMNS = 4
 _TILE = 512
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Manner:
+    """How a part departs from its drawing: by how much its fills and lines are stronger, and how it is bent."""
+
+    fills: float = 1.0
+    lines: float = 1.0
+    waves: Array | None = None
+    """(k, 5), a row for each wave that moves the points: wave vector, phase, and greatest shift."""
+
+    def bent(self, points: Array) -> Array:
+        if self.waves is None:
+            return points
+        return points + np.sin(points @ self.waves[:, :2].T + self.waves[:, 2]) @ self.waves[:, 3:]
 
 
 class Layer:
@@ -29,19 +45,22 @@ class Layer:
         self._densities: list[float] = []
         self._lines: list[Array] = []
         self._strengths: list[Array] = []
+        self.manner = Manner()
 
     def fill(self, ring: Array, density: float) -> None:
-        self._rings.append(ring)
-        self._densities.append(density)
+        self._rings.append(self.manner.bent(ring))
+        self._densities.append(self.manner.fills * density)
 
     def stroke(self, curve: Array, strength: Array | float) -> None:
         """The strength, one in all or one a point, is density times width in millimetres."""
-        self._lines.append(curve)
-        self._strengths.append(np.full(len(curve), strength))
+        self._lines.append(self.manner.bent(curve))
+        self._strengths.append(np.full(len(curve), self.manner.lines * strength))
 
     def filled(self) -> Array:
         """(h, w) float32: each edge marks where it crosses the columns, and the marks are summed down."""
         width, height = self._size
+        if not self._rings:
+            return np.zeros((height, width), np.float32)
         counts = np.array([len(ring) for ring in self._rings])
         firsts = np.cumsum(counts) - counts
         start = np.concatenate(self._rings) * self._scale * (_SUBCOLUMNS, 1)
@@ -110,11 +129,25 @@ class Plate:
         self.sharp.stroke(curve, 0.6 * strength)
         self.soft.stroke(curve, 0.9 * strength)
 
-    def develop(self, noise: float) -> Array:
-        """(h, w) float32 density."""
+    def vary(self, fills: float = 1.0, lines: float = 1.0, bend: float = 0.0, reach: float = 30.0) -> None:
+        """From now on, strengthen fills and lines, and move points by about `bend` in waves `reach` long."""
+        spread = (4 / reach, 4 / reach, np.pi, 0.7 * bend, 0.7 * bend)
+        manner = Manner(fills, lines, self.rng.normal(0, spread, (4, 5)) if bend else None)
+        self.sharp.manner = self.soft.manner = self.broad.manner = manner
+
+    def shadow(self) -> Array:
+        """(h, w) float32 sum of the layers, without texture, scatter or noise."""
+        picture = self.sharp.finish(self.sharp.filled())
+        return picture + resized(self._tissue(), picture.shape)
+
+    def _tissue(self) -> Array:
         broad = self.broad.finish(self.broad.filled())
         soft = self.soft.finish(self.soft.filled())
-        soft += _resized(broad, soft.shape)
+        return soft + resized(broad, soft.shape)
+
+    def develop(self, noise: float) -> Array:
+        """(h, w) float32 density."""
+        soft = self._tissue()
         clouds = 0.012 * self._texture(soft.shape, 7, 9) + 0.006 * self._texture(soft.shape, 1.6, 2.4)
         soft += clouds * np.clip(3 * soft, 0, 1)
         picture = self.sharp.filled()
@@ -124,7 +157,7 @@ class Plate:
         trabeculae *= 0.13
         picture += trabeculae
         picture = self.sharp.finish(picture)
-        tissue = _resized(soft, picture.shape)
+        tissue = resized(soft, picture.shape)
         # Thick tissue scatters the beam, which washes out the bone behind it.
         picture *= np.clip(1.75 - 2 * tissue, 0.2, 1)
         picture += tissue
@@ -137,7 +170,7 @@ class Plate:
     def _texture(self, shape: tuple[int, ...], across: float, down: float) -> Array:
         """Noise of unit spread, blurred by so many pixels. It is cut from a tile, for speed."""
         top, left = self.rng.integers(_TILE, size=2)
-        rows = _noise_tile(across, down).take(np.arange(top, top + shape[0]), axis=0, mode="wrap")
+        rows = noise_tile(across, down).take(np.arange(top, top + shape[0]), axis=0, mode="wrap")
         return np.tile(rows, math.ceil((left + shape[1]) / _TILE))[:, left : left + shape[1]]
 
 
@@ -151,7 +184,7 @@ def blurred(picture: Array, sigma: float) -> Array:
     return picture
 
 
-def _resized(picture: Array, shape: tuple[int, ...]) -> Array:
+def resized(picture: Array, shape: tuple[int, ...]) -> Array:
     return np.asarray(Image.fromarray(picture).resize((shape[1], shape[0]), Image.Resampling.BILINEAR))
 
 
@@ -161,8 +194,8 @@ def _expand(counts: Array) -> tuple[Array, Array]:
     return owners, np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
 
 
-@lru_cache(maxsize=16)
-def _noise_tile(across: float, down: float) -> Array:
+@lru_cache(maxsize=32)
+def noise_tile(across: float, down: float) -> Array:
     white = np.fft.rfft2(np.random.default_rng(0).normal(size=(_TILE, _TILE)))
     waves = (across * np.fft.rfftfreq(_TILE)) ** 2 + (down * np.fft.fftfreq(_TILE)[:, None]) ** 2
     tile = np.fft.irfft2(white * np.exp(-2 * np.pi**2 * waves))

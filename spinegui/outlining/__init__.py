@@ -1,0 +1,1 @@
+"""Finding and outlining vertebral bodies with two small networks."""
