@@ -22,6 +22,7 @@ from spinegui.gui.film.panel import FilmPanel
 from spinegui.gui.film_list import FilmList
 from spinegui.gui.lanes import Lanes
 from spinegui.gui.results.panel import ResultsPanel
+from spinegui.gui.state.grading import Grading
 from spinegui.gui.state.home import Home
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.workspace import Workspace
@@ -39,13 +40,14 @@ class MainWindow(QMainWindow):
         theme.apply_theme(home.get("light", False))
         self.workspace = workspace = Workspace(lanes)
         self.search = search = Search(workspace, lanes)
+        self.grading = grading = Grading(search)
         self.commands = actions = Actions(self, lanes)
         self.dialogs = dialogs = Dialogs(
             self, lanes, next((path.parent for path in home.recent), Path.home())
         )
         self.films = films = FilmList(workspace, lanes)
         self.film = film = FilmPanel(workspace, search, lanes, actions)
-        self.results = results = ResultsPanel(workspace, search, lanes, actions)
+        self.results = results = ResultsPanel(workspace, search, grading, lanes, actions)
         self.demo_banner, self.hint = Banner(), OneLine("dim")
         self._lay_out()
         going = Going(actions, workspace, search, films, film, results)
@@ -54,7 +56,7 @@ class MainWindow(QMainWindow):
             Viewing(actions, dialogs, home, workspace, film, results),
             Editing(actions, dialogs, lanes, workspace, film),
             Searching(actions, dialogs, lanes, workspace, search, results),
-            GradingCommands(actions, dialogs, home, workspace, search, results, going),
+            GradingCommands(actions, dialogs, home, workspace, search, grading, results, going),
             Exporting(actions, dialogs, home, workspace, search, results),
             Studies(actions, dialogs, home, workspace, search, results, going),
         )
@@ -67,6 +69,7 @@ class MainWindow(QMainWindow):
             search.asked,
             search.answered,
             search.marked,
+            grading.changed,
             self.results.chosen,
             self.film.mouse.tool_changed,
             self.film.view.look_changed,

@@ -1,7 +1,6 @@
 """The Grade menu: a rater's own word on the selected matches, from the keyboard."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtWidgets import QLineEdit
@@ -15,7 +14,7 @@ from spinegui.gui.commands.going import Going
 from spinegui.gui.dialogs.dialogs import Dialogs
 from spinegui.gui.dialogs.prompts import ask_form
 from spinegui.gui.results.panel import ResultsPanel
-from spinegui.gui.results.tile_painter import Grading
+from spinegui.gui.state.grading import Grading
 from spinegui.gui.state.home import Home
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.workspace import Workspace
@@ -30,41 +29,40 @@ class GradingCommands:
         home: Home,
         workspace: Workspace,
         search: Search,
+        grading: Grading,
         results: ResultsPanel,
         going: Going,
     ) -> None:
         self._actions, self._dialogs, self._home = actions, dialogs, home
         self._workspace, self._search, self._results = workspace, search, results
-        self._going = going
+        self._grading, self._going = grading, going
         self._enlarged: str | None = None
-        self._query_corner: str | None = None
         bind = actions.bind
         bind(
             "grading",
-            lambda: self._set(None) if results.grading else self._start(),
+            lambda: grading.stop() if grading.active else self._start(),
             workspace.has_collection,
-            lambda: results.grading,
+            lambda: grading.active,
         )
         bind(
             "blind",
             self._toggle_blind,
             workspace.has_collection,
-            lambda: results.blind,
+            lambda: grading.blind,
         )
-        bind("rater", lambda: self._ask_rater(self._rename))
-        bind("other_corner", self._other_corner, lambda: results.grading)
+        bind("rater", lambda: self._ask_rater(grading.rename))
+        bind("other_corner", self._other_corner, lambda: grading.active)
         for name, scale in SCALES.items():
             for value in scale:
                 bind(f"{name}_{value}", partial(self._grade_corner, {name: value}), self._can_grade)
         bind("withdraw", partial(self._grade_corner, dict.fromkeys(SCALES)), self._can_grade)
         bind("grade_attribute", self._ask_attribute, self._can_grade)
-        search.asked.connect(self._follow_query)
         results.chosen.connect(self._enlarge)
 
     def _enlarge(self) -> None:
         """A thumbnail is too small to grade from, so the film follows the match that is being graded."""
         tile = self._results.active_grid.current
-        if not self._results.grading:
+        if not self._grading.active:
             self._enlarged = None
         elif tile and tile.match and tile.key != self._enlarged:
             if self._enlarged is None:
@@ -73,21 +71,12 @@ class GradingCommands:
             self._going.to_film(self._workspace.required, tile.body.shape.film.id, tile.body.id)
 
     def _can_grade(self) -> bool:
-        return bool(self._results.grading and self._results.active_grid.selected)
-
-    def _set(self, grading: Grading | None) -> None:
-        header = self._results.header
-        header.grading_bar.setVisible(grading is not None)
-        header.grading_text.setText(
-            f"{grading.rater} is grading the {grading.corner} corner" if grading else ""
-        )
-        self._results.set_grading(grading)
-        if self._search.extras.grades != bool(grading):
-            self._search.want(grades=bool(grading))
+        return bool(self._grading.active and self._results.active_grid.selected)
 
     def _start(self, blind: bool = False) -> None:
         def start(rater: str) -> None:
-            self._set(Grading(rater, self._query_corner or CORNERS[0], blind))
+            self._grading.rename(rater)
+            self._grading.start(blind=blind)
             self._actions["to_matches"].trigger()
 
         if rater := self._home.get("rater", ""):
@@ -97,6 +86,7 @@ class GradingCommands:
 
     def _ask_rater(self, then: Callable[[str], object]) -> None:
         field = QLineEdit(self._home.get("rater", ""))
+        field.selectAll()
 
         def accept() -> None:
             if not (rater := field.text().strip()):
@@ -107,37 +97,24 @@ class GradingCommands:
         text = "Each grade is kept with its rater and time, so that a second reader overwrites nobody."
         ask_form(self._dialogs.window, "Rater", text, {"Your name": field}, accept)
 
-    def _rename(self, rater: str) -> None:
-        if grading := self._results.grading:
-            self._set(replace(grading, rater=rater))
-
     def _toggle_blind(self) -> None:
-        if grading := self._results.grading:
-            self._set(replace(grading, blind=not grading.blind))
+        if self._grading.active:
+            self._grading.change(blind=not self._grading.blind)
         else:
             self._start(blind=True)
 
     def _other_corner(self) -> None:
-        if grading := self._results.grading:
-            self._set(replace(grading, corner=CORNERS[1 - CORNERS.index(grading.corner)]))
-
-    def _follow_query(self) -> None:
-        """When the query moves to one anterior corner alone, that is the corner to grade."""
-        spans = self._search.query.spans
-        held = [corner for position, corner in enumerate(CORNERS, 1) if any(s.holds(position) for s in spans)]
-        if len(held) == 1 and held[0] != self._query_corner:
-            self._query_corner = held[0]
-            if grading := self._results.grading:
-                self._set(replace(grading, corner=held[0]))
+        if reading := self._grading.reading:
+            self._grading.change(corner=CORNERS[1 - CORNERS.index(reading.corner)])
 
     def _grade_corner(self, values: Mapping[str, Value | None]) -> None:
-        assert self._results.grading is not None
-        self._grade(self._results.grading.corner, values)
+        assert self._grading.reading is not None
+        self._grade(self._grading.reading.corner, values)
         if "type" not in values or values["type"] in WITHOUT_SEVERITY:
             self._results.active_grid.advance()
 
     def _grade(self, corner: str, values: Mapping[str, Value | None]) -> None:
-        grading, page = self._results.grading, self._search.page
+        grading, page = self._grading.reading, self._search.page
         if not (grading and page):
             return
         tiles = self._results.active_grid.selected

@@ -83,7 +83,9 @@ class Viewing:
         # While grading, the digits are the severities.
         picture = self._picture()
         return bool(
-            picture and number <= len(picture.radiograph.windows) and not (number and self._results.grading)
+            picture
+            and number <= len(picture.radiograph.windows)
+            and not (number and self._results.grading.active)
         )
 
     def _use_window(self, number: int) -> None:

@@ -6,15 +6,16 @@ from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 from spinegui.gui.commands.actions import Actions
 from spinegui.gui.flow_layout import FlowLayout
 from spinegui.gui.results.chips import Chips
+from spinegui.gui.state.grading import Grading
 from spinegui.gui.state.page import Page
 from spinegui.gui.state.search import Search
 from spinegui.gui.widgets import OneLine, action_button, column, label, row
 
 
 class Header(QWidget):
-    def __init__(self, search: Search, actions: Actions) -> None:
+    def __init__(self, search: Search, grading: Grading, actions: Actions) -> None:
         super().__init__()
-        self._search, self._actions = search, actions
+        self._search, self._grading, self._actions = search, grading, actions
         self.title, self.facts = OneLine("title"), OneLine("dim")
         self.remarks = label(role="remark", wrap=True)
         self.chips = Chips(search)
@@ -38,6 +39,7 @@ class Header(QWidget):
         self.setLayout(layout := column(*parts, spacing=3))
         layout.setContentsMargins(10, 7, 8, 5)
         search.answered.connect(self._refresh)
+        grading.changed.connect(self._refresh)
         search.marked.connect(self._refresh)
         self._refresh()
 
@@ -72,6 +74,9 @@ class Header(QWidget):
         self.remarks.setVisible(bool(remarks))
         self._marks.setText(f"Marked: {marks.count(True)} right, {marks.count(False)} wrong")
         self._feedback_row.setVisible(bool(marks))
+        self.grading_bar.setVisible(self._grading.active)
+        if reading := self._grading.reading:
+            self.grading_text.setText(f"{reading.rater} is grading the {reading.corner} corner")
 
 
 def _title(page: Page) -> str:

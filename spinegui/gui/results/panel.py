@@ -14,7 +14,7 @@ from spinegui.gui.results.crops import Crops
 from spinegui.gui.results.grid import Grid
 from spinegui.gui.results.header import Header
 from spinegui.gui.results.rankings import Rankings
-from spinegui.gui.results.tile_painter import Grading
+from spinegui.gui.state.grading import Grading
 from spinegui.gui.state.page import Page, Tile
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.workspace import Workspace
@@ -25,13 +25,15 @@ from spinegui.records import Query
 class ResultsPanel(QWidget):
     chosen = Signal()
 
-    def __init__(self, workspace: Workspace, search: Search, lanes: Lanes, actions: Actions) -> None:
+    def __init__(
+        self, workspace: Workspace, search: Search, grading: Grading, lanes: Lanes, actions: Actions
+    ) -> None:
         super().__init__()
         self._workspace, self._search = workspace, search
         self._crops = Crops(workspace, lanes)
         self._question: Query | None = None
-        self.grading: Grading | None = None
-        self.header = Header(search, actions)
+        self.grading = grading
+        self.header = Header(search, grading, actions)
         self.grid = self.active_grid = Grid(self._crop_of)
         self.rankings = Rankings(self._crop_of)
         self.comparison = Comparison()
@@ -59,17 +61,14 @@ class ResultsPanel(QWidget):
             )
             self._crops.arrived.connect(grid.viewport().update)
         search.answered.connect(self._show_page)
+        grading.changed.connect(self._show_page)
         search.marked.connect(self._show_marks)
         workspace.film_changed.connect(lambda: self.empty.say(self._advice(search.page)))
         self._show_page()
 
     @property
     def blind(self) -> bool:
-        return bool(self.grading and self.grading.blind)
-
-    def set_grading(self, grading: Grading | None) -> None:
-        self.grading = grading
-        self._show_page()
+        return self.grading.blind
 
     def _crop_of(self, tile: Tile) -> QImage | None:
         page = self._search.page
@@ -86,7 +85,7 @@ class ResultsPanel(QWidget):
         if page:
             for grid in self._grids:
                 grid.set_captions(
-                    side=page.origin.side, attribute=page.extras.attribute, grading=self.grading
+                    side=page.origin.side, attribute=page.extras.attribute, reading=self.grading.reading
                 )
         self._show_marks()
         both = page is not None and bool(page.rankings) and not blind
@@ -103,7 +102,7 @@ class ResultsPanel(QWidget):
 
     def _ordered(self, page: Page) -> list[Tile]:
         """Shuffled for a blind reading, in an order that stays put while the rater works."""
-        if not (self.grading and self.blind):
+        if not self.blind:
             return page.tiles
         salt = f"{page.origin.body.id}{self.grading.rater}"
         return [page.tiles[0], *sorted(page.tiles[1:], key=lambda tile: _shuffled(salt, tile.body.id))]

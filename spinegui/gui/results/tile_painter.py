@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPalette
 
 from spinegui.gui import drawing, theme
 from spinegui.gui.drawing import Align
+from spinegui.gui.state.grading import Reading
 from spinegui.gui.state.page import Tile
 from spinegui.records import Array, Facing
 from spinegui.reports.thumbnails import is_mirrored
@@ -22,32 +23,23 @@ _POSTERIOR = {
 
 
 @dataclass(frozen=True)
-class Grading:
-    """Who is grading which corner."""
-
-    rater: str
-    corner: str
-    blind: bool = False
-
-
-@dataclass(frozen=True)
 class Captions:
     """What the tiles of one grid say."""
 
     side: Facing = "right"
     attribute: str | None = None
-    grading: Grading | None = None
+    reading: Reading | None = None
     marks: Mapping[str, bool] = field(default_factory=dict)
     shared: frozenset[str] | None = None
     """The shapes that another ranking has too, when two are compared."""
 
     @property
     def blind(self) -> bool:
-        return bool(self.grading and self.grading.blind)
+        return bool(self.reading and self.reading.blind)
 
     @property
     def line_count(self) -> int:
-        return (1 if self.blind else 2 + bool(self.attribute)) + bool(self.grading)
+        return (1 if self.blind else 2 + bool(self.attribute)) + bool(self.reading)
 
 
 def picture_area(cell: QRectF) -> QRectF:
@@ -134,15 +126,17 @@ def caption_lines(tile: Tile, captions: Captions) -> list[tuple[str, str]]:
         lines.append((f"{shape.level or '–'}{kind}", f"{tile.match.distance:.4f}" if tile.match else ""))
         if captions.attribute:
             lines.append(("missing" if tile.value is None else str(tile.value), ""))
-    if grading := captions.grading:
+    if reading := captions.reading:
         of_corner = sorted(
-            (g for g in tile.grades if g.corner in (grading.corner, "")), key=lambda g: g.name != "type"
+            (g for g in tile.grades if g.corner in (reading.corner, "")), key=lambda g: g.name != "type"
         )
         own = [
-            str(g.value) if g.corner else f"{g.name} {g.value}" for g in of_corner if g.rater == grading.rater
+            str(g.value) if g.corner else f"{g.name} {g.value}"
+            for g in of_corner
+            if g.rater == reading.signature
         ]
-        others = {g.rater for g in of_corner} - {grading.rater}
-        lines.append((", ".join(own) or "–", f"+{len(others)}" if others and not grading.blind else ""))
+        others = {g.rater for g in of_corner} - {reading.signature}
+        lines.append((", ".join(own) or "–", f"+{len(others)}" if others and not reading.blind else ""))
     return lines
 
 

@@ -1,0 +1,74 @@
+"""Who is grading which corner, and how."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from spinegui.collection.grading import CORNERS, DECIDING
+from spinegui.gui.state.search import Search
+
+
+@dataclass(frozen=True)
+class Reading:
+    rater: str
+    corner: str
+    blind: bool = False
+    deciding: bool = False
+    """This read settles what the raters dispute."""
+
+    @property
+    def signature(self) -> str:
+        """The name that its grades are kept under."""
+        return self.rater + DECIDING * self.deciding
+
+
+class Grading(QObject):
+    changed = Signal()
+
+    def __init__(self, search: Search) -> None:
+        super().__init__(search)
+        self._search = search
+        self.reading: Reading | None = None
+        self.rater = ""
+        """Known only once it has been asked in this window: someone else may have sat down since the last."""
+        self._query_corner = CORNERS[0]
+        search.asked.connect(self._follow_query)
+
+    @property
+    def active(self) -> bool:
+        return self.reading is not None
+
+    @property
+    def blind(self) -> bool:
+        return self.reading is not None and self.reading.blind
+
+    def start(self, **how: Any) -> None:
+        """`how` are fields of `Reading`."""
+        self._set(replace(Reading(self.rater, self._query_corner), **how))
+
+    def change(self, **how: Any) -> None:
+        if self.reading:
+            self._set(replace(self.reading, **how))
+
+    def rename(self, rater: str) -> None:
+        self.rater = rater
+        self.change(rater=rater)
+
+    def stop(self) -> None:
+        self._set(None)
+
+    def _set(self, reading: Reading | None) -> None:
+        if reading != self.reading:
+            self.reading = reading
+            self.changed.emit()
+        if self._search.extras.grades != self.active:
+            self._search.want(grades=self.active)
+
+    def _follow_query(self) -> None:
+        """When the query moves to one anterior corner alone, that is the corner to grade."""
+        spans = self._search.query.spans
+        held = [corner for position, corner in enumerate(CORNERS, 1) if any(s.holds(position) for s in spans)]
+        if len(held) == 1 and held[0] != self._query_corner:
+            self._query_corner = held[0]
+            self.change(corner=held[0])
