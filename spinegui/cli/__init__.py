@@ -44,7 +44,7 @@ class _Commands(click.Group):
         *collecting.COMMANDS,
         *searching.COMMANDS,
         *exporting.COMMANDS,
-        evaluating.evaluate,
+        *evaluating.COMMANDS,
     ],
     invoke_without_command=True,
     subcommand_metavar="[PATH | COMMAND [ARGS]...]",

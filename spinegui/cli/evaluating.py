@@ -1,4 +1,4 @@
-"""The command `evaluate`."""
+"""The commands `evaluate` and `agreement`."""
 
 from pathlib import Path
 from typing import Any
@@ -6,20 +6,20 @@ from typing import Any
 import click
 
 from spinegui.cli import options
-from spinegui.cli.terminal import say
+from spinegui.cli.terminal import say, show_table
+from spinegui.errors import QueryError
 from spinegui.records import Span
 
 
 def _parse_pools(
     _context: click.Context, _option: click.Parameter, texts: tuple[str, ...]
 ) -> dict[str, list[str]]:
-    pools: dict[str, list[str]] = {}
-    for text in texts:
-        name, _, values = (piece.strip() for piece in text.partition("="))
-        if not name or not values:
-            raise click.BadParameter(f"{text!r} is not a pool. Write one as fractured=1,2,3.")
-        pools.setdefault(name, []).extend(value.strip() for value in values.split(","))
-    return pools
+    from spinegui.reports.classes import parse_pools
+
+    try:
+        return parse_pools(texts)
+    except QueryError as error:
+        raise click.BadParameter(str(error)) from None
 
 
 @click.command(short_help="Measure how often matches share the query's label.")
@@ -86,3 +86,42 @@ def evaluate(
     say(outcome.text())
     for output in outputs:
         say(f"Wrote {output}.", aside=True)
+
+
+@click.command("agreement", short_help="Measure how far raters agree, or list what they dispute.")
+@options.collection
+@click.option(
+    "--label", metavar="ATTRIBUTE", help="One graded attribute; type or severity pools both corners."
+)
+@click.option("--rater", "raters", multiple=True, metavar="NAME", help="Compare only these. Repeatable.")
+@click.option("--disputed", is_flag=True, help="List the grades that need a deciding read instead.")
+@click.option("--output", "-o", type=options.PATH, metavar="FILE", help="A table (.csv .tsv .xlsx .json).")
+def agreement_(
+    path: Path, label: str | None, raters: tuple[str, ...], disputed: bool, output: Path | None
+) -> None:
+    """Show, for each graded attribute and pair of raters, the table of their grades and Cohen's kappa."""
+    if disputed and raters:
+        raise click.UsageError("A dispute is among all raters, so --rater does not go with --disputed.")
+    with options.opened(path) as (study, _):
+        from spinegui.formats.table_writer import ENDINGS, write_table
+        from spinegui.reports.raters import agreement, agreement_table, dispute_table, disputes
+        from spinegui.reports.targets import check_target
+
+        if disputed:
+            table = dispute_table(disputes(study, label))
+        elif pairs := agreement(study, label, raters):
+            table = agreement_table(pairs)
+        else:
+            raise QueryError("No two raters have graded the same shape. Take in a colleague's with `grades`.")
+        if output:
+            check_target(study, output, ENDINGS)
+            write_table(output, *table)
+    if not disputed:
+        say("\n\n".join(pair.text() for pair in pairs))
+    elif not output:
+        show_table(*table, on_terminal=table[0][:-1])
+    if output:
+        say(f"Wrote {output}.", aside=True)
+
+
+COMMANDS = (evaluate, agreement_)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import io
 import os
 import re
@@ -32,7 +33,19 @@ def prepare_streams() -> None:
 
 def say(text: str, aside: bool = False) -> None:
     """An `aside` goes to standard error. Control characters in users' text never reach the terminal."""
-    click.echo(_printable(text), err=aside)
+    _write(_printable(text), err=aside)
+
+
+def _write(message: str | bytes, nl: bool = True, err: bool = False) -> None:
+    """Ends quietly if the reader has gone, as `head` does. Windows calls that an invalid argument."""
+    try:
+        click.echo(message, nl=nl, err=err)
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, errno.EINVAL):
+            raise
+        # Python would fail again, with status 120, when it flushes the stream at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), (sys.stderr if err else sys.stdout).fileno())
+        raise click.exceptions.Exit(1) from None
 
 
 def _printable(text: str) -> str:
@@ -40,15 +53,20 @@ def _printable(text: str) -> str:
 
 
 def show_matches(columns: Sequence[str], rows: Sequence[Row]) -> None:
+    show_table(columns, rows, [name for name in _ON_TERMINAL if name != "query" or "query_number" in columns])
+
+
+def show_table(columns: Sequence[str], rows: Sequence[Row], on_terminal: Sequence[str]) -> None:
     """The main columns on a terminal. Into a pipe or a file goes the whole table, as CSV in UTF-8."""
     from spinegui.formats.table_writer import table_text
     from spinegui.reports.layout import aligned
 
     if not sys.stdout.isatty():
-        click.echo(table_text(columns, rows, ",").encode(errors="replace"), nl=False)
+        _write(table_text(columns, rows, ",").encode(errors="replace"), nl=False)
         return
-    wanted = [name for name in _ON_TERMINAL if name != "query" or "query_number" in columns]
-    places = [place for place in map(columns.index, wanted) if any(row[place] is not None for row in rows)]
+    places = [
+        place for place in map(columns.index, on_terminal) if any(row[place] is not None for row in rows)
+    ]
     cells = [[f"{row[n]:.5f}" if columns[n] == "distance" else row[n] for n in places] for row in rows]
     say(aligned([[columns[place] for place in places], *cells]))
 
@@ -75,8 +93,6 @@ def failures_as_messages() -> Iterator[None]:
         raise click.ClickException(
             "There is not enough memory. Close other programs and try again."
         ) from None
-    except BrokenPipeError:
-        raise  # The reader has gone, as `head` does, and click ends quietly.
     except OSError as error:
         place = f"{os.fsdecode(error.filename)}: " if isinstance(error.filename, str | bytes) else ""
         raise click.ClickException(_printable(f"{place}{error.strerror or error}.")) from None

@@ -1,6 +1,6 @@
 """The classes of an evaluation: which shape is in which, and which shapes act as queries."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,7 +30,7 @@ class Classes:
         column = catalogue.coded(label)
         unsettled = column.among(UNSETTLED)
         labelled = catalogue.present & ~column.missing & ~unsettled
-        values = sorted(column.counts(labelled), key=_place_in_order)
+        values = sorted(column.counts(labelled), key=place_in_order)
         numbers = np.full(len(labelled), -1)
         names: list[str] = []
         for name, members in pools.items():
@@ -63,6 +63,17 @@ class Classes:
         return list(dict.fromkeys(places[str(name).casefold()] for name in typed) or places.values())
 
 
+def parse_pools(texts: Iterable[str]) -> dict[str, list[str]]:
+    """The `pools` of an evaluation, from texts such as `fractured=1,2,3`."""
+    pools: dict[str, list[str]] = {}
+    for text in texts:
+        name, _, values = (piece.strip() for piece in text.partition("="))
+        if not name or not values:
+            raise QueryError(f"{text!r} is not a pool. Write one as fractured=1,2,3.")
+        pools.setdefault(name, []).extend(value.strip() for value in values.split(","))
+    return pools
+
+
 def draw_queries(members: Sequence[Array], most: int) -> list[Array]:
     """About `most` rows in all, at random from a fixed seed. Small classes stay whole; the rest share evenly."""
     random = np.random.default_rng(0)
@@ -74,7 +85,7 @@ def draw_queries(members: Sequence[Array], most: int) -> list[Array]:
     return drawn
 
 
-def _place_in_order(value: Value) -> tuple[int, Value]:
+def place_in_order(value: Value) -> tuple[int, Value]:
     """Numbers, then the grades in the order of their scales, then other words."""
     grades = [grade for scale in SCALES.values() for grade in scale]
     return (1, grades.index(value)) if value in grades else (2 * isinstance(value, str), value)

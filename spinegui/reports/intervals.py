@@ -1,6 +1,7 @@
-"""A confidence interval for a mean of shares that come in groups, as the queries of one subject do."""
+"""Figures with their confidence intervals: a mean of shares that come in groups, and kappa."""
 
 import math
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -34,3 +35,21 @@ def estimate(shares: Array, groups: Array, weights: Array, trials: int) -> Estim
     spread = float(stdtrit(count - 1, 0.975)) ** 2 / effective
     centre, half = mean + spread / 2, math.sqrt(spread * mean * (1 - mean) + spread**2 / 4)
     return Estimate(mean, max((centre - half) / (1 + spread), 0.0), min((centre + half) / (1 + spread), 1.0))
+
+
+def kappa(counts: Array, places: Array | None = None) -> Estimate | None:
+    """Cohen's kappa of a (k, k) table, with the large-sample 95% interval of Fleiss, Cohen and Everitt (1969).
+
+    With the (k,) `places` of ordered categories, a disagreement weighs as far as they lie apart. None if
+    both raters gave one and the same category throughout.
+    """
+    shares = counts / counts.sum()
+    apart = 1 - np.eye(len(counts)) if places is None else np.abs(places[:, None] - places)
+    down, across = shares.sum(1), shares.sum(0)
+    if not (by_chance := float(down @ apart @ across)):
+        return None
+    ratio = float((apart * shares).sum()) / by_chance
+    influence = (ratio * ((apart @ across)[:, None] + down @ apart) - apart) / by_chance
+    variance = float((shares * (influence - (shares * influence).sum()) ** 2).sum()) / counts.sum()
+    half = NormalDist().inv_cdf(0.975) * math.sqrt(variance)
+    return Estimate(1 - ratio, max(1 - ratio - half, -1.0), min(1 - ratio + half, 1.0))

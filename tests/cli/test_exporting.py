@@ -23,3 +23,16 @@ def test_saved_marks_are_exported_only_for_the_part_that_was_judged(run, study):
     other = run("batch study.spine mine --part anterior-inferior")
     assert other.stdout == run("search study.spine F000_L1 --part anterior-inferior").stdout
     assert "another part" in other.stderr
+
+
+def test_agreement_and_the_disputed_shapes(run, study):
+    assert "No two raters" in run("agreement study.spine", status=1).stderr
+    study.grades.set(["F000_L1", "F000_L2"], "superior", "A", type="claw")
+    study.grades.set(["F000_L1"], "superior", "B", type="claw")
+    study.grades.set(["F000_L2"], "superior", "B", type="traction")
+    assert "same grade in 50% of 2. Kappa 0.00" in run("agreement study.spine --label type").stdout
+    assert (
+        run("agreement study.spine --disputed")
+        .stdout.splitlines()[1]
+        .startswith("F000_L2,superior,type,claw,traction")
+    )

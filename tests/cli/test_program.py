@@ -125,7 +125,6 @@ def test_a_standard_output_that_is_not_utf_8(odd_ids):
     assert rb"\u5e74\u9f62" in output("info study.spine")
 
 
-@posix_only
 def test_a_closed_pipe_ends_quietly(study, tmp_path):
     reader, writer = os.pipe()
     os.close(reader)

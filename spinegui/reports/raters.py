@@ -1,0 +1,195 @@
+"""How far raters agree, and the grades that they dispute."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+
+from spinegui import __version__
+from spinegui.collection import Collection
+from spinegui.collection.grading import DISPUTED, SCALES, Grade
+from spinegui.errors import QueryError
+from spinegui.formats.table_writer import ENDINGS, Row, write_table
+from spinegui.records import Array, Value
+from spinegui.reports.classes import MOST_CLASSES, place_in_order
+from spinegui.reports.intervals import Estimate, kappa
+from spinegui.reports.layout import aligned
+from spinegui.reports.targets import check_target
+
+_SEVERITIES = ("none", *SCALES["severity"])
+_Readings = dict[str, dict[tuple[str, str], Value]]
+"""By rater, and then by shape and corner."""
+
+
+@dataclass(frozen=True, eq=False)
+class PairAgreement:
+    """Two raters' readings of one attribute, over all that both have graded."""
+
+    attribute: str
+    raters: tuple[str, str]
+    categories: tuple[Value, ...]
+    counts: Array
+    """(k, k): the first rater's categories down, the second's across."""
+    kappa: Estimate | None
+    """Cohen's, with its 95% interval. None where both gave one and the same grade throughout."""
+    weighted: bool
+    """Linearly, as for severity and for grades that are numbers."""
+    unreadable: int
+    """Readings that are left out because either rater called them unreadable."""
+
+    @property
+    def shapes(self) -> int:
+        """How many shapes both graded; or corners, where the two are pooled."""
+        return int(self.counts.sum())
+
+    @property
+    def observed(self) -> float:
+        """The share that got the same grade from both."""
+        return float(np.trace(self.counts)) / self.shapes
+
+    def text(self) -> str:
+        first, second = self.raters
+        rows: list[Row] = [[f"{first} (down), {second} (across)", *self.categories]]
+        rows += [[name, *counts] for name, counts in zip(self.categories, self.counts.tolist(), strict=True)]
+        figure = "is not defined, since only one grade was given"
+        if self.kappa:
+            figure = "{:.2f} (95% interval {:.2f} to {:.2f})".format(*self.kappa)
+        return (
+            f"{self.attribute}: {first} and {second} gave the same grade in {self.observed:.0%} of {self.shapes:,}. "
+            f"{'Linearly weighted kappa' if self.weighted else 'Kappa'} {figure}."
+            + f" Left out as unreadable: {self.unreadable:,}." * bool(self.unreadable)
+            + f"\n{aligned(rows)}"
+        )
+
+
+@dataclass(frozen=True)
+class Dispute:
+    shape_id: str
+    corner: str
+    """Empty for the whole shape."""
+    name: str
+    said: Mapping[str, Value]
+    """By rater."""
+
+
+def graded_names(collection: Collection) -> list[str]:
+    """The attributes that raters have graded, such as `superior_type`."""
+    return sorted({grade.attribute for grade in _readings(collection.grades.of())})
+
+
+def agreement(
+    collection: Collection, attribute: str | None = None, raters: Sequence[str] | None = None
+) -> list[PairAgreement]:
+    """One entry for each attribute (by default all) and each pair of raters who have graded the same shapes.
+
+    `type` and `severity` pool the two corners. Deciding reads do not count.
+    """
+    grades = _readings(collection.grades.of())
+    known = sorted({grade.rater for grade in grades})
+    for rater in set(raters or ()).difference(known):
+        raise QueryError(f"{rater!r} has graded nothing. The raters are: {', '.join(known) or 'none'}.")
+    pairs = []
+    for name in _attributes(grades, attribute):
+        said = _said(grades, name)
+        for first, second in combinations(dict.fromkeys(raters or known), 2):
+            # Free text has no categories. It is refused only if it was asked for.
+            if pair := _compare(name, (first, second), said, refusing=attribute is not None):
+                pairs.append(pair)
+    return pairs
+
+
+def disputes(collection: Collection, attribute: str | None = None) -> list[Dispute]:
+    """The grades that are `disputed`: no word has a majority, and there is no deciding read yet."""
+    catalogue, grades = collection.catalogue(), _readings(collection.grades.of())
+    names = _attributes(grades, attribute)
+    found = []
+    for name, corner, graded in {(g.name, g.corner, g.attribute) for g in grades}:
+        if graded in names or name in names:
+            rows = np.flatnonzero(catalogue.present & catalogue.coded(graded).among([DISPUTED]))
+            said = _said(grades, graded)
+            for key in ((shape_id, corner) for shape_id in catalogue.ids(rows)):
+                words = {rater: said[rater][key] for rater in sorted(said) if key in said[rater]}
+                found += [Dispute(*key, name, words)] * bool(words)
+    return sorted(found, key=lambda each: (each.shape_id, each.corner, each.name != "type", each.name))
+
+
+def agreement_table(pairs: Iterable[PairAgreement]) -> tuple[list[str], list[Row]]:
+    """One row for each cell of each pair's table."""
+    columns = ["attribute", "rater_1", "rater_2", "grade_1", "grade_2", "count", "graded_by_both"]
+    return [*columns, "observed", "kappa", "low", "high", "weights", "spinegui"], [
+        [
+            *(pair.attribute, *pair.raters, pair.categories[down], pair.categories[across], int(count)),
+            *(pair.shapes, pair.observed, *(pair.kappa or [None] * 3)),
+            *("linear" if pair.weighted else "none", __version__),
+        ]
+        for pair in pairs
+        for (down, across), count in np.ndenumerate(pair.counts)
+    ]
+
+
+def dispute_table(disputed: Sequence[Dispute]) -> tuple[list[str], list[Row]]:
+    """One row a dispute, with a column for each rater."""
+    raters = sorted({rater for each in disputed for rater in each.said})
+    return ["shape_id", "corner", "disputed", *(f"{rater} said" for rater in raters), "spinegui"], [
+        [each.shape_id, each.corner or None, each.name, *map(each.said.get, raters), __version__]
+        for each in disputed
+    ]
+
+
+def export_agreement(collection: Collection, pairs: Iterable[PairAgreement], path: Path | str) -> None:
+    """`agreement_table` as CSV, TSV, XLSX or JSON, by the ending of `path`."""
+    check_target(collection, Path(path), ENDINGS)
+    write_table(Path(path), *agreement_table(pairs))
+
+
+def _readings(grades: Iterable[Grade]) -> list[Grade]:
+    return [grade for grade in grades if grade.value is not None and not grade.deciding]
+
+
+def _attributes(grades: Sequence[Grade], typed: str | None) -> list[str]:
+    names = sorted({grade.attribute for grade in grades})
+    if typed is None:
+        return names
+    known = {name.casefold(): name for name in (*(g.name for g in grades if g.corner), *names)}
+    if typed.casefold() not in known:
+        raise QueryError(
+            f"Nobody has graded {typed!r}. The graded attributes are: {', '.join(names) or 'none'}."
+        )
+    return [known[typed.casefold()]]
+
+
+def _said(grades: Sequence[Grade], attribute: str) -> _Readings:
+    """A type of `none` or `unreadable` is that rater's word on the severity too."""
+    said: _Readings = defaultdict(dict)
+    for grade in grades:
+        is_nil = grade.corner and grade.name == "type" and grade.value in ("none", "unreadable")
+        implied = ("severity", f"{grade.corner}_severity") if is_nil else ()
+        if grade.value is not None and attribute in (grade.attribute, grade.name, *implied):
+            said[grade.rater][grade.shape, grade.corner] = grade.value
+    return said
+
+
+def _compare(
+    attribute: str, raters: tuple[str, str], said: _Readings, refusing: bool
+) -> PairAgreement | None:
+    first, second = (said[rater] for rater in raters)
+    both = [(value, second[key]) for key, value in first.items() if key in second]
+    readable = [words for words in both if "unreadable" not in words]
+    categories = sorted({word for words in readable for word in words}, key=place_in_order)
+    if len(categories) > MOST_CLASSES and refusing:
+        raise QueryError(f"{attribute} has over {MOST_CLASSES} values, too many for a table of agreement.")
+    if not 0 < len(categories) <= MOST_CLASSES:
+        return None
+    places = None
+    if attribute.endswith("severity") and set(categories) <= set(_SEVERITIES):
+        categories, places = list(_SEVERITIES), np.arange(len(_SEVERITIES))
+    elif not any(isinstance(word, str) for word in categories):
+        places = np.array(categories, float)
+    counts = np.zeros((len(categories),) * 2, np.int64)
+    for down, across in readable:
+        counts[categories.index(down), categories.index(across)] += 1
+    figure, unreadable = kappa(counts, places), len(both) - len(readable)
+    return PairAgreement(attribute, raters, tuple(categories), counts, figure, places is not None, unreadable)
