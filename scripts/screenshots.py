@@ -64,8 +64,8 @@ def the_job(app: Driver, folder: Path) -> None:
 
 def the_import(app: Driver, folder: Path) -> None:
     Collection.create(folder / "study.spine").close()
-    app.search.unsaved_marks.clear()
     app.open(folder / "study.spine")
+    app.press("Discard")
     app.open(app.home.demo / "simulated-outlines.csv")
     take(app, "import", app.dialog)
 

@@ -107,8 +107,8 @@ class FilmList(QWidget):
 
     def pick(self, row: int) -> None:
         if 0 <= row < len(self.entries):
-            owner = self._workspace.loose if row < self._model.loose else self._workspace.collection
-            self.picked.emit(owner, self.entries[row].id, self.find_box.text().strip())
+            collection = self._workspace.loose if row < self._model.loose else self._workspace.collection
+            self.picked.emit(collection, self.entries[row].id, self.find_box.text().strip())
 
     def _pick_found(self) -> None:
         """The first, once the list has caught up with the typing. Letters are then shortcuts again."""
@@ -129,10 +129,10 @@ class FilmList(QWidget):
         return row >= 0
 
     def reload(self) -> None:
-        owners, text = (self._workspace.loose, self._workspace.collection), self.find_box.text().strip()
+        collections, text = (self._workspace.loose, self._workspace.collection), self.find_box.text().strip()
 
         def read() -> tuple[list[FilmEntry], int, dict[str, int]]:
-            loose, stored = (_films(owner, text) for owner in owners)
+            loose, stored = (_films(collection, text) for collection in collections)
             return loose + stored, len(loose), {entry.id: row for row, entry in enumerate(stored, len(loose))}
 
         def show(found: tuple[list[FilmEntry], int, dict[str, int]]) -> None:
@@ -160,7 +160,7 @@ class FilmList(QWidget):
         shown, row = self._workspace.shown, -1
         if shown and self._workspace.on_loose_film:
             row = next((n for n in range(self._model.loose) if self.entries[n].id == shown.film.id), -1)
-        elif shown and shown.owner is not None:
+        elif shown and shown.collection is not None:
             row = self._rows.get(shown.film.id, -1)
         self._following = True
         if row != self.table.currentIndex().row():
@@ -169,5 +169,5 @@ class FilmList(QWidget):
         self._following = False
 
 
-def _films(owner: Collection | None, text: str) -> list[FilmEntry]:
-    return [] if owner is None else owner.films(text)
+def _films(collection: Collection | None, text: str) -> list[FilmEntry]:
+    return [] if collection is None else collection.films(text)

@@ -55,12 +55,12 @@ def test_bare_dicom_four_clicks_drag_undo_redo_and_reopen(start, study, dicom, s
     app.drag_along(drawn, 1.7, 2.5)
     app.press("Add it")
     assert app.matches == matches
-    assert app.search.origin.owner is app.workspace.collection
+    assert app.search.origin.body.collection is app.workspace.collection
     app.close()
 
     again = start(study.path, dicom)
     (body,) = again.workspace.shown.bodies
-    assert again.workspace.shown.owner is again.workspace.collection
+    assert again.workspace.shown.collection is again.workspace.collection
     assert body.shape.source == "traced"
     np.testing.assert_array_equal(body.shape.outline, outline)
     assert b"Roe" not in study.path.read_bytes()

@@ -26,13 +26,13 @@ RESTARTS = (150, 300, 450)
 def check_film(app):
     shown, workspace = app.workspace.shown, app.workspace
     assert app.view.film is shown
-    if shown and shown.owner is not None:
-        assert shown.owner in workspace.owners
-        assert shown.film == shown.owner.film(shown.film.id)
-        for body, shape in zip(shown.bodies, shown.owner.shapes_on(shown.film.id), strict=True):
+    if shown and shown.collection is not None:
+        assert shown.collection in workspace.writable
+        assert shown.film == shown.collection.film(shown.film.id)
+        for body, shape in zip(shown.bodies, shown.collection.shapes_on(shown.film.id), strict=True):
             assert_same_shape(body.shape, shape)
     text = app.films.find_box.text()
-    listed = [film for owner in workspace.owners[::-1] for film in owner.films(text)]
+    listed = [film for collection in workspace.writable[::-1] for film in collection.films(text)]
     assert app.films.entries == listed
 
 
@@ -49,8 +49,8 @@ def check_grid(app):
     if origin is None:
         assert not app.grid.tiles
         return False
-    if origin.owner is not None:
-        assert_same_shape(origin.body.shape, origin.owner.shape(origin.body.id))
+    if origin.body.collection is not None:
+        assert_same_shape(origin.body.shape, origin.body.collection.shape(origin.body.id))
     with Collection.open(app.workspace.collection.path) as fresh:
         query = origin.complete(without_deleted(search.query, fresh.catalogue()), app.workspace.collection)
         if search.trouble:

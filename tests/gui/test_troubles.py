@@ -96,7 +96,7 @@ def test_a_loose_shape_is_not_taken_for_the_stored_one_of_the_same_id(app, study
     marks = app.search.marks
     app.press("Add it")
     assert (app.search.origin.body.id, app.search.marks) == ("F000-2_L2", marks)
-    assert app.search.unsaved_marks == {"F000_L2", "F000-2_L2"}
+    assert [each.origin.body.id for each in app.search.unsaved_marks] == ["F000_L2", "F000-2_L2"]
 
 
 def test_a_film_that_is_loose_and_in_the_collection_does_not_match_itself(app, study, tmp_path):

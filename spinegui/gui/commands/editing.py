@@ -66,7 +66,7 @@ class Editing:
 
     def _film(self) -> OpenFilm | None:
         shown = self._workspace.shown
-        return shown if shown and shown.owner is not None else None
+        return shown if shown and shown.collection is not None else None
 
     def _body(self) -> Body | None:
         return self._workspace.chosen if self._film() else None
@@ -79,7 +79,7 @@ class Editing:
 
     def _editor(self) -> Callable[[Callable[[Collection], object]], None]:
         """For a change to the film that is on show now, however long its dialog stays open."""
-        return partial(self._workspace.edit, owner=film.owner if (film := self._film()) else None)
+        return partial(self._workspace.edit, collection=film.collection if (film := self._film()) else None)
 
     def _name_step(self, name: str) -> bool:
         label = self._workspace.steps.label(redo=name == "redo")
@@ -94,7 +94,7 @@ class Editing:
 
         def change() -> None:
             level = field.currentText()
-            edit(lambda owner: owner.edit.set_level(body.id, level))
+            edit(lambda collection: collection.edit.set_level(body.id, level))
 
         ask_form(self._dialogs.window, "Change level", f"{body.id} keeps its id.", {"Level": field}, change)
 
@@ -103,19 +103,19 @@ class Editing:
             tool.snap(body)
 
     def _reset_landmarks(self, body: Body) -> None:
-        self._workspace.edit(lambda owner: owner.edit.reset_landmarks(body.id))
+        self._workspace.edit(lambda collection: collection.edit.reset_landmarks(body.id))
 
     def _exclude(self, body: Body) -> None:
         edit = self._editor()
         if body.shape.excluded:
-            edit(lambda owner: owner.edit.exclude(body.id, None))
+            edit(lambda collection: collection.edit.exclude(body.id, None))
             return
         field = QLineEdit(placeholderText="Implant, poor contrast, fused…")
 
         def exclude() -> None:
             if not (reason := field.text().strip()):
                 raise InputError("Give a reason; it is kept with the shape.")
-            edit(lambda owner: owner.edit.exclude(body.id, reason))
+            edit(lambda collection: collection.edit.exclude(body.id, reason))
 
         ask_form(
             self._dialogs.window,
@@ -128,22 +128,26 @@ class Editing:
     def _delete_shape(self, body: Body) -> None:
         said = f"Deleted {body.id}. Undo brings it back."
         self._workspace.edit(
-            lambda owner: owner.edit.delete_shape(body.id), lambda _: self._workspace.say(said)
+            lambda collection: collection.edit.delete_shape(body.id), lambda _: self._workspace.say(said)
         )
 
     def _swap_facing(self, film: OpenFilm) -> None:
         film_id = film.film.id
         self._workspace.edit(
-            lambda owner: owner.edit.set_facing(film_id, opposite(owner.film(film_id).facing or "left"))
+            lambda collection: collection.edit.set_facing(
+                film_id, opposite(collection.film(film_id).facing or "left")
+            )
         )
 
     def _flip(self, film: OpenFilm) -> None:
-        self._workspace.edit(lambda owner: owner.edit.flip(film.film.id))
+        self._workspace.edit(lambda collection: collection.edit.flip(film.film.id))
 
     def _turn(self, quarters: int, film: OpenFilm) -> None:
         """Clockwise as it is seen, which on a mirrored film is the other way."""
         self._workspace.edit(
-            lambda owner: owner.edit.turn(film.film.id, -quarters if film.film.flipped else quarters)
+            lambda collection: collection.edit.turn(
+                film.film.id, -quarters if film.film.flipped else quarters
+            )
         )
 
     def _delete_film(self, film: OpenFilm) -> None:
@@ -152,7 +156,7 @@ class Editing:
         ask(
             self._dialogs.window,
             text,
-            [("Delete", lambda: edit(lambda owner: owner.edit.delete_film(film.film.id)))],
+            [("Delete", lambda: edit(lambda collection: collection.edit.delete_film(film.film.id)))],
         )
 
     def _show_menu(self, pointer: Pointer, at: QPoint) -> None:

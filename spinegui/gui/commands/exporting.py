@@ -127,7 +127,7 @@ class Exporting:
         )
 
     def _ask_results(self, coded: CodedChoice) -> None:
-        name = self._search.name
+        marked = self._search.mark_set
 
         def write(wish: _Wish, path: Path) -> None:
             def work(progress: Progress) -> list[Path]:
@@ -137,7 +137,7 @@ class Exporting:
                 return export_result(wish.collection, result, path, options, progress)
 
             def done(paths: list[Path]) -> None:
-                self._search.marks_kept(name, wish.marks)
+                self._search.marks_kept(marked, wish.marks)
                 self._workspace.say(f"Wrote {' and '.join(path.name for path in paths)}.")
 
             self._dialogs.run("Exporting", work, done)

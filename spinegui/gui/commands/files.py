@@ -137,7 +137,7 @@ class Files:
         self._when_marks_are_safe(partial(self.loose.when_safe_to_drop, then))
 
     def _when_marks_are_safe(self, then: Callable[[], object]) -> None:
-        if shapes := sorted(self._search.unsaved_marks):
+        if shapes := [each.title for each in self._search.unsaved_marks]:
             text = (
                 f"The marks on the matches of {', '.join(shapes[:5])} are neither saved nor exported. "
                 "To keep them, cancel and choose Search > Save query."
@@ -173,7 +173,7 @@ class Files:
         if then:
             then()
         elif query and body:
-            self._search.ask(Origin(collection, body), spans=query.spans)
+            self._search.ask(Origin(body), spans=query.spans)
             self._going.to_query()
 
     def _show_a_film(self) -> None:
@@ -214,4 +214,6 @@ def _first_query(collection: Collection) -> tuple[Query | None, Body | None]:
         return None, None
     from spinegui.demo import FIRST_QUERY
 
-    return FIRST_QUERY, next(map(Body.of, collection.shapes([FIRST_QUERY.shape_id])), None)
+    return FIRST_QUERY, next(
+        (Body.of(s, collection) for s in collection.shapes([FIRST_QUERY.shape_id])), None
+    )

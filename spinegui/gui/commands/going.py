@@ -1,7 +1,7 @@
 """Going from film to film, and back."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 from PySide6.QtCore import Qt
 
@@ -11,21 +11,22 @@ from spinegui.gui.commands.actions import Actions
 from spinegui.gui.film.camera import Camera
 from spinegui.gui.film.panel import FilmPanel
 from spinegui.gui.film_list import FilmList
+from spinegui.gui.lanes import Then
 from spinegui.gui.results.panel import ResultsPanel
-from spinegui.gui.state.open_film import OpenFilm, unstored_body
+from spinegui.gui.state.open_film import Body, OpenFilm, unstored_body
 from spinegui.gui.state.page import Origin, Tile
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.workspace import Workspace
-from spinegui.records import Query
+from spinegui.records import Query, Span
 
 _DEPTH = 100
 
 
 @dataclass(frozen=True)
 class _Place:
-    owner: Collection | None
-    film_id: str
-    camera: Camera
+    film: OpenFilm
+    """Without its picture, which a hundred places could not hold."""
+    camera: Camera | None
     chosen: str | None
     origin: Origin | None
     query: Query
@@ -44,7 +45,6 @@ class Going:
         self._workspace, self._search, self._films = workspace, search, films
         self._film, self._results = film, results
         self._places: list[_Place] = []
-        self._unstored: OpenFilm | None = None
         bind = actions.bind
         bind("back", self._back, lambda: self._places)
         bind("open_match", lambda: self._open_tile(as_query=False), self._tile)
@@ -57,61 +57,83 @@ class Going:
         bind("next_bare", self._next_bare, workspace.has_collection)
         bind("average", self._average, workspace.has_collection)
         films.picked.connect(self._picked)
+        search.moved_on.connect(self._moved_on)
         workspace.opened.connect(self._places.clear)
 
     def to_film(
-        self,
-        owner: Collection | None,
-        film_id: str,
-        shape_id: str | None = None,
-        then: Callable[[], object] | None = None,
+        self, collection: Collection, film_id: str, shape_id: str | None = None, then: Then = None
     ) -> None:
         """Show a film, zoomed to a shape if one is named, and then call `then`."""
-        workspace, view = self._workspace, self._film.view
-
-        def arrived() -> None:
-            if workspace.shown and (body := workspace.shown.body(shape_id)):
-                workspace.choose(body.id)
-                view.frame_body(body)
-            if then:
-                then()
-
-        if owner is None:
-            workspace.present(self._unstored)
-            arrived()
-        else:
-            workspace.show(owner, film_id, arrived)
+        self._workspace.show(collection, film_id, partial(self._arrived, shape_id, then))
 
     def to_query(self) -> None:
         if origin := self._search.origin:
-            if origin.owner is None:
-                self._unstored = OpenFilm(None, origin.body.shape.film, (origin.body,))
-            self.to_film(origin.owner, origin.body.shape.film.id, origin.body.id)
+            self._to(_film_of(origin.body), origin.body.id)
+
+    def open(self, body: Body) -> None:
+        """Show a shape on its own film. Back returns."""
+        self.remember()
+        self._to(_film_of(body), body.id)
+
+    def search_from(self, body: Body, spans: tuple[Span, ...] | None = None) -> None:
+        """Show a shape on its own film and make it the query, by default with the same part."""
+        self.open(body)
+        self._search.ask(Origin(body), spans=spans or self._search.query.spans)
 
     def remember(self) -> None:
+        """Back will return to the film and the query as they are now."""
         if shown := self._workspace.shown:
-            place = _Place(
-                shown.owner,
-                shown.film.id,
+            self._push(
+                shown,
                 self._film.view.camera,
                 self._workspace.chosen_id,
                 self._search.origin,
                 self._search.query,
             )
-            self._places[:] = [*self._places[-_DEPTH:], place]
+
+    def _push(
+        self, film: OpenFilm, camera: Camera | None, chosen: str | None, origin: Origin | None, query: Query
+    ) -> None:
+        place = _Place(replace(film, picture=None), camera, chosen, origin, query)
+        self._places[:] = [*self._places[-_DEPTH:], place]
+
+    def _moved_on(self, origin: Origin, query: Query) -> None:
+        last, film, shown = (
+            self._places[-1] if self._places else None,
+            _film_of(origin.body),
+            self._workspace.shown,
+        )
+        if last and last.origin and origin.body.same_as(last.origin.body) and last.query.spans == query.spans:
+            return  # It was remembered when its film was left.
+        on_show = shown and shown.is_film(film.collection, film.film.id)
+        self._push(film, self._film.view.camera if on_show else None, origin.body.id, origin, query)
+
+    def _to(self, film: OpenFilm, shape_id: str | None, then: Then = None) -> None:
+        if film.collection is None:
+            self._workspace.present(film)
+            self._arrived(shape_id, then)
+        else:
+            self.to_film(film.collection, film.film.id, shape_id, then)
+
+    def _arrived(self, shape_id: str | None, then: Then) -> None:
+        if (shown := self._workspace.shown) and (body := shown.body(shape_id)):
+            self._workspace.choose(body.id)
+            self._film.view.frame_body(body)
+        if then:
+            then()
 
     def _back(self) -> None:
-        place = self._places.pop()
-
-        def arrived() -> None:
-            self._film.view.set_camera(place.camera)
-            self._workspace.choose(place.chosen)
-
-        self.to_film(place.owner, place.film_id, then=arrived)
-        # Settings that were changed meanwhile stay. Only a search from another shape is taken back.
-        origin = self._search.origin
-        if place.origin and not (origin and origin.is_shape(place.origin.owner, place.origin.body.id)):
-            self._search.restore(place.origin, place.query)
+        place, search = self._places.pop(), self._search
+        look = partial(self._film.view.set_camera, place.camera) if place.camera else None
+        self._to(place.film, place.chosen, look)
+        if place.origin:
+            query, now = place.query, search.query
+            if search.is_of(place.origin, query):  # Marks and further matches are work, which Back keeps.
+                query = replace(
+                    query, top=now.top, relevant=now.relevant, irrelevant=now.irrelevant, skip=now.skip
+                )
+            if query != now or not search.is_of(place.origin, query):
+                search.restore(place.origin, query)
 
     def _tile(self) -> Tile | None:
         return self._results.active_grid.current if self._search.page else None
@@ -119,13 +141,10 @@ class Going:
     def _open_tile(self, as_query: bool) -> None:
         tile = self._tile()
         assert tile is not None
-        self.remember()
-        if tile.match is None:
-            self.to_query()
-            return
-        self.to_film(self._workspace.required, tile.body.shape.film.id, tile.body.id)
-        if as_query:
-            self._search.ask(Origin(self._workspace.required, tile.body), spans=tile.spans)
+        if as_query and tile.match:
+            self.search_from(tile.body, tile.spans)
+        else:
+            self.open(tile.body)
 
     def _to_matches(self) -> None:
         grid = self._results.active_grid
@@ -133,17 +152,12 @@ class Going:
         if not grid.selected:
             grid.setCurrentIndex(grid.model().index(1, 0))
 
-    def _picked(self, owner: Collection, film_id: str, text: str) -> None:
-        workspace = self._workspace
-
+    def _picked(self, collection: Collection, film_id: str, text: str) -> None:
         def arrived() -> None:
-            bodies = workspace.shown.bodies if workspace.shown else ()
-            found = [body for body in bodies if text.casefold() in body.id.casefold()]
-            if text and len(found) == 1:
-                workspace.choose(found[0].id)
-                self._film.view.frame_body(found[0])
+            if (shown := self._workspace.shown) and (body := shown.named(text)):
+                self._arrived(body.id, None)
 
-        workspace.show(owner, film_id, arrived)
+        self._workspace.show(collection, film_id, arrived)
 
     def _next_bare(self) -> None:
         if self._films.next_without_outlines():
@@ -152,7 +166,9 @@ class Going:
             self._workspace.say("Every other film in the list has outlines.")
 
     def _average(self) -> None:
-        self.remember()
-        self._search.ask(Origin(None, unstored_body("the average vertebra", average_vertebra())))
-        self.to_query()
+        self.search_from(unstored_body("the average vertebra", average_vertebra()))
         self._film.mouse.use("sketch")
+
+
+def _film_of(body: Body) -> OpenFilm:
+    return OpenFilm(body.collection, body.shape.film, (body,))

@@ -122,14 +122,14 @@ class GradingCommands:
         def store(ids: list[str], owner: Collection) -> None:
             owner.grades.set_values(ids, corner, grading.rater, values)
 
-        for owner in dict.fromkeys([self._workspace.required, page.origin.owner]):
+        for owner in dict.fromkeys([self._workspace.required, page.origin.body.collection]):
             ids = [
                 tile.body.id
                 for tile in tiles
-                if (self._workspace.required if tile.match else page.origin.owner) is owner
+                if (self._workspace.required if tile.match else page.origin.body.collection) is owner
             ]
             if ids and owner is not None:
-                self._workspace.edit(partial(store, ids), owner=owner)
+                self._workspace.edit(partial(store, ids), collection=owner)
 
     def _ask_attribute(self) -> None:
         name, value = (

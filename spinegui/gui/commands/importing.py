@@ -57,7 +57,7 @@ class Importing:
             self._choose_image,
             lambda: (
                 workspace.on_loose_film
-                or (workspace.shown and workspace.shown.owner is not None and not workspace.is_demo)
+                or (workspace.shown and workspace.shown.collection is not None and not workspace.is_demo)
             ),
         )
 
@@ -119,12 +119,12 @@ class Importing:
         self._workspace.edit(work, done, self._workspace.required)
 
     def _locate(self, folder: Path) -> None:
-        owner = self._workspace.loose if self._workspace.on_loose_film else self._workspace.required
-        assert owner is not None
+        collection = self._workspace.loose if self._workspace.on_loose_film else self._workspace.required
+        assert collection is not None
 
         def work(progress: Progress) -> tuple[int, int]:
-            with self._workspace.steps.recording([owner]):
-                return owner.images.locate(folder, progress)
+            with self._workspace.steps.recording([collection]):
+                return collection.images.locate(folder, progress)
 
         def done(counts: tuple[int, int]) -> None:
             self._workspace.refresh()
@@ -142,6 +142,9 @@ class Importing:
         if shown := workspace.shown:
 
             def link(image: Path) -> None:
-                workspace.edit(lambda owner: owner.images.choose(shown.film.id, image), owner=shown.owner)
+                workspace.edit(
+                    lambda collection: collection.images.choose(shown.film.id, image),
+                    collection=shown.collection,
+                )
 
             self._dialogs.chooser.file(f"The image of {shown.film.id}", ["X-rays (*)"], link)

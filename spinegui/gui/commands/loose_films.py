@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 from spinegui.collection import Collection
@@ -22,7 +23,7 @@ from spinegui.gui.dialogs.prompts import ask, present
 from spinegui.gui.film.panel import FilmPanel
 from spinegui.gui.lanes import Lanes
 from spinegui.gui.state.home import Home
-from spinegui.gui.state.page import Origin
+from spinegui.gui.state.open_film import Body
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.workspace import Workspace
 from spinegui.records import Progress
@@ -70,12 +71,12 @@ class LooseFilms:
     def open(self, image: Path) -> None:
         """A film that the collection has is shown there, with its outlines."""
         workspace = self._workspace
-        owners = workspace.owners
+        writable = workspace.writable
 
         def look(progress: Progress) -> tuple[Collection, str | Plan]:
-            for owner in owners:
-                if film_id := owner.film_with_image(image):
-                    return owner, film_id
+            for collection in writable:
+                if film_id := collection.film_with_image(image):
+                    return collection, film_id
             loose = workspace.loose = (
                 Collection.create(self._path) if workspace.loose is None else workspace.loose
             )
@@ -83,10 +84,10 @@ class LooseFilms:
             return loose, loose.plan_import([image, *outlines], progress=progress)
 
         def found(outcome: tuple[Collection, str | Plan]) -> None:
-            owner, film = outcome
+            collection, film = outcome
             self._home.remember(image)
             if isinstance(film, str):
-                self._show(owner, film)
+                self._show(collection, film)
             elif not film.films:
                 raise InputError("\n".join(f"{Path(note.subject).name}: {note.cause}" for note in film.notes))
             elif film.without_facing:
@@ -97,11 +98,11 @@ class LooseFilms:
                         "Open",
                         film,
                         None,
-                        lambda plan, trace, _: self._take_in(owner, plan, trace),
+                        lambda plan, trace, _: self._take_in(collection, plan, trace),
                     )
                 )
             else:
-                self._take_in(owner, film, trace=False)
+                self._take_in(collection, film, trace=False)
 
         self._dialogs.run(f"Opening {image.name}", look, found)
 
@@ -118,14 +119,14 @@ class LooseFilms:
 
         self._dialogs.run("Opening", partial(loose.carry_out, plan, trace, not held), taken)
 
-    def _show(self, owner: Collection, film_id: str) -> None:
+    def _show(self, collection: Collection, film_id: str) -> None:
         def take_tool() -> None:
             shown = self._workspace.shown
             self._film.mouse.use("select" if shown and shown.bodies else "outline")
             self._film.view.setFocus()
 
         self._going.remember()
-        self._going.to_film(owner, film_id, then=take_tool)
+        self._going.to_film(collection, film_id, then=take_tool)
 
     def _shown(self) -> list[str]:
         return [self._workspace.shown.film.id] if self._workspace.shown else []
@@ -134,37 +135,29 @@ class LooseFilms:
         workspace, loose = self._workspace, self._workspace.loose
         assert loose is not None
 
-        def move(collection: Collection) -> list[str]:
-            new_ids = [collection.adopt(loose, film_id) for film_id in _still_held(loose, film_ids)]
+        def move(collection: Collection) -> list[tuple[str, list[tuple[Body, Body]]]]:
+            films = [_move(loose, film_id, collection) for film_id in _still_held(loose, film_ids)]
             _drop(loose, film_ids)
-            return new_ids
+            return films
 
-        def moved(new_ids: list[str]) -> None:
-            if not new_ids:
+        def moved(films: list[tuple[str, list[tuple[Body, Body]]]]) -> None:
+            if not films:
                 return
-            self._workspace.say(f"Added to {self._workspace.required.path.name}.")
-            origin = self._search.origin
-            moving = origin and origin.owner is loose and origin.body.shape.film.id == film_ids[0]
-            follow = partial(self._search_from_twin, origin, self._search.name) if origin and moving else None
-            self._going.to_film(self._workspace.required, new_ids[0], then=follow)
+            workspace.say(f"Added to {workspace.required.path.name}.")
+            for _, pairs in films:
+                for old, new in pairs:
+                    self._search.follow(old, new)
+            self._going.to_film(workspace.required, films[0][0])
             if then:
                 then()
 
-        self._with_own(lambda: workspace.edit(move, moved, self._workspace.required))
-
-    def _search_from_twin(self, origin: Origin, name: str) -> None:
-        """The query goes on, from the same outline in its new place."""
-        shown = self._workspace.shown
-        for body in shown.bodies if shown else ():
-            if body.shape.outline.tobytes() == origin.body.shape.outline.tobytes():
-                self._workspace.choose(body.id)
-                self._search.carry_on(Origin(self._workspace.required, body, origin.bent), name)
+        self._with_own(lambda: workspace.edit(move, moved, workspace.required))
 
     def _close(self) -> None:
         shown, films = self._workspace.shown, self._shown()
 
         def drop() -> None:
-            self._workspace.edit(partial(_drop, film_ids=films), owner=self._workspace.loose)
+            self._workspace.edit(partial(_drop, film_ids=films), collection=self._workspace.loose)
 
         if shown and shown.bodies:
             self._ask(films, drop, None)
@@ -203,6 +196,16 @@ class LooseFilms:
         with suppress(OSError):
             self._path.unlink()
         shutil.rmtree(index_folder(self._path), ignore_errors=True)
+
+
+def _move(loose: Collection, film_id: str, collection: Collection) -> tuple[str, list[tuple[Body, Body]]]:
+    """The film's id in the collection, and each of its bodies as it was and as it is there."""
+    new_id = collection.adopt(loose, film_id)
+    return new_id, [
+        (Body.of(old, loose), Body.of(new, collection))
+        for old, new in product(loose.shapes_on(film_id), collection.shapes_on(new_id))
+        if old.outline.tobytes() == new.outline.tobytes()
+    ]
 
 
 def _still_held(loose: Collection, film_ids: list[str]) -> list[str]:

@@ -79,11 +79,13 @@ class Searching:
         self._ask({name: not getattr(self._search.query, name)})
 
     def _use_spans(self, spans: tuple[Span, ...]) -> None:
-        """On the query's shape; before there is one, on the chosen shape or the film's only one."""
-        workspace, origin = self._workspace, self._search.origin
-        if origin is None and (shown := workspace.shown):
-            body = workspace.chosen or (shown.bodies[0] if len(shown.bodies) == 1 else None)
-            origin = Origin(shown.owner, body) if body else None
+        """On the chosen shape, unless that is a match being looked at; else on the query's, or the film's only one."""
+        shown, chosen, origin = self._workspace.shown, self._workspace.chosen, self._search.origin
+        looked_at = self._results.active_grid.current
+        if chosen and not any(each and chosen.same_as(each.body) for each in (origin, looked_at)):
+            origin = Origin(chosen)
+        elif origin is None and shown and len(shown.bodies) == 1:
+            origin = Origin(shown.bodies[0])
         if origin is None:
             self._workspace.say("Now click inside a vertebra to search by that part of it.")
         self._search.ask(origin, spans=spans)

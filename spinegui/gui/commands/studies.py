@@ -62,14 +62,14 @@ class Studies:
     def _ask_name(self, names: list[str]) -> None:
         if (page := self._search.page) is None:
             return
-        if self._workspace.is_demo and page.origin.owner not in (None, self._workspace.required):
+        if self._workspace.is_demo and page.origin.body.collection not in (None, self._workspace.required):
             raise InputError("Your own outlines never go into the demo. Add this film to a collection first.")
         query, marks, collection = (
             self._search.complete_query(),
             dict(self._search.marks),
             self._workspace.required,
         )
-        marked = self._search.name
+        marked = self._search.mark_set
         field = QLineEdit(self._name if self._name in names else self._results.header.title.text())
         field.selectAll()
 
@@ -114,7 +114,7 @@ class Studies:
         def delete() -> None:
             if item := listing.takeItem(listing.currentRow()):
                 name = item.text()
-                self._workspace.edit(lambda owner: owner.queries.delete(name), owner=collection)
+                self._workspace.edit(lambda owner: owner.queries.delete(name), collection=collection)
 
         form.on_accept = run
         form.buttons.addButton(button("Delete", delete), form.buttons.ButtonRole.ResetRole)
@@ -127,8 +127,8 @@ class Studies:
         self._name = saved.name
         search.restore(origin, replace(saved.query, sketch=None), saved.remarks)
         # Marks that have been made on this query since are not thrown away for the saved ones.
-        search.set_marks({**saved.marks, **(search.marks if search.name in search.unsaved_marks else {})})
-        search.marks_kept(search.name, saved.marks)
+        search.set_marks({**saved.marks, **(search.marks if search.mark_set in search.unsaved_marks else {})})
+        search.marks_kept(search.mark_set, saved.marks)
         self._going.to_query()
 
     def _ask_evaluation(self, names: list[str]) -> None:
@@ -160,8 +160,8 @@ def _read_saved(collection: Collection, name: str) -> tuple[SavedQuery, Origin]:
     saved = collection.queries.get(name)
     query = saved.query
     if query.sketch is None:
-        return saved, Origin(collection, Body.of(collection.shape(query.shape_id)))
+        return saved, Origin(Body.of(collection.shape(query.shape_id), collection))
     bent = sketched_contour(query.sketch)
     for shape in collection.shapes([query.shape_id]):
-        return saved, Origin(collection, Body.of(shape), bent)
-    return saved, Origin(None, unstored_body(query.shape_id, bent))
+        return saved, Origin(Body.of(shape, collection), bent)
+    return saved, Origin(unstored_body(query.shape_id, bent))

@@ -82,7 +82,7 @@ def paint_captions(painter: QPainter, camera: Camera, film: OpenFilm, details: s
     if side := film.film.shown_facing:
         align = Align.AlignRight if side == "right" else Align.AlignLeft
         drawing.badge(painter, area, align | Align.AlignVCenter, drawing.anterior_mark(side))
-    if film.owner is not None:
+    if film.collection is not None:
         _paint_scale_bar(painter, camera, area)
 
 

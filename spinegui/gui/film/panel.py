@@ -112,5 +112,5 @@ class FilmPanel(QWidget):
     def _face(self, side: Facing) -> None:
         if shown := self._workspace.shown:
             facing = opposite(side) if shown.film.flipped else side
-            self._workspace.edit(lambda owner: owner.edit.set_facing(shown.film.id, facing))
+            self._workspace.edit(lambda collection: collection.edit.set_facing(shown.film.id, facing))
             self.view.setFocus()

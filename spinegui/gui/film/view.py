@@ -70,7 +70,7 @@ class FilmView(QWidget):
             self.frame(self.film.extent())
 
     def frame_body(self, body: Body) -> None:
-        self.frame(body.shape.outline, 2.6 if self.film and self.film.owner is not None else 1.8)
+        self.frame(body.shape.outline, 2.6 if self.film and self.film.collection is not None else 1.8)
 
     def zoom_by(self, factor: float) -> None:
         self.set_camera(self.camera.zoomed(factor, self.camera.size / 2))
@@ -88,7 +88,12 @@ class FilmView(QWidget):
     def query_body(self) -> Body | None:
         """The query's outline as it is drawn, if it is on this film."""
         origin, film = self.search.origin, self.film
-        if not (origin and film and origin.owner is film.owner and (body := film.body(origin.body.id))):
+        if not (
+            origin
+            and film
+            and origin.body.collection is film.collection
+            and (body := film.body(origin.body.id))
+        ):
             return None
         return origin.as_drawn if origin.bent and origin.body.form == body.form else body
 
@@ -102,7 +107,7 @@ class FilmView(QWidget):
 
     def _take_film(self) -> None:
         old, self.film = self.film, (film := self.workspace.shown)
-        same = bool(old and film and old.is_film(film.owner, film.film.id))
+        same = bool(old and film and old.is_film(film.collection, film.film.id))
         if film:
             self.camera = replace(self.camera, film=film.film)
             new_picture = film.picture is not (old.picture if old else None)
@@ -168,14 +173,9 @@ class FilmView(QWidget):
             overlay.paint_spans(
                 painter, camera, query.contour, self.search.query.spans, theme.SPAN, handles=True
             )
-        if (
-            chosen
-            and page
-            and film.owner is self.workspace.collection
-            and not (query and query.id == chosen.id)
-        ):
+        if chosen and page and not chosen.same_as(query):
             for tile in page.tiles[1:]:
-                if tile.body.id == chosen.id:
+                if chosen.same_as(tile.body):
                     overlay.paint_spans(
                         painter, camera, chosen.contour, tile.spans, theme.MATCH, handles=False
                     )

@@ -74,7 +74,9 @@ class ResultsPanel(QWidget):
         page = self._search.page
         if tile.match:
             return self._crops.get(self._workspace.collection, tile.body)
-        return self._crops.get(page.origin.owner, tile.body) if page and not page.origin.bent else None
+        return (
+            self._crops.get(page.origin.body.collection, tile.body) if page and not page.origin.bent else None
+        )
 
     def _show_page(self) -> None:
         page, blind = self._search.page, self.blind
@@ -116,7 +118,7 @@ class ResultsPanel(QWidget):
             return "Outline a vertebra first: click its four corners (O).\nSimilar ones then appear here."
         if page is None:
             return "Drag along part of a vertebra's outline, such as a corner.\nSimilar ones appear here as you drag."
-        if page.result.total <= (page.origin.owner is self._workspace.collection):
+        if page.result.total <= (page.origin.body.collection is self._workspace.collection):
             return "There is nothing to compare with yet. Outline or import more vertebrae."
         if self.header.chips.isHidden():
             return "Every other shape is excluded, or is only four corners."

@@ -22,10 +22,16 @@ class Body:
 
     shape: Shape
     contour: Contour
+    collection: Collection | None
+    """None for an outline to sketch from, which is stored nowhere."""
 
     @classmethod
-    def of(cls, shape: Shape) -> "Body":
-        return cls(shape, contour_of(shape))
+    def of(cls, shape: Shape, collection: Collection) -> "Body":
+        return cls(shape, contour_of(shape), collection)
+
+    def same_as(self, other: "Body | None") -> bool:
+        """Whether both are one stored shape, though perhaps read at different times."""
+        return other is not None and (self.collection, self.id) == (other.collection, other.id)
 
     @property
     def id(self) -> str:
@@ -37,8 +43,8 @@ class Body:
 
     @cached_property
     def form(self) -> int:
-        """Differs when the outline has been moved, turned or linked to another picture."""
-        return hash((self.id, self.contour.ring.tobytes(), self.shape.film.image, self.shape.film.embedded))
+        """Differs when the outline has been moved, turned or its picture has changed."""
+        return hash((self.id, self.contour.ring.tobytes(), _picture_key(self.shape.film)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,8 +55,7 @@ class Picture:
 
 @dataclass(frozen=True, eq=False)
 class OpenFilm:
-    owner: Collection | None
-    """None for an outline to sketch from, which is stored nowhere."""
+    collection: Collection | None
     film: Film
     bodies: tuple[Body, ...]
     picture: Picture | None = None
@@ -60,8 +65,19 @@ class OpenFilm:
     def body(self, shape_id: str | None) -> Body | None:
         return next((body for body in self.bodies if body.id == shape_id), None)
 
-    def is_film(self, owner: Collection | None, film_id: str) -> bool:
-        return self.owner is owner and self.film.id == film_id
+    def named(self, text: str) -> Body | None:
+        """The one body that a text of the find box means: by its present level before its id."""
+        if not text or (text := _spaced(text)) in _spaced(self.film.id):
+            return None
+        for name in ("label", "id"):
+            names = [_spaced(getattr(body.shape, name)) for body in self.bodies]
+            found = [n for n, each in enumerate(names) if each.endswith(text)]
+            if len(found := found or [n for n, each in enumerate(names) if text in each]) == 1:
+                return self.bodies[found[0]]
+        return None
+
+    def is_film(self, collection: Collection | None, film_id: str) -> bool:
+        return self.collection is collection and self.film.id == film_id
 
     @property
     def simulated(self) -> bool:
@@ -84,22 +100,35 @@ class OpenFilm:
         return np.array([points.min(0) - margin, points.max(0) + margin])
 
 
-def load_film(owner: Collection, film_id: str, shown: OpenFilm | None = None) -> OpenFilm:
+def load_film(collection: Collection, film_id: str, shown: OpenFilm | None = None) -> OpenFilm:
     """The picture of `shown` is kept if it is this film's."""
-    film = owner.film(film_id)
-    bodies = tuple(map(Body.of, owner.shapes_on(film_id)))
-    if shown and shown.picture and shown.is_film(owner, film_id) and shown.film.image == film.image:
-        return OpenFilm(owner, film, bodies, shown.picture)
+    film = collection.film(film_id)
+    bodies = tuple(Body.of(shape, collection) for shape in collection.shapes_on(film_id))
+    if (
+        shown
+        and shown.picture
+        and shown.is_film(collection, film_id)
+        and _picture_key(shown.film) == _picture_key(film)
+    ):
+        return OpenFilm(collection, film, bodies, shown.picture)
     try:
-        radiograph = owner.images.read(film_id)
+        radiograph = collection.images.read(film_id)
     except InputError as error:
-        return OpenFilm(owner, film, bodies, trouble=str(error))
+        return OpenFilm(collection, film, bodies, trouble=str(error))
     return OpenFilm(
-        owner, film, bodies, Picture(radiograph, pyramid(radiograph.pixels)) if radiograph else None
+        collection, film, bodies, Picture(radiograph, pyramid(radiograph.pixels)) if radiograph else None
     )
+
+
+def _spaced(text: str) -> str:
+    return text.casefold().replace("_", " ")
+
+
+def _picture_key(film: Film) -> object:
+    return film.image, film.embedded, film.fingerprint
 
 
 def unstored_body(name: str, contour: Contour) -> Body:
     """An upright contour as a shape on a film of its own, which no collection holds."""
     film = Film(name, subject=name, facing="right")
-    return Body(Shape(name, film, None, "drawn", contour.ring, contour.landmarks), contour)
+    return Body(Shape(name, film, None, "drawn", contour.ring, contour.landmarks), contour, None)

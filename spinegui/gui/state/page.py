@@ -20,7 +20,6 @@ _KEPT_BODIES = 4000
 class Origin:
     """The outline that is searched from."""
 
-    owner: Collection | None
     body: Body
     bent: Contour | None = None
     """The user's sketch, which stands in for the body's own contour."""
@@ -33,24 +32,21 @@ class Origin:
 
     @cached_property
     def as_drawn(self) -> Body:
-        return Body(self.body.shape, self.bent) if self.bent else self.body
+        return replace(self.body, contour=self.bent) if self.bent else self.body
 
     @property
     def side(self) -> Facing:
         """Where anterior is on every thumbnail."""
         return self.body.shape.film.shown_facing or "right"
 
-    def is_shape(self, owner: Collection | None, shape_id: str) -> bool:
-        return self.owner is owner and self.body.id == shape_id
-
     def name_in(self, searched: Collection | None) -> str:
         """A loose film's shape may have the id of another in the collection, and must not be taken for it."""
-        loose = self.owner is not None and self.owner is not searched
+        loose = self.body.collection is not None and self.body.collection is not searched
         return f"{self.body.id} (not in the collection)" if loose else self.body.id
 
     def complete(self, query: Query, searched: Collection) -> Query:
         """`query` for this outline. One that the searched collection does not hold travels as a sketch."""
-        stored = self.owner is searched and self.bent is None
+        stored = self.body.collection is searched and self.bent is None
         return replace(
             query,
             shape_id=self.twin or self.name_in(searched),
@@ -115,13 +111,13 @@ class PageMaker:
         progress: Progress,
     ) -> Page | None:
         """None if the query's shape no longer exists."""
-        if not dragging and origin.owner is not None:
-            if not (shapes := list(origin.owner.shapes([origin.body.id]))):
+        if not dragging and origin.body.collection is not None:
+            if not (shapes := list(origin.body.collection.shapes([origin.body.id]))):
                 return None
-            body = Body.of(shapes[0])
-            origin = Origin(origin.owner, body, origin.bent if body.form == origin.body.form else None)
+            body = Body.of(shapes[0], origin.body.collection)
+            origin = Origin(body, origin.bent if body.form == origin.body.form else None)
         catalogue = collection.catalogue(progress)
-        if origin.owner is not collection:
+        if origin.body.collection is not collection:
             origin = replace(origin, twin=self._twins.find(origin.body.shape, collection, catalogue))
         query = origin.complete(without_deleted(query, catalogue), collection)
         result = collection.run(replace(query, mode="indexed") if preview else query, progress)
@@ -142,16 +138,18 @@ class PageMaker:
             self._catalogue, self._bodies = catalogue, {}
         ids = [match.shape_id for match in result]
         unread = [shape_id for shape_id in ids if shape_id not in self._bodies]
-        self._bodies |= {shape.id: Body.of(shape) for shape in collection.shapes(unread)} if unread else {}
-        own = [origin.body.id] if origin.owner is collection else []
+        self._bodies |= (
+            {shape.id: Body.of(shape, collection) for shape in collection.shapes(unread)} if unread else {}
+        )
+        own = [origin.body.id] if origin.body.collection is collection else []
         values: dict[str, Value | None] = {}
         if extras.attribute in catalogue.names:
             values = dict(zip(ids, result.values(extras.attribute), strict=True))
             values |= dict(zip(own, collection.values(extras.attribute, own), strict=True))
         grades = _by_shape(collection.grades.of([*own, *ids]) if extras.grades else ())
 
-        if extras.grades and origin.owner is not None and not own:
-            grades[result.query.shape_id] = _by_shape(origin.owner.grades.of([origin.body.id])).get(
+        if extras.grades and origin.body.collection is not None and not own:
+            grades[result.query.shape_id] = _by_shape(origin.body.collection.grades.of([origin.body.id])).get(
                 origin.body.id, []
             )
 

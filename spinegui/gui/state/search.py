@@ -7,7 +7,10 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from spinegui.errors import SpineError
+from spinegui.geometry.span_names import same_part
 from spinegui.gui.lanes import Lanes
+from spinegui.gui.state.marks import Marks, MarkSet
+from spinegui.gui.state.open_film import Body
 from spinegui.gui.state.page import Extras, Origin, Page, PageMaker, without_deleted
 from spinegui.gui.state.workspace import Workspace
 from spinegui.records import MAX_TOP, Query
@@ -22,6 +25,8 @@ class Search(QObject):
     """The query has changed; its answer is to come."""
     answered = Signal()
     marked = Signal()
+    moved_on = Signal(object, object)
+    """The query is now of another shape or part. With the `Origin` and the `Query` that it was before."""
 
     def __init__(self, workspace: Workspace, lanes: Lanes) -> None:
         super().__init__(lanes)
@@ -34,22 +39,31 @@ class Search(QObject):
         self.trouble = ""
         self.remarks: tuple[str, ...] = ()
         """About a saved query that has been run again."""
-        self._marks: dict[str, dict[str, bool]] = {}
-        self.unsaved_marks: set[str] = set()
-        """The query shapes whose marks are in no saved query and no export."""
+        self._marks = Marks()
+        self._settled: tuple[Origin | None, Query] = (None, self.query)
+        """As it last was outside a drag."""
         self._exact_seconds = 0.0
         workspace.opened.connect(self._start_afresh)
         workspace.changed.connect(self.run)
 
     @property
-    def marks(self) -> dict[str, bool]:
-        """Shape id to right or wrong. Each query shape keeps its own, so a stray click loses none."""
-        return self._marks.get(self.name, {})
+    def mark_set(self) -> MarkSet | None:
+        """Each shape and part keeps its own marks, so a stray click loses none."""
+        return self._marks.on(self.origin.body, self.query.spans) if self.origin else None
 
     @property
-    def name(self) -> str:
-        """What the query's shape is called where its marks are kept."""
-        return self.origin.name_in(self._workspace.collection) if self.origin else ""
+    def marks(self) -> dict[str, bool]:
+        """Of this query: a match's key to right or wrong."""
+        return held.marks if (held := self.mark_set) else {}
+
+    @property
+    def unsaved_marks(self) -> list[MarkSet]:
+        return [each for each in self._marks if not each.kept]
+
+    def is_of(self, origin: Origin | None, query: Query) -> bool:
+        """Whether the present query is of that shape and part."""
+        same_shape = origin is not None and self.origin is not None and origin.body.same_as(self.origin.body)
+        return same_shape and same_part(query.spans, self.query.spans)
 
     def complete_query(self) -> Query:
         """The query as any other program would put it."""
@@ -61,15 +75,16 @@ class Search(QObject):
 
     def ask(self, origin: Origin | None = None, dragging: bool = False, **changes: Any) -> None:
         """Search from `origin` (by default the same one) with these changes to the query."""
-        if origin and not (self.origin and self.origin.is_shape(origin.owner, origin.body.id)):
-            changes = _UNREFINED | changes
-        self.query = replace(self.query, **{"top": PAGE, **changes})
+        query = replace(self.query, **{"top": PAGE, **changes})
+        self.query = query if self.is_of(origin or self.origin, query) else replace(query, **_UNREFINED)
         self.origin, self.remarks = origin or self.origin, ()
         self.run(dragging)
 
     def restore(self, origin: Origin | None, query: Query, remarks: tuple[str, ...] = ()) -> None:
-        if origin is None or self._workspace.is_open(origin.owner):
+        """Put a query just as it was."""
+        if origin is None or self._workspace.is_open(origin.body.collection):
             self.origin, self.query, self.remarks = origin, query, remarks
+            self._settled = (origin, query)
             self.run()
 
     def want(self, **extras: Any) -> None:
@@ -96,21 +111,21 @@ class Search(QObject):
 
     def set_marks(self, marks: Mapping[str, bool]) -> None:
         if self.origin:
-            self._marks[self.name] = dict(marks)
-            (self.unsaved_marks.add if marks else self.unsaved_marks.discard)(self.name)
+            self._marks.put(self.origin, self.query, marks)
             self.marked.emit()
 
-    def carry_on(self, origin: Origin, old_name: str) -> None:
-        """The query's shape has moved into the collection, and takes its marks and refinement along."""
-        self.restore(origin, self.query)
-        self.unsaved_marks.discard(old_name)
-        if marks := self._marks.pop(old_name, None):
-            self.set_marks(self.marks | marks)
+    def follow(self, old: Body, new: Body) -> None:
+        """A shape has moved to another collection, and takes its marks and its query along."""
+        for held in self._marks:
+            if old.same_as(held.origin.body):
+                held.origin = Origin(new, held.origin.bent)
+        if self.origin and old.same_as(self.origin.body):
+            self.restore(Origin(new, self.origin.bent), self.query)
 
-    def marks_kept(self, name: str, marks: Mapping[str, bool]) -> None:
-        """These marks are now in a saved query or an export."""
-        if self._marks.get(name) == marks:
-            self.unsaved_marks.discard(name)
+    def marks_kept(self, held: MarkSet | None, marks: Mapping[str, bool]) -> None:
+        """These marks of a set are now in a saved query or an export."""
+        if held and held.marks == marks:
+            held.kept = True
 
     def refine(self, unseen: bool = False) -> None:
         """Search again in the light of the marks; with `unseen`, among the shapes that have not been shown."""
@@ -126,11 +141,15 @@ class Search(QObject):
 
     def unbend(self) -> None:
         if self.origin:
-            self.ask(Origin(self.origin.owner, self.origin.body))
+            self.ask(Origin(self.origin.body))
 
     def run(self, dragging: bool = False) -> None:
         collection, origin, query, extras = self._workspace.collection, self.origin, self.query, self.extras
         lane = self._lanes["search"]
+        if not dragging:
+            before, self._settled = self._settled, (origin, query)
+            if before[0] and origin and not self.is_of(*before):
+                self.moved_on.emit(*before)
         self.asked.emit()
         if collection is None or origin is None:
             lane.drop()
@@ -163,9 +182,9 @@ class Search(QObject):
 
     def _start_afresh(self) -> None:
         """Filters and marks name things of the collection that was open before."""
-        self._marks, self.unsaved_marks, self._exact_seconds = {}, set(), 0.0
+        self._marks, self._settled, self._exact_seconds = Marks(), (None, self.query), 0.0
         self.extras = replace(self.extras, attribute=None)
-        if self.origin and not self._workspace.is_open(self.origin.owner):
+        if self.origin and not self._workspace.is_open(self.origin.body.collection):
             self.origin = None
         self._show(None)
         self.ask(where=(), max_distance=None, **_UNREFINED)

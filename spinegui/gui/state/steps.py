@@ -21,15 +21,15 @@ class Steps:
         self._undone: list[Move] = []
 
     @contextmanager
-    def recording(self, owners: Sequence[Collection]) -> Iterator[Move]:
-        """What is done to `owners` inside, in that order, is undone as one. The move is filled on leaving."""
+    def recording(self, collections: Sequence[Collection]) -> Iterator[Move]:
+        """What is done to `collections` inside, in that order, is undone as one. The move is filled on leaving."""
         move: Move = []
-        before = [(owner, _last(owner, redo=False)) for owner in owners]
+        before = [(collection, _last(collection, redo=False)) for collection in collections]
         try:
             yield move
         finally:
-            for owner, last in before:
-                move += [(owner, step) for step in _after(last, owner.history.done)]
+            for collection, last in before:
+                move += [(collection, step) for step in _after(last, collection.history.done)]
             if move:
                 self._done, self._undone = [*self._done[-_DEPTH:], move], []
 
@@ -44,12 +44,12 @@ class Steps:
             return []
         move = source[-1] if redo else source[-1][::-1]
         try:
-            for owner, step in move:
-                if _last(owner, redo) is step:
-                    (owner.history.redo if redo else owner.history.undo)()
+            for collection, step in move:
+                if _last(collection, redo) is step:
+                    (collection.history.redo if redo else collection.history.undo)()
         except Exception:
             # A history gives up a step that another program has overtaken, and keeps one that a full disk held up.
-            if _last(owner, redo) is not step:
+            if _last(collection, redo) is not step:
                 source.pop()
             raise
         target.append(source.pop())
@@ -59,8 +59,8 @@ class Steps:
         self._done, self._undone = _without(closed, self._done), _without(closed, self._undone)
 
 
-def _last(owner: Collection, redo: bool) -> Step | None:
-    return next(iter((owner.history.undone if redo else owner.history.done)[-1:]), None)
+def _last(collection: Collection, redo: bool) -> Step | None:
+    return next(iter((collection.history.undone if redo else collection.history.done)[-1:]), None)
 
 
 def _after(last: Step | None, steps: list[Step]) -> list[Step]:
@@ -70,9 +70,9 @@ def _after(last: Step | None, steps: list[Step]) -> list[Step]:
 def _without(closed: Collection, moves: list[Move]) -> list[Move]:
     kept: list[Move] = []
     for move in moves:
-        owners = {owner for owner, _ in move}
-        if closed not in owners:
+        collections = {collection for collection, _ in move}
+        if closed not in collections:
             kept.append(move)
-        elif len(owners) > 1:  # The other's history cannot be taken past this move.
+        elif len(collections) > 1:  # The other's history cannot be taken past this move.
             kept = []
     return kept

@@ -66,14 +66,14 @@ class Workspace(QObject):
 
     @property
     def on_loose_film(self) -> bool:
-        return self.shown is not None and self.loose is not None and self.shown.owner is self.loose
+        return self.shown is not None and self.loose is not None and self.shown.collection is self.loose
 
     @property
-    def owners(self) -> list[Collection]:
-        return [owner for owner in (self.collection, self.loose) if owner is not None]
+    def writable(self) -> list[Collection]:
+        return [collection for collection in (self.collection, self.loose) if collection is not None]
 
-    def is_open(self, owner: Collection | None) -> bool:
-        return owner is None or owner is self.collection or owner is self.loose
+    def is_open(self, collection: Collection | None) -> bool:
+        return collection is None or collection is self.collection or collection is self.loose
 
     def use(self, collection: Collection, is_demo: bool, state: State) -> None:
         old, self.collection, self.is_demo, self._state = self.collection, collection, is_demo, state
@@ -87,15 +87,15 @@ class Workspace(QObject):
         self.steps.forget(old)
         old.close()
 
-    def show(self, owner: Collection, film_id: str, then: Callable[[], object] | None = None) -> None:
+    def show(self, collection: Collection, film_id: str, then: Callable[[], object] | None = None) -> None:
         """Load a film, show it, and call `then`."""
-        if not self.is_open(owner):
+        if not self.is_open(collection):
             return
-        self._wanted, shown = (owner, film_id, then), self.shown
+        self._wanted, shown = (collection, film_id, then), self.shown
 
         def load() -> OpenFilm | None:
             with suppress(QueryError):  # It has been deleted.
-                return load_film(owner, film_id, shown)
+                return load_film(collection, film_id, shown)
             return None
 
         def loaded(film: OpenFilm | None) -> None:
@@ -113,7 +113,7 @@ class Workspace(QObject):
     def present(self, film: OpenFilm | None) -> None:
         self._lanes["film"].drop()
         self._wanted = None
-        if not (film and self.shown and self.shown.is_film(film.owner, film.film.id)):
+        if not (film and self.shown and self.shown.is_film(film.collection, film.film.id)):
             self.chosen_id = None
         self.shown = film
         self.film_changed.emit()
@@ -127,25 +127,25 @@ class Workspace(QObject):
         """Bring everything up to date with what is stored."""
         if self._wanted:
             self.show(*self._wanted)
-        elif self.shown and self.shown.owner is not None:
-            self.show(self.shown.owner, self.shown.film.id)
+        elif self.shown and self.shown.collection is not None:
+            self.show(self.shown.collection, self.shown.film.id)
         self.changed.emit()
 
     def edit(
         self,
         change: Callable[[Collection], T],
         then: Callable[[T], object] | None = None,
-        owner: Collection | None = None,
+        collection: Collection | None = None,
     ) -> None:
-        """Make a change to `owner`, by default that of the film on show. Changes are made in order."""
-        target = owner if owner is not None else self.shown.owner if self.shown else None
+        """Make a change to `collection`, by default that of the film on show. Changes are made in order."""
+        target = collection if collection is not None else self.shown.collection if self.shown else None
         if target is None:
             self.said.emit("This outline is stored nowhere. The Sketch tool (K) bends it.")
             return
-        owners = self.owners
+        writable = self.writable
 
         def work() -> tuple[T, Move]:
-            with self.steps.recording(owners) as move:
+            with self.steps.recording(writable) as move:
                 return change(target), move
 
         def done(outcome: tuple[T, Move]) -> None:
@@ -164,9 +164,9 @@ class Workspace(QObject):
                 self.said.emit(
                     f"{'Redone' if redo else 'Undone'}: {move[0 if redo else -1][1].label.lower()}"
                 )
-                owner, step = move[0]
+                collection, step = move[0]
                 if step.film:
-                    self.show(owner, step.film)
+                    self.show(collection, step.film)
 
         self._change(partial(self.steps.take, redo), done)
 
@@ -206,5 +206,5 @@ class Workspace(QObject):
 
     def close(self) -> None:
         self._watch.stop()
-        for owner in self.owners:
-            owner.close()
+        for collection in self.writable:
+            collection.close()

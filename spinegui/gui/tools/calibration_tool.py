@@ -26,7 +26,8 @@ class CalibrationTool(PointsTool):
         def calibrate() -> None:
             millimetres = field.value()
             self.view.workspace.edit(
-                lambda owner: owner.edit.calibrate(film.id, start, end, millimetres), owner=shown.owner
+                lambda collection: collection.edit.calibrate(film.id, start, end, millimetres),
+                collection=shown.collection,
             )
 
         text = f"The two points are now {length:.1f} {film.unit} apart."

@@ -59,7 +59,9 @@ class LandmarkDrag(Gesture):
 
     def finish(self) -> None:
         body, point = self._body, to_pixels(self._point, self._body.shape.film)[0]
-        self._view.workspace.edit(lambda owner: owner.edit.set_landmark(body.id, self._number, point))
+        self._view.workspace.edit(
+            lambda collection: collection.edit.set_landmark(body.id, self._number, point)
+        )
 
     def paint(self, painter: QPainter) -> None:
         drawing.dots(painter, self._view.camera.from_upright(self._point), theme.ON_FILM, 5)
@@ -153,7 +155,7 @@ class EditTool(BendingTool):
         pins = [*self._pins.get(body.id, []), *([] if pin is None else [pin])]
         corners = body.shape.landmarks[CORNERS]
         self.view.workspace.edit(
-            lambda owner: owner.edit.set_outline(
+            lambda collection: collection.edit.set_outline(
                 body.id, snapped(film, corners, np.reshape(pins, (-1, 2))), "traced"
             ),
             lambda _: self._pins.update({body.id: pins}),
@@ -190,4 +192,4 @@ class EditTool(BendingTool):
 
     def _store(self, body: Body, ring: Array) -> None:
         outline = to_pixels(ring, body.shape.film)
-        self.view.workspace.edit(lambda owner: owner.edit.set_outline(body.id, outline))
+        self.view.workspace.edit(lambda collection: collection.edit.set_outline(body.id, outline))

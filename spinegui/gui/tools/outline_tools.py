@@ -97,8 +97,11 @@ class NewOutlineTool(PointsTool):
         film, workspace = self.view.film, self.view.workspace
         assert film is not None
 
-        def work(owner: Collection) -> Body:
-            return Body.of(owner.shape(owner.edit.add_shape(film.film.id, outline(film), source=source)))
+        def work(collection: Collection) -> Body:
+            return Body.of(
+                collection.shape(collection.edit.add_shape(film.film.id, outline(film), source=source)),
+                collection,
+            )
 
         def added(body: Body) -> None:
             level = (
@@ -108,7 +111,7 @@ class NewOutlineTool(PointsTool):
             )
             workspace.say(f"Outlined {level}. Drag along it to search by another part.")
             workspace.choose(body.id)
-            self.view.search.ask(Origin(film.owner, body))
+            self.view.search.ask(Origin(body))
 
         workspace.edit(work, added)
 

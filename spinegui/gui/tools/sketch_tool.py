@@ -28,7 +28,7 @@ class SketchDrag(Gesture):
             bent = bend(origin.contour, self._position, offset, self._reach, origin.body.shape.corrected)
         except InputError:
             return  # The sketch stays as it last was before the outline crossed itself.
-        self._view.search.ask(Origin(origin.owner, origin.body, bent), dragging=True)
+        self._view.search.ask(Origin(origin.body, bent), dragging=True)
 
     def finish(self) -> None:
         self._view.search.run()

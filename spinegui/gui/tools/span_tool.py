@@ -32,11 +32,10 @@ def shorter_span(contour: Contour, one: float, other: float) -> Span:
 
 def origin_for(view: FilmView, body: Body) -> Origin:
     """A sketch that has been made of this body is kept."""
-    assert view.film is not None
     origin = view.search.origin
     if origin and origin.bent and body is origin.as_drawn:
         return origin
-    return Origin(view.film.owner, body)
+    return Origin(body)
 
 
 class SpanDrag(Gesture):

@@ -1,0 +1,53 @@
+"""Which query is in force, and which marks with it, as the user moves about."""
+
+from spinegui.records import Span
+from tests.gui.jobs import export_results
+
+
+def mark_first(app, count):
+    app.click_tile(1)
+    for _ in range(count):
+        app.command("mark_right")
+    return app.search.marks
+
+
+def test_marks_and_their_refinement_belong_to_the_part_that_they_were_made_on(app, tmp_path):
+    app.drag_along("F000_L2", 0.5, 1.5)
+    marks = mark_first(app, 5)
+    app.command("refine")
+    app.drag_along("F000_L2", 1.5, 1.35)  # By its handle.
+    assert (app.search.marks, set(app.search.query.relevant)) == (marks, set(marks))
+
+    app.command("part_anterior-inferior")
+    assert (app.search.marks, app.search.query.relevant) == ({}, ())
+    assert not any(row.get("mark") for row in export_results(app, tmp_path / "other.csv"))
+    app.command("part_anterior-superior")
+    assert sum(bool(row["mark"]) for row in export_results(app, tmp_path / "same.csv")) >= 4
+    assert not app.search.unsaved_marks
+
+
+def test_back_restores_the_query_with_its_film(app):
+    app.drag_along("F000_L2", 0.5, 1.5)
+    app.command("other_subjects")
+    query, matches = app.search.query, app.matches
+    app.double_click(app.tile_area(3).center(), app.grid.viewport())
+    app.drag_along(app.workspace.chosen.id, 2.1, 2.9)
+    app.command("other_subjects")
+    app.command("back")
+    assert (app.workspace.shown.film.id, app.search.query, app.matches) == ("F000", query, matches)
+
+    app.command("part_whole")
+    app.click(app.on_film(app.workspace.shown.body("F000_L4").shape.outline.mean(0)))
+    app.command("back")
+    assert app.grid.tiles[0].body.id == "F000_L2"
+    app.command("back")
+    assert app.matches == matches
+    assert not app.actions["back"].isEnabled()
+
+
+def test_a_part_applies_to_the_shape_that_was_found_by_its_present_level(app, study):
+    app.drag_along("F000_L2", 0.5, 1.5)
+    study.edit.renumber("F003_L1", "L2")
+    app.find("F003 L3")
+    app.command("part_anterior-wall")
+    assert (app.grid.tiles[0].body.id, app.search.query.spans) == ("F003_L2", (Span(1, 2),))
