@@ -7,10 +7,10 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import IO, Any
+from typing import IO
 
 from spinegui.errors import ExportError
 from spinegui.formats.atomic import Stage, replacing, replacing_together
@@ -86,8 +86,13 @@ def _plain(cell: Value | None) -> Value | None:
 
 
 def _guarded(cell: Value | None) -> Value | None:
-    if not isinstance(cell, str):
-        return _plain(cell)
+    if type(cell) is float:
+        return cell if math.isfinite(cell) else None
+    return _guarded_text(cell) if isinstance(cell, str) else _plain(cell)
+
+
+@lru_cache(maxsize=4096)
+def _guarded_text(cell: str) -> str:
     # The csv module quotes only the line end that it writes, so a bare return would split the row.
     text = cell.replace("\r\n", "\n").replace("\r", "\n")
     return f"'{text}" if _FORMULA.match(text) else text
@@ -106,46 +111,19 @@ def _write_json(file: IO[str], columns: Sequence[str], rows: Iterable[Row]) -> N
     file.write("\n]\n")
 
 
-class _ExactFloat(float):
-    """XlsxWriter formats a number with 16 digits, and a float can need 17."""
-
-    def __format__(self, specification: str) -> str:
-        return repr(self)
-
-
-def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> int:
-    """Not 0 if the cell does not fit."""
-    if text.startswith("<r>"):
-        # XlsxWriter would copy this into the file as markup; in pieces, it is escaped.
-        return sheet.write_rich_string(row, column, text[0], text[1], text[2:], *style)
-    return sheet.write_string(row, column, text, *style)
-
-
 def _write_workbook(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> None:
-    from xlsxwriter import Workbook
-    from xlsxwriter.exceptions import XlsxFileError
+    from rustpy_xlsxwriter import write_worksheet
 
+    # The header is taken from the first record, so there must be one.
+    rows = iter(rows)
+    records = (
+        dict(zip(columns, row, strict=True)) for row in chain([next(rows, [None] * len(columns))], rows)
+    )
+    widths = [max(12.0, len(name) + 2.0) for name in columns]
     try:
-        with (
-            TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
-            Workbook(path, {"constant_memory": True, "tmpdir": scratch}) as book,
-        ):
-            sheet = book.add_worksheet()
-            sheet.freeze_panes(1, 0)
-            bold = book.add_format({"bold": True})
-            for column, name in enumerate(columns):
-                sheet.set_column(column, column, max(12, len(name) + 2))
-                _write_text(sheet, 0, column, name, bold)
-            for number, row in enumerate(rows, 1):
-                for column, cell in enumerate(map(_plain, row)):
-                    if isinstance(cell, str):
-                        failed = _write_text(sheet, number, column, cell)
-                    else:
-                        failed = cell is not None and sheet.write_number(number, column, _ExactFloat(cell))
-                    if failed:
-                        raise ExportError(
-                            "A worksheet holds 1,048,576 rows, 16,384 columns and 32,767 characters a cell, "
-                            "and this table is larger. Export it as CSV."
-                        )
-    except XlsxFileError as error:
-        raise OSError(str(error)) from None
+        write_worksheet(records, str(path), freeze_row=1, bold_headers=True, column_widths=widths)
+    except (RuntimeError, UnicodeError) as error:
+        raise ExportError(
+            f"The workbook cannot be written ({str(error).rstrip('.')}). A worksheet holds 1,048,576 rows, "
+            "16,384 columns and 32,767 characters a cell. Export the table as CSV."
+        ) from None
