@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from spinegui.geometry.outlines import as_complex
+from spinegui.geometry.outlines import as_complex, unit
 from spinegui.records import Array
 
 MEASUREMENTS: dict[str, Literal["length", "ratio", "degrees"]] = {
@@ -15,14 +15,19 @@ MEASUREMENTS: dict[str, Literal["length", "ratio", "degrees"]] = {
     "wedge_ratio": "ratio",
     "biconcavity_ratio": "ratio",
     "superior_spur_length": "length",
+    "superior_spur_ratio": "ratio",
     "superior_spur_angle": "degrees",
     "inferior_spur_length": "length",
+    "inferior_spur_ratio": "ratio",
     "inferior_spur_angle": "degrees",
 }
 
 
 _PLAIN_UPPER, _PLAIN_LOWER = 0.06, 0.08
 """How far, in depths, landmarks 8 and 9 lie from 3 and 6 on the median NHANES body."""
+_CLAW = 0.27
+"""The more a tip rises over the endplate's line, the less of a plain corner lies between it and the root. From
+this rise on, in depths, none does."""
 _LEAST_SPUR = 0.025
 """A shorter spur, in depths, has no direction to speak of."""
 
@@ -44,8 +49,8 @@ def measure(landmarks: Array) -> dict[str, Array]:
     with np.errstate(all="ignore"):
         values = [posterior, middle, anterior, depth, anterior / posterior, middle / posterior]
         for back, front, tip, plain, sign in ((0, 2, 7, _PLAIN_UPPER, -1), (3, 5, 8, _PLAIN_LOWER, 1)):
-            spur = z[:, tip] - z[:, front]
-            length = np.maximum(abs(spur) - plain * depth, 0)
-            angle = sign * np.angle(spur / (z[:, front] - z[:, back]), deg=True)
-            values += [length, np.where(length > _LEAST_SPUR * depth, angle, np.nan)]
+            spur = (z[:, tip] - z[:, front]) * unit(z[:, front] - z[:, back]).conj() / depth
+            ratio = np.maximum(abs(spur) - plain * np.clip(1 - sign * spur.imag / _CLAW, 0, 1), 0)
+            angle = np.where(ratio > _LEAST_SPUR, sign * np.angle(spur, deg=True), np.nan)
+            values += [ratio * depth, ratio, angle]
     return dict(zip(MEASUREMENTS, values, strict=True))

@@ -1,0 +1,114 @@
+"""Where an endplate ends and a spur begins: the place of landmarks 3 and 6.
+
+A spur that points forwards shows as an overhang of the anterior wall, and one that turns towards the disc
+as a bend in the endplate. Its root is the hindmost of the two places.
+"""
+
+import numpy as np
+
+from spinegui.geometry.outlines import unit
+from spinegui.records import Array
+
+STEPS = 40
+"""The sides come as this many even steps from corner to corner."""
+
+SETBACKS = (0.3, 0.44)
+"""By what share of a plain corner's overhang the landmark lies further behind it than on a flat wall.
+From scripts/fit_landmarks.py, on the NHANES 2013-2014 readers' points."""
+
+_FLAT_SETBACK = 0.04
+"""How far it lies behind the corner of a flat wall, in depths."""
+_OVERHANGS, _LIPS = (0, 0.11, 0.13, 0.19), (0, 0.11, 0.11, 0.03)
+"""How much of an overhang, in depths, is the body's own lip. A spur's broad base fills in the waist, so
+little is allowed beside a long one."""
+_WAIST = STEPS // 3
+"""The waist is looked for over so many double steps of the wall, of which a long spur takes up half."""
+
+_FIRST = STEPS * 3 // 5
+"""A bend further back than this step is a fracture of the endplate."""
+_ARM = 0.2
+"""The share of the arc behind a bend that gives the endplate's line there."""
+_BENDS, _RISES, _BASES = np.radians([12, 20]), (0.015, 0.035), (0.28, 0.36)
+"""Between these a bend passes from no claw to a claw: by its angle, by how far the tip rises over the
+endplate's line, and back again by its distance from the wall. Lengths are in depths."""
+_FOOT = np.radians(3.5)
+"""A claw begins where the outline has left the endplate's line by this angle."""
+
+
+def find_roots(plate: Array, wall: Array, other_plate: Array, setback: float) -> Array:
+    """(n,) the share of an endplate's arc at which the height is measured.
+
+    All three are (n, STEPS + 1) points. The endplates run from back to front, and `wall` from the tip of
+    `plate` to that of the other. `plate` is the upper one, or is mirrored so that it seems to be.
+    """
+    behind_overhang = _behind_overhang(plate, wall, other_plate, setback)
+    bend, sureness = _at_bend(plate, wall)
+    return behind_overhang + sureness * np.minimum(bend - behind_overhang, 0)
+
+
+def _behind_overhang(plate: Array, wall: Array, other_plate: Array, setback: float) -> Array:
+    back, wall = plate[:, :1], wall[:, ::2]
+    heading = unit(plate[:, STEPS * 2 // 3, None] - back)
+    across = _wall_direction(plate, wall, other_plate).conj()
+    slant = (heading * across).imag
+    # How far forward each point of the wall would meet the endplate's line, if moved along the wall.
+    forward = ((wall[:, : _WAIST + 1] - back) * across).imag / np.copysign(
+        np.maximum(abs(slant), 0.2), slant
+    )
+    tip = forward[:, 0]
+    # A wall that merely slopes forward has no overhang: it must be hollow too.
+    hollow = abs(((wall - wall[:, :1]) * unit(wall[:, -1:] - wall[:, :1]).conj()).imag).max(1)
+    overhang = np.minimum(tip - forward.min(1), 2 * hollow)
+    depth = tip - overhang
+    lip = np.interp(overhang / (abs(depth) + 1e-300), _OVERHANGS, _LIPS)
+    target = back + heading * (depth * (1 - _FLAT_SETBACK + lip * (1 - setback)))[:, None]
+
+    starts, edges = plate[:, STEPS // 2 : -1], np.diff(plate[:, STEPS // 2 :])
+    shares = (((target - starts) * unit(edges).conj()).real / (abs(edges) + 1e-300)).clip(0, 1)
+    edge = abs(starts + shares * edges - target).argmin(1)
+    return (STEPS // 2 + edge + shares[np.arange(len(edge)), edge]) / STEPS
+
+
+def _wall_direction(plate: Array, wall: Array, other_plate: Array) -> Array:
+    """(n, 1) the way that the anterior wall would run without spurs: the middle one of three estimates."""
+    plates = (each[:, STEPS * 2 // 3] - each[:, 0] for each in (plate, other_plate))
+    square = 1j * unit(sum(map(unit, plates)))
+    edges = np.diff(wall) * square.conj()[:, None]
+    # Only what runs nearly square to the endplates counts, and a spur's sides do not.
+    own = np.angle((edges * np.maximum(unit(edges).real, 0) ** 64).sum(1))
+    posterior = np.angle((other_plate[:, 0] - plate[:, 0]) * square.conj())
+    return (square * np.exp(1j * np.clip(own, np.minimum(posterior, 0), np.maximum(posterior, 0))))[:, None]
+
+
+def _at_bend(plate: Array, wall: Array) -> tuple[Array, Array]:
+    """(n,) the share of the arc at which the endplate turns towards the disc, and from 0 to 1 how surely."""
+    tip = plate[:, -1]
+    behind = plate[:, STEPS // 2]
+    for _ in range(2):  # The second chord is shorter, so that the endplate's own hollow has less say.
+        share = _lowest(plate, tip - behind)
+        root, behind = _along(plate, share), _along(plate, share - _ARM)
+    depth = abs(root - plate[:, 0]) + 1e-300
+    claw = ((tip - root) * unit(root - behind).conj()).conj() / depth
+    base = abs(wall[:, ::2] - root[:, None]).min(1) / depth
+    rising = (0, 1)
+    foot = np.maximum(_lowest(plate, (root - behind) * np.exp(-1j * _FOOT)), _lowest(plate, root - plate[:, 0]))
+    # The longer a claw, the broader its foot.
+    return np.clip(foot, share - 1.7 * (1 - share) ** 2, share), (
+        np.interp(np.angle(claw), _BENDS, rising)
+        * np.interp(claw.imag, _RISES, rising)
+        * np.interp(base, _BASES, rising[::-1])
+    )
+
+
+def _lowest(plate: Array, heading: Array) -> Array:
+    """(n,) the share of the arc at which a line with this heading touches the endplate's front from within."""
+    length = abs(plate[:, -1] - plate[:, 0]) + 1e-300
+    below = ((plate[:, _FIRST:] - plate[:, -1:]) * (unit(heading).conj() / length)[:, None]).imag
+    weights = np.exp((below - below.max(1, keepdims=True)) / 0.002)
+    return weights @ np.arange(_FIRST, STEPS + 1) / weights.sum(1) / STEPS
+
+
+def _along(plate: Array, shares: Array) -> Array:
+    step = np.minimum(np.nan_to_num(shares * STEPS).astype(int), STEPS - 1)
+    rows = np.arange(len(plate))
+    return plate[rows, step] + (shares * STEPS - step) * (plate[rows, step + 1] - plate[rows, step])
