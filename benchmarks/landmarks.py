@@ -7,6 +7,7 @@ import sys
 import time
 import timeit
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -36,10 +37,11 @@ class Sample:
     """(n, 9, 2) landmarks; NaN where they are not known."""
     heights: Array | None = None
 
-    @property
+    @cached_property
     def rings(self) -> Outlines:
         return clean_outlines(self.outlines).rings
 
+    @cached_property
     def landmarks(self) -> Array:
         return find_landmarks(self.rings, self.films, self.levels)
 
@@ -87,9 +89,35 @@ def errors(landmarks: Array, truth: Array) -> Array:
 
 def height_errors(bodies: Sample) -> Array:
     """(4,) median relative errors: in the order of `HEIGHTS`, and then of all three together."""
-    measured = measure(bodies.landmarks())
+    measured = measure(bodies.landmarks)
     error = abs(np.stack([measured[name] for name in HEIGHTS], 1) / bodies.heights - 1)
     return np.append(np.nanmedian(error, 0), np.nanmedian(error))
+
+
+def planted_spurs(data: Path, nhanes: Sample) -> pd.DataFrame:
+    """By corner, type and severity: the median of measured over planted length, and of the wedge ratio's rise
+    over that of the NHANES body on which the spur was planted."""
+    folder = data / "spurs"
+    ids = pd.read_csv(folder / "outlines.csv")["shape_id"].unique()
+    labels, planted = (
+        pd.read_csv(folder / name, index_col=0).loc[ids] for name in ("labels.csv", "planted.csv")
+    )
+    bodies = pd.Index([f"{film}_{level}" for film, level in zip(nhanes.films, nhanes.levels, strict=True)])
+    spurred = measure(read_table(folder).landmarks)
+    hosts = measure(nhanes.landmarks[bodies.get_indexer(planted["host"])])
+    corners = [
+        pd.DataFrame(
+            {
+                "corner": corner,
+                "type": labels[f"{corner}_type"],
+                "severity": labels[f"{corner}_severity"],
+                "length": spurred[f"{corner}_spur_length"] / planted[f"{corner}_planted_px"],
+                "wedge": spurred["wedge_ratio"] - hosts["wedge_ratio"],
+            }
+        )
+        for corner in ("superior", "inferior")
+    ]
+    return pd.concat(corners).groupby(["corner", "type", "severity"]).median()
 
 
 def facing_counts(bodies: Sample, levels: list[str | None]) -> tuple[int, int, int]:
@@ -108,7 +136,7 @@ def moved_by_turning(bodies: Sample, levels: list[str | None], degrees: float) -
     turn = np.array([[cos, -sin], [sin, cos]])
     rings = clean_outlines(bodies.outlines.transformed(np.tile(turn, (len(levels), 1, 1)))).rings
     turned = find_landmarks(rings, np.arange(len(levels)), levels) @ turn
-    return int((errors(turned, bodies.landmarks()).max(1) > 0.01).sum())
+    return int((errors(turned, bodies.landmarks).max(1) > 0.01).sum())
 
 
 def print_costs(bodies: Sample) -> None:
@@ -138,7 +166,7 @@ def main(data: Path) -> None:
     }
     for name, bodies in sets.items():
         print(f"\n{name}, {len(bodies.films):,} outlines")
-        for number, error in enumerate(errors(bodies.landmarks(), bodies.truth).T, 1):
+        for number, error in enumerate(errors(bodies.landmarks, bodies.truth).T, 1):
             if np.isfinite(error).all():
                 print(f"landmark {number}: median {np.median(error):.2%}, 95% {np.quantile(error, 0.95):.2%}")
         for label, levels in (("with", bodies.levels), ("without", [None] * len(bodies.levels))):
@@ -149,6 +177,9 @@ def main(data: Path) -> None:
     print("\nNHANES")
     for name, error in zip([*HEIGHTS, "all heights"], height_errors(nhanes), strict=True):
         print(f"{name}: median error {error:.2%}")
+    for name in ("superior_spur_ratio", "inferior_spur_ratio"):
+        print(f"{name}: median and 95% {np.quantile(measure(nhanes.landmarks)[name], [0.5, 0.95]).round(3)}")
+    print(f"\nSimulated spurs\n{planted_spurs(data, nhanes).round(3)}\n")
     print_costs(nhanes)
 
 

@@ -25,7 +25,7 @@ MEASUREMENTS: dict[str, Literal["length", "ratio", "degrees"]] = {
 
 _PLAIN_UPPER, _PLAIN_LOWER = 0.06, 0.08
 """How far, in depths, landmarks 8 and 9 lie from 3 and 6 on the median NHANES body."""
-_CLAW = 0.27
+_CLAW = 0.3
 """The more a tip rises over the endplate's line, the less of a plain corner lies between it and the root. From
 this rise on, in depths, none does."""
 _LEAST_SPUR = 0.025

@@ -11,8 +11,8 @@ import numpy as np
 from spinegui.geometry.arcs import Arcs
 from spinegui.geometry.column import Column, find_column
 from spinegui.geometry.corners import find_corners
-from spinegui.geometry.form import NAMINGS, TILTS, fits, forms, mirrored
-from spinegui.records import Array
+from spinegui.geometry.form import KINDS, NAMINGS, TILTS, fits, forms, mirrored
+from spinegui.records import Array, region_of
 
 _TILT_SPREAD = np.radians(24)
 _FORM_SAY = 6.0
@@ -29,12 +29,15 @@ class Bodies:
         self._corners = find_corners(arcs)
         self._forms, self._fronts = forms(arcs, self._corners)
         self.column = find_column(arcs.points_at(self._corners), films)
-
+        # A large claw, turned by a quarter, looks like the broad top of S1, which is never outlined alone.
+        self._not_sacral = np.array([region_of(level) != "sacral" for level in levels])
+        self._not_sacral[self.column.lower] = False
         self._column_scores = _COLUMN_SAY * _agreement(self.column, self._fronts)
 
     def named(self, facing_left: bool = False) -> tuple[Array, Array]:
         """(n, 4) arcs of the corners, clockwise from the top left, and (n,) log likelihoods of that form."""
         fit = fits(mirrored(self._forms) if facing_left else self._forms, self._levels)
+        fit[self._not_sacral, :, list(KINDS).index("sacral")] = -np.inf
         tilts = np.angle(self._fronts)[..., None] * (-1 if facing_left else 1)
         best = fit.max((1, 2), keepdims=True)
         form_scores = np.where(np.isfinite(fit), np.maximum(fit - best, -_FORM_SAY), -np.inf)

@@ -12,7 +12,7 @@ from spinegui.records import Array
 STEPS = 40
 """The sides come as this many even steps from corner to corner."""
 
-SETBACKS = (0.3, 0.44)
+SETBACKS = (0.32, 0.44)
 """By what share of a plain corner's overhang the landmark lies further behind it than on a flat wall.
 From scripts/fit_landmarks.py, on the NHANES 2013-2014 readers' points."""
 
@@ -31,7 +31,7 @@ _ARM = 0.2
 _BENDS, _RISES, _BASES = np.radians([12, 20]), (0.015, 0.035), (0.28, 0.36)
 """Between these a bend passes from no claw to a claw: by its angle, by how far the tip rises over the
 endplate's line, and back again by its distance from the wall. Lengths are in depths."""
-_FOOT = np.radians(3.5)
+_FOOT = np.radians(4.5)
 """A claw begins where the outline has left the endplate's line by this angle."""
 
 
@@ -48,25 +48,23 @@ def find_roots(plate: Array, wall: Array, other_plate: Array, setback: float) ->
 
 def _behind_overhang(plate: Array, wall: Array, other_plate: Array, setback: float) -> Array:
     back, wall = plate[:, :1], wall[:, ::2]
-    heading = unit(plate[:, STEPS * 2 // 3, None] - back)
-    across = _wall_direction(plate, wall, other_plate).conj()
-    slant = (heading * across).imag
-    # How far forward each point of the wall would meet the endplate's line, if moved along the wall.
-    forward = ((wall[:, : _WAIST + 1] - back) * across).imag / np.copysign(
-        np.maximum(abs(slant), 0.2), slant
-    )
-    tip = forward[:, 0]
+    ahead = -1j * _wall_direction(plate, wall, other_plate)
+    # How far points lie in front of the posterior corner, square to the wall.
+    on_wall, on_plate = (((each - back) * ahead.conj()).real for each in (wall[:, : _WAIST + 1], plate))
+    tip = on_wall[:, 0]
     # A wall that merely slopes forward has no overhang: it must be hollow too.
     hollow = abs(((wall - wall[:, :1]) * unit(wall[:, -1:] - wall[:, :1]).conj()).imag).max(1)
-    overhang = np.minimum(tip - forward.min(1), 2 * hollow)
+    overhang = np.minimum(tip - on_wall.min(1), 2 * hollow)
     depth = tip - overhang
     lip = np.interp(overhang / (abs(depth) + 1e-300), _OVERHANGS, _LIPS)
-    target = back + heading * (depth * (1 - _FLAT_SETBACK + lip * (1 - setback)))[:, None]
+    target = np.minimum(depth * (1 - _FLAT_SETBACK + lip * (1 - setback)), tip)
 
-    starts, edges = plate[:, STEPS // 2 : -1], np.diff(plate[:, STEPS // 2 :])
-    shares = (((target - starts) * unit(edges).conj()).real / (abs(edges) + 1e-300)).clip(0, 1)
-    edge = abs(starts + shares * edges - target).argmin(1)
-    return (STEPS // 2 + edge + shares[np.arange(len(edge)), edge]) / STEPS
+    rows, step = (
+        np.arange(len(plate)),
+        STEPS // 2 + (on_plate[:, STEPS // 2 + 1 :] >= target[:, None]).argmax(1),
+    )
+    before, after = on_plate[rows, step], on_plate[rows, step + 1]
+    return (step + ((target - before) / (abs(after - before) + 1e-300)).clip(0, 1)) / STEPS
 
 
 def _wall_direction(plate: Array, wall: Array, other_plate: Array) -> Array:
@@ -91,7 +89,9 @@ def _at_bend(plate: Array, wall: Array) -> tuple[Array, Array]:
     claw = ((tip - root) * unit(root - behind).conj()).conj() / depth
     base = abs(wall[:, ::2] - root[:, None]).min(1) / depth
     rising = (0, 1)
-    foot = np.maximum(_lowest(plate, (root - behind) * np.exp(-1j * _FOOT)), _lowest(plate, root - plate[:, 0]))
+    foot = np.maximum(
+        _lowest(plate, (root - behind) * np.exp(-1j * _FOOT)), _lowest(plate, root - plate[:, 0])
+    )
     # The longer a claw, the broader its foot.
     return np.clip(foot, share - 1.7 * (1 - share) ** 2, share), (
         np.interp(np.angle(claw), _BENDS, rising)

@@ -6,11 +6,13 @@ from benchmarks.landmarks import (
     facing_counts,
     height_errors,
     moved_by_turning,
+    planted_spurs,
     read_nhanes,
     read_table,
 )
 from spinegui.geometry.cleaning import clean_outlines
 from spinegui.geometry.contour import CORNERS
+from spinegui.geometry.measurements import measure
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +27,7 @@ def test_every_nhanes_outline_is_kept(nhanes):
 
 
 def test_landmarks_agree_with_the_nhanes_readers(nhanes):
-    error = errors(nhanes.landmarks(), nhanes.truth)[:, :6]
+    error = errors(nhanes.landmarks, nhanes.truth)[:, :6]
     assert np.median(error, 0).max() <= 0.03
     assert np.quantile(error, 0.95, 0).max() <= 0.07
     assert error.max() < 0.2, "a corner has the wrong name"
@@ -39,13 +41,26 @@ def test_heights_agree_with_the_nhanes_readers(nhanes):
 
 def test_the_tips_of_simulated_spurs_are_found(shared_data):
     spurs = read_table(shared_data / "spurs")
-    assert np.quantile(errors(spurs.landmarks(), spurs.truth)[:, 7:], 0.95, 0).max() <= 0.02
+    assert np.quantile(errors(spurs.landmarks, spurs.truth)[:, 7:], 0.95, 0).max() <= 0.02
     assert [moved_by_turning(spurs, spurs.levels, degrees) for degrees in (-30, 30)] == [0, 0]
+
+
+def test_simulated_spurs_measure_their_length_and_add_no_height(nhanes, shared_data):
+    medians = planted_spurs(shared_data, nhanes)
+    assert len(medians) == 12
+    assert medians.drop("slight", level="severity")["length"].between(0.85, 1.15).all()
+    assert (medians["wedge"].abs() <= 0.02).all()
+
+
+@pytest.mark.parametrize("corner", ["superior", "inferior"])
+def test_plain_nhanes_corners_have_no_spur(nhanes, corner):
+    median, high = np.quantile(measure(nhanes.landmarks)[f"{corner}_spur_ratio"], [0.5, 0.95])
+    assert median < 0.005 and high < 0.04
 
 
 def test_cervical_corners_are_named_rightly(shared_data):
     cervical = read_table(shared_data / "cervical")
-    one, eight, nine, four = cervical.landmarks()[:, CORNERS].transpose(1, 2, 0)
+    one, eight, nine, four = cervical.landmarks[:, CORNERS].transpose(1, 2, 0)
     assert ((one[0] < eight[0]) & (four[0] < nine[0]) & (one[1] < four[1]) & (eight[1] < nine[1])).all()
     assert [moved_by_turning(cervical, [None] * 60, degrees) for degrees in (-30, 30)] == [0, 0]
 

@@ -1,0 +1,33 @@
+"""The figures of the README and of docs/benchmarks.md, through the import and the search that users have."""
+
+import pytest
+
+from benchmarks.relevance import Study, precisions
+from spinegui import Collection
+
+
+def imported(folder, *sources, **options):
+    with Collection.create(folder / "study.spine") as collection:
+        collection.import_sources(sources, **options)
+        yield Study.of(collection)
+
+
+@pytest.fixture(scope="module")
+def nhanes(shared_data, tmp_path_factory):
+    yield from imported(tmp_path_factory.mktemp("nhanes"), shared_data / "nhanes-2013")
+
+
+@pytest.fixture(scope="module")
+def spurs(shared_data, tmp_path_factory):
+    folder = shared_data / "spurs"
+    yield from imported(
+        tmp_path_factory.mktemp("spurs"), folder / "outlines.csv", metadata=[folder / "labels.csv"]
+    )
+
+
+def test_the_default_search_is_as_relevant_as_the_readme_says(spurs, nhanes):
+    severity, kind, fractured = precisions(spurs, spurs.ranker(), nhanes, nhanes.ranker())
+    assert (len(severity), len(fractured)) == (1239, 279)
+    assert round(severity.mean(), 3) >= 0.872
+    assert round(kind.mean(), 3) >= 0.971
+    assert round(fractured.mean(), 3) >= 0.213
