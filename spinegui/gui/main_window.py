@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 from spinegui.gui import theme
 from spinegui.gui.commands.actions import Actions
 from spinegui.gui.commands.editing import Editing
+from spinegui.gui.commands.evaluating import Evaluating
 from spinegui.gui.commands.exporting import Exporting
 from spinegui.gui.commands.files import Files
 from spinegui.gui.commands.going import Going
@@ -58,6 +59,7 @@ class MainWindow(QMainWindow):
             Searching(actions, dialogs, lanes, workspace, search, results),
             GradingCommands(actions, dialogs, home, workspace, search, grading, results, going),
             Exporting(actions, dialogs, home, workspace, search, results),
+            Evaluating(actions, dialogs, workspace, search, grading),
             Studies(actions, dialogs, home, workspace, search, results, going),
         )
         self._leaving = False

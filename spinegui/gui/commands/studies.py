@@ -1,10 +1,8 @@
-"""Work beyond one search: saved queries and evaluation."""
+"""Saving a query, and running it again."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QLineEdit, QListWidget
 
@@ -13,10 +11,8 @@ from spinegui.collection.saved_queries import SavedQuery
 from spinegui.collection.upright import sketched_contour
 from spinegui.errors import InputError, QueryError
 from spinegui.gui.commands.actions import Actions
-from spinegui.gui.commands.exporting import FIGURE_KINDS, TABLE_KINDS
 from spinegui.gui.commands.going import Going
 from spinegui.gui.dialogs.dialogs import Dialogs
-from spinegui.gui.dialogs.evaluation import EvaluationDialog, EvaluationForm
 from spinegui.gui.dialogs.prompts import Form, ask, ask_form, present
 from spinegui.gui.results.panel import ResultsPanel
 from spinegui.gui.state.home import Home
@@ -25,10 +21,6 @@ from spinegui.gui.state.page import Origin
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.workspace import Workspace
 from spinegui.gui.widgets import button
-from spinegui.records import Progress
-
-if TYPE_CHECKING:
-    from spinegui.reports.evaluation import Evaluation
 
 
 class Studies:
@@ -49,11 +41,6 @@ class Studies:
         bind = actions.bind
         bind("save_query", partial(self._with_saved, self._ask_name), lambda: search.page)
         bind("saved_queries", partial(self._with_saved, self._list_saved), workspace.has_collection)
-        bind(
-            "evaluate",
-            lambda: dialogs.with_names(workspace.required, self._ask_evaluation),
-            workspace.has_collection,
-        )
 
     def _with_saved(self, then: Callable[[list[str]], object]) -> None:
         names = self._workspace.required.queries.names
@@ -130,29 +117,6 @@ class Studies:
         search.set_marks({**saved.marks, **(search.marks if search.mark_set in search.unsaved_marks else {})})
         search.marks_kept(search.mark_set, saved.marks)
         self._going.to_query()
-
-    def _ask_evaluation(self, names: list[str]) -> None:
-        collection = self._workspace.required
-
-        def export(evaluation: "Evaluation", path: Path) -> None:
-            def work(progress: Progress) -> None:
-                from spinegui.reports.evaluation_export import export_evaluation
-
-                export_evaluation(collection, evaluation, path)
-
-            self._dialogs.run("Exporting", work, lambda _: self._workspace.say(f"Wrote {path.name}."))
-
-        def show(evaluation: "Evaluation") -> None:
-            save = partial(
-                self._dialogs.chooser.new_file,
-                "Export",
-                "evaluation",
-                TABLE_KINDS | FIGURE_KINDS,
-                partial(export, evaluation),
-            )
-            present(EvaluationDialog(self._dialogs.window, evaluation.text(), save))
-
-        present(EvaluationForm(self._dialogs, collection, self._search, names, show))
 
 
 def _read_saved(collection: Collection, name: str) -> tuple[SavedQuery, Origin]:
