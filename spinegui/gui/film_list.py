@@ -10,9 +10,12 @@ from PySide6.QtWidgets import QHeaderView, QLineEdit, QStyle, QStyledItemDelegat
 from spinegui.collection import Collection, FilmEntry
 from spinegui.collection.importing.plan import counted
 from spinegui.gui import drawing, theme
+from spinegui.gui.commands.actions import Actions
 from spinegui.gui.lanes import Lanes
+from spinegui.gui.shortening import shortened
+from spinegui.gui.state.review import Review
 from spinegui.gui.state.workspace import Workspace
-from spinegui.gui.widgets import OneLine, column, tooltip
+from spinegui.gui.widgets import OneLine, button, column, tooltip
 from spinegui.records import level_order
 
 
@@ -54,11 +57,20 @@ class _Delegate(QStyledItemDelegate):
             painter.fillRect(area, palette.highlight())
         text, repeated = describe_levels(entry.levels)
         colour = theme.WRONG if repeated else palette.placeholderText().color()
+        if entry.doubtful or entry.unchecked:
+            text = f"{entry.doubtful} doubtful" if entry.doubtful else f"{entry.unchecked} unchecked"
+            colour = theme.WRONG if entry.doubtful else colour
         if index.row() < model.loose:
             text, colour = "Not in the collection", palette.accent().color()
         line = QRectF(area.left() + 10, area.top() + 3, area.width() - 14, area.height() / 2 - 3)
         painter.setFont(option.font)
-        drawing.write(painter, line, entry.id, palette.text().color())
+        beside = (each.id for each in model.entries[max(index.row() - 1, 0) : index.row() + 2])
+        drawing.write(
+            painter,
+            line,
+            shortened(painter.fontMetrics(), entry.id, beside, line.width()),
+            palette.text().color(),
+        )
         painter.setFont(drawing.scaled(option.font, 0.85))
         drawing.write(painter, line.translated(0, line.height()), text, colour)
 
@@ -68,14 +80,17 @@ class FilmList(QWidget):
     """The film's collection, its id, and the text that it was found by."""
     listed = Signal()
 
-    def __init__(self, workspace: Workspace, lanes: Lanes) -> None:
+    def __init__(self, workspace: Workspace, review: Review, lanes: Lanes, actions: Actions) -> None:
         super().__init__()
-        self._workspace, self._lane = workspace, lanes["list"]
+        self._workspace, self._review, self._lane = workspace, review, lanes["list"]
         self._model = _Model(self)
         self._rows: dict[str, int] = {}
         self._following = False
         self.find_box = QLineEdit(placeholderText="Find a film or shape", clearButtonEnabled=True)
         self.count = OneLine("dim")
+        self._review_button, self._outline_button = (
+            button("", actions[name].trigger) for name in ("review", "review")
+        )
         # A table, because a list view asks the model about every row whenever it is laid out.
         self.table = table = QTableView(showGrid=False)
         table.setTabKeyNavigation(False)
@@ -90,7 +105,12 @@ class FilmList(QWidget):
         table.verticalHeader().hide()
         table.verticalHeader().setDefaultSectionSize(2 * self.fontMetrics().height() + 8)
         self.setLayout(
-            column(column(self.find_box, margin=6), table, column(self.count, margin=6), spacing=0)
+            column(
+                column(self.find_box, margin=6),
+                table,
+                column(self._outline_button, self._review_button, self.count, margin=6),
+                spacing=0,
+            )
         )
         table.selectionModel().currentRowChanged.connect(
             lambda index: None if self._following else self.pick(index.row())
@@ -100,6 +120,8 @@ class FilmList(QWidget):
         workspace.opened.connect(self._start_afresh)
         workspace.changed.connect(self.reload)
         workspace.film_changed.connect(self._follow)
+        review.changed.connect(self._offer_work)
+        self._offer_work()
 
     @property
     def entries(self) -> list[FilmEntry]:
@@ -148,6 +170,15 @@ class FilmList(QWidget):
 
         self._lane.replace(read, show, lambda error: self._workspace.said.emit(str(error)))
 
+    def _offer_work(self) -> None:
+        for widget, verb, films in (
+            (self._outline_button, "Outline", self._review.to_outline),
+            (self._review_button, "Review", self._review.to_check),
+        ):
+            widget.setText(f"{verb} {counted(len(films), 'film')}")
+            widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            widget.setVisible(bool(films) and not self._review.active and verb == "Review")
+
     def _start_afresh(self) -> None:
         self._model.beginResetModel()
         self._model.entries, self._model.loose, self._rows = [], 0, {}
@@ -170,4 +201,5 @@ class FilmList(QWidget):
 
 
 def _films(collection: Collection | None, text: str) -> list[FilmEntry]:
-    return [] if collection is None else collection.films(text)
+    """Those with an image come first: a lab's own few would be lost among thousands of bare outlines."""
+    return [] if collection is None else sorted(collection.films(text), key=lambda film: not film.has_image)

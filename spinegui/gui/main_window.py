@@ -14,6 +14,7 @@ from spinegui.gui.commands.exporting import Exporting
 from spinegui.gui.commands.files import Files
 from spinegui.gui.commands.going import Going
 from spinegui.gui.commands.grading import GradingCommands
+from spinegui.gui.commands.reviewing import Reviewing
 from spinegui.gui.commands.searching import Searching
 from spinegui.gui.commands.studies import Studies
 from spinegui.gui.commands.viewing import Viewing
@@ -25,6 +26,7 @@ from spinegui.gui.lanes import Lanes
 from spinegui.gui.results.panel import ResultsPanel
 from spinegui.gui.state.grading import Grading
 from spinegui.gui.state.home import Home
+from spinegui.gui.state.review import Review
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.workspace import Workspace
 from spinegui.gui.widgets import Banner, OneLine, column
@@ -42,12 +44,13 @@ class MainWindow(QMainWindow):
         self.workspace = workspace = Workspace(lanes)
         self.search = search = Search(workspace, lanes)
         self.grading = grading = Grading(search)
+        self.review = review = Review(workspace, lanes)
         self.commands = actions = Actions(self, lanes)
         self.dialogs = dialogs = Dialogs(
             self, lanes, next((path.parent for path in home.recent), Path.home())
         )
-        self.films = films = FilmList(workspace, lanes)
-        self.film = film = FilmPanel(workspace, search, lanes, actions)
+        self.films = films = FilmList(workspace, review, lanes, actions)
+        self.film = film = FilmPanel(workspace, search, grading, review, lanes, actions)
         self.results = results = ResultsPanel(workspace, search, grading, lanes, actions)
         self.demo_banner, self.hint = Banner(), OneLine("dim")
         self._lay_out()
@@ -56,6 +59,7 @@ class MainWindow(QMainWindow):
         self._bound = (
             Viewing(actions, dialogs, home, workspace, film, results),
             Editing(actions, dialogs, lanes, workspace, film),
+            Reviewing(actions, workspace, review, films, film, going),
             Searching(actions, dialogs, lanes, workspace, search, results),
             GradingCommands(actions, dialogs, home, workspace, search, grading, results, going),
             Exporting(actions, dialogs, home, workspace, search, results),
@@ -71,6 +75,7 @@ class MainWindow(QMainWindow):
             search.asked,
             search.answered,
             search.marked,
+            review.changed,
             grading.changed,
             self.results.chosen,
             self.film.mouse.tool_changed,
@@ -80,6 +85,7 @@ class MainWindow(QMainWindow):
         lanes.failed.connect(lambda text: tell(self, text))
         workspace.said.connect(lambda text: self.statusBar().showMessage(text, _MESSAGE_MILLISECONDS))
         workspace.opened.connect(self._name_collection)
+        grading.changed.connect(lambda: films.setHidden(grading.blind))
         self.film.mouse.tool_changed.connect(self._show_hint)
         self._name_collection()
         self._show_hint()

@@ -112,6 +112,7 @@ def test_levels_are_proposed_and_repeats_flagged(start, study, dicom, simulated)
     assert app.workspace.chosen.shape.label == "IM0001 L4"
     app.command("level")
     app.dialog.fields["Level"].setCurrentText("L2")
+    app.press("Number the film")
     app.press("OK")
     assert "Two shapes on this film are L2" in app.film.banner.text.text()
 

@@ -69,8 +69,8 @@ def test_every_command_is_bound_and_has_keys_of_its_own(app):
     assert len(actions) > 100
     assert all(action.shortcuts() and action.receivers("2triggered(bool)") for action in actions)
     keys = Counter(keys.toString() for action in actions for keys in action.shortcuts())
-    # The digits are severities while grading, and windows otherwise.
-    assert {key for key, count in keys.items() if count > 1} == {"1", "2", "3"}
+    # The digits are severities while grading, and windows otherwise. Enter goes by where the keyboard is.
+    assert {key for key, count in keys.items() if count > 1} == {"1", "2", "3", "Return", "Enter"}
     app.command("shortcuts")
     assert app.dialog.tree.findItems("Ctrl+O", Qt.MatchFlag.MatchRecursive)
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QMenu
 from spinegui.collection import Collection
 from spinegui.collection.importing.plan import counted
 from spinegui.errors import InputError
+from spinegui.formats.levels import normalise_level
 from spinegui.gui.commands.actions import Actions
 from spinegui.gui.dialogs.dialogs import Dialogs
 from spinegui.gui.dialogs.prompts import ask, ask_form
@@ -18,9 +19,10 @@ from spinegui.gui.state.open_film import Body, OpenFilm
 from spinegui.gui.state.workspace import Workspace
 from spinegui.gui.tools.edit_tool import EditTool
 from spinegui.gui.tools.tool import Pointer
+from spinegui.gui.widgets import tick_box
 from spinegui.records import LEVELS, opposite
 
-_FOR_SHAPE = ("level", "snap", "reset_landmarks", "exclude", "delete_shape")
+_FOR_SHAPE = ("accept_shape", "level", "snap", "reset_landmarks", "exclude", "delete_shape")
 _FOR_FILM = ("facing", "flip", "turn_right", "fit")
 
 
@@ -33,7 +35,13 @@ class Editing:
         bind = actions.bind
         for name in ("undo", "redo"):
             bind(name, partial(workspace.step, redo=name == "redo"), partial(self._name_step, name))
-        bind("level", self._on_body(self._ask_level), self._body)
+        bind("level", self._on_film(self._ask_level), lambda: (film := self._film()) and film.bodies)
+        for name, by in (("levels_up", -1), ("levels_down", 1)):
+            bind(
+                name,
+                self._on_film(partial(self._renumber, by)),
+                lambda: (film := self._film()) and any(body.shape.level in LEVELS for body in film.bodies),
+            )
         bind(
             "snap",
             self._on_body(self._snap),
@@ -65,8 +73,7 @@ class Editing:
         film.mouse.menu_wanted.connect(self._show_menu)
 
     def _film(self) -> OpenFilm | None:
-        shown = self._workspace.shown
-        return shown if shown and shown.collection is not None else None
+        return self._workspace.editable
 
     def _body(self) -> Body | None:
         return self._workspace.chosen if self._film() else None
@@ -87,16 +94,44 @@ class Editing:
         # What is still being saved may leave a step, and the key may be pressed before it has.
         return label is not None or self._lanes["edit"].pending > 0
 
-    def _ask_level(self, body: Body) -> None:
-        field, edit = QComboBox(editable=True, maxVisibleItems=len(LEVELS)), self._editor()
+    def _ask_level(self, film: OpenFilm) -> None:
+        """Of the chosen body, or else of the lowest, from which a lumbar film is counted."""
+        body, edit = self._workspace.chosen or film.bodies[-1], self._editor()
+        self._workspace.choose(body.id)
+        field = QComboBox(editable=True, maxVisibleItems=len(LEVELS))
         field.addItems(LEVELS)
         field.setCurrentText(body.shape.level or "")
+        if typed := field.lineEdit():
+            typed.selectAll()
+        others = tick_box("Number the film's other bodies from it", checked=True)
 
         def change() -> None:
             level = field.currentText()
-            edit(lambda collection: collection.edit.set_level(body.id, level))
+            counting = others.isChecked() and normalise_level(level) in LEVELS
+            edit(
+                lambda collection: (collection.edit.renumber if counting else collection.edit.set_level)(
+                    body.id, level
+                )
+            )
 
-        ask_form(self._dialogs.window, "Change level", f"{body.id} keeps its id.", {"Level": field}, change)
+        which = "the lowest body" if body is film.bodies[-1] else "the chosen body"
+        ask_form(
+            self._dialogs.window,
+            "Change level",
+            f"The level of {which}.",
+            {"Level": field, "": others},
+            change,
+        )
+
+    def _renumber(self, by: int, film: OpenFilm) -> None:
+        def renumber(collection: Collection) -> None:
+            shapes = [shape for shape in collection.shapes_on(film.film.id) if shape.level in LEVELS]
+            # Counting from a doubtful shape would accept it.
+            for shape in sorted(shapes, key=lambda shape: shape.review == "doubtful"):
+                if 0 <= (number := LEVELS.index(str(shape.level)) + by) < len(LEVELS):
+                    return collection.edit.renumber(shape.id, LEVELS[number])
+
+        self._workspace.edit(renumber)
 
     def _snap(self, body: Body) -> None:
         if isinstance(tool := self._panel.mouse.tools["edit"], EditTool):
@@ -120,13 +155,13 @@ class Editing:
         ask_form(
             self._dialogs.window,
             "Exclude",
-            f"{body.id} stays, but is never a match.",
+            "The body stays, but is never a match.",
             {"Reason": field},
             exclude,
         )
 
     def _delete_shape(self, body: Body) -> None:
-        said = f"Deleted {body.id}. Undo brings it back."
+        said = f"Deleted {body.shape.level or 'the body'}. Undo brings it back."
         self._workspace.edit(
             lambda collection: collection.edit.delete_shape(body.id), lambda _: self._workspace.say(said)
         )
@@ -152,7 +187,9 @@ class Editing:
 
     def _delete_film(self, film: OpenFilm) -> None:
         edit = self._editor()
-        text = f"Delete {film.film.id} with its {counted(len(film.bodies), 'shape')}? Its image file is not touched."
+        text = (
+            f"Delete this film with its {counted(len(film.bodies), 'shape')}? Its image file is not touched."
+        )
         ask(
             self._dialogs.window,
             text,

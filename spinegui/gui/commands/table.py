@@ -68,7 +68,9 @@ MENUS = (
         C("redo", "Redo", "Ctrl+Shift+Z Ctrl+Y", "redo"),
         C("cancel", "Cancel the drag or the clicks", "Esc"),
         None,
-        C("level", "Change level…", "F2"),
+        C("level", "Change level…", "F2", "format-list-numbered"),
+        C("levels_up", "Renumber one level higher (L3 becomes L2)", "Alt+Up", "arrow-up-bold-outline"),
+        C("levels_down", "Renumber one level lower (L3 becomes L4)", "Alt+Down", "arrow-down-bold-outline"),
         C("snap", "Snap to the bone again", "F5"),
         C("reset_landmarks", "Reset landmarks", "Shift+F5"),
         C("exclude", "Exclude from searches…", "Shift+X"),
@@ -110,6 +112,14 @@ MENUS = (
         C("average", "Sketch from an average vertebra", "Shift+K"),
         C("softer", "Longer reach", "]"),
         C("sharper", "Shorter reach", "["),
+    )),
+    Menu("&Outline", (
+        C("review", "Review film by film", "Ctrl+K", "playlist-check"),
+        C("accept_film", "Accept this film", "Return Enter", "check-all", "Accept"),
+        C("accept_sure", "Delete the doubtful shapes and accept the rest", "Shift+Return Shift+Enter",
+          short="Without doubtful"),
+        C("accept_shape", "Accept this shape", "Shift+A"),
+        C("skip_film", "Skip this film", "PgDown", short="Skip"),
     )),
     Menu("&Search", (
         Menu("Part", tuple(

@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 
+from spinegui.gui.film.card import Card
 from spinegui.gui.film.view import FilmView
 from spinegui.gui.tools.navigation import Pan, Windowing, Zoom
 from spinegui.gui.tools.tool import Gesture, Pointer, Tool
@@ -26,6 +27,7 @@ class Mouse(QObject):
         self._press: tuple[Button, Pointer] | None = None
         self._gesture: Gesture | None = None
         self._space = False
+        self.card = Card(view)
         view.paint_tool = self._paint
         view.installEventFilter(self)
         view.film_replaced.connect(self._reset)
@@ -56,9 +58,12 @@ class Mouse(QObject):
         self.tool.paint(painter)
         if self._gesture:
             self._gesture.paint(painter)
+        self.card.paint(painter)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         kind = event.type()
+        if kind in (QEvent.Type.Leave, QEvent.Type.MouseButtonPress, QEvent.Type.Wheel):
+            self.card.point_at(None)
         if kind == QEvent.Type.FocusOut:
             self._space = False
             if self._press:  # Its release will go to the dialog or the program that has come in front.
@@ -92,6 +97,7 @@ class Mouse(QObject):
     def _moved(self, pointer: Pointer) -> None:
         if self._press is None:
             self._view.setCursor(Qt.CursorShape.OpenHandCursor if self._space else self.tool.hover(pointer))
+            self.card.point_at(self.tool.body_at(pointer) if self.tool.shows_facts else None)
             return
         button, start = self._press
         if self._gesture is None and np.linalg.norm(pointer.at - start.at) > _CLICK_SLACK:

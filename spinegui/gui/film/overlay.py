@@ -1,4 +1,4 @@
-"""What is drawn over the X-ray: outlines, landmarks, spans, and the captions round the edge."""
+"""What is drawn over the X-ray: outlines, spans, and the captions round the edge."""
 
 import math
 from collections.abc import Sequence
@@ -14,44 +14,34 @@ from spinegui.gui.film.camera import Camera
 from spinegui.gui.state.open_film import Body, OpenFilm
 from spinegui.records import Span
 
+_COLOURS = {
+    "checked": theme.OUTLINE,
+    "unchecked": theme.UNCHECKED,
+    "doubtful": theme.WRONG,
+    "excluded": theme.DIM_ON_FILM,
+}
+
 
 def paint_body(painter: QPainter, camera: Camera, film: OpenFilm, body: Body, chosen: bool) -> None:
     shape, ring = body.shape, camera.from_upright(body.contour.ring)
     low, high = ring.min(0), ring.max(0)
     if (high < -60).any() or (low > camera.size + 60).any():
         return
-    colour = theme.DIM_ON_FILM if shape.excluded else theme.OUTLINE
-    provisional = bool(shape.excluded) or shape.source == "corners only"
+    state = "excluded" if shape.excluded else shape.review
+    colour = _COLOURS[state]
+    dashed = state in ("excluded", "doubtful") or shape.source == "corners only"
     fill = None if film.picture else theme.BONE.lighter(125) if chosen else theme.BONE
+    width = 2.2 if chosen else 1.6
     if film.picture:  # Keeps the line in sight on bright bone.
-        drawing.ring(painter, ring, theme.faded(theme.FILM, 0.35), 3)
-    drawing.ring(
-        painter,
-        ring,
-        colour if chosen else theme.faded(colour, 0.9),
-        1.8 if chosen else 1.3,
-        fill,
-        provisional,
-    )
+        drawing.ring(painter, ring, theme.faded(theme.FILM, 0.7), width + 2)
+    drawing.ring(painter, ring, colour, width, fill, dashed)
     if (high - low).min() > 22:
         repeated = shape.level in film.repeated_levels
-        name = (shape.level or "No level") + (" ×2" if repeated else "")
-        text = f"{name} · excluded" if shape.excluded else name
+        level = (shape.level or "") + " ×2" * repeated
+        text = (level or "No level") if state == "checked" else f"{level} · {state}".removeprefix(" · ")
+        if state != "checked" and painter.fontMetrics().horizontalAdvance(text) > 0.8 * (high - low)[0]:
+            text = level + ("×" if shape.excluded else "?")
         drawing.badge_at(painter, (low + high) / 2, text, theme.WRONG if repeated else colour)
-
-
-def paint_landmarks(painter: QPainter, camera: Camera, body: Body) -> None:
-    """Those that a user has placed are white."""
-    points = camera.from_upright(body.contour.landmarks)
-    outwards = points - points.mean(0)
-    far = np.linalg.norm(outwards, axis=1, keepdims=True)
-    # 3 and 6 lie close to 8 and 9, so their numbers go inside the body.
-    places = points + outwards / np.maximum(far, 1e-9) * np.array([[14, 14, -16, 14, 14, -16, 14, 14, 14]]).T
-    for number, (point, place) in enumerate(zip(points, places, strict=True), 1):
-        colour = theme.ON_FILM if number in body.shape.corrected else theme.LANDMARK
-        drawing.dots(painter, point[None], colour, 3.5)
-        if far.max() > 45:
-            drawing.badge_at(painter, place, str(number), colour)
 
 
 def paint_spans(
@@ -65,10 +55,10 @@ def paint_spans(
             drawing.dots(painter, path[[0, -1]], colour, 5.5)
 
 
-def paint_captions(painter: QPainter, camera: Camera, film: OpenFilm, details: str) -> None:
+def paint_captions(painter: QPainter, camera: Camera, film: OpenFilm, details: str, blind: bool) -> None:
     area = QRectF(0, 0, *camera.size.tolist()).adjusted(8, 8, -8, -8)
-    half = QRectF(area.left(), area.top(), area.width() * 0.62, area.height())
-    plate = drawing.badge(painter, half, Align.AlignLeft | Align.AlignTop, film.film.id)
+    rest = QRectF(area)
+    plate = drawing.badge(painter, rest, Align.AlignLeft | Align.AlignTop, "Blind" if blind else film.film.id)
     frames = film.picture.radiograph.info.frames if film.picture else 1
     for text, shown in (
         ("Simulated", film.simulated),
@@ -76,8 +66,8 @@ def paint_captions(painter: QPainter, camera: Camera, film: OpenFilm, details: s
         ("Shown mirrored", film.film.flipped),
     ):
         if shown:
-            half.setTop(plate.bottom() + 3)
-            plate = drawing.badge(painter, half, Align.AlignLeft | Align.AlignTop, text, theme.SPAN)
+            rest.setTop(plate.bottom() + 3)
+            plate = drawing.badge(painter, rest, Align.AlignLeft | Align.AlignTop, text, theme.SPAN)
     drawing.badge(painter, area, Align.AlignRight | Align.AlignBottom, details, theme.DIM_ON_FILM)
     if side := film.film.shown_facing:
         align = Align.AlignRight if side == "right" else Align.AlignLeft

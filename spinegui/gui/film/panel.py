@@ -6,8 +6,12 @@ from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QToolBar, QWidget
 
 from spinegui.gui.commands.actions import Actions
 from spinegui.gui.film.mouse import Mouse
+from spinegui.gui.film.notices import notice
+from spinegui.gui.film.review_bar import ReviewBar
 from spinegui.gui.film.view import FilmView
 from spinegui.gui.lanes import Lanes
+from spinegui.gui.state.grading import Grading
+from spinegui.gui.state.review import Review
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.workspace import Workspace
 from spinegui.gui.tools.calibration_tool import CalibrationTool
@@ -16,8 +20,7 @@ from spinegui.gui.tools.outline_tools import CornerTool, PolygonTool
 from spinegui.gui.tools.sketch_tool import SketchTool
 from spinegui.gui.tools.span_tool import SpanTool
 from spinegui.gui.tools.tool import Tool
-from spinegui.gui.widgets import Banner, Choice, EmptyState, action_button, column
-from spinegui.records import Facing, opposite
+from spinegui.gui.widgets import Banner, EmptyState, action_button, column
 
 _TOOLS = {
     "select": SpanTool,
@@ -33,20 +36,30 @@ _ALWAYS_OFFERED = ("select", "outline", "edit", "window")
 
 
 class FilmPanel(QWidget):
-    def __init__(self, workspace: Workspace, search: Search, lanes: Lanes, actions: Actions) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        search: Search,
+        grading: Grading,
+        review: Review,
+        lanes: Lanes,
+        actions: Actions,
+    ) -> None:
         super().__init__()
-        self._workspace, self._actions = workspace, actions
+        self._workspace, self._review, self._actions = workspace, review, actions
         self.view = FilmView(workspace, search, lanes)
         self.mouse = Mouse(self.view, {name: tool(self.view) for name, tool in _TOOLS.items()})
-        self.banner = Banner()
+        self.review_bar, self.banner = ReviewBar(review, actions), Banner()
         self.empty = EmptyState("radiology-box-outline")
         self._tool_buttons: dict[str, QAction] = {}
         self._stack = QStackedWidget()
         self._stack.addWidget(self.empty)
         self._stack.addWidget(self.view)
-        self.setLayout(column(self._toolbar(), self.banner, self._stack, spacing=0))
+        self.setLayout(column(self._toolbar(), self.review_bar, self.banner, self._stack, spacing=0))
         workspace.film_changed.connect(self._refresh)
         workspace.opened.connect(self._refresh)
+        review.changed.connect(self._refresh)
+        grading.changed.connect(lambda: self._hide_names(grading.blind))
         self.mouse.tool_changed.connect(self._show_tools)
         self._show_tools()
         self._refresh()
@@ -77,40 +90,12 @@ class FilmPanel(QWidget):
                 text, [choice("open", "Open…"), choice("new", "New collection…"), choice("demo", "Demo")]
             )
         else:
-            text = "Drop X-rays, outline files or whole folders here."
+            text = "Drop a folder of X-rays here, and they are outlined.\nOutline files and masks can be dropped too."
             self.empty.say(
                 text, [choice("import_files", "Import files…"), choice("import_folder", "Import a folder…")]
             )
-        self.banner.say(*self._notice())
+        self.banner.say(*notice(self._workspace, self._actions, self._review.active, self.view.look.blind))
 
-    def _notice(self) -> tuple[str, list[Choice]]:
-        shown, choice = self._workspace.shown, self._actions.choice
-        if shown is None:
-            return "", []
-        if shown.trouble:
-            return shown.trouble, [
-                choice("locate", "Locate images…"),
-                choice("choose_image", "Choose image…"),
-            ]
-        if shown.film.facing is None:
-            sides = [("◂ Left", lambda: self._face("left")), ("Right ▸", lambda: self._face("right"))]
-            return "On which side is the patient's front?", list(sides)
-        if levels := shown.repeated_levels:
-            return f"Two shapes on this film are {', '.join(levels)}.", [choice("level", "Change level…")]
-        if self._workspace.on_loose_film:
-            return "This film is not in the collection.", [
-                choice("adopt", "Add it"),
-                choice("close_film", "Close it"),
-            ]
-        if (chosen := self._workspace.chosen) and chosen.shape.excluded:
-            return f"{chosen.id} is excluded: {chosen.shape.excluded}", [choice("exclude", "Include it")]
-        if chosen and chosen.shape.source == "corners only":
-            text = f"{chosen.id} is only four corners, which say nothing about a spur."
-            return text, [choice("snap", "Trace it")] if shown.picture else []
-        return "", []
-
-    def _face(self, side: Facing) -> None:
-        if shown := self._workspace.shown:
-            facing = opposite(side) if shown.film.flipped else side
-            self._workspace.edit(lambda collection: collection.edit.set_facing(shown.film.id, facing))
-            self.view.setFocus()
+    def _hide_names(self, blind: bool) -> None:
+        self.view.set_look(blind=blind)
+        self._refresh()

@@ -10,7 +10,7 @@ from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from spinegui.gui import drawing, theme
-from spinegui.gui.film import overlay
+from spinegui.gui.film import labels, overlay
 from spinegui.gui.film.camera import Camera
 from spinegui.gui.film.picture_layer import PictureLayer
 from spinegui.gui.lanes import Lanes
@@ -29,6 +29,8 @@ class Look:
     enhance: bool = False
     outlines: bool = True
     landmarks: bool = False
+    blind: bool = False
+    """Nothing may tell a rater which film this is."""
 
 
 class FilmView(QWidget):
@@ -71,6 +73,15 @@ class FilmView(QWidget):
 
     def frame_body(self, body: Body) -> None:
         self.frame(body.shape.outline, 2.6 if self.film and self.film.collection is not None else 1.8)
+
+    def frame_column(self) -> None:
+        """The outlined bodies, with room for a missed one at each end."""
+        self.fit()
+        if self.film and self.film.bodies:
+            points = np.concatenate([body.shape.outline for body in self.film.bodies])
+            room = 1 + 2.6 / len(self.film.bodies)
+            if self.camera.framing(points, room).zoom > self.camera.zoom:
+                self.frame(points, room)
 
     def zoom_by(self, factor: float) -> None:
         self.set_camera(self.camera.zoomed(factor, self.camera.size / 2))
@@ -159,8 +170,10 @@ class FilmView(QWidget):
                 details += f"   W {self.grey_window.width:.0f}  L {self.grey_window.centre:.0f}"
             if self.look.outlines or not film.picture:
                 self._paint_outlines(painter, film)
+            overlay.paint_captions(
+                painter, self.camera, film, details if film.picture else "No image", self.look.blind
+            )
             self.paint_tool(painter)
-            overlay.paint_captions(painter, self.camera, film, details if film.picture else "No image")
 
     def _paint_outlines(self, painter: QPainter, film: OpenFilm) -> None:
         camera, chosen, page = self.camera, self.workspace.chosen, self.search.page
@@ -179,5 +192,6 @@ class FilmView(QWidget):
                     overlay.paint_spans(
                         painter, camera, chosen.contour, tile.spans, theme.MATCH, handles=False
                     )
-        for body in film.bodies if self.look.landmarks else ():
-            overlay.paint_landmarks(painter, camera, body)
+        labels.paint_reasons(painter, camera, film.bodies)
+        if self.look.landmarks:
+            labels.paint_landmarks(painter, camera, film.bodies)

@@ -84,6 +84,15 @@ class OpenFilm:
         marked = self.picture is not None and self.picture.radiograph.info.simulated
         return marked or any(body.shape.source == "simulated" for body in self.bodies)
 
+    def waiting(self, review: str) -> int:
+        """How many of the bodies are `unchecked`, or `doubtful`."""
+        return sum(body.shape.review == review and not body.shape.excluded for body in self.bodies)
+
+    @property
+    def waits(self) -> bool:
+        """There is something on it for a person to accept."""
+        return bool(self.film.reason or self.waiting("unchecked") or self.waiting("doubtful"))
+
     @cached_property
     def repeated_levels(self) -> list[str]:
         counts = Counter(body.shape.level for body in self.bodies)
@@ -100,17 +109,18 @@ class OpenFilm:
         return np.array([points.min(0) - margin, points.max(0) + margin])
 
 
-def load_film(collection: Collection, film_id: str, shown: OpenFilm | None = None) -> OpenFilm:
-    """The picture of `shown` is kept if it is this film's."""
+def load_film(collection: Collection, film_id: str, *at_hand: OpenFilm | None) -> OpenFilm:
+    """The picture of a film `at_hand` is used if it is this film's."""
     film = collection.film(film_id)
     bodies = tuple(Body.of(shape, collection) for shape in collection.shapes_on(film_id))
-    if (
-        shown
-        and shown.picture
-        and shown.is_film(collection, film_id)
-        and _picture_key(shown.film) == _picture_key(film)
-    ):
-        return OpenFilm(collection, film, bodies, shown.picture)
+    for each in at_hand:
+        if (
+            each
+            and each.picture
+            and each.is_film(collection, film_id)
+            and _picture_key(each.film) == _picture_key(film)
+        ):
+            return OpenFilm(collection, film, bodies, each.picture)
     try:
         radiograph = collection.images.read(film_id)
     except InputError as error:

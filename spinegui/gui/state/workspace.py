@@ -1,6 +1,6 @@
 """The open collection, the film on show, and every change that is made to either."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import TypeVar
@@ -37,6 +37,10 @@ class Workspace(QObject):
         """Films that have been opened without being added to the collection."""
         self.shown: OpenFilm | None = None
         self.chosen_id: str | None = None
+        self.warning = ""
+        """About the outline that was last made. It goes with the next change, or the film."""
+        self._being_outlined: list[tuple[Collection | None, str]] = []
+        self._ahead: OpenFilm | None = None
         self._wanted: tuple[Collection, str, Callable[[], object] | None] | None = None
         self._state: State | None = None
         self.steps = Steps()
@@ -65,6 +69,11 @@ class Workspace(QObject):
         return self.shown.body(self.chosen_id) if self.shown else None
 
     @property
+    def editable(self) -> OpenFilm | None:
+        """The film on show, if changes to it can be stored."""
+        return self.shown if self.shown and self.shown.collection in self.writable else None
+
+    @property
     def on_loose_film(self) -> bool:
         return self.shown is not None and self.loose is not None and self.shown.collection is self.loose
 
@@ -77,6 +86,7 @@ class Workspace(QObject):
 
     def use(self, collection: Collection, is_demo: bool, state: State) -> None:
         old, self.collection, self.is_demo, self._state = self.collection, collection, is_demo, state
+        self._ahead = None
         if old is not None:
             self._lanes["edit"].queue(partial(self._let_go, old), lambda _: self.steps_changed.emit())
         self.present(self.shown if self.on_loose_film else None)
@@ -95,7 +105,7 @@ class Workspace(QObject):
 
         def load() -> OpenFilm | None:
             with suppress(QueryError):  # It has been deleted.
-                return load_film(collection, film_id, shown)
+                return load_film(collection, film_id, shown, self._ahead)
             return None
 
         def loaded(film: OpenFilm | None) -> None:
@@ -110,11 +120,19 @@ class Workspace(QObject):
 
         self._lanes["film"].replace(load, loaded, failed)
 
+    def read_ahead(self, collection: Collection, film_id: str) -> None:
+        """Decode the film that will be wanted next."""
+        self._lanes["ahead"].replace(
+            partial(load_film, collection, film_id, self._ahead),
+            partial(setattr, self, "_ahead"),
+            lambda error: None,
+        )
+
     def present(self, film: OpenFilm | None) -> None:
         self._lanes["film"].drop()
         self._wanted = None
         if not (film and self.shown and self.shown.is_film(film.collection, film.film.id)):
-            self.chosen_id = None
+            self.chosen_id, self.warning = None, ""
         self.shown = film
         self.film_changed.emit()
 
@@ -122,6 +140,13 @@ class Workspace(QObject):
         if shape_id != self.chosen_id:
             self.chosen_id = shape_id
             self.film_changed.emit()
+
+    def warn(self, warnings: Sequence[str]) -> None:
+        self.warning = " ".join(warnings)
+        self.film_changed.emit()
+
+    def is_being_outlined(self, film: OpenFilm) -> bool:
+        return (film.collection, film.film.id) in self._being_outlined
 
     def refresh(self) -> None:
         """Bring everything up to date with what is stored."""
@@ -142,7 +167,9 @@ class Workspace(QObject):
         if target is None:
             self.said.emit("This outline is stored nowhere. The Sketch tool (K) bends it.")
             return
-        writable = self.writable
+        if target not in (writable := self.writable):
+            self.said.emit(f"{target.path.name} is only searched here. Open it to change it.")
+            return
 
         def work() -> tuple[T, Move]:
             with self.steps.recording(writable) as move:
@@ -177,7 +204,7 @@ class Workspace(QObject):
             return work(), collection.state if collection is not None else None
 
         def done(outcome: tuple[T, State | None]) -> None:
-            self._was_saving = False
+            self._was_saving, self.warning = False, ""
             if collection is self.collection:
                 self._state = outcome[1]
             then(outcome[0])

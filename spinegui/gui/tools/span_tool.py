@@ -68,6 +68,7 @@ class SpanDrag(Gesture):
 
 class SpanTool(Tool):
     hint = "Drag along an outline, or click a start and an end. Shift adds a span. A click inside takes the same part."
+    shows_facts = True
 
     def __init__(self, view: FilmView) -> None:
         super().__init__(view)

@@ -51,6 +51,8 @@ class Tool:
 
     hint = "Drag up and down for level, left and right for window width."
     cursor = Qt.CursorShape.ArrowCursor
+    shows_facts = False
+    """Of the body on which the pointer rests. They would be in the way of a tool that draws."""
 
     def __init__(self, view: FilmView) -> None:
         self.view = view

@@ -1,0 +1,104 @@
+"""Checking what was outlined automatically, film by film."""
+
+from functools import partial
+
+from spinegui.collection import Collection
+from spinegui.collection.importing.plan import counted
+from spinegui.gui.commands.actions import Actions
+from spinegui.gui.commands.going import Going
+from spinegui.gui.film.panel import FilmPanel
+from spinegui.gui.film_list import FilmList
+from spinegui.gui.state.review import Review
+from spinegui.gui.state.workspace import Workspace
+
+
+class Reviewing:
+    def __init__(
+        self,
+        actions: Actions,
+        workspace: Workspace,
+        review: Review,
+        films: FilmList,
+        film: FilmPanel,
+        going: Going,
+    ) -> None:
+        self._workspace, self._review, self._film, self._going = workspace, review, film, going
+        bind = actions.bind
+        bind(
+            "review",
+            lambda: review.stop() if review.active else self._start(),
+            lambda: review.active or review.to_check,
+            lambda: review.active,
+        )
+        bind(
+            "accept_film",
+            self._accept,
+            lambda: (shown := workspace.editable) and (review.active or shown.waits),
+        )
+        bind(
+            "accept_sure",
+            partial(self._accept, doubtful_too=False),
+            lambda: (shown := workspace.editable) and shown.waiting("doubtful"),
+        )
+        bind("skip_film", self._skip, lambda: review.active)
+        bind(
+            "accept_shape",
+            self._accept_shape,
+            lambda: workspace.editable and (body := workspace.chosen) and body.shape.review != "checked",
+        )
+        for name in ("accept_film", "accept_sure"):
+            actions[name].setAutoRepeat(False)  # A key that is held down would accept films unseen.
+            for widget in (film.view, films.table):
+                widget.addAction(actions[name])
+
+    def _start(self) -> None:
+        self._going.remember()
+        self._review.start()
+        self._film.mouse.use("select")
+        self._show(self._review.to_check[0])
+
+    def _show(self, film_id: str) -> None:
+        collection = self._workspace.required
+
+        def arrived() -> None:
+            self._film.view.frame_column()
+            self._film.view.setFocus()
+            for film in self._review.upcoming[:1]:
+                self._workspace.read_ahead(collection, film)
+
+        self._going.to_film(collection, film_id, then=arrived)
+
+    def _move_on(self) -> None:
+        if upcoming := self._review.upcoming:
+            self._show(upcoming[0])
+            return
+        self._review.stop()
+        left = len(self._review.to_check)
+        self._workspace.say(f"Still to check: {counted(left, 'film')}." if left else "Every film is checked.")
+
+    def _skip(self) -> None:
+        if shown := self._workspace.shown:
+            self._review.skip(shown.film.id)
+        self._move_on()
+
+    def _accept(self, doubtful_too: bool = True) -> None:
+        shown = self._workspace.editable
+        assert shown is not None
+
+        def accept(collection: Collection) -> None:
+            for shape in () if doubtful_too else collection.shapes_on(shown.film.id):
+                if shape.review == "doubtful" and not shape.excluded:
+                    collection.edit.delete_shape(shape.id)
+            collection.edit.accept_film(shown.film.id)
+
+        def accepted(_: None) -> None:
+            if shown.collection is self._workspace.collection:
+                self._review.accepted(shown.film.id)
+            if self._review.active:
+                self._move_on()
+
+        self._workspace.edit(accept, accepted)
+
+    def _accept_shape(self) -> None:
+        if body := self._workspace.chosen:
+            self._workspace.edit(lambda collection: collection.edit.accept(body.id))

@@ -1,0 +1,71 @@
+"""The measurements, attributes and grades of the body on which the pointer rests."""
+
+from PySide6.QtCore import QObject, QRectF, QTimer
+from PySide6.QtGui import QPainter
+
+from spinegui.gui import drawing, theme
+from spinegui.gui.drawing import Align
+from spinegui.gui.film.view import FilmView
+from spinegui.gui.state.facts import Fact, facts_of
+from spinegui.gui.state.open_film import Body
+
+_REST_MILLISECONDS = 450
+_WIDEST = 270
+
+
+class Card(QObject):
+    def __init__(self, view: FilmView) -> None:
+        super().__init__(view)
+        self._view, self._lane = view, view.lanes["facts"]
+        self._body: Body | None = None
+        self.sections: list[list[Fact]] = []
+        self._rest = QTimer(self, singleShot=True, interval=_REST_MILLISECONDS)
+        self._rest.timeout.connect(self._read)
+        view.workspace.film_changed.connect(lambda: self.point_at(None))
+        view.look_changed.connect(lambda: self.point_at(None))
+
+    def point_at(self, body: Body | None) -> None:
+        if body is not self._body:
+            self._body = body
+            self._lane.drop()
+            self._show([])
+        if body and not self.sections and not self._view.look.blind:
+            self._rest.start()
+
+    def _read(self) -> None:
+        if body := self._body:
+            until_closed = self._view.lanes.until_closed
+            self._lane.replace(lambda: facts_of(body, until_closed), self._show, lambda error: None)
+
+    def _show(self, sections: list[list[Fact]]) -> None:
+        if sections or self.sections:
+            self.sections = sections
+            self._view.update()
+
+    def paint(self, painter: QPainter) -> None:
+        """At the side of the view that is farther from the body."""
+        if not (self._body and self.sections):
+            return
+        camera = self._view.camera
+        painter.save()
+        painter.setFont(drawing.scaled(self._view.font(), 0.88))
+        metrics, (room_x, room_y) = painter.fontMetrics(), camera.size.tolist()
+        lines = [line for section in self.sections for line in (("", ""), *section)][1:]
+        if len(lines) > (most := max(int((room_y - 56) // metrics.height()), 2)):
+            lines[most - 1 :] = [(f"and {len(lines) - most + 1} more", "")]
+        steps = [metrics.height() * (1 if any(line) else 0.4) for line in lines]
+        width = min(max(metrics.horizontalAdvance(f"{name}    {value}") for name, value in lines), _WIDEST)
+        on_left = camera.from_upright(self._body.contour.landmarks).mean(0)[0] > room_x / 2
+        line = QRectF(16 if on_left else room_x - 16 - width, 40, width, sum(steps))
+        painter.fillRect(line.adjusted(-8, -6, 8, 6), theme.faded(theme.FILM, 0.88))
+        for number, ((name, value), step) in enumerate(zip(lines, steps, strict=True)):
+            line.setHeight(step)
+            taken = min(metrics.horizontalAdvance(value) + 2, width * 0.6) if value else 0
+            drawing.write(
+                painter, line.adjusted(0, 0, -taken, 0), name, theme.DIM_ON_FILM if number else theme.SPAN
+            )
+            drawing.write(
+                painter, line.adjusted(width - taken, 0, 0, 0), value, theme.ON_FILM, Align.AlignRight
+            )
+            line.translate(0, step)
+        painter.restore()

@@ -1,0 +1,77 @@
+"""The one thing that the user most needs to know about the film on show, and what can be done about it."""
+
+from functools import partial
+
+from spinegui.gui.commands.actions import Actions
+from spinegui.gui.state.open_film import OpenFilm
+from spinegui.gui.state.workspace import Workspace
+from spinegui.gui.widgets import Choice
+from spinegui.records import Facing, opposite
+
+Notice = tuple[str, list[Choice]]
+
+
+def notice(workspace: Workspace, actions: Actions, reviewing: bool, blind: bool) -> Notice:
+    shown, choice = workspace.shown, actions.choice
+    if shown is None or shown.collection is None:
+        return "", []
+    if shown.trouble and blind:  # The cause names the file.
+        return "This film's image cannot be shown.", []
+    if workspace.editable is None:
+        return (
+            f"This film is in {shown.collection.path.name}, which is only searched here. {shown.trouble}",
+            [],
+        )
+    if shown.trouble:
+        return shown.trouble, [choice("locate", "Locate images…"), choice("choose_image", "Choose image…")]
+    if question := _question(workspace, shown, actions):
+        return question
+    text, choices = _progress(workspace, shown, actions, reviewing)
+    if workspace.on_loose_film:
+        text = f"{text} This film is not in the collection.".strip()
+        return text, [*choices, choice("adopt", "Add it"), choice("close_film", "Close it")]
+    if (chosen := workspace.chosen) and chosen.shape.excluded:
+        return f"This body is excluded: {chosen.shape.excluded}", [choice("exclude", "Include it")]
+    if chosen and chosen.shape.source == "corners only":
+        text = "This body is only four corners, which say nothing about a spur."
+        return text, [choice("snap", "Trace it")] if shown.picture else []
+    return text, choices
+
+
+def _question(workspace: Workspace, shown: OpenFilm, actions: Actions) -> Notice | None:
+    """What needs an answer before the film's outlines can be relied on."""
+    if workspace.warning:
+        return workspace.warning, [actions.choice("undo", "Undo"), ("Keep it", partial(workspace.warn, []))]
+    if shown.film.facing is None and not workspace.is_being_outlined(shown):
+        text = f"{_why_nothing(shown)} On which side is the patient's front?".strip()
+        return text, [
+            ("◂ Left", partial(_face, workspace, shown, "left")),
+            ("Right ▸", partial(_face, workspace, shown, "right")),
+        ]
+    if levels := shown.repeated_levels:
+        return f"Two shapes on this film are {', '.join(levels)}.", [actions.choice("level", "Change level…")]
+    return None
+
+
+def _progress(workspace: Workspace, shown: OpenFilm, actions: Actions, reviewing: bool) -> Notice:
+    """How far the outlining of the film has got."""
+    if workspace.is_being_outlined(shown):
+        return "Finding the vertebrae…", []
+    if shown.picture and not shown.bodies:
+        if not shown.film.outlined:
+            return "No outlines yet.", []
+        return f"{_why_nothing(shown)} Click inside a body to outline it.".strip(), []
+    counts = [f"{count} {state}" for state in ("unchecked", "doubtful") if (count := shown.waiting(state))]
+    if counts and not reviewing:
+        return f"Outlines: {', '.join(counts)}.", [actions.choice("accept_film", "Accept")]
+    return _why_nothing(shown), []
+
+
+def _why_nothing(shown: OpenFilm) -> str:
+    reason = shown.film.reason
+    return f"{reason[0].upper()}{reason[1:].rstrip('.')}." if reason else ""
+
+
+def _face(workspace: Workspace, shown: OpenFilm, side: Facing) -> None:
+    facing = opposite(side) if shown.film.flipped else side
+    workspace.edit(lambda collection: collection.edit.set_facing(shown.film.id, facing))

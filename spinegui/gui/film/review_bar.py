@@ -1,0 +1,30 @@
+"""Above the film during a review: what is left, and the keys."""
+
+from PySide6.QtWidgets import QWidget
+
+from spinegui.collection.importing.plan import counted
+from spinegui.gui.commands.actions import Actions
+from spinegui.gui.state.review import Review
+from spinegui.gui.widgets import OneLine, action_button, row
+
+
+class ReviewBar(QWidget):
+    def __init__(self, review: Review, actions: Actions) -> None:
+        super().__init__()
+        self._review = review
+        self.counter = OneLine("title")
+        levels = [action_button(actions[name], text=False) for name in ("level", "levels_up", "levels_down")]
+        keys = [
+            action_button(actions[name], role="key") for name in ("accept_film", "accept_sure", "skip_film")
+        ]
+        self.setLayout(
+            layout := row(self.counter, *levels, *keys, action_button(actions["review"], False), spacing=4)
+        )
+        layout.setContentsMargins(10, 2, 6, 4)
+        layout.setStretch(0, 1)
+        review.changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        self.counter.setText(f"{counted(len(self._review.to_check), 'film')} left")
+        self.setVisible(self._review.active)

@@ -1,0 +1,60 @@
+"""Which films wait to be outlined or checked, and how far the user has got in checking them."""
+
+from PySide6.QtCore import QObject, Signal
+
+from spinegui.gui.lanes import Lanes
+from spinegui.gui.state.workspace import Workspace
+
+
+class Review(QObject):
+    changed = Signal()
+
+    def __init__(self, workspace: Workspace, lanes: Lanes) -> None:
+        super().__init__(lanes)
+        self._workspace, self._lane = workspace, lanes["review"]
+        self.to_outline: list[str] = []
+        self.to_check: list[str] = []
+        """The most doubtful first."""
+        self.active = False
+        self._skipped: set[str] = set()
+        workspace.opened.connect(self._start_afresh)
+        workspace.changed.connect(self.reload)
+
+    @property
+    def upcoming(self) -> list[str]:
+        """The films to check after the one on show."""
+        shown = self._workspace.shown
+        here = shown.film.id if shown and shown.collection is self._workspace.collection else None
+        return [film for film in self.to_check if film != here and film not in self._skipped]
+
+    def start(self) -> None:
+        self.active, self._skipped = True, set()
+        self.changed.emit()
+
+    def stop(self) -> None:
+        self.active = False
+        self.changed.emit()
+
+    def skip(self, film_id: str) -> None:
+        self._skipped.add(film_id)
+
+    def accepted(self, film_id: str) -> None:
+        """The next film is chosen before the lists have been read again."""
+        self.to_check = [film for film in self.to_check if film != film_id]
+
+    def reload(self) -> None:
+        if (collection := self._workspace.collection) is not None:
+            self._lane.replace(
+                lambda: (collection.films_to_outline(), collection.films_to_review()),
+                self._take,
+                lambda error: self._workspace.say(str(error)),
+            )
+
+    def _take(self, lists: tuple[list[str], list[str]]) -> None:
+        self.to_outline, self.to_check = lists
+        self.changed.emit()
+
+    def _start_afresh(self) -> None:
+        self.active = False
+        self._take(([], []))
+        self.reload()
