@@ -26,6 +26,7 @@ from spinegui.gui.lanes import Lanes
 from spinegui.gui.results.panel import ResultsPanel
 from spinegui.gui.state.grading import Grading
 from spinegui.gui.state.home import Home
+from spinegui.gui.state.last_work import note_work
 from spinegui.gui.state.review import Review
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.workspace import Workspace
@@ -144,6 +145,7 @@ class MainWindow(QMainWindow):
             return
         self.home.set("geometry", self.saveGeometry())
         self.home.set("panels", self._splitter.saveState())
+        note_work(self.home, self.workspace, self.search)
         self.hide()
         self.lanes.close()
         self.workspace.close()

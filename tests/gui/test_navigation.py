@@ -51,3 +51,34 @@ def test_a_part_applies_to_the_shape_that_was_found_by_its_present_level(app, st
     app.find("F003 L3")
     app.command("part_anterior-wall")
     assert (app.grid.tiles[0].body.id, app.search.query.spans) == ("F003_L2", (Span(1, 2),))
+
+
+def test_a_restart_opens_the_last_film_and_query(start, study):
+    app = start(study.path)
+    app.find("F005")
+    app.drag_along("F005_L3", 1.6, 2.4)
+    app.command("one_per_subject")
+    app.find("F009")
+    matches = app.matches
+    app.close()
+    again = start()
+    again.window.files.start(None)
+    again.settle()
+    assert (again.workspace.shown.film.id, again.matches) == ("F009", matches)
+
+    again.close()
+    study.edit.delete_film("F009")
+    assert start(study.path).workspace.shown.film.id == "F000"
+
+
+def test_the_question_about_unsaved_marks_can_save_them(app, study):
+    marked = {}
+    for part in ("anterior-superior", "anterior-inferior"):
+        app.drag_along("F000_L2", 3.2, 3.6)
+        app.command(f"part_{part}")
+        marked[f"Marks on the {part} corner of F000 L2"] = mark_first(app, 2)
+    app.window.close()
+    app.settle()
+    app.press("Save")
+    app.wait_until(lambda: app.lanes.closed)
+    assert {name: study.queries.get(name).marks for name in study.queries.names()} == marked

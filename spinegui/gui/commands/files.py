@@ -12,21 +12,22 @@ from spinegui.gui.commands.actions import Actions
 from spinegui.gui.commands.going import Going
 from spinegui.gui.commands.importing import Importing
 from spinegui.gui.commands.loose_films import LooseFilms
+from spinegui.gui.commands.unsaved_marks import when_marks_are_safe
 from spinegui.gui.dialogs.dialogs import Dialogs
 from spinegui.gui.dialogs.prompts import ask, tell
 from spinegui.gui.film.panel import FilmPanel
 from spinegui.gui.film_list import FilmList
 from spinegui.gui.lanes import Lanes, Then
 from spinegui.gui.state.home import Home
-from spinegui.gui.state.open_film import Body
+from spinegui.gui.state.last_work import LastWork, read_work
 from spinegui.gui.state.page import Origin
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.workspace import Workspace
 from spinegui.gui.warming import warm_up
 from spinegui.gui.widgets import caption
-from spinegui.records import Progress, Query
+from spinegui.records import Progress
 
-_Opened = tuple[Collection, bool, State, Query | None, Body | None]
+_Opened = tuple[Collection, bool, State, LastWork]
 _COLLECTIONS = "Collections (*.spine)"
 
 
@@ -101,7 +102,9 @@ class Files:
         self._dialogs.run("Opening", sort_out, lambda act: act())
 
     def open_collection(self, path: Path, then: Then = None, otherwise: Then = None) -> None:
-        self._switch(f"Opening {path.name}", lambda progress: Collection.open(path), then, otherwise)
+        self._switch(
+            f"Opening {path.name}", lambda progress: Collection.open(path, progress=progress), then, otherwise
+        )
 
     def open_demo(self, then: Then = None, otherwise: Then = None) -> None:
         self._switch("Making the demo's simulated films", partial(_demo, self._home.demo), then, otherwise)
@@ -137,23 +140,19 @@ class Files:
         self._when_marks_are_safe(partial(self.loose.when_safe_to_drop, then))
 
     def _when_marks_are_safe(self, then: Callable[[], object]) -> None:
-        if shapes := [each.title for each in self._search.unsaved_marks]:
-            text = (
-                f"The marks on the matches of {', '.join(shapes[:5])} are neither saved nor exported. "
-                "To keep them, cancel and choose Search > Save query."
-            )
-            ask(self._dialogs.window, text, [("Discard the marks", then)], default=False)
-        else:
-            then()
+        when_marks_are_safe(self._dialogs.window, self._workspace, self._search, then)
 
     def _switch(
         self, title: str, make: Callable[[Progress], Collection], then: Then, otherwise: Then = None
     ) -> None:
+        # Films that were recovered after a crash are shown first, or they would be overlooked.
+        noted = "" if self.loose.recovering else self._home.get("work", "")
+
         def work(progress: Progress) -> _Opened:
             collection = make(progress)
             try:
                 collection.catalogue(progress)
-                return collection, collection.is_demo, collection.state, *_first_query(collection)
+                return collection, collection.is_demo, collection.state, read_work(noted, collection)
             except BaseException:
                 collection.close()
                 raise
@@ -163,18 +162,21 @@ class Files:
         )
 
     def _opened(self, opened: _Opened, then: Then) -> None:
-        collection, is_demo, state, query, body = opened
+        collection, is_demo, state, work = opened
         self._workspace.use(collection, is_demo, state)
         self._film.mouse.use("select")
         self._home.set("last", "" if is_demo else str(collection.path))
         if not is_demo:
             self._home.remember(collection.path)
-        self._wants_a_film = not (then or body)
+        self._wants_a_film = not (then or work.film_id)
         if then:
             then()
-        elif query and body:
-            self._search.ask(Origin(body), spans=query.spans)
-            self._going.to_query()
+            return
+        if work.body and work.query:
+            self._search.restore(Origin(work.body), work.query)
+        if work.film_id:
+            on_it = work.body and work.body.shape.film.id == work.film_id
+            self._going.to_film(collection, work.film_id, work.body.id if work.body and on_it else None)
 
     def _show_a_film(self) -> None:
         if self._wants_a_film and self._workspace.shown is None:
@@ -207,13 +209,3 @@ def _demo(folder: Path, progress: Progress) -> Collection:
             with suppress(OSError):
                 path.unlink()
     return Collection.open(write_demo(folder, progress))
-
-
-def _first_query(collection: Collection) -> tuple[Query | None, Body | None]:
-    if not collection.is_demo:
-        return None, None
-    from spinegui.demo import FIRST_QUERY
-
-    return FIRST_QUERY, next(
-        (Body.of(s, collection) for s in collection.shapes([FIRST_QUERY.shape_id])), None
-    )

@@ -49,9 +49,13 @@ class LooseFilms:
         actions.bind("adopt", lambda: self._adopt(self._shown()), lambda: workspace.on_loose_film)
         actions.bind("close_film", self._close, lambda: workspace.on_loose_film)
 
+    @property
+    def recovering(self) -> bool:
+        return self._workspace.loose is None and self._path.exists()
+
     def recover(self) -> None:
         """Films that were still open when the window last went down without asking."""
-        if self._path.exists():
+        if self.recovering:
             self._dialogs.run(
                 "Recovering films",
                 lambda progress: Collection.open(self._path),

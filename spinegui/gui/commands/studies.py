@@ -49,7 +49,7 @@ class Studies:
     def _ask_name(self, names: list[str]) -> None:
         if (page := self._search.page) is None:
             return
-        if self._workspace.is_demo and page.origin.body.collection not in (None, self._workspace.required):
+        if not self._workspace.may_hold(page.origin.body):
             raise InputError("Your own outlines never go into the demo. Add this film to a collection first.")
         query, marks, collection = (
             self._search.complete_query(),

@@ -61,6 +61,10 @@ class Workspace(QObject):
     def has_own_collection(self) -> bool:
         return self.has_collection() and not self.is_demo
 
+    def may_hold(self, body: Body) -> bool:
+        """Whether a query from this body may be saved in the collection. Nobody's own outline goes into the demo."""
+        return not self.is_demo or body.collection in (None, self.collection)
+
     def say(self, text: str) -> None:
         self.said.emit(text)
 

@@ -1,0 +1,36 @@
+"""Asking about marks before they would be lost."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QWidget
+
+from spinegui.collection import Collection
+from spinegui.collection.edits import free_id
+from spinegui.gui.dialogs.prompts import ask
+from spinegui.gui.state.search import Search
+from spinegui.gui.state.workspace import Workspace
+
+
+def when_marks_are_safe(
+    window: QWidget, workspace: Workspace, search: Search, then: Callable[[], object]
+) -> None:
+    if not (unsaved := search.unsaved_marks):
+        then()
+        return
+
+    def save(collection: Collection) -> None:
+        for held in unsaved:
+            name = free_id(f"Marks on {held.title}", collection.queries.names().__contains__)
+            collection.queries.save(name, held.origin.complete(held.query, collection), held.marks)
+
+    def saved(_: None) -> None:
+        for held in unsaved:
+            held.kept = True
+        then()
+
+    text = f"Your marks on {'; '.join(held.title for held in unsaved[:5])} are neither saved nor exported."
+    choices = [("Discard the marks", then)]
+    if can_save := all(workspace.may_hold(held.origin.body) for held in unsaved):
+        text += " Saved, they are under Search > Saved queries."
+        choices.insert(0, ("Save", lambda: workspace.edit(save, saved, workspace.required)))
+    ask(window, text, choices, default=can_save)
