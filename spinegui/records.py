@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from numbers import Integral
+from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 
@@ -27,6 +27,7 @@ Review = Literal["checked", "unchecked", "doubtful"]
 Unit = Literal["mm", "mm at detector", "px"]
 Mode = Literal["exact", "indexed"]
 Method = Literal["combined", "dp", "procrustes"]
+Disc = Literal["below", "above"]
 Value = str | int | float
 
 Progress = Callable[[str, int, int], None]
@@ -168,8 +169,14 @@ class Span:
     start: float
     end: float
     weight: float = 1.0
+    disc: Disc | None = None
+    """Set for the two `DISCS`, which take in the next body too. `start` and `end` are on the query's own."""
 
     def __post_init__(self) -> None:
+        for name in ("start", "end", "weight"):
+            object.__setattr__(self, name, float(getattr(self, name)))
+        if self.disc and DISCS.get(f"disc-{self.disc}") != (self.start, self.end):
+            raise QueryError(f"A disc is matched as a whole: ask for {' or '.join(DISCS)}.")
         if not (0 <= self.start <= 4 and 0 <= self.end <= 4):
             raise QueryError(f"The span {self} leaves the outline: positions run from 0 to 4.")
         if self.length < MIN_SPAN - 1e-9:
@@ -183,8 +190,15 @@ class Span:
 
     @property
     def part(self) -> str | None:
-        """The name of this span, if it is one of `PARTS`."""
+        """The name of this span, if it is one of `PARTS` or `DISCS`."""
+        if self.disc:
+            return f"disc-{self.disc}"
         return next((name for name, ends in PARTS.items() if ends == (self.start, self.end)), None)
+
+    @property
+    def opposite(self) -> Span:
+        """Of a disc: the same disc, as a span of the body on its other side."""
+        return Span.parse("disc-above" if self.disc == "below" else "disc-below")
 
     def holds(self, position: float) -> bool:
         return (position - self.start) % 4 <= self.length
@@ -194,11 +208,12 @@ class Span:
         """From `0.6:1.5` or a part's name, either with an optional `@WEIGHT`."""
         place, at, weight = text.strip().lower().replace(",", ".").partition("@")
         try:
-            start, end = PARTS.get(place.strip()) or map(float, place.split(":"))
-            return cls(start, end, float(weight) if at else 1.0)
+            start, end = (PARTS | DISCS).get(place.strip()) or map(float, place.split(":"))
+            disc: Any = place.strip().removeprefix("disc-") if place.strip() in DISCS else None
+            return cls(start, end, float(weight) if at else 1.0, disc)
         except ValueError:
             raise QueryError(
-                f"{text!r} is neither a span, such as 0.6:1.5 or 0.6:1.5@2, nor a part: {', '.join(PARTS)}."
+                f"{text!r} is neither a span, such as 0.6:1.5 or 0.6:1.5@2, nor a part: {', '.join(PARTS | DISCS)}."
             ) from None
 
     @classmethod
@@ -206,13 +221,13 @@ class Span:
         if isinstance(given, str):
             return cls.parse(given)
         try:
-            return given if isinstance(given, Span) else cls(*map(float, given))
+            return given if isinstance(given, Span) else cls(*map(float, given))  # type: ignore[arg-type]
         except (TypeError, ValueError):
             raise QueryError(f"A span is (start, end) or (start, end, weight), not {given!r}.") from None
 
     def __str__(self) -> str:
         weight = "" if self.weight == 1 else f"@{self.weight:.12g}"
-        return f"{self.start:.12g}:{self.end:.12g}{weight}"
+        return f"{self.part}{weight}" if self.disc else f"{self.start:.12g}:{self.end:.12g}{weight}"
 
 
 SpanLike = Span | str | Sequence[float]
@@ -227,6 +242,8 @@ PARTS = {
     "posterior-wall": (3.0, 4.0),
     "whole": (0.0, 4.0),
 }
+DISCS = {"disc-below": (1.75, 3.0), "disc-above": (0.0, 1.25)}
+"""The parts that are made of two bodies: the endplates that face each other, with their anterior corners."""
 
 Points = tuple[tuple[float, float], ...]
 
@@ -240,6 +257,8 @@ class Sketch:
 
     ring: Points
     landmarks: Points
+    neighbour: Sketch | None = None
+    """For a disc, the body on its other side. Without it, that is the stored shape's neighbour."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -263,11 +282,18 @@ class Query:
     skip: tuple[str, ...] = ()
     """Shapes to leave out, such as those seen on earlier pages."""
     sketch: Sketch | None = None
+    within: tuple[str, ...] = ()
+    """The paths of the collections to search instead, with `.` for the one that the query is put to.
+
+    In the query's other fields, a shape of another collection is written `other.spine:ID`.
+    """
 
     def __post_init__(self) -> None:
         if not self.spans:
             raise QueryError("Say which part of the outline to match: give a part or a span.")
-        if not isinstance(self.top, Integral):
+        if self.spans[1:] and any(span.disc for span in self.spans):
+            raise QueryError("A disc is matched on its own, not together with another part or span.")
+        if not (isinstance(self.top, Real) and self.top % 1 == 0):
             raise QueryError(f"The number of matches is a whole number, not {self.top!r}.")
         if self.top > MAX_TOP:
             raise LimitError(f"At most {MAX_TOP:,} matches can be asked for, not {self.top:,}.")
@@ -280,6 +306,17 @@ class Query:
             raise QueryError("The distance cut-off must be 0 or more.")
         if both := set(self.relevant) & set(self.irrelevant):
             raise QueryError(f"{min(both)} is marked both relevant and irrelevant.")
+        # NumPy's and pandas' values become Python's own, which JSON and SQLite can hold.
+        for name, kind in _QUERY_TYPES.items():
+            if (value := getattr(self, name)) is not None:
+                object.__setattr__(self, name, kind(value))
+        if self.disc:  # A disc has one distance and one place.
+            object.__setattr__(self, "method", "combined")
+            object.__setattr__(self, "anywhere", False)
+
+    @property
+    def disc(self) -> Disc | None:
+        return self.spans[0].disc
 
     @classmethod
     def of(
@@ -293,10 +330,24 @@ class Query:
     ) -> Query:
         """A query as people write it: spans as names, texts or tuples, and any list for a tuple."""
         given = [*(each for each in (part, span) if each is not None), *spans]
-        for name in ("where", "relevant", "irrelevant", "skip"):
-            value = settings.get(name) or ()
-            settings[name] = (value,) if isinstance(value, str) else tuple(value)
+        for name in ("where", "relevant", "irrelevant", "skip", "within"):
+            settings[name] = tuple(map(str, as_list(settings.get(name))))
         return cls(shape_id, tuple(map(Span.of, given)), **settings)
+
+
+_QUERY_TYPES: dict[str, Callable[[Any], object]] = {
+    **dict.fromkeys(("shape_id", "mode", "method"), str),
+    **dict.fromkeys(("anywhere", "other_subjects", "one_per_subject", "corners_only"), bool),
+    "top": int,
+    "max_distance": float,
+}
+
+
+def as_list(given: Any) -> list[Any]:
+    """Of None, one text or other value, or any list, array or series of them."""
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        return list(given)
+    return [] if given is None or given == "" else [given]
 
 
 @dataclass(frozen=True, slots=True)

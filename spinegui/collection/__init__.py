@@ -2,6 +2,8 @@
 
 from spinegui.collection.collection import Collection
 from spinegui.collection.film_list import FilmEntry
-from spinegui.collection.results import Match, Result
+from spinegui.collection.matches import Match
+from spinegui.collection.results import Result
+from spinegui.collection.table import ShapeTable
 
-__all__ = ["Collection", "FilmEntry", "Match", "Result"]
+__all__ = ["Collection", "FilmEntry", "Match", "Result", "ShapeTable"]

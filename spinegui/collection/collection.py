@@ -3,39 +3,56 @@
 from __future__ import annotations
 
 import hmac
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
-import numpy as np
-
-from spinegui.collection.catalogue import Catalogue, CatalogueKeeper
 from spinegui.collection.edits import Editor
 from spinegui.collection.film_list import FilmEntry, FilmList
 from spinegui.collection.grading import Grades
 from spinegui.collection.history import History
+from spinegui.collection.keys import FIRST
+from spinegui.collection.matches import Match
 from spinegui.collection.migrations import bring_up_to_date
+from spinegui.collection.results import Result
 from spinegui.collection.review import films_to_outline, films_to_review
-from spinegui.collection.rows import film_of, film_row, no_such_shape, read_shape, read_shapes
+from spinegui.collection.rows import film_of, film_row, read_shape, read_shapes
 from spinegui.collection.saved_queries import SavedQueries
-from spinegui.collection.searching import run_query
 from spinegui.collection.source_files import is_source
 from spinegui.collection.store import State, Store, put
-from spinegui.errors import Cancelled
+from spinegui.collection.table import ShapeTable
+from spinegui.collection.tables import Tables
+from spinegui.errors import Cancelled, SpineError
 from spinegui.geometry.frames import upright_matrix
-from spinegui.records import Film, Progress, Query, Shape, Value, no_progress
+from spinegui.records import (
+    Film,
+    Method,
+    Mode,
+    Progress,
+    Query,
+    Shape,
+    Sketch,
+    SpanLike,
+    Value,
+    as_list,
+    no_progress,
+)
 
 if TYPE_CHECKING:
+    import pandas as pd
+    import polars as pl
+
+    from spinegui.collection.crops import Crops
     from spinegui.collection.images import Images
     from spinegui.collection.importing.facing import FacingChoice
     from spinegui.collection.importing.plan import ImportReport, Plan
-    from spinegui.collection.results import Result
     from spinegui.formats.found import Found
 
 AnyPath = str | PathLike[str]
+Marked = str | Match | Iterable[str | Match]
 _FILMS_AT_ONCE = 200
 
 
@@ -44,13 +61,13 @@ class Collection:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._keeper = CatalogueKeeper(store)
+        self.tables = Tables(store)
         self._films = FilmList(store)
         self.path = store.path
         self.history = History(store)
         self.edit = Editor(store, self.history)
         self.grades = Grades(store, self.history)
-        self.queries = SavedQueries(store, self.history)
+        self.queries = SavedQueries(store, self.history, self.table_for)
 
     @classmethod
     def open(cls, path: AnyPath, *, read_only: bool = False, progress: Progress = no_progress) -> Self:
@@ -71,7 +88,7 @@ class Collection:
 
     def close(self) -> None:
         self._store.close()
-        self._keeper = CatalogueKeeper(self._store)  # Lets go of the mapped index.
+        self.tables.close()
 
     def __enter__(self) -> Self:
         return self
@@ -81,6 +98,17 @@ class Collection:
 
     def __len__(self) -> int:
         return self._store.select("SELECT count(*) FROM shapes")[0][0]
+
+    def __repr__(self) -> str:
+        with suppress(SpineError):
+            return f"<Collection {self.path.name}: {len(self):,} shapes on {self.film_count():,} films>"
+        return f"<Collection {self.path.name}: closed or out of reach>"
+
+    @cached_property
+    def crops(self) -> Crops:
+        from spinegui.collection.crops import Crops
+
+        return Crops(self, self._store)
 
     @cached_property
     def images(self) -> Images:
@@ -176,28 +204,109 @@ class Collection:
     def film_count(self) -> int:
         return self._store.select("SELECT count(*) FROM films")[0][0]
 
-    def catalogue(self, progress: Progress = no_progress) -> Catalogue:
-        """The collection as it is now, in searchable form. Builds the index if there is no sound one."""
-        with self._store.watched(progress):
-            return self._keeper.current(progress)
+    def table(self, others: Iterable[Collection] = (), progress: Progress = no_progress) -> ShapeTable:
+        """Its shapes as they are now, then those of any `others`. Builds the index if there is no sound one."""
+        return self.tables.of(self, others, progress)
 
-    def values(self, name: str, shape_ids: Sequence[str]) -> list[Value | None]:
+    def catalogue(self, progress: Progress = no_progress) -> ShapeTable:
+        return self.table(progress=progress)
+
+    def table_for(self, within: Iterable[str], progress: Progress = no_progress) -> ShapeTable:
+        """The table that holds the collections of a `Query.within`."""
+        return self.table([self.other(self.path_of(path), progress) for path in within], progress)
+
+    def path_of(self, within: str) -> Path:
+        """Of an entry of `Query.within`. A bare name is a file beside this one."""
+        return self.path if within == FIRST else (self.path.parent / within).resolve()
+
+    def other(self, path: AnyPath, progress: Progress = no_progress) -> Collection:
+        """Another collection, to search from this one. Nothing is written to it, and it closes with this one."""
+        return self.tables.other(self, Path(path).resolve(), progress)
+
+    def values(self, name: str, shape_ids: Iterable[str]) -> list[Value | None]:
         """An attribute or a measurement of each of the given shapes."""
-        catalogue = self.catalogue()
-        rows = [self._row(catalogue, shape_id) for shape_id in shape_ids]
-        return catalogue.column(catalogue.resolve(name)).at(np.array(rows, np.int64))
+        table = self.table()
+        return table.values(name, table.rows(map(str, shape_ids)))
 
-    def _row(self, catalogue: Catalogue, shape_id: str) -> int:
-        if (row := catalogue.row(shape_id)) is None:
-            raise no_such_shape(self._store, shape_id)
-        return row
+    def to_polars(self) -> pl.DataFrame:
+        """One row a shape, with its attributes and measurements."""
+        return self.table().to_polars()
 
-    def search(self, shape_id: str, **settings: Any) -> Result:
-        """The shapes whose same part is most like this one's. The keywords are those of `Query.of`."""
-        return self.run(Query.of(shape_id, **settings))
+    def to_pandas(self) -> pd.DataFrame:
+        """As `to_polars`. It needs pandas to be installed."""
+        return self.table().to_pandas()
+
+    def search(
+        self,
+        shape_id: str,
+        *,
+        part: str | None = None,
+        span: SpanLike | None = None,
+        spans: Iterable[SpanLike] = (),
+        top: int = 20,
+        mode: Mode = "exact",
+        method: Method = "combined",
+        anywhere: bool = False,
+        where: str | Iterable[str] = (),
+        within: Collection | AnyPath | Iterable[Collection | AnyPath] | None = None,
+        other_subjects: bool = False,
+        one_per_subject: bool = False,
+        max_distance: float | None = None,
+        corners_only: bool = False,
+        relevant: Marked = (),
+        irrelevant: Marked = (),
+        skip: Marked = (),
+        sketch: Sketch | None = None,
+        progress: Progress = no_progress,
+    ) -> Result:
+        """The `top` shapes whose same part is most like that of `shape_id`.
+
+        Say what to match with `part="anterior"` or `"disc-below"`, `span=(0.6, 1.5)`, or several `spans`, each
+        with an optional weight. `where` takes filters such as `"age>=60"`. `within` names the collections to
+        search instead of this one. `relevant` and `irrelevant` refine the search, and `skip` leaves shapes
+        out; each takes ids or matches. docs/reference.md describes the rest.
+        """
+        searched = () if within is None else self.within(within, progress)
+        table = self.table_for(searched, progress)
+
+        def keys(marked: Marked) -> list[str]:
+            return [table.key_meant(each, searched) for each in as_list(marked)]
+
+        query = Query.of(
+            shape_id,
+            part=part,
+            span=span,
+            spans=spans,
+            top=top,
+            mode=mode,
+            method=method,
+            anywhere=anywhere,
+            where=where,
+            within=searched,
+            other_subjects=other_subjects,
+            one_per_subject=one_per_subject,
+            max_distance=max_distance,
+            corners_only=corners_only,
+            relevant=keys(relevant),
+            irrelevant=keys(irrelevant),
+            skip=keys(skip),
+            sketch=sketch,
+        )
+        return table.search(query)
+
+    def within(
+        self,
+        collections: Collection | AnyPath | Iterable[Collection | AnyPath],
+        progress: Progress = no_progress,
+    ) -> tuple[str, ...]:
+        """The `Query.within` that searches these collections."""
+        paths = [each.path if isinstance(each, Collection) else each for each in as_list(collections)]
+        opened = [self.other(path, progress) for path in paths]
+        return self.table(opened, progress).within(opened)
 
     def run(self, query: Query, progress: Progress = no_progress) -> Result:
-        return run_query(self._store, self.catalogue(progress), query)
+        """Search with a query that has been saved or made beforehand."""
+        return self.table_for(query.within, progress).search(query)
 
     def import_sources(
         self,
@@ -257,7 +366,7 @@ class Collection:
     def prepare_index(self, progress: Progress = no_progress) -> None:
         """Spare the next search the wait. Stopping this loses nothing: that search then builds the index."""
         with suppress(Cancelled):
-            self.catalogue(progress)
+            self.table(progress=progress)
 
 
 def _paths(paths: AnyPath | Iterable[AnyPath]) -> list[Path]:

@@ -12,6 +12,12 @@ import numpy as np
 
 from spinegui.records import Array, Value
 
+_NUMBER = r"\s*(\d+(?:[.,]\d+)?)\s*"
+_AGE = re.compile(r"(\d{3})([YMWD])|(\d+) ?(?:y|yrs?|years?)", re.IGNORECASE)
+_IN_A_YEAR = {"Y": 1, "M": 12, "W": 365.25 / 7, "D": 365.25}
+_RANGE = re.compile(f"{_NUMBER}[-–]{_NUMBER}")
+_OPEN_RANGE = re.compile(f"(>=|<=|[<>≥≤])?{_NUMBER}(\\+)?")
+
 
 def encode(items: Iterable[Hashable], codes: dict[Any, int]) -> Array:
     """Each item's number in `codes`, to which new ones are added; -1 for None."""
@@ -27,12 +33,33 @@ def unpack_values(packed: Array) -> list[Any]:
 
 
 def as_number(value: Value) -> float:
-    """NaN for text that is no number."""
+    """NaN for text that is no number. An age as DICOM writes it, such as 061Y, is in years."""
+    if isinstance(value, str) and (age := _AGE.fullmatch(value)):
+        return int(age[1]) / _IN_A_YEAR[age[2].upper()] if age[1] else float(age[3])
     try:
         number = float(value.replace(",", ".") if isinstance(value, str) else value)
     except (ValueError, OverflowError):
         return math.nan
     return number if math.isfinite(number) else math.nan
+
+
+def as_bounds(value: Value, whole: bool) -> tuple[float, float]:
+    """The least and the greatest number that a value may stand for: `90+`, `<5` and `60-69` are ranges.
+
+    Among `whole` numbers, such as ages, `>89` starts at 90.
+    """
+    if not math.isnan(number := as_number(value)):
+        return number, number
+    if (ends := _RANGE.fullmatch(str(value))) and as_number(ends[1]) < as_number(ends[2]):
+        return as_number(ends[1]), as_number(ends[2])
+    if not (end := _OPEN_RANGE.fullmatch(str(value))):
+        return math.nan, math.nan
+    number, far = as_number(end[2]), -math.inf if end[1] in ("<", "<=", "≤") else math.inf
+    if end[1] in ("<", ">"):
+        number = (
+            number + math.copysign(1, far) if whole and number.is_integer() else math.nextafter(number, far)
+        )
+    return min(number, far), max(number, far)
 
 
 class CodedColumn:
@@ -48,16 +75,35 @@ class CodedColumn:
 
     @cached_property
     def numbers(self) -> Array:
-        return np.array([*map(as_number, self.values), math.nan])[self.codes]
+        """NaN for text that is no number. A range counts as its middle, or as its only end."""
+        low, high = self._value_bounds
+        return ((np.where(np.isinf(low), high, low) + np.where(np.isinf(high), low, high)) / 2)[self.codes]
+
+    @cached_property
+    def bounds(self) -> tuple[Array, Array]:
+        low, high = self._value_bounds
+        return low[self.codes], high[self.codes]
+
+    @cached_property
+    def _value_bounds(self) -> Array:
+        whole = not any(isinstance(value, float) for value in self.values)
+        return np.array([*(as_bounds(value, whole) for value in self.values), (math.nan, math.nan)]).T
 
     def at(self, rows: Array) -> list[Value | None]:
         return [None if code < 0 else self.values[code] for code in self.codes[rows].tolist()]
 
     def among(self, texts: Sequence[str]) -> Array:
         words = {text.casefold() for text in texts}
-        # A code such as 007 is not the number 7.
-        numbers = {as_number(text) for text in texts if not re.match(r"0\d", text)}
-        wanted = [v.casefold() in words if isinstance(v, str) else v in numbers for v in self.values]
+        # A code such as 007 is not the number 7, nor is 1.10 the number 1.1 in a column that holds both.
+        numbers = {as_number(t) for t in texts if not (re.match(r"0\d", t) or t in self._code_of)} - {
+            math.nan
+        }
+        wanted = [
+            v.casefold() in words or (bool(numbers and _AGE.fullmatch(v)) and as_number(v) in numbers)
+            if isinstance(v, str)
+            else v in numbers
+            for v in self.values
+        ]
         return np.array([*wanted, False])[self.codes]
 
     def counts(self, present: Array) -> dict[Value, int]:
@@ -89,6 +135,7 @@ class NumberColumn:
         # Filters see the very numbers that tables show.
         self.numbers = numbers.astype(np.float64).round(3)
         self.missing = np.isnan(numbers)
+        self.bounds = self.numbers, self.numbers
 
     def at(self, rows: Array) -> list[Value | None]:
         return [None if math.isnan(number) else number for number in self.numbers[rows].tolist()]

@@ -46,15 +46,37 @@ def load_arrays(store: Store, after: int = -1) -> tuple[State, dict[str, Array]]
 
 def save_arrays(store: Store, state: State, arrays: Mapping[str, Array], progress: Progress) -> None:
     """Where the folder is read-only or the disk full, nothing is saved: the index can be built again."""
-    folder = index_folder(store.path)
-    path = folder / f"{state.number}_{state.token}{_ENDING}"
+    if store.read_only:
+        return
     with suppress(OSError, ExportError):
-        folder.mkdir(exist_ok=True)
-        for old in folder.glob("*.arrays*"):
-            with suppress(OSError):  # Windows keeps a file that another window has mapped.
-                old.unlink()
-        with replacing(path) as draft:
+        index_folder(store.path).mkdir(exist_ok=True)
+        remove(list(index_folder(store.path).glob("*.arrays*")))
+        with replacing(_path(store, state)) as draft:
             _write(draft, arrays, progress)
+
+
+def outdated_files(store: Store, state: State) -> list[Path]:
+    """The indexes that are older than that of this state."""
+    with suppress(OSError):
+        saved = _path(store, state).stat().st_mtime_ns
+        files = () if store.read_only else index_folder(store.path).glob("*.arrays")
+        return [path for path in files if path != _path(store, state) and path.stat().st_mtime_ns <= saved]
+    return []
+
+
+def remove(paths: list[Path]) -> list[Path]:
+    """Returns those that stay: Windows keeps a file for as long as any program has it mapped."""
+    staying = []
+    for path in paths:
+        try:
+            path.unlink(missing_ok=True)
+        except OSError:
+            staying.append(path)
+    return staying
+
+
+def _path(store: Store, state: State) -> Path:
+    return index_folder(store.path) / f"{state.number}_{state.token}{_ENDING}"
 
 
 def _write(path: Path, arrays: Mapping[str, Array], progress: Progress) -> None:

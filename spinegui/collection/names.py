@@ -4,45 +4,43 @@ import json
 import sqlite3
 
 from spinegui.collection.store import Store, put
+from spinegui.geometry.discs import DISC_MEASUREMENTS
 from spinegui.geometry.measurements import MEASUREMENTS
 from spinegui.records import Unit
 
 DESCRIPTIVE = ("film", "subject", "level", "region", "source", "review")
+
+UNIT_COLUMN, IMAGE_COLUMN = " unit", " image"
+"""A film's unit and its picture's fingerprint. Users' attribute names are stripped, so these are none of them."""
 
 _UNIT_ENDINGS: dict[Unit, str] = {"mm": "mm", "mm at detector": "mm_at_detector", "px": "px"}
 
 
 def _measurement_columns() -> dict[str, tuple[str, Unit | None]]:
     columns: dict[str, tuple[str, Unit | None]] = {}
-    for name, kind in MEASUREMENTS.items():
+    for name, kind in (MEASUREMENTS | DISC_MEASUREMENTS).items():
         if kind == "length":
             columns |= {f"{name}_{ending}": (name, unit) for unit, ending in _UNIT_ENDINGS.items()}
         else:
-            columns[f"{name}_deg" if kind == "degrees" else name] = (name, None)
+            columns[f"{name}_deg" if kind == "degrees" and name in MEASUREMENTS else name] = (name, None)
     return columns
 
 
 MEASURED = _measurement_columns()
 """Column name to (measurement, unit). A length has a column for each unit, so none pools two units."""
 
-_RESERVED = {
-    *DESCRIPTIVE,
-    *MEASURED,
-    "shape_id",
-    "rank",
-    "distance",
-    "mark",
-    "span",
-    "excluded",
-    "query",
-    "reason",
-    "doubt",
-}
+_RESERVED = {*DESCRIPTIVE, *MEASURED, "shape_id", "collection", "excluded", "reason", "doubt"}
+_RESERVED |= {"rank", "distance", "mark", "span", "query"}
 
 
 def own_name(name: str) -> str:
     """The name under which a user's attribute is kept, so that it cannot be taken for one of ours."""
     return f"{name}_imported" if name.casefold() in _RESERVED else name
+
+
+def folded(name: str) -> str:
+    """What the spellings of one attribute's name have in common."""
+    return name.casefold().replace(" ", "_")
 
 
 class Spellings:
@@ -52,8 +50,9 @@ class Spellings:
         self._names: dict[str, str] = json.loads(store.setting("spellings") or "{}")
 
     def of(self, name: str) -> str:
-        folded = name.casefold().replace(" ", "_")
-        return name if folded in (*DESCRIPTIVE, "facing") else self._names.setdefault(folded, name)
+        return (
+            name if folded(name) in (*DESCRIPTIVE, "facing") else self._names.setdefault(folded(name), name)
+        )
 
     def save(self, store: Store, db: sqlite3.Connection) -> None:
         held = Spellings(store)._names

@@ -1,88 +1,102 @@
 """What a search returns."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
-from spinegui import matching
-from spinegui.collection.catalogue import Catalogue
-from spinegui.records import Array, Mode, Query, Span, Value
+from spinegui.collection.closeness import Closeness, grade_matches
+from spinegui.collection.data_frames import pandas_frame, polars_frame, result_columns
+from spinegui.collection.keys import as_rows
+from spinegui.collection.matches import Evidence, Match
+from spinegui.records import Array, Mode, Query, Value
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import polars as pl
+
+    from spinegui.collection.scorers import Scorer
+    from spinegui.collection.table import ShapeTable
 
 _BACKGROUND_SAMPLE = 2000
 
 
-@dataclass(frozen=True)
-class Scorer:
-    """A prepared query with the catalogue that it was put to."""
-
-    catalogue: Catalogue
-    probe: matching.Probe
-
-    def score(self, rows: Array) -> Array:
-        return matching.score(self.catalogue.index, self.probe, rows)
-
-
-@dataclass(frozen=True)
-class Match:
-    rank: int | None
-    """From 1. None for a shape that was scored on request and is not among the ranked."""
-    shape_id: str
-    distance: float
-    row: int = field(repr=False, compare=False)
-    scorer: Scorer = field(repr=False, compare=False)
-
-    @cached_property
-    def spans(self) -> tuple[Span, ...]:
-        """Where on this shape each span of the query was matched."""
-        return matching.place(self.scorer.catalogue.index, self.scorer.probe, np.array([self.row]))[0]
-
-    @property
-    def span(self) -> Span:
-        return self.spans[0]
-
-    @cached_property
-    def alignments(self) -> tuple[matching.Alignment, ...]:
-        """For each span of the query: the paired points and the terms of the distance."""
-        return matching.align(self.scorer.probe, self.scorer.catalogue.index.samples(np.array([self.row]))[0])
-
-    @property
-    def correspondences(self) -> Array:
-        """(k, 2): a position on the query, and the position on this shape that it was paired with."""
-        return np.concatenate([alignment.pairs for alignment in self.alignments])
+def make_matches(scorer: Scorer, found: Sequence[tuple[float, str, int]], ranked: bool) -> Iterator[Match]:
+    """From the distance, id and row of each."""
+    table, rows = scorer.table, as_rows([row for _, _, row in found])
+    forms, numbers = table.forms(rows, scorer.disc), table.member_numbers[rows].tolist()
+    for rank, ((distance, shape_id, row), form, number) in enumerate(
+        zip(found, forms, numbers, strict=True), 1
+    ):
+        evidence = Evidence(table.key_in(number, shape_id), row, scorer.probe, form)
+        yield Match(rank if ranked else None, shape_id, distance, table.collection_names[number], evidence)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Result(Sequence[Match]):
     """The matches by rank, and the circumstances of the search."""
 
     query: Query
     matches: tuple[Match, ...]
-    collection: str
+    collections: tuple[str, ...]
+    """The names of those that were searched."""
     mode: Mode
     """The mode that was used, which is `exact` where the trees cannot serve the span."""
     missing: int
     """How many shapes a filter left out only because they lack its attribute."""
     remarks: tuple[str, ...]
     seconds: float
-    scorer: Scorer = field(repr=False)
-    allowed: Array = field(repr=False)
+    form: Array
+    """The query's own samples, or the form of its disc."""
+    query_row: int | None
+    """None for a sketch of no stored shape."""
+    scorer: Scorer
+    allowed: Array
+    """Which of the table's rows could have been matches."""
 
     def __len__(self) -> int:
         return len(self.matches)
 
+    @overload
+    def __getitem__(self, index: int) -> Match: ...
+    @overload
+    def __getitem__(self, index: slice) -> tuple[Match, ...]: ...
     def __getitem__(self, index: Any) -> Any:
         return self.matches[index]
 
     def __iter__(self) -> Iterator[Match]:
         return iter(self.matches)
 
+    def __repr__(self) -> str:
+        parts = " and ".join(span.part or str(span) for span in self.query.spans)
+        head = f"{len(self):,} of {self.searched:,} shapes in {self.collection} like {parts} of {self.query.shape_id}"
+        lines = [f"{match.rank:4}  {match.distance:.4f}  {match.key}" for match in self[:5]]
+        return "\n".join([f"<Result: {head}", *lines, *["   ..."] * (len(self) > 5)]) + ">"
+
+    @property
+    def table(self) -> ShapeTable:
+        """The shapes as they were when they were searched."""
+        return self.scorer.table
+
+    @property
+    def collection(self) -> str:
+        """The names of the searched collections, as one text."""
+        return " and ".join(self.collections)
+
+    @property
+    def rows(self) -> Array:
+        """The matches' rows in `table`."""
+        return as_rows([match.row for match in self])
+
     @property
     def total(self) -> int:
-        """Shapes in the collection."""
-        return self.scorer.catalogue.count
+        """Shapes in the searched collections."""
+        members = (self.table.members[number] for number in self.table.searched(self.query.within))
+        return sum(int(np.count_nonzero(member.present)) for member in members)
 
     @cached_property
     def searched(self) -> int:
@@ -92,27 +106,35 @@ class Result(Sequence[Match]):
     @cached_property
     def simulated(self) -> bool:
         """Whether the query or any shape that it was compared with is simulated."""
-        catalogue = self.scorer.catalogue
-        simulated = catalogue.coded("source").among(["simulated"])
-        own = catalogue.row(self.query.shape_id)
+        simulated, own = self.table.coded("source").among(["simulated"]), self.query_row
         return bool((simulated & self.allowed).any() or (own is not None and simulated[own]))
 
     def values(self, name: str, matches: Sequence[Match] | None = None) -> list[Value | None]:
         """An attribute or measurement of each match."""
-        rows = np.array([match.row for match in (self if matches is None else matches)], np.int64)
-        return self.scorer.catalogue.column(self.scorer.catalogue.resolve(name)).at(rows)
+        return self.table.values(name, [match.row for match in (self if matches is None else matches)])
 
-    def unranked(self, shape_ids: Sequence[str]) -> list[Match]:
-        """Those of the given shapes that exist and are not among the matches, by distance."""
-        ids = sorted(set(shape_ids) - {match.shape_id for match in self})
-        found = {i: row for i in ids if (row := self.scorer.catalogue.row(i)) is not None}
-        distances = self.scorer.score(np.array(list(found.values()), np.int64)).tolist() if found else []
-        scored = (Match(None, i, d, found[i], self.scorer) for i, d in zip(found, distances, strict=True))
-        return sorted(scored, key=lambda match: match.distance)
+    def closeness(self, matches: Sequence[Match] | None = None) -> list[Closeness]:
+        """`close`, `fair` or `distant` for each match, against how near this part's neighbours usually are."""
+        return grade_matches(self, self if matches is None else matches)
+
+    def unranked(self, keys: Sequence[str]) -> list[Match]:
+        """Those of the given shapes that exist, have the query's part and are not among the matches, by distance."""
+        table, disc = self.table, self.query.disc
+        rows = sorted(row for row in set(map(table.row, keys)) - set(self.rows.tolist()) if row is not None)
+        rows = [row for row in rows if not disc or table.neighbours(disc)[row] >= 0]
+        distances = self.scorer.score(as_rows(rows)).tolist() if rows else []
+        found = sorted(zip(distances, table.ids(rows), rows, strict=True))
+        return list(make_matches(self.scorer, found, ranked=False))
 
     def background(self) -> Array:
-        """The distances of the searched shapes, or of a fixed random sample of them if they are many."""
-        rows = np.flatnonzero(self.allowed)
-        if len(rows) > _BACKGROUND_SAMPLE:
-            rows = np.sort(np.random.default_rng(0).choice(rows, _BACKGROUND_SAMPLE, replace=False))
+        """The distances of the searched shapes, or of a fixed sample of them if they are many."""
+        rows = self.table.sample_of(self.allowed, _BACKGROUND_SAMPLE)
         return self.scorer.score(rows) if len(rows) else np.empty(0)
+
+    def to_polars(self) -> pl.DataFrame:
+        """One row a match: its rank, id, distance, closeness and collection, then its attributes and measurements."""
+        return polars_frame(result_columns(self))
+
+    def to_pandas(self) -> pd.DataFrame:
+        """As `to_polars`. It needs pandas to be installed."""
+        return pandas_frame(result_columns(self))

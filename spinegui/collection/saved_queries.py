@@ -1,16 +1,17 @@
 """Queries kept in the collection under a name, with their marks."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from spinegui.collection.grading import timestamp
 from spinegui.collection.history import History
 from spinegui.collection.rows import digest, no_such_shape, pack, read_shapes
-from spinegui.collection.store import IN_LIST, Store, listed, put
-from spinegui.errors import QueryError
-from spinegui.records import Query, Sketch, Span
+from spinegui.collection.store import Store, put
+from spinegui.collection.table import ShapeTable
+from spinegui.errors import CollectionError, QueryError
+from spinegui.records import Query, Shape, Sketch, Span
 
 
 def query_settings(query: Query) -> dict[str, Any]:
@@ -22,8 +23,13 @@ def query_from_settings(settings: Mapping[str, Any]) -> Query:
     values: dict[str, Any] = {n: tuple(v) if isinstance(v, list) else v for n, v in settings.items()}
     values["spans"] = tuple(Span(**span) for span in settings["spans"])
     if sketch := settings.get("sketch"):
-        values["sketch"] = Sketch(**{name: tuple(map(tuple, points)) for name, points in sketch.items()})
+        values["sketch"] = _sketch_from(sketch)
     return Query(**values)
+
+
+def _sketch_from(settings: Mapping[str, Any]) -> Sketch:
+    ring, landmarks = (tuple(map(tuple, settings[name])) for name in ("ring", "landmarks"))
+    return Sketch(ring, landmarks, _sketch_from(settings["neighbour"]) if settings.get("neighbour") else None)
 
 
 @dataclass(frozen=True)
@@ -38,7 +44,10 @@ class SavedQuery:
 
 
 class SavedQueries:
-    def __init__(self, store: Store, history: History) -> None:
+    def __init__(
+        self, store: Store, history: History, table_for: Callable[[Iterable[str]], ShapeTable]
+    ) -> None:
+        self._table_for = table_for
         self._store = store
         self._history = history
 
@@ -50,9 +59,9 @@ class SavedQueries:
         if not (name := name.strip()):
             raise QueryError("A saved query needs a name.")
         used = dict.fromkeys(query.relevant, True) | dict.fromkeys(query.irrelevant, False)
+        if (outline := self._outline_digest(query)) is None:
+            raise no_such_shape(self._store, query.shape_id)
         with self._history.recording("Save query", {("queries", "name"): [name]}) as db:
-            if (outline := self._outline_digest(query)) is None:
-                raise no_such_shape(self._store, query.shape_id)
             row = {
                 "name": name,
                 "query": json.dumps(query_settings(query)),
@@ -68,15 +77,16 @@ class SavedQueries:
             names = ", ".join(self.names()) or "none"
             raise QueryError(f"There is no saved query {name!r}. The saved ones are: {names}.")
         query, marks = query_from_settings(json.loads(rows[0]["query"])), json.loads(rows[0]["marks"])
+        try:
+            outline = self._outline_digest(query)
+        except CollectionError as error:  # Another collection that it searches is out of reach.
+            return SavedQuery(name, query, marks, rows[0]["time"], (str(error),))
         remarks = []
-        outline = self._outline_digest(query)
         if outline != rows[0]["outline"]:
             change = "been deleted" if outline is None else "changed"
             remarks.append(f"The outline of {query.shape_id} has {change} since this query was saved.")
         marked = {*marks, *query.relevant, *query.irrelevant}
-        kept = {
-            row[0] for row in self._store.select(f"SELECT id FROM shapes WHERE id {IN_LIST}", listed(marked))
-        }
+        kept = set(self._shapes(query, marked))
         if gone := sorted(marked - kept):
             remarks.append(f"Marked shapes that have been deleted since: {', '.join(gone)}.")
         query = replace(
@@ -95,9 +105,20 @@ class SavedQueries:
 
     def _outline_digest(self, query: Query) -> str | None:
         """Of all that decides the query's form; None if its shape is gone. A sketch carries its own."""
+        shapes = self._shapes(query, [query.shape_id])
         if query.sketch:
             return ""
-        for shape in read_shapes(self._store, "id", [query.shape_id]):
+        for shape in shapes.values():
             # Rounded, since landmarks are found again, to within rounding, on any edit of the film.
             return digest(pack(shape.outline) + pack(shape.landmarks.round(2)))
         return None
+
+    def _shapes(self, query: Query, keys: Iterable[str]) -> dict[str, Shape]:
+        """Those that exist, here or in another collection that the query searches."""
+        if not query.within:
+            return {shape.id: shape for shape in read_shapes(self._store, "id", keys)}
+        table = self._table_for(query.within)
+        rows = {key: row for key in keys if (row := table.row(key)) is not None}
+        return {
+            key: shape for key, shape in zip(rows, table.shapes(list(rows.values())), strict=True) if shape
+        }

@@ -1,110 +1,98 @@
 """From a query to its result: which shapes may match, and in what order they come."""
 
+from __future__ import annotations
+
 import time
-from collections.abc import Sequence
-from functools import lru_cache
-from weakref import WeakKeyDictionary
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from spinegui import matching
-from spinegui.collection.catalogue import Catalogue
 from spinegui.collection.filters import select
-from spinegui.collection.results import Match, Result, Scorer
-from spinegui.collection.rows import no_such_shape
-from spinegui.collection.store import Store
-from spinegui.collection.upright import sketched_contour
-from spinegui.errors import QueryError
-from spinegui.geometry.outlines import Outlines
-from spinegui.records import Array, Query, Sketch
+from spinegui.collection.overlap import same_body
+from spinegui.collection.results import Result, make_matches
+from spinegui.collection.scorers import REMEDY, form_of, make_scorer
+from spinegui.records import Array, Query
 
-_REMEDY = "Reset the landmarks, or draw the outline again."
-_Subset = tuple[Array, int, tuple[str, ...]]
-_last_subset: WeakKeyDictionary[Catalogue, tuple[object, _Subset]] = WeakKeyDictionary()
+if TYPE_CHECKING:
+    from spinegui.collection.table import ShapeTable
 
 
-def run_query(store: Store, catalogue: Catalogue, query: Query) -> Result:
+class Subset(NamedTuple):
+    """What does not depend on the query's shape."""
+
+    searched: tuple[int, ...]
+    """The places of the searched collections in the table."""
+    passing: Array
+    missing: int
+    remarks: tuple[str, ...]
+
+
+def run_query(table: ShapeTable, query: Query) -> Result:
     started = time.perf_counter()
-    index = catalogue.index
-
-    def samples_of(ids: Sequence[str]) -> Array | None:
-        rows = [catalogue.row(shape_id) for shape_id in ids]
-        if None in rows:
-            raise no_such_shape(store, ids[rows.index(None)])
-        for shape_id, row in zip(ids, rows, strict=True):
-            if catalogue.unusable[row]:
-                raise QueryError(f"The outline or landmarks of {shape_id} cannot be used. {_REMEDY}")
-        return index.samples(np.array(rows, np.int64)) if rows else None
-
-    samples = _sketch_samples(query.sketch) if query.sketch else samples_of([query.shape_id])
-    assert samples is not None
-    probe = matching.Probe.make(
-        samples[0],
-        query.spans,
-        query.method,
-        query.anywhere,
-        samples_of(sorted(set(query.relevant))),
-        samples_of(sorted(set(query.irrelevant))),
-    )
-    subset, missing, remarks = _subset(catalogue, query)
-    allowed = _allowed(catalogue, query, subset)
-    subjects = catalogue.coded("subject").codes if query.one_per_subject else None
-    ranking = matching.search(index, probe, query.top, query.mode, allowed, subjects, query.max_distance)
+    form, own = form_of(table, query), table.row(query.shape_id)
+    scorer, subset = make_scorer(table, query, form), subset_of(table, query)
+    allowed = _allowed(table, query, own, subset.passing)
+    subjects = table.subjects if query.one_per_subject else None
+    ranking = scorer.rank(query, allowed, subjects)
     ranked = sorted(
-        zip(ranking.distances.tolist(), catalogue.ids(ranking.rows), ranking.rows.tolist(), strict=True)
+        zip(ranking.distances.tolist(), table.ids(ranking.rows), ranking.rows.tolist(), strict=True)
     )
     if subjects is not None:
         ranked = sorted({subjects[entry[2]]: entry for entry in reversed(ranked)}.values())
+    remarks = subset.remarks
     if ranking.mode != query.mode:
         remarks += (
             "The trees index the anterior corners and cannot serve this query, so it was searched exactly.",
         )
-    scorer = Scorer(catalogue, probe)
-    matches = tuple(
-        Match(rank, shape_id, distance, row, scorer)
-        for rank, (distance, shape_id, row) in enumerate(ranked[: query.top], 1)
+    return Result(
+        query=query,
+        matches=tuple(make_matches(scorer, ranked[: query.top], ranked=True)),
+        collections=tuple(table.collection_names[number] for number in subset.searched),
+        mode=ranking.mode,
+        missing=subset.missing,
+        remarks=remarks,
+        seconds=time.perf_counter() - started,
+        form=form,
+        query_row=own,
+        scorer=scorer,
+        allowed=allowed,
     )
-    seconds = time.perf_counter() - started
-    return Result(query, matches, store.path.name, ranking.mode, missing, remarks, seconds, scorer, allowed)
 
 
-@lru_cache(maxsize=1)
-def _sketch_samples(sketch: Sketch) -> Array:
-    contour = sketched_contour(sketch)
-    return matching.describe(Outlines.of([contour.ring]), contour.landmarks[None])
+def subset_of(table: ShapeTable, query: Query) -> Subset:
+    key = ("subset", query.within, query.where, query.corners_only, query.disc)
+    return table.remember(key, lambda: _filtered(table, query))
 
 
-def _subset(catalogue: Catalogue, query: Query) -> _Subset:
-    """The rows that pass the filters. Kept, because a drag or a batch asks for the same ones each time."""
-    key = (query.where, query.corners_only)
-    last_key, subset = _last_subset.get(catalogue, (None, None))
-    if subset is None or last_key != key:
-        subset = _filtered(catalogue, query)
-        _last_subset[catalogue] = (key, subset)
-    return subset
-
-
-def _filtered(catalogue: Catalogue, query: Query) -> _Subset:
-    selection = select(catalogue, query.where)
-    eligible = catalogue.included if query.corners_only else catalogue.outlined
+def _filtered(table: ShapeTable, query: Query) -> Subset:
+    searched = table.searched(query.within)
+    among = table.present & np.isin(table.member_numbers, searched)
+    selection = select(table, query.where, among)
+    included, eligible = table.included, table.included if query.corners_only else table.outlined
+    if query.disc:
+        across = table.neighbours(query.disc)
+        included, eligible = included & (across >= 0), eligible & np.append(eligible, False)[across]
     remarks = selection.remarks
     if missing := int(np.count_nonzero(selection.unknown & eligible)):
         remarks += (f"Left out because a filter's attribute is missing: {missing:,}.",)
-    if bare := np.count_nonzero(selection.passing & catalogue.included & ~eligible):
+    if bare := np.count_nonzero(selection.passing & included & ~eligible):
         remarks += (f"Left out because they are only four corners: {bare:,}.",)
-    if len(unusable := np.flatnonzero(catalogue.unusable)):
-        names = ", ".join(catalogue.ids(unusable[:5]))
-        remarks += (f"Left out because they cannot be used: {len(unusable):,}, such as {names}. {_REMEDY}",)
-    return selection.passing & eligible, missing, remarks
+    waiting = table.coded("review").among(["doubtful"]) & table.coded("excluded").missing
+    if doubtful := np.count_nonzero(selection.passing & waiting):
+        remarks += (f"Left out because they are doubtful, until someone accepts them: {doubtful:,}.",)
+    if len(unusable := np.flatnonzero(table.unusable & among)):
+        names = ", ".join(table.keys(unusable[:5]))
+        remarks += (f"Left out because they cannot be used: {len(unusable):,}, such as {names}. {REMEDY}",)
+    return Subset(tuple(searched), selection.passing & eligible, missing, remarks)
 
 
-def _allowed(catalogue: Catalogue, query: Query, subset: Array) -> Array:
-    own = catalogue.row(query.shape_id)
+def _allowed(table: ShapeTable, query: Query, own: int | None, subset: Array) -> Array:
+    rows = [row for row in map(table.row, (*query.irrelevant, *query.skip)) if row is not None]
+    if own is not None:
+        rows += [own, *table.remember(("same body", own), lambda: same_body(table, own))]
     if query.other_subjects and own is not None:
-        subjects = catalogue.coded("subject").codes
-        allowed = subset & (subjects != subjects[own])
+        allowed = subset & (table.subjects != table.subjects[own])
     else:
         allowed = subset.copy()
-    rows = [own, *map(catalogue.row, (*query.irrelevant, *query.skip))]
-    allowed[[row for row in rows if row is not None]] = False
+    allowed[rows] = False
     return allowed

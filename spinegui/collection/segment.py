@@ -1,24 +1,30 @@
 """What is derived from a set of stored shapes: their samples and their attributes as columns."""
 
 import json
+import math
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from sqlite3 import Row
 from typing import NamedTuple
 
 import numpy as np
+from xxhash import xxh3_64_intdigest
 
 from spinegui.collection.columns import CodedColumn, encode, pack_values, unpack_values
 from spinegui.collection.grading import graded_attributes
+from spinegui.collection.names import IMAGE_COLUMN, UNIT_COLUMN, own_name
+from spinegui.collection.pairs import MOST_BODIES, Bodies
 from spinegui.collection.rows import film_of, pack, unpack
 from spinegui.collection.store import IN_LIST, Store, listed
 from spinegui.collection.upright import upright_rings
+from spinegui.geometry.frames import upright_matrix
 from spinegui.geometry.measurements import MEASUREMENTS, depths, measure
 from spinegui.matching import SAMPLES, describe
-from spinegui.records import Array, Film, Progress, Value
+from spinegui.records import LEVELS, Array, Film, Progress, Value
 from spinegui.workers import in_parallel
 
 _PIECE = 4000
+_LEVEL_NUMBERS = {level: number for number, level in enumerate(LEVELS)}
 _SELECT = "SELECT id, film, level, source, excluded, review, reason, doubt, attributes, landmarks, outline FROM shapes"
 _NOWHERE = pack(np.full((9, 2), np.nan))
 _CIRCLE = np.exp(2j * np.pi * np.arange(SAMPLES) / SAMPLES)[:, None].view(np.float64)
@@ -32,7 +38,7 @@ class Segment:
         self.arrays = arrays
         self._text = arrays["ids"].data
         self._offsets = arrays["id offsets"].data  # Indexing a view is five times as quick as an array.
-        self.attribute_names = [name.removeprefix("codes/") for name in arrays if name.startswith("codes/")]
+        self.column_names = [name.removeprefix("codes/") for name in arrays if name.startswith("codes/")]
         self._columns: dict[str, CodedColumn] = {}
 
     def __len__(self) -> int:
@@ -40,6 +46,9 @@ class Segment:
 
     def __getitem__(self, row: int) -> str:
         return str(self._text[self._offsets[row] : self._offsets[row + 1]], "utf-8")
+
+    def __iter__(self) -> Iterator[str]:
+        return map(self.__getitem__, range(len(self)))
 
     def row(self, shape_id: str) -> int | None:
         row = bisect_left(self, shape_id)
@@ -53,42 +62,32 @@ class Segment:
             self._columns[name] = CodedColumn(self.arrays[f"codes/{name}"], values)
         return self._columns[name]
 
-    @property
-    def unusable(self) -> Array:
-        return self.arrays["unusable"]
-
-    def measurement(self, name: str) -> Array:
-        return self.arrays["measurements"][list(MEASUREMENTS).index(name)]
-
 
 class _Piece(NamedTuple):
     rows: list[Row]
     films: dict[str, Film]
     grades: dict[str, dict[str, Value | None]]
+    crowded: set[str]
+    """The films that have too many shapes for discs."""
 
 
-def derive(store: Store, ids: Sequence[str] | None, progress: Progress) -> tuple[Segment, list[Array]]:
-    """The segment of the given shapes (None: all), and their samples in pieces."""
+def derive(store: Store, ids: Sequence[str] | None, progress: Progress) -> tuple[Segment, Bodies]:
+    """The segment of the given shapes (None: all), and their geometry."""
     total = store.select("SELECT count(*) FROM shapes")[0][0] if ids is None else len(ids)
     names: list[bytes] = []
-    samples, measurements = [], [np.empty((len(MEASUREMENTS), 0), np.float32)]
-    columns, unusable = _ColumnBuilder(), [np.empty(0, bool)]
-    for piece, piece_samples, piece_measurements, piece_unusable in in_parallel(
-        _geometry, _pieces(store, ids)
-    ):
+    parts, columns = [], _ColumnBuilder()
+    for piece, part in in_parallel(_geometry, _pieces(store, ids)):
         progress("Measuring outlines", len(names), total)
         names += [row["id"].encode() for row in piece.rows]
-        samples.append(piece_samples)
-        measurements.append(piece_measurements)
-        unusable.append(piece_unusable)
+        parts.append(part)
         columns.add(piece)
-    arrays = {
-        "ids": np.frombuffer(b"".join(names), np.uint8),
-        "id offsets": np.cumsum([0, *map(len, names)]),
-        "measurements": np.concatenate(measurements, axis=1),
-        "unusable": np.concatenate(unusable),
-    }
-    return Segment(arrays | columns.arrays()), samples
+    parts = parts or [_geometry(_Piece([], {}, {}, set()))[1]]
+    arrays = {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}
+    samples, landmarks, levels, paired = map(arrays.pop, ("samples", "landmarks", "levels", "paired"))
+    arrays["ids"] = np.frombuffer(b"".join(names), np.uint8)
+    arrays["id offsets"] = np.cumsum([0, *map(len, names)])
+    segment = Segment(arrays | columns.arrays())
+    return segment, Bodies(samples, landmarks, np.where(paired, segment.column("film").codes, -1), levels)
 
 
 def _pieces(store: Store, ids: Sequence[str] | None) -> Iterator[_Piece]:
@@ -100,30 +99,60 @@ def _pieces(store: Store, ids: Sequence[str] | None) -> Iterator[_Piece]:
             rows = store.select(
                 f"{_SELECT} WHERE id > ? {only} ORDER BY id LIMIT {_PIECE}", (last, *parameters)
             )
-            films = store.select(f"SELECT * FROM films WHERE id {IN_LIST}", listed({r["film"] for r in rows}))
+            film_ids = listed({row["film"] for row in rows})
+            films = store.select(f"SELECT * FROM films WHERE id {IN_LIST}", film_ids)
+            crowded = store.select(
+                f"SELECT film FROM shapes WHERE film {IN_LIST} GROUP BY film HAVING count(*) > {MOST_BODIES}",
+                film_ids,
+            )
             grades = graded_attributes(store, [row["id"] for row in rows], by_rater=True)
         if not rows:
             return
-        yield _Piece(rows, {row["id"]: film_of(row) for row in films}, grades)
+        yield _Piece(rows, {row["id"]: film_of(row) for row in films}, grades, {row[0] for row in crowded})
         last = rows[-1]["id"]
 
 
-def _geometry(piece: _Piece) -> tuple[_Piece, Array, Array, Array]:
-    """The piece, its samples, its measurements and which of its shapes are unusable.
+def _geometry(piece: _Piece) -> tuple[_Piece, dict[str, Array]]:
+    """The piece, and arrays with a line for each of its shapes.
 
     An earlier version may have stored what this one refuses. Such a shape stays out of searches.
     """
-    outlines = [unpack(row["outline"]) for row in piece.rows]
-    cleaned, matrices, _ = upright_rings(outlines, [piece.films[row["film"]] for row in piece.rows])
-    blobs = (row["landmarks"] if len(row["landmarks"]) == len(_NOWHERE) else _NOWHERE for row in piece.rows)
+    rows = piece.rows
+    outlines = [unpack(row["outline"]) for row in rows]
+    cleaned, matrices, _ = upright_rings(outlines, [piece.films[row["film"]] for row in rows])
+    blobs = (row["landmarks"] if len(row["landmarks"]) == len(_NOWHERE) else _NOWHERE for row in rows)
     with np.errstate(all="ignore"):
         landmarks = unpack(b"".join(blobs)).reshape(-1, 9, 2) @ matrices.transpose(0, 2, 1)
         samples, measured = describe(cleaned.rings, landmarks), measure(landmarks)
-        measurements = np.array([measured[name] for name in MEASUREMENTS], np.float32)
         finite = np.isfinite(samples).all(axis=(1, 2)) & np.isfinite(landmarks).all(axis=(1, 2))
         unusable = ~(finite & (depths(landmarks) > 0))
-    samples[unusable], measurements[:, unusable] = _CIRCLE, np.nan
-    return piece, samples, measurements, unusable
+        arrays = {
+            f"measured/{n}": np.where(unusable, np.nan, measured[n]).astype(np.float32) for n in MEASUREMENTS
+        }
+    samples[unusable] = _CIRCLE
+    sound = [
+        r["excluded"] is None and r["review"] != "doubtful" and r["film"] not in piece.crowded for r in rows
+    ]
+    poses = {
+        film.id: xxh3_64_intdigest(pack(upright_matrix(film)) + str(film.fingerprint).encode())
+        for film in piece.films.values()
+    }
+    digests = [xxh3_64_intdigest(row["outline"] + row["landmarks"], poses[row["film"]]) for row in rows]
+    # All that the discs of a shape's film depend on.
+    standings = [
+        xxh3_64_intdigest(f"{row['film']}\0{row['level']}\0{counts}".encode(), digest)
+        for row, counts, digest in zip(rows, sound, digests, strict=True)
+    ]
+    return piece, arrays | {
+        "samples": samples,
+        "landmarks": landmarks,
+        "unusable": unusable,
+        "paired": np.array(sound, bool) & ~unusable,
+        "levels": np.array([_LEVEL_NUMBERS.get(row["level"], math.nan) for row in rows], np.float32),
+        "doubts": np.array([row["doubt"] for row in rows], np.float32),
+        "digests": np.array(digests, np.uint64),
+        "standings": np.array(standings, np.uint64),
+    }
 
 
 class _ColumnBuilder:
@@ -141,13 +170,11 @@ class _ColumnBuilder:
         of_row = np.arange(len(piece.rows))
         layers: list[tuple[Sequence[Mapping[str, Value | None]], Array]] = [
             ([_film_attributes(piece.films[film]) for film in films], of_film),
-            (json.loads(f"[{','.join(texts)}]"), of_text),
+            (list(map(_own_names, json.loads(f"[{','.join(texts)}]"))), of_text),
         ]
         if piece.grades:
-            layers.append(([piece.grades.get(row["id"], {}) for row in piece.rows], of_row))
+            layers.append(([_own_names(piece.grades.get(row["id"], {})) for row in piece.rows], of_row))
         codes = {name: self._encode(name, (row[name] or None for row in piece.rows)) for name in _OWN_COLUMNS}
-        doubts = (None if row["doubt"] is None else round(row["doubt"], 3) for row in piece.rows)
-        codes["doubt"] = self._encode("doubt", doubts)
         for sets, chosen in layers:
             for name in dict.fromkeys(name for each in sets for name in each):
                 above = self._encode(name, (each.get(name) for each in sets))[chosen]
@@ -171,11 +198,14 @@ class _ColumnBuilder:
         return encode(values, self._values.setdefault(name, {}))
 
 
-UNIT_COLUMN = " unit"
-"""Users' attribute names are stripped, so this cannot be one of them."""
-
 _OWN_COLUMNS = ("level", "source", "excluded", "review", "reason")
 
 
-def _film_attributes(film: Film) -> dict[str, Value]:
-    return {**film.attributes, "film": film.id, "subject": film.subject, UNIT_COLUMN: film.unit}
+def _film_attributes(film: Film) -> dict[str, Value | None]:
+    ours = {"film": film.id, "subject": film.subject, UNIT_COLUMN: film.unit, IMAGE_COLUMN: film.fingerprint}
+    return {**_own_names(film.attributes), **ours}
+
+
+def _own_names(attributes: Mapping[str, Value | None]) -> dict[str, Value | None]:
+    """An earlier version may have stored an attribute under a name that has since become one of ours."""
+    return {own_name(name): value for name, value in attributes.items()}

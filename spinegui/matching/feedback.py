@@ -12,19 +12,22 @@ PRUDENCE = 10
 
 
 def moved(samples: Array, span: Span, anywhere: bool, relevant: Array, irrelevant: Array) -> Array:
-    """The (SAMPLES, 2) query to search with, given (k, SAMPLES, 2) marked shapes (Rocchio's rule)."""
-    marks = len(relevant) + len(irrelevant)
-    if not marks:
+    """The (SAMPLES, 2) query to search with, given (k, SAMPLES, 2) marked shapes."""
+    if not len(relevant) + len(irrelevant):
         return samples
     stops = np.array(stops_of(span))
     placements = stops + 2 * np.arange(SAMPLES if anywhere else 1)[:, None]
     laid = _laid_on(points_at(samples, stops), np.concatenate([relevant, irrelevant]), placements)
-    query = np.vstack([samples @ [1, 1j], laid[: len(relevant)]]).mean(axis=0)
-    if len(irrelevant):
-        query += (
-            REPULSION * len(irrelevant) / (marks + PRUDENCE) * (query - laid[len(relevant) :].mean(axis=0))
-        )
+    query = rocchio(samples @ [1, 1j], laid[: len(relevant)], laid[len(relevant) :])
     return np.stack([query.real, query.imag], axis=1).astype(np.float32)
+
+
+def rocchio(query: Array, relevant: Array, irrelevant: Array) -> Array:
+    """Rocchio's rule, for a (d,) vector and the (k, d) vectors of each mark."""
+    moved = np.vstack([query, relevant]).mean(axis=0)
+    if wrong := len(irrelevant):
+        moved += REPULSION * wrong / (wrong + len(relevant) + PRUDENCE) * (moved - irrelevant.mean(axis=0))
+    return moved
 
 
 def _laid_on(target: Array, shapes: Array, placements: Array) -> Array:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -97,9 +99,18 @@ def search(
         bounds = path_bounds(index, probe, trial.limit)
     else:
         bounds = form_bounds(index, probe)
-    _take_in_order(leaders, _hiding(bounds, allowed), index, probe)
+    _take_in_order(leaders, _hiding(bounds, allowed), partial(score, index, probe))
     scored = {"combined": leaders.offered, "dp": len(index), "procrustes": 0}[probe.method]
     return Ranking(leaders.rows, leaders.distances, "exact", scored)
+
+
+def least(
+    distances: Array, top: int, allowed: Array, groups: Array | None, max_distance: float | None
+) -> Ranking:
+    """As `search`, for rows whose (n,) distances are all known. Those that are not allowed become infinite."""
+    leaders = _Leaders(top, groups, max_distance)
+    _take_in_order(leaders, _hiding(distances, allowed), lambda rows: distances[rows].astype(np.float64))
+    return Ranking(leaders.rows, leaders.distances, "exact", 0)
 
 
 def _pre_retrieve(
@@ -118,14 +129,14 @@ def _hiding(bounds: Array, allowed: Array) -> Array:
     return bounds
 
 
-def _take_in_order(leaders: _Leaders, bounds: Array, index: ShapeIndex, probe: Probe) -> None:
+def _take_in_order(leaders: _Leaders, bounds: Array, distances: Callable[[Array], Array]) -> None:
     """Score every row that its lower bound does not rule out, the most promising first."""
     wanted, done = leaders.first_round, -np.inf
     while done < leaders.limit:
         cut = min(leaders.limit, _roughly_least(bounds, wanted))
         rows = np.flatnonzero(bounds <= cut)
         rows = rows[bounds[rows] > done]
-        leaders.offer(rows, score(index, probe, rows))
+        leaders.offer(rows, distances(rows))
         wanted, done = wanted * GROWTH, cut
 
 

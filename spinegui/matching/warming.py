@@ -3,6 +3,7 @@
 import numpy as np
 
 from spinegui.matching.clustering import LEAF
+from spinegui.matching.discs import FEATURES, DiscProbe
 from spinegui.matching.index import ShapeIndex
 from spinegui.matching.probe import Probe
 from spinegui.matching.ranking import search
@@ -17,3 +18,5 @@ def warm_up() -> None:
     index, allowed = ShapeIndex.build(samples), np.ones(len(samples), bool)
     search(index, probe, 1, "exact", allowed)
     search(index, probe, 1, "indexed", allowed)
+    forms = np.zeros((1, FEATURES), np.float32)
+    DiscProbe(forms[0], Span.parse("disc-below")).distances([forms])
