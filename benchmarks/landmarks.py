@@ -17,6 +17,7 @@ from spinegui.formats.nhanes import RING
 from spinegui.geometry.cleaning import clean_outlines
 from spinegui.geometry.contour import sample
 from spinegui.geometry.facing import guess_facing
+from spinegui.geometry.judging import judge
 from spinegui.geometry.landmarks import find_landmarks
 from spinegui.geometry.measurements import depths, measure
 from spinegui.geometry.outlines import Outlines
@@ -130,6 +131,13 @@ def facing_counts(bodies: Sample, levels: list[str | None]) -> tuple[int, int, i
     return wrong, list(guesses.values()).count(None), len(names)
 
 
+def caught(bodies: Sample, levels: list[str | None], quarter_turns: int = 0) -> int:
+    """How many outlines are passed over or doubtful, once their films are turned."""
+    turn = np.linalg.matrix_power(np.array([[0, -1], [1, 0]]), quarter_turns)
+    verdicts = judge(bodies.rings.transformed(np.tile(turn, (len(levels), 1, 1))), bodies.films, levels)
+    return len(verdicts.passed_over) + len(verdicts.doubtful)
+
+
 def moved_by_turning(bodies: Sample, levels: list[str | None], degrees: float) -> int:
     """How many outlines, turned and alone on a film, get a landmark that is 1% of the depth away."""
     cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
@@ -150,6 +158,7 @@ def print_costs(bodies: Sample) -> None:
         "landmarks": lambda: find_landmarks(rings, films, levels),
         "36 samples": lambda: sample(rings, landmarks, np.arange(36) / 9),
         "measurements": lambda: measure(landmarks),
+        "judging": lambda: judge(rings, films, levels),
         "facing": lambda: guess_facing(rings, films, levels),
     }
     for name, step in steps.items():
@@ -173,6 +182,8 @@ def main(data: Path) -> None:
             wrong, unsure, films = facing_counts(bodies, levels)
             moved = [moved_by_turning(bodies, levels, degrees) for degrees in (-30, 30)]
             print(f"{label} levels: facing of {films:,} films, {wrong} wrong, {unsure} unsure")
+            turned = [caught(bodies, levels, turns) for turns in range(4)]
+            print(f"{label} levels: passed over or doubtful after 0 to 3 quarter turns: {turned}")
             print(f"{label} levels: landmarks moved by turning 30 degrees either way, alone: {moved}")
     print("\nNHANES")
     for name, error in zip([*HEIGHTS, "all heights"], height_errors(nhanes), strict=True):

@@ -9,8 +9,9 @@ from spinegui.records import Array
 
 _MOST_BODIES = 40
 """A film with more outlines than this is no one spine."""
-_OVERLAPPING, _ADJACENT, _UNRELATED = 0.45, 1.8, 3.2
+OVERLAPPING, ADJACENT, UNRELATED = 0.45, 1.8, 3.2
 """Distances between centres, over the two bodies' mean side."""
+_ALIKE = np.log(1.6)
 _STEEPEST = np.radians(72)
 
 
@@ -30,25 +31,31 @@ def find_column(corners: Array, films: Array) -> Column:
     """From the (n, 4) complex corners of bodies and (n,) film numbers."""
     centres = corners.mean(1)
     sizes = abs(corners - corners[:, [1, 2, 3, 0]]).mean(1)
-    _, film, counts = np.unique(films, return_inverse=True, return_counts=True)
-    upper, lower = _pairs(film, counts)
+    upper, lower, apart = film_pairs(centres, sizes, films)
     steps = centres[lower] - centres[upper]
-    apart = 2 * abs(steps) / (sizes[upper] + sizes[lower])
-
-    # One body may be outlined twice, but where most lie on another, they come from different films.
-    covered = np.unique(upper[(apart < _OVERLAPPING) & (upper != lower)])
-    heaped = 2 * np.bincount(film[covered], minlength=len(counts)) > counts
     stacked = np.flatnonzero(
-        (apart >= _OVERLAPPING)
-        & (apart < _UNRELATED)
+        (apart >= OVERLAPPING)
+        & (apart < UNRELATED)
         & (steps.imag > abs(steps) * np.cos(_STEEPEST))
         & (abs(np.log(sizes[upper] / sizes[lower])) < 1)
-        & ~heaped[film[upper]]
     )
     stacked = stacked[np.lexsort((apart[stacked], upper[stacked]))]
     nearest = stacked[np.unique(upper[stacked], return_index=True)[1]]
-    trust = np.interp(apart[nearest], [_ADJACENT, _UNRELATED], [1, 0])
+    trust = np.interp(apart[nearest], [ADJACENT, UNRELATED], [1, 0])
     return Column(upper[nearest], lower[nearest], unit(steps[nearest]), trust)
+
+
+def film_pairs(centres: Array, sizes: Array, films: Array) -> tuple[Array, Array, Array]:
+    """Every ordered pair of bodies that may be of one spine, and how many of their mean sizes they are apart."""
+    _, film, counts = np.unique(films, return_inverse=True, return_counts=True)
+    first, second = _pairs(film, counts)
+    apart = 2 * abs(centres[second] - centres[first]) / (sizes[first] + sizes[second])
+    # One body may be outlined twice, but where most lie on another, they come from different films.
+    alike = abs(np.log(sizes[first] / sizes[second])) < _ALIKE
+    covered = np.unique(first[(apart < OVERLAPPING) & alike & (first != second)])
+    heaped = 2 * np.bincount(film[covered], minlength=len(counts)) > counts
+    kept = (first != second) & ~heaped[film[first]]
+    return first[kept], second[kept], apart[kept]
 
 
 def _pairs(film: Array, counts: Array) -> tuple[Array, Array]:

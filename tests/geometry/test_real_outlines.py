@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from benchmarks.landmarks import (
+    caught,
     errors,
     facing_counts,
     height_errors,
@@ -71,3 +72,9 @@ def test_no_facing_is_wrong_and_few_are_unsure(nhanes, shared_data, labelled):
         wrong, unsure, films = facing_counts(bodies, [level if labelled else None for level in bodies.levels])
         assert wrong == 0
         assert unsure <= 0.05 * films
+
+
+@pytest.mark.parametrize("labelled", [True, False])
+def test_no_real_body_is_taken_for_something_else(nhanes, shared_data, labelled):
+    for bodies in (nhanes, read_table(shared_data / "cervical"), read_table(shared_data / "spurs")):
+        assert caught(bodies, [level if labelled else None for level in bodies.levels]) == 0
