@@ -52,7 +52,7 @@ def clean_text(text: str) -> str:
 def column_key(name: str) -> str:
     """`shape_id` for ` Shape ID`, and `x` for `X (px)`."""
     key = re.sub(r"[\s_.()\[\]#-]+", "_", unicodedata.normalize("NFKC", clean_text(name)).lower()).strip("_")
-    key = re.sub(r"^([xy][1-4]?)_(px|pixels?)$", r"\1", key)
+    key = re.sub(r"((?:^|_)[xy]_?\d*)_(px|pixels?)$", r"\1", key)
     return _ALIASES.get(key, key)
 
 

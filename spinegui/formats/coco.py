@@ -1,22 +1,21 @@
-"""COCO's JSON: instance segmentations as polygons or run lengths."""
+"""COCO's JSON: instance segmentations as polygons or run lengths, and keypoints."""
 
-from collections import Counter
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from spinegui.errors import InputError
-from spinegui.formats.found import Found, FoundFilm, FoundShape
+from spinegui.formats.found import Found, FoundFilm
 from spinegui.formats.image_finder import ImageFinder
-from spinegui.formats.json_values import counted, mapping, size_of, text_of
-from spinegui.formats.levels import normalise_level
-from spinegui.formats.names import file_name, film_name
-from spinegui.formats.vertices import as_flat_outline, mark_corners
-from spinegui.imaging.info import check_size
-from spinegui.records import Array, Note, Progress
+from spinegui.formats.json_values import listed, mapping, size_of, text_of
+from spinegui.formats.levels import split_level
+from spinegui.formats.marks import Marks, described
+from spinegui.formats.names import film_name
+from spinegui.formats.vertices import area, as_flat_outline, as_keypoints, is_box
+from spinegui.records import Array, Progress
 
-_BAD_RUNS = "its run lengths are damaged: they do not fill its image."
+_CVAT_STATES = ("occluded", "rotation", "keyframe", "track_id")
 
 
 def is_coco(document: Any) -> bool:
@@ -24,74 +23,71 @@ def is_coco(document: Any) -> bool:
 
 
 def read_coco(path: Path, document: dict[str, Any], images: ImageFinder, progress: Progress) -> Found:
-    found = Found()
+    marks = Marks(path)
     films: dict[str, FoundFilm] = {}
     for done, entry in enumerate(map(mapping, document["images"])):
         progress(f"Finding the images of {path.name}", done, len(document["images"]))
-        key, reference = text_of(entry.get("id")), text_of(entry.get("file_name"))
+        key, size = text_of(entry.get("id")), size_of(entry.get("width"), entry.get("height"))
         if key in films:
             raise InputError(f"Two of its images have the id {key}, so their outlines cannot be told apart.")
-        name = film_name(reference) or f"{film_name(path.name)}_{key}"
-        films[key] = FoundFilm(name, path, image_name=file_name(reference) or None)
-        image = images.named(path, reference) if reference else None
-        found.notes += images.attach(films[key], image, size_of(entry.get("width"), entry.get("height")))
-    categories = document.get("categories")
-    labels = {
-        text_of(entry.get("id")): text_of(entry.get("name"))
-        for entry in map(mapping, categories if isinstance(categories, list) else [])
-    }
-    others: Counter[str] = Counter()
+        films[key] = marks.film(text_of(entry.get("file_name")), images, size)
+        films[key].name = films[key].name or f"{film_name(path.name)}_{key}"
+    categories = {text_of(each.get("id")): each for each in map(mapping, listed(document.get("categories")))}
     for done, entry in enumerate(map(mapping, document["annotations"])):
         progress(f"Reading {path.name}", done, len(document["annotations"]))
-        if not (segmentation := entry.get("segmentation")):
-            others["box or keypoints"] += 1
-            continue
-        try:
+        with marks.refusing(f"Annotation {text_of(entry.get('id')) or done + 1}"):
             if (film := films.get(text_of(entry.get("image_id")))) is None:
                 raise InputError("its image_id is not in the list of images.")
-            outline = _from_runs(segmentation) if isinstance(segmentation, dict) else _largest(segmentation)
-            level = normalise_level(labels.get(text_of(entry.get("category_id")), ""))
-            found.shapes.append(mark_corners(FoundShape(film, outline, level=level)))
-        except InputError as error:
-            name = text_of(entry.get("id")) or str(done + 1)
-            found.notes.append(Note("refused", str(path), f"Annotation {name}: {error}"))
-    if others:
-        found.notes.append(Note("passed over", str(path), f"Marks that are not outlines: {counted(others)}."))
-    outlined = {shape.film for shape in found.shapes}
-    found.films = [film for film in films.values() if film.info or film in outlined]
-    return found
+            _add(marks, film, entry, categories.get(text_of(entry.get("category_id")), {}))
+    return marks.finish()
 
 
-def _largest(parts: Any) -> Array:
+def _add(marks: Marks, film: FoundFilm, entry: dict[str, Any], category: dict[str, Any]) -> None:
+    """An outline outweighs keypoints, unless it is only their box, or they are of several levels."""
+    values = {
+        name: value for name, value in mapping(entry.get("attributes")).items() if name not in _CVAT_STATES
+    }
+    label, attributes = described(film, text_of(category.get("name")), values)
+    names = list(map(text_of, listed(category.get("keypoints"))))
+    points = _keypoints(listed(entry.get("keypoints")), len(names))
+    several = points is not None and len({split_level(name)[0] for name in names} - {None}) > 1
+    outline = None if several else _outline(entry.get("segmentation"))
+    if outline is not None and not (is_box(outline) and ("bbox" in entry or points is not None)):
+        marks.outline(film, label, outline, attributes)
+    elif points is not None:
+        marks.keypoints(film, label, points, names, attributes)
+    else:
+        marks.other("box")
+
+
+def _keypoints(values: list[Any], count: int) -> Array | None:
+    """Some programs write a list for each point, or leave out its visibility."""
+    if values and all(isinstance(value, list) for value in values):
+        count, values = len(values), [number for value in values for number in value]
+    points = as_keypoints(values, 2 if len(values) == 2 * count else 3) if values else None
+    return None if points is None or np.isnan(points).all() else points
+
+
+def _outline(parts: Any) -> Array | None:
     """The body among a segmentation's polygons. Exporters also write specks of one or two vertices."""
+    if not parts or (isinstance(parts, list) and all(part == [] for part in parts)):
+        return None
+    if isinstance(parts, dict):
+        return _from_runs(parts)
     if not isinstance(parts, list) or not isinstance(parts[0], list):
         parts = [parts]
     polygons = [part for part in parts if not isinstance(part, list) or len(part) >= 6] or parts
-    return max(map(as_flat_outline, polygons), key=_area)
-
-
-def _area(ring: Array) -> float:
-    x, y = ring.T
-    with np.errstate(all="ignore"):
-        return float(abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)))
+    return max(map(as_flat_outline, polygons), key=area)
 
 
 def _from_runs(segmentation: dict[str, Any]) -> Array:
-    """Runs go down the columns and start with background."""
-    from spinegui.formats.mask_outlines import largest_body
+    """Runs go down the columns."""
+    from spinegui.formats.mask_outlines import from_runs
 
-    sides, counts = segmentation.get("size"), segmentation.get("counts")
-    size = size_of(*sides) if isinstance(sides, list) and len(sides) == 2 else None
-    if size is None:
+    sides, counts = listed(segmentation.get("size")), segmentation.get("counts")
+    if len(sides) != 2 or (size := size_of(*sides)) is None:
         raise InputError("its run lengths have no size.")
-    height, width = size
-    check_size(width, height)
-    runs = _unpacked(counts) if isinstance(counts, str) else counts
-    if not isinstance(runs, list) or not all(type(run) is int and run >= 0 for run in runs):
-        raise InputError(_BAD_RUNS)
-    if sum(runs) != width * height:
-        raise InputError(_BAD_RUNS)
-    return largest_body(np.repeat(np.arange(len(runs)) % 2 == 1, runs).reshape(width, height).T)
+    return from_runs(_unpacked(counts) if isinstance(counts, str) else listed(counts), *size)[:, ::-1].copy()
 
 
 def _unpacked(text: str) -> list[int]:
@@ -104,7 +100,7 @@ def _unpacked(text: str) -> list[int]:
     for character in text:
         code = ord(character) - ord("0")
         if not 0 <= code < 64 or shift > 35:
-            raise InputError(_BAD_RUNS)
+            raise InputError("its run lengths are damaged.")
         value, shift = value | (code & 31) << shift, shift + 5
         if code < 32:
             signed = value - (1 << shift) if code & 16 else value

@@ -1,14 +1,16 @@
 """A film's and a shape's own fields as text, shared by the outline table and our LabelMe files."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, cast, get_args
 
 from spinegui.errors import InputError
 from spinegui.formats.cells import is_missing, parse_facing, parse_number
-from spinegui.formats.found import FoundFilm
-from spinegui.records import Film, Source, Unit, Value
+from spinegui.formats.found import FoundFilm, FoundShape
+from spinegui.records import Film, Review, Shape, Source, Unit, Value
 
 FILM_FIELDS = ("subject", "facing", "pixel_width", "pixel_height", "pixel_unit", "turns")
+REVIEW_FIELDS = ("review", "reason", "excluded", "corrected_landmarks")
 SOURCES: dict[str, Source] = {source.lower(): source for source in get_args(Source)}
 VERTEX_NUMBERS = ("vertex", "vertex_index", "vertex_id", "point", "point_index", "point_id")
 
@@ -46,6 +48,35 @@ def state_fields(film: FoundFilm, fields: Mapping[str, str], decimal: str | None
             raise InputError(f"turns is {given['turns']!r}, not 0, 1, 2 or 3.")
         stated["turns"] = int(turns or 0)
     agree(film, stated)
+
+
+def review_fields(shape: Shape) -> tuple[str | None, ...]:
+    """The values of `REVIEW_FIELDS`. Landmarks that a person placed are written as `3:120.5:88 6:121:170`."""
+    placed = ("{}:{!r}:{!r}".format(n, *shape.landmarks[n - 1].tolist()) for n in sorted(shape.corrected))
+    return shape.review, shape.reason, shape.excluded, " ".join(placed) or None
+
+
+def state_review(shape: FoundShape, fields: Mapping[str, str]) -> None:
+    """Sets what `fields` says of the shape, if it has a `review` as our exports do."""
+    if (review := fields.get("review", "").lower()) not in get_args(Review):
+        return
+    reason, excluded, placed = (fields.get(name, "") for name in REVIEW_FIELDS[1:])
+    shape.review = cast(Review, review)
+    shape.doubt = (reason or "It was doubtful where it was exported.") if review == "doubtful" else None
+    # R writes NA for an empty cell.
+    shape.excluded = None if excluded in ("", "NA") else excluded
+    for number, *texts in re.findall(r"\b([1-9]):([^:\s]+):([^:\s]+)", placed):
+        x, y = map(parse_number, texts)
+        if x is not None and y is not None and _is_near(shape, x, y):
+            shape.corrected = {**shape.corrected, int(number): (x, y)}
+
+
+def _is_near(shape: FoundShape, x: float, y: float) -> bool:
+    """A landmark is left behind when its outline is moved in another program."""
+    import shapely
+
+    ring = shapely.LinearRing(shape.outline)
+    return ring.distance(shapely.Point(x, y)) <= 0.05 * ring.length
 
 
 def agree(film: FoundFilm, stated: Mapping[str, Any]) -> None:

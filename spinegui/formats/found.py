@@ -95,3 +95,8 @@ class Found:
         self.shapes += other.shapes
         self.metadata += other.metadata
         self.notes += other.notes
+
+    def drop_empty_films(self) -> None:
+        """Those with neither a picture nor a shape."""
+        outlined = {shape.film for shape in self.shapes}
+        self.films = [film for film in self.films if film.info or film in outlined]

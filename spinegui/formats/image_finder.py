@@ -4,11 +4,20 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import filterfalse, islice
 from pathlib import Path
 
 from spinegui.errors import InputError
 from spinegui.formats.found import FoundFilm
-from spinegui.formats.names import file_name, film_name, folded, is_annotation_folder, is_named_as_mask
+from spinegui.formats.names import (
+    file_name,
+    film_name,
+    folded,
+    image_folder,
+    is_annotation_folder,
+    is_named_as_mask,
+    pictured_film,
+)
 from spinegui.imaging.probing import ImageInfo, probe_image
 from spinegui.records import Note
 
@@ -21,16 +30,24 @@ class ImageFinder:
     def __init__(self, files: Iterable[Path]) -> None:
         self.damaged: dict[Path, str] = {}
         """The cause, for each image probed so far that cannot be used."""
+        self.exported: set[Path] = set()
+        """Pictures probed so far that spinegui wrote. They count as no image."""
         self._infos: dict[Path, ImageInfo | None] = {}
         self._imported = _index(files)
         self._listings: dict[Path, _Index] = {}
         self._nearby: dict[Path, list[_Index]] = {}
+        self._far: dict[str, list[Path]] = {}
+        self._files: dict[Path, list[Path]] = {}
+        self._pictured: dict[Path, _Index] = {}
 
     def info(self, path: Path) -> ImageInfo | None:
         """None for a file that is no image, or a damaged one."""
         if path not in self._infos:
             try:
-                self._infos[path] = probe_image(path)
+                info = probe_image(path)
+                if info and info.exported:
+                    self.exported.add(path)
+                self._infos[path] = None if path in self.exported else info
             except InputError as error:
                 self._infos[path], self.damaged[path] = None, str(error)
         return self._infos[path]
@@ -59,8 +76,11 @@ class ImageFinder:
         for index in self._near(origin.parent):
             if images := self._images(index.get(key, ()), origin):
                 return images[0] if len(images) == 1 else None
-        namesakes = self._imported.get(key, ())
-        images = self._images(namesakes, origin)
+        if key not in self._far:
+            # Kept, and no more than tell one from several: thousands of files may all be IM0001.
+            namesakes = (path for path in self._imported.get(key, ()) if self.info(path))
+            self._far[key] = list(islice(filterfalse(is_named_as_mask, namesakes), 3))
+        images = [path for path in self._far[key] if path != origin]
         if len(images) != 1:
             return None
         # An image far away with an annotation of its own beside it is another film of the same name.
@@ -70,6 +90,27 @@ class ImageFinder:
             if any(path.suffix.lower() == origin.suffix.lower() for path in beside if path != images[0])
             else images[0]
         )
+
+    def of_mask(self, mask: Path, name: str) -> Path | None:
+        """As `called`, or the one image nearby that is `name` with a word for image: `img_7` or `7_0000` for `7`."""
+        if image := self.called(mask, name):
+            return image
+        if mask.parent not in self._pictured:
+            index = defaultdict(list)
+            for folder in self._near_folders(mask.parent):
+                for path in self.files_in(folder):
+                    index[folded(pictured_film(path))].append(path)
+            self._pictured[mask.parent] = index
+        images = set(self._images(self._pictured[mask.parent].get(folded(name), ()), mask))
+        return images.pop() if len(images) == 1 else None
+
+    def files_in(self, folder: Path) -> list[Path]:
+        if folder not in self._files:
+            files = []
+            with suppress(OSError, ValueError):
+                files = sorted(folder / entry.name for entry in os.scandir(folder) if entry.is_file())
+            self._files[folder] = files
+        return self._files[folder]
 
     def attach(self, film: FoundFilm, image: Path | None, size: tuple[int, int] | None = None) -> list[Note]:
         """Gives `film` the image, unless the annotation was made on one of another `size`."""
@@ -91,24 +132,25 @@ class ImageFinder:
         return films or [path for path in images if path.parent == origin.parent]
 
     def _near(self, folder: Path) -> list[_Index]:
-        """Data sets keep `labels/train/a.txt` with `images/train/a.jpg`, or `masks/a.png` with `a.jpg`."""
         if folder not in self._nearby:
-            folders = [folder, folder / "images"]
-            for above in (folder, folder.parent):
-                if is_annotation_folder(above.name):
-                    below = folder.relative_to(above)
-                    folders += [
-                        above.parent / name / below for name in ("images", "Images", "JPEGImages", "")
-                    ]
-            self._nearby[folder] = [self._listing(near) for near in folders]
+            self._nearby[folder] = [self._listing(near) for near in self._near_folders(folder)]
         return self._nearby[folder]
+
+    @staticmethod
+    def _near_folders(folder: Path) -> list[Path]:
+        """Data sets keep `labels/train/a.txt` with `images/train/a.jpg`, or `masks/a.png` with `a.jpg`."""
+        folders = [folder, folder / "images"]
+        for above in (folder, folder.parent):
+            if is_annotation_folder(above.name):
+                twins = dict.fromkeys(
+                    (image_folder(above.name), "images", "Images", "JPEGImages", "imgs", "img", "")
+                )
+                folders += [above.parent / name / folder.relative_to(above) for name in twins]
+        return folders
 
     def _listing(self, folder: Path) -> _Index:
         if folder not in self._listings:
-            files = []
-            with suppress(OSError, ValueError):
-                files = sorted(folder / entry.name for entry in os.scandir(folder) if entry.is_file())
-            self._listings[folder] = _index(files)
+            self._listings[folder] = _index(self.files_in(folder))
         return self._listings[folder]
 
 

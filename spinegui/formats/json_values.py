@@ -10,6 +10,10 @@ def mapping(value: Any) -> dict[Any, Any]:
     return value if isinstance(value, dict) else {}
 
 
+def listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
 def text_of(value: Any) -> str:
     """Empty for what is neither text nor a number."""
     if type(value) not in (str, int, float):

@@ -2,13 +2,16 @@
 
 from collections import Counter
 from collections.abc import Collection, Hashable, Mapping
+from itertools import compress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from spinegui.errors import InputError
 from spinegui.formats.film_fields import agree
 from spinegui.formats.found import Found, FoundFilm, FoundShape
+from spinegui.formats.own_exports import is_coded
 from spinegui.records import Note
 
 _STATED = ("subject", "facing", "spacing", "unit", "turns")
@@ -20,6 +23,7 @@ class Merger:
         self.images: dict[Path, FoundFilm] = {}
         self._imageless: dict[Hashable, dict[str, FoundFilm]] = {}
         self._shared: set[FoundFilm] = set()
+        self._masked: dict[Path, Any] = {}
 
     def add(self, part: Found, scope: Hashable = None) -> None:
         """Films without an image are one film if they have the same name and the same `scope`, if any."""
@@ -37,6 +41,21 @@ class Merger:
                 moved[film] = self._joined(first, film, part.notes)
         _move(part, moved)
         self.found.extend(part)
+
+    def add_mask(self, part: Found) -> None:
+        """Without the bodies that another mask of the same image has given."""
+        if part.shapes and (image := part.films[0].image):
+            import shapely
+
+            polygons = [shapely.Polygon(shape.outline).buffer(0) for shape in part.shapes]
+            earlier = self._masked.get(image, shapely.Polygon())
+            new = [polygon.intersection(earlier).area < polygon.area / 2 for polygon in polygons]
+            self._masked[image] = shapely.union_all([earlier, *compress(polygons, new)])
+            if not all(new):
+                cause = f"Another mask of {image.name} has the same bodies: {new.count(False)}."
+                part.notes.append(Note("passed over", str(part.films[0].origin), cause))
+                part.shapes = list(compress(part.shapes, new))
+        self.add(part)
 
     def join_namesakes(self) -> None:
         """Joins a film that has ids but no image to a film of its name that has one of its outlines.
@@ -91,6 +110,17 @@ class Merger:
             if same and np.array_equal(first.outline, shape.outline):
                 copies[shape] = None
         self._pass_over(copies, "Another file has the same outline.")
+
+    def drop_coded_twins(self) -> None:
+        """Passes over the films of a coded export that lies among the files it was made from."""
+        found = self.found
+        if coded := [shape for shape in found.shapes if is_coded(shape.id)]:
+            known = {hash(shape.outline.tobytes()) for shape in found.shapes if not is_coded(shape.id)}
+            twins = dict.fromkeys(shape.film for shape in coded if hash(shape.outline.tobytes()) in known)
+            cause = "It is a coded export of films that other files of this import hold"
+            for origin, count in Counter(film.origin for film in twins).items():
+                found.notes.append(Note("passed over", str(origin), f"{cause}: {count:,}."))
+            _move(found, dict.fromkeys(twins))
 
     def prefer_outlines(self) -> None:
         """Passes over the four corners of a vertebra whose whole outline is in another file."""

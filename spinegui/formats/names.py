@@ -7,7 +7,13 @@ from pathlib import Path
 _ENDING = re.compile(
     r"(?<=.)\.(dcm|dicom|dic|ima|png|jpe?g|jp2|tiff?|bmp|gif|webp|json|txt|csv|tsv|xlsx)$", re.I
 )
-_MASK_AFFIX = re.compile(r"^(mask|label|seg|gt)[ _.-]|[ _.-](masks?|labels?|seg|segmentation|gt)$", re.I)
+_MASK_AFFIX = re.compile(
+    r"^(mask|label|seg|gt)([ _.-]|(?=\d))|[ _.-](masks?|labels?|seg|segmentation|gt)$", re.I
+)
+_IMAGE_AFFIX = re.compile(r"^(image|img|xray)([ _.-]|(?=\d))|[ _.-](image|img|xray|0000)$", re.I)
+_ANNOTATION_FOLDER = re.compile(
+    r"(?<![^ _-])(masks?|labels?|annotations?|segmentation(s|class|object)?|seg|gt)(?=(Tr|Ts)?$)", re.I
+)
 
 
 def file_name(reference: str) -> str:
@@ -26,10 +32,18 @@ def folded(name: str) -> str:
 
 
 def is_annotation_folder(name: str) -> bool:
-    """`masks`, `labels`, `SegmentationClass` and their like."""
-    return bool(
-        re.search(r"(^|[ _-])(masks?|labels?|annotations?|segmentation(s|class|object)?|seg|gt)$", name, re.I)
-    )
+    """`masks`, `labels`, `labelsTr`, `SegmentationClass` and their like."""
+    return bool(_ANNOTATION_FOLDER.search(name))
+
+
+def image_folder(name: str) -> str:
+    """The twin of an annotation folder: `train_images` for `train_masks`, and `imagesTr` for `labelsTr`."""
+    return _ANNOTATION_FOLDER.sub("images", name)
+
+
+def pictured_film(path: Path) -> str:
+    """`a` for `img_a.png`, and for nnU-Net's `a_0000.png`."""
+    return _IMAGE_AFFIX.sub("", film_name(path.name))
 
 
 def masked_film(path: Path) -> str:

@@ -10,13 +10,15 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
-from spinegui.formats.cells import clean_text, facing_word, parse_value
+from spinegui.formats.cells import clean_text, facing_word, is_missing, parse_value
 from spinegui.formats.film_fields import VERTEX_NUMBERS
 from spinegui.formats.levels import normalise_level
+from spinegui.formats.point_columns import point_columns
 from spinegui.formats.tables import ROW, SURPLUS, SURPLUS_CAUSE, Table
 from spinegui.records import MAX_VERTICES, Array, Progress
 
-CORNERS = tuple(f"{axis}{number}" for number in "1234" for axis in "xy")
+_LANDMARKS = 12
+"""A row of no more points holds landmarks, none of which may be missing. A longer one may end early."""
 _SUMMARIES = {"total", "grand total", "sum", "mean", "average"}
 
 
@@ -53,8 +55,11 @@ class Gatherer:
     def __init__(self, table: Table) -> None:
         keys = set(table.names)
         self._table = table
-        self._axes = ("x", "y") if {"x", "y"} <= keys else CORNERS
-        self._order = [key for key in VERTEX_NUMBERS if key in keys and self._axes != CORNERS][:1]
+        self.is_wide = not {"x", "y"} <= keys
+        """One row a shape, with a pair of columns for each point."""
+        pairs = point_columns(table.names).values() if self.is_wide else [("x", "y")]
+        self._axes = [key for pair in pairs for key in pair]
+        self._order = [key for key in VERTEX_NUMBERS if key in keys and not self.is_wide][:1]
         self._identity = identity(keys)
         used = {*self._identity, *self._axes, *self._order}
         self.columns = self._identity + [key for key in table.names if key not in used]
@@ -72,7 +77,10 @@ class Gatherer:
     def gather(self, progress: Progress) -> None:
         for block in self._table.blocks(progress, numeric={*self._axes, *self._order}):
             points = self._table.numbers(block, self._axes)
-            faults = np.flatnonzero(np.isnan(points).any(axis=1) | block[SURPLUS].to_numpy())
+            unread = np.isnan(points)
+            if len(self._axes) > 2 * _LANDMARKS:
+                unread &= ~self._unused(block)
+            faults = np.flatnonzero(unread.any(axis=1) | block[SURPLUS].to_numpy())
             if self._order:
                 points = np.hstack([points, self._table.numbers(block, self._order)])
             for start, stop, row, cells in self._runs(block):
@@ -82,7 +90,9 @@ class Gatherer:
                 draft = self._draft(row, cells, stop - start)
                 if draft is None:
                     continue
-                piece = points[start:stop].reshape(-1, 2) if self._axes == CORNERS else points[start:stop]
+                piece = points[start:stop]
+                if self.is_wide:
+                    piece = piece.reshape(-1, 2)[~np.isnan(piece).ravel()[::2]]
                 draft.count += len(piece)
                 if draft.count <= MAX_VERTICES:
                     draft.pieces.append(piece)
@@ -90,6 +100,16 @@ class Gatherer:
                     index = np.searchsorted(faults, start)
                     if index < len(faults) and faults[index] < stop:
                         draft.fault = self._fault(block, int(faults[index]), points)
+
+    def _unused(self, block: pl.DataFrame) -> Array:
+        """(rows, axes) bool: the empty pairs of cells at the end of each row."""
+        texts = pl.concat([block[key].cast(pl.String) for key in self._axes]).fill_null("")
+        blanks = [
+            text for text in texts.filter(~texts.str.contains(r"^\s*-?\d")).unique() if is_missing(text)
+        ]
+        empty = texts.is_in(blanks).to_numpy()
+        empty = np.asarray(empty.reshape(-1, 2, len(block)).all(axis=1))
+        return np.logical_and.accumulate(empty[::-1])[::-1].repeat(2, axis=0).T
 
     def _runs(self, block: pl.DataFrame) -> Iterator[tuple[int, int, int, tuple[str, ...]]]:
         """(start, stop, row number, cells) of each run of rows that differ only in their vertices."""
@@ -108,7 +128,7 @@ class Gatherer:
         names, last = cells[: len(self._identity)], self._last
         if not all(names):
             # Merged cells, and people typing, name a shape in its first row alone.
-            if last and self._named_once and self._axes != CORNERS:
+            if last and self._named_once and not self.is_wide:
                 return self._continued(last, cells)
             self._gap = row, f"{self._identity[names.index('')]} is empty."
             self.nameless.append(self._gap)

@@ -1,4 +1,4 @@
-"""The outline table: one row a vertex, or one row a shape with its four corners."""
+"""The outline table: one row a vertex, or one row a shape with a pair of columns for each point."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -7,22 +7,31 @@ from typing import Literal
 
 from spinegui.errors import InputError
 from spinegui.formats.cells import holds_codes, is_missing, parse_code, parse_value
-from spinegui.formats.film_fields import ATTRIBUTE_PREFIX, FILM_FIELDS, SOURCES, agree, state_fields
+from spinegui.formats.film_fields import (
+    ATTRIBUTE_PREFIX,
+    FILM_FIELDS,
+    REVIEW_FIELDS,
+    SOURCES,
+    agree,
+    state_fields,
+    state_review,
+)
 from spinegui.formats.found import Found, FoundFilm, FoundShape
 from spinegui.formats.image_finder import ImageFinder
 from spinegui.formats.levels import normalise_level
 from spinegui.formats.names import file_name, film_name
 from spinegui.formats.nhanes import participant
-from spinegui.formats.outline_rows import CORNERS, Draft, Gatherer, identity
+from spinegui.formats.outline_rows import Draft, Gatherer, identity
+from spinegui.formats.point_columns import point_columns
 from spinegui.formats.tables import Table
-from spinegui.formats.vertices import check_count, mark_corners
+from spinegui.formats.vertices import check_count, mark_corners, untangled
 from spinegui.records import Note, Progress, Value
 
 _OWN = {"shape_id", "film", "image", "level", *FILM_FIELDS}
 
 
 def is_header(keys: set[str]) -> bool:
-    return bool(identity(keys)) and ({"x", "y"} <= keys or keys.issuperset(CORNERS))
+    return bool(identity(keys)) and ({"x", "y"} <= keys or bool(point_columns(keys)))
 
 
 def read_outline_table(table: Table, images: ImageFinder, progress: Progress) -> Found:
@@ -63,7 +72,10 @@ class _Builder:
             words = {draft.cells[place] for draft in gatherer.drafts.values()}
             if all(word.lower() in SOURCES or is_missing(word) for word in words):
                 own.add("source")
-        self._has_source = "source" in own
+        # Only our own export has them all. In another table, `excluded` or `review` is the user's attribute.
+        self._has_review = set(REVIEW_FIELDS) <= set(self._columns)
+        own.update(REVIEW_FIELDS if self._has_review else ())
+        self._has_source, self._is_wide = "source" in own, gatherer.is_wide
         self._attribute_columns = [key for key in self._columns if key not in own]
         self._codes = {
             key
@@ -108,16 +120,19 @@ class _Builder:
         if self._by_seqn:
             cells["subject"] = participant(cells["seqn"])
         level = cells.get("level", "")
-        return mark_corners(
+        shape = mark_corners(
             FoundShape(
                 self._film(cells),
-                draft.outline(),
+                untangled(draft.outline()) if self._is_wide else draft.outline(),
                 cells.get("shape_id"),
                 None if is_missing(level) else normalise_level(level),
                 SOURCES.get(cells["source"].lower(), "imported") if self._has_source else "imported",
                 attributes,
             )
         )
+        if self._has_review:
+            state_review(shape, cells)
+        return shape
 
     def _parse_attributes(self, *cells: str) -> Mapping[str, Value]:
         attributes = {}

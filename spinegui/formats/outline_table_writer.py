@@ -1,15 +1,28 @@
 """Writing shapes as an outline table that imports again unchanged."""
 
+import io
 from collections.abc import Iterable, Iterator, Sequence, Sized
+from itertools import islice
 from pathlib import Path
 
+import numpy as np
+
 from spinegui.errors import ExportError
+from spinegui.formats.atomic import replacing
 from spinegui.formats.cells import column_key
-from spinegui.formats.film_fields import ATTRIBUTE_PREFIX, FILM_FIELDS, VERTEX_NUMBERS, film_fields
-from spinegui.formats.table_writer import DELIMITERS, Row, table_line, write_table, writing_text
+from spinegui.formats.film_fields import (
+    ATTRIBUTE_PREFIX,
+    FILM_FIELDS,
+    REVIEW_FIELDS,
+    VERTEX_NUMBERS,
+    film_fields,
+    review_fields,
+)
+from spinegui.formats.table_writer import DELIMITERS, Row, table_line, write_table
 from spinegui.records import Progress, Shape, no_progress
 
-_COLUMNS = ("shape_id", "x", "y", "film", "image", "level", "source", *FILM_FIELDS)
+_COLUMNS = ("shape_id", "x", "y", "film", "image", "level", "source", *FILM_FIELDS, *REVIEW_FIELDS)
+_SHAPES_AT_ONCE = 500
 
 
 def write_outline_table(
@@ -19,18 +32,31 @@ def write_outline_table(
     columns = [*_COLUMNS, *map(_column_name, attribute_names)]
     described = _described(shapes, attribute_names, f"Writing {path.name}", progress)
     if delimiter := DELIMITERS.get(path.suffix.lower()):
-        with writing_text(path) as file:
-            file.write(table_line(columns, delimiter))
-            # All but x and y are the same in a shape's rows, and are formatted once.
-            for shape, rest in described:
-                start, end = table_line([shape.id], delimiter)[:-1], table_line(rest, delimiter)
-                rows = (delimiter.join((start, repr(x), repr(y), end)) for x, y in shape.outline.tolist())
-                file.write("".join(rows))
+        with replacing(path) as draft, draft.open("wb") as file:
+            file.write(table_line(columns, delimiter).encode(errors="replace"))
+            while some := list(islice(described, _SHAPES_AT_ONCE)):
+                file.write(_lines(some, delimiter))
     elif path.suffix.lower() == ".xlsx":
         cells = ((shape.id, *point, *rest) for shape, rest in described for point in shape.outline.tolist())
         write_table(path, columns, cells)
     else:
         raise ExportError(f"The name of an outline table ends in .csv, .tsv or .xlsx, unlike {path.name}.")
+
+
+def _lines(described: list[tuple[Shape, Row]], delimiter: str) -> bytes:
+    """All but x and y are the same in a shape's rows, and are formatted once. polars spells the numbers."""
+    import polars as pl
+
+    def cells(row: Row) -> str:
+        return table_line(row, delimiter)[:-1].encode(errors="replace").decode()
+
+    points = np.concatenate([shape.outline for shape, _ in described])
+    owners = np.repeat(np.arange(len(described)), [len(shape.outline) for shape, _ in described])
+    starts = pl.Series([cells([shape.id]) for shape, _ in described])
+    ends = pl.Series([cells(rest) for _, rest in described])
+    rows = pl.DataFrame({"start": starts[owners], "x": points[:, 0], "y": points[:, 1], "end": ends[owners]})
+    rows.write_csv(content := io.BytesIO(), include_header=False, separator=delimiter, quote_style="never")
+    return content.getvalue()
 
 
 def _described(
@@ -43,7 +69,15 @@ def _described(
             progress(stage, done, total)
         film = shape.film
         own = film.id, film.image.name if film.image else None, shape.level, shape.source
-        yield shape, (*own, *film_fields(film).values(), *map(shape.attributes.get, attribute_names))
+        yield (
+            shape,
+            (
+                *own,
+                *film_fields(film).values(),
+                *review_fields(shape),
+                *map(shape.attributes.get, attribute_names),
+            ),
+        )
 
 
 def _column_name(attribute: str) -> str:

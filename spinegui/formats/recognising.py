@@ -6,13 +6,14 @@ from functools import partial
 from pathlib import Path
 
 from spinegui.errors import InputError, LimitError
-from spinegui.formats import coco, labelme, yolo
+from spinegui.formats import coco, cvat, foreign, labelme, own_exports, roboflow, slicer, via, yolo
 from spinegui.formats.found import Found
 from spinegui.formats.image_finder import ImageFinder
-from spinegui.formats.text import TextFile
+from spinegui.formats.text import TextFile, first_bytes
 from spinegui.records import Note, Progress
 
-_UNKNOWN = "It is not an image, an outline table, an NHANES table, or a LabelMe, COCO or YOLO file."
+_TOOLS = "LabelMe, COCO, YOLO, VIA, CVAT or 3D Slicer"
+_UNKNOWN = f"It is not an image, an outline table, an NHANES table, or a {_TOOLS} file."
 _OUR_ENDINGS = {".csv", ".tsv", ".xlsx", ".xpt", ".json"}
 _IMAGE_ENDINGS = {".dcm", ".png", ".jpg", ".jpeg", ".tif", ".tiff"}
 
@@ -33,12 +34,26 @@ def _done(found: Found, scope: Hashable = None) -> list[Reading]:
 class Recogniser:
     def __init__(self, images: ImageFinder, encoding: str | None) -> None:
         self._images, self._encoding = images, encoding
-        self._yolo = yolo.YoloReader(images)
+        self._yolo = yolo.YoloReader(images, encoding)
 
     def recognise(self, path: Path, named: bool) -> list[Reading]:
         """`named`: the user chose this very file, so it is a failure if we cannot read it."""
-        file, ending = TextFile(path, self._encoding), path.suffix.lower()
+        file = TextFile(path, self._encoding)
+        outcome = self._choose(file, named)
+        if isinstance(outcome, list):
+            return outcome + _done(Found(notes=file.notes)) if file.notes else outcome
+        # A wildcard names our exports too, and they are no fault.
+        is_fault = named and outcome != own_exports.CAUSE
+        return _done(Found(notes=[Note("refused" if is_fault else "passed over", str(path), outcome)]))
+
+    def _choose(self, file: TextFile, named: bool) -> list[Reading] | str:
+        """The readings, or why the file is of no use."""
+        path, ending = file.path, file.path.suffix.lower()
+        if path in self._images.exported:
+            return own_exports.CAUSE
         try:
+            if cause := foreign.foreign_file(first_bytes(path, 512)):
+                return cause
             start = file.start(4096).lstrip()
         except InputError:
             # Any binary file fails as text; the table reader says more if it is one of its own.
@@ -46,16 +61,18 @@ class Recogniser:
         if not start and ending in _OUR_ENDINGS | _IMAGE_ENDINGS:
             raise InputError("The file is empty.")
         if ending == ".json" or (start.startswith("{") and start[1:].lstrip().startswith('"')):
-            outcome = self._json(file, named or ending == ".json")
-        elif path.name in yolo.CLASS_FILES:
-            outcome = "It only names the levels of the YOLO labels in its folder."
-        elif yolo.is_yolo(start):
-            outcome = _done(self._yolo.read(path))
-        else:
-            outcome = self._table(file, named or not _OUR_ENDINGS.isdisjoint(map(str.lower, path.suffixes)))
-        if isinstance(outcome, list):
-            return outcome + _done(Found(notes=file.notes))
-        return _done(Found(notes=[Note("refused" if named else "passed over", str(path), outcome)]))
+            return self._json(file, named or ending == ".json")
+        if yolo.names_classes(path, start):
+            return "It only names the levels of the YOLO labels in its folder."
+        if path.name == roboflow.README:
+            return "It only says how Roboflow made the export in its folder."
+        if cvat.is_cvat(start):
+            return [Reading(partial(cvat.read_cvat, file, self._images))]
+        if slicer.is_fcsv(start):
+            return _done(slicer.read_fcsv(file, self._images), path.parent)
+        if yolo.is_yolo(start):
+            return _done(self._yolo.read(file))
+        return self._table(file, named or not _OUR_ENDINGS.isdisjoint(map(str.lower, path.suffixes)))
 
     def _json(self, file: TextFile, expected: bool) -> list[Reading] | str:
         path = file.path
@@ -69,11 +86,18 @@ class Recogniser:
             return _done(labelme.read_labelme(path, document, self._images))
         if coco.is_coco(document):
             return [Reading(partial(coco.read_coco, path, document, self._images))]
-        return "It is JSON, but neither a LabelMe nor a COCO file."
+        if via.is_via(document):
+            return [Reading(partial(via.read_via, path, document, self._images), path.parent)]
+        if slicer.is_markups(document):
+            return _done(slicer.read_markups(path, document, self._images), path.parent)
+        if own_exports.is_report(document):
+            return own_exports.CAUSE
+        return foreign.foreign_json(document) or f"It is JSON, but not a {_TOOLS} file."
 
     def _table(self, file: TextFile, expected: bool) -> list[Reading] | str:
         """A reading for each sheet, or why the file is of no use."""
-        from spinegui.formats import buu, metadata, nhanes, outline_table
+        from spinegui.formats import buu, metadata, nhanes, outline_table, point_table
+        from spinegui.formats.point_columns import point_columns
         from spinegui.formats.tables import find_tables, open_sheets
 
         path = file.path
@@ -83,16 +107,27 @@ class Recogniser:
             if expected or isinstance(error, LimitError):
                 raise
             return _UNKNOWN
+        if not sheets and first_bytes(path, 2) == b"PK":
+            return foreign.ZIP
         if tables := find_tables(path, sheets, nhanes.is_outlines):
             return [reading for table in tables for reading in _done(nhanes.read_outlines(table), "NHANES")]
-        if tables := find_tables(path, sheets, outline_table.is_header):
-            read = outline_table.read_outline_table
-            return [Reading(partial(read, table, self._images), path.parent) for table in tables]
+        # An outline table may have attributes of any name, but no report has both its x and its y.
+        if find_tables(
+            path, sheets, lambda keys: own_exports.is_report_header(keys) and not keys >= {"x", "y"}
+        ):
+            return own_exports.CAUSE
+        for is_header, read in (
+            (outline_table.is_header, outline_table.read_outline_table),
+            (point_table.is_header, point_table.read_point_table),
+            (via.is_header, via.read_via_table),
+        ):
+            if tables := find_tables(path, sheets, is_header):
+                return [Reading(partial(read, table, self._images), path.parent) for table in tables]
         if tables := find_tables(path, sheets, nhanes.is_demographics):
             return _done(Found(metadata=[nhanes.read_demographics(table) for table in tables]))
         if rows := buu.endplate_rows(sheets):
             return _done(buu.read_buu(path, rows, self._images))
-        if find_tables(path, sheets, lambda keys: {"x", "y"} <= keys):
+        if find_tables(path, sheets, lambda keys: {"x", "y"} <= keys or bool(point_columns(keys))):
             raise InputError(
                 "The table has x and y but no column shape_id, which tells one outline from the next."
             )

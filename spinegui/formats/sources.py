@@ -7,11 +7,14 @@ from typing import TypeVar
 
 from spinegui.errors import InputError
 from spinegui.formats.found import Found, FoundFilm
+from spinegui.formats.fractions import scale_fractions
 from spinegui.formats.image_finder import ImageFinder
+from spinegui.formats.labels import judge_labels
 from spinegui.formats.masks import read_mask
 from spinegui.formats.merging import Merger
 from spinegui.formats.names import film_name, is_buu_front_view, is_named_as_mask
 from spinegui.formats.recognising import Reading, Recogniser
+from spinegui.formats.roboflow import know_copies
 from spinegui.formats.text import check_encoding
 from spinegui.formats.walking import list_files
 from spinegui.imaging.probing import ImageInfo
@@ -52,7 +55,10 @@ def read_sources(
         for reading in readings:
             before = len(merger.found.shapes), len(merger.found.metadata)
             try:
-                merger.add(reading.finish(progress), reading.scope)
+                part = reading.finish(progress)
+                judge_labels(part)
+                scale_fractions(part)
+                merger.add(part, reading.scope)
             except InputError as error:
                 notes.append(Note("refused", str(path), str(error)))
             if before != (len(merger.found.shapes), len(merger.found.metadata)):
@@ -62,7 +68,9 @@ def read_sources(
     merger.join_namesakes()
     merger.leave_out({film: cause for film in merger.found.films if (cause := _unfit(film))})
     merger.drop_copies()
+    merger.drop_coded_twins()
     merger.prefer_outlines()
+    know_copies(merger.found)
     notes += _missing_images(merger.found.films)
     notes += [
         Note("remark", str(film.image or film.origin), _BURNED_IN)
@@ -100,6 +108,8 @@ def _add_pictures(
     # Masks that are named so go first, and claim their images before those are judged.
     for named in (True, False):
         paths = [path for path in pictures if path not in merger.images and is_named_as_mask(path) == named]
+        # Of Pascal VOC's two masks of an image, this one keeps bodies that touch apart.
+        paths.sort(key=lambda path: path.parent.name != "SegmentationObject")
         for path, mask in _each(
             progress,
             merger.found.notes,
@@ -113,7 +123,7 @@ def _add_pictures(
                 cause = "Another file has the outlines of this mask's image."
                 merger.found.notes.append(Note("passed over", str(path), cause))
             else:
-                merger.add(mask)
+                merger.add_mask(mask)
                 merger.found.files.append(path)
     for path in bare:
         if path not in merger.images:

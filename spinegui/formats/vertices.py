@@ -43,6 +43,48 @@ def as_flat_outline(values: Any) -> Array:
     return as_points(list(zip(values[::2], values[1::2], strict=True)))
 
 
+def as_keypoints(values: list[Any], step: int) -> Array:
+    """(n, 2) from a list of x, y and, if `step` is 3, visibility. NaN for a point that was not placed."""
+    if len(values) % step:
+        raise InputError("its keypoints are not all an x, a y and a visibility.")
+    if len(values) > step * MAX_VERTICES:
+        check_count(len(values) // step)
+    points = as_points(list(zip(values[::step], values[1::step], strict=True)))
+    hidden = as_points([[flag, flag] for flag in values[2::3]])[:, 0] == 0 if step == 3 else False
+    points[hidden | ~points.any(axis=1)] = np.nan
+    return points
+
+
+def signed_area(ring: Array) -> float:
+    x, y = ring.T
+    with np.errstate(all="ignore"):
+        return float(x @ np.roll(y, -1) - y @ np.roll(x, -1)) / 2
+
+
+def area(ring: Array) -> float:
+    return abs(signed_area(ring))
+
+
+def is_box(outline: Array) -> bool:
+    """Whether it is an upright rectangle, as exporters write for a mark that has no outline."""
+    if len(outline) > 5:
+        return False
+    corners = set(map(tuple, outline.tolist()))
+    return len(corners) == 4 and all(len(set(side)) == 2 for side in zip(*corners, strict=True))
+
+
+def by_angle(points: Array) -> Array:
+    """Clockwise on screen round their middle, from the left."""
+    return points[np.argsort(np.arctan2(*(points - points.mean(axis=0)).T[::-1]))]
+
+
+def untangled(points: Array) -> Array:
+    """A few landmarks in ring order, if they were listed otherwise: one endplate after the other, say."""
+    import shapely
+
+    return points if not 4 < len(points) <= 12 or shapely.LinearRing(points).is_simple else by_angle(points)
+
+
 def mark_corners(shape: FoundShape) -> FoundShape:
     """An imported outline of four distinct vertices becomes `corners only`, in ring order."""
     if shape.source in ("imported", "corners only") and len(shape.outline) <= 10:

@@ -8,12 +8,12 @@ import numpy as np
 
 from spinegui.collection import Collection
 from spinegui.collection.disclosure import Disclosure
-from spinegui.errors import ExportError
+from spinegui.errors import ExportError, InputError
 from spinegui.formats.labelme_writer import write_labelme
 from spinegui.formats.outline_table_writer import write_outline_table
 from spinegui.formats.table_writer import ENDINGS, Row, write_table
 from spinegui.progress import watched
-from spinegui.records import Film, Progress, Shape, no_progress
+from spinegui.records import Array, Film, Progress, Shape, no_progress
 from spinegui.reports.grades import grade_table
 from spinegui.reports.results import distinct_names
 from spinegui.reports.targets import check_target, clear_folder
@@ -54,7 +54,7 @@ def export_shapes(
         clear_folder(
             path, {shown.id(film.id) for film in collection.films() if film.levels} if coded else None
         )
-        _export_labelme(collection, path, shown, progress)
+        return _export_labelme(collection, path, shown, progress) or shown.notice
     return shown.notice
 
 
@@ -68,18 +68,31 @@ def _stated_attributes(collection: Collection) -> list[str]:
     return [name for name in collection.catalogue().attribute_names if name not in by_rater]
 
 
-def _export_labelme(collection: Collection, folder: Path, shown: Disclosure, progress: Progress) -> None:
+def _export_labelme(collection: Collection, folder: Path, shown: Disclosure, progress: Progress) -> str:
+    """Returns a sentence on the films whose image could not be read, or nothing."""
+    from spinegui.imaging.display import render
+
     stored_ids: dict[str, str] = {}
+    unread: list[str] = []
 
     def shapes() -> Iterator[Shape]:
-        for shape in _watched(collection, progress):
+        for shape in watched(
+            collection.shapes(), "Exporting shapes", progress, every=1, total=len(collection)
+        ):
             stored_ids[shown.id(shape.film.id)] = shape.film.id
             yield shown.shape(shape)
 
-    def size(film: Film) -> tuple[int, int] | None:
-        return collection.images.size(stored_ids[film.id])
+    def picture(film: Film) -> Array | None:
+        try:
+            radiograph = collection.images.read(stored_ids[film.id]) if film.has_image else None
+        except InputError:
+            unread.append(film.id)
+            return None
+        return render(radiograph.pixels, radiograph.default_window) if radiograph else None
 
-    write_labelme(folder, shapes(), size)
+    write_labelme(folder, shapes(), picture)
+    more = f" and {len(unread) - 1:,} more" if len(unread) > 1 else ""
+    return f"The picture is blank where the image could not be read: {unread[0]}{more}." if unread else ""
 
 
 def _shape_table(

@@ -14,6 +14,16 @@ from spinegui.formats.sources import read_sources
 BODY = [[10.5, 20.25], [30.125, 22.0], [50.0, 19.5], [52.75, 45.0], [9.0, 47.5]]
 CORNERS = [[10.0, 20.0], [50.0, 18.0], [52.0, 45.0], [9.0, 47.0]]
 
+TWO_CORNERS = {
+    "L3": [[130, 90], [255, 88], [257, 172], [128, 170]],
+    "L4": [[126, 205], [258, 203], [262, 292], [124, 290]],
+}
+TWO_OUTLINES = {
+    "L3": [[130, 90], [190, 96], [255, 88], [248, 130], [257, 172], [190, 165], [128, 170], [133, 130]],
+    "L4": [[126, 205], [190, 211], [258, 203], [250, 248], [262, 292], [190, 284], [124, 290], [130, 248]],
+}
+"""Both on `film_picture`."""
+
 
 def read(*paths):
     return read_sources(paths)
@@ -67,6 +77,20 @@ def noise(width=80, height=60):
 
 def radiograph(path, width=80, height=60):
     return write(path, image_bytes(noise(width, height), "JPEG" if path.suffix == ".jpg" else "PNG"))
+
+
+def film_picture(path):
+    return radiograph(path, 320, 400)
+
+
+def assert_bodies(found, bodies, levels=True):
+    """One film, on its picture, with these outlines from the top down."""
+    assert not causes(found, "refused")
+    assert [film.image is not None for film in found.films] == [True]
+    assert [shape.level for shape in found.shapes] == (list(bodies) if levels else [None] * len(bodies))
+    for shape, outline in zip(found.shapes, bodies.values(), strict=True):
+        assert shape.source == ("corners only" if len(outline) == 4 else "imported")
+        np.testing.assert_allclose(shape.outline, outline, atol=0.01)
 
 
 def dicom(path, preamble=True, pixels=True, **tags):

@@ -13,10 +13,11 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from spinegui.errors import InputError
 from spinegui.formats.metadata import read_metadata
 from spinegui.records import MAX_VERTICES
-from tests.formats.files import csv_text, image_bytes, mark, radiograph, read, write
+from tests.formats.files import CORNERS, csv_text, image_bytes, mark, radiograph, read, write
 from tests.formats.test_data_sets import ENDPLATES, FLAT, PACKED, POLYGON
 from tests.formats.test_nhanes import level_table, save
 from tests.formats.test_tables import SAVED
+from tests.formats.test_tools import VIA
 
 COLUMNS = [
     "film",
@@ -66,6 +67,23 @@ DOCUMENTS = [
             for segmentation in ([FLAT], {"size": [60, 80], "counts": PACKED})
         ],
     },
+    {
+        "images": [{"id": 1, "file_name": "a.png"}],
+        "categories": [{"id": 1, "name": "spine", "keypoints": ["L3TF", "L3TB", "L3BF", "L3BB"]}],
+        "annotations": [
+            {"image_id": 1, "category_id": 1, "keypoints": points, "attributes": {"facing": "left"}}
+            for points in ([9, 1, 2, 1, 1, 2, 9, 8, 2, 1, 8, 2], CORNERS)
+        ],
+    },
+    {"shapes": [mark("a", [point], "point", group_id=1) for point in CORNERS] + [mark(kind="points")]},
+    {
+        "markups": [
+            {"type": kind, "name": "L3", "controlPoints": [{"position": [*point, 0]} for point in CORNERS]}
+            for kind in ("ClosedCurve", "Fiducial")
+        ]
+    },
+    VIA["project"],
+    VIA["version 3"],
 ]
 
 
@@ -117,9 +135,9 @@ def places(value):
         yield from places(value[key])
 
 
-@settings(max_examples=300)
+@settings(max_examples=400)
 @given(st.sampled_from(DOCUMENTS), st.data(), JSON)
-def test_any_value_anywhere_in_labelme_or_coco(folder, document, data, value):
+def test_any_value_anywhere_in_an_annotation(folder, document, data, value):
     document = copy.deepcopy(document)
     choices = list(places(document))
     parent, key = choices[data.draw(st.integers(0, len(choices) - 1))]
@@ -130,6 +148,14 @@ def test_any_value_anywhere_in_labelme_or_coco(folder, document, data, value):
 @pytest.fixture(scope="module")
 def samples(folder):
     texts = [SAVED["clean"], csv_text(ENDPLATES), f"0 {POLYGON}\n1 {POLYGON}", level_table("L3").write_csv()]
+    texts += [
+        VIA["table"],
+        "image,level,x1,y1,x2,y2,x3,y3,x4,y4,x5,y5\na.png,L3,1,1,5,2,9,1,9,9,1,9",
+        "image,x1,y1,x2,y2,x3,y3,x4,y4\na.png,1,1,9,1,9,9,1,9",
+        "0 .5 .5 .2 .2 .4 .4 2 .6 .4 2 .6 .6 2 .4 .6 2",
+        "# Markups fiducial file version = 4.11\n" + "1,1,1,0\n2,9,1,0\n3,9,9,0\n4,1,9,0",
+        '<annotations><image name="a.png"><points points="1,1;9,1;9,9;1,9"/></image></annotations>',
+    ]
     binary = [SAVED[way] for way in ("xlsx", "gzip", "xz", "utf-16")]
     return [*map(str.encode, texts), *binary, save(level_table("L3"), folder / "t.xpt").read_bytes()]
 

@@ -31,10 +31,10 @@ def coco(tmp_path, *segmentations, iscrowd=0):
 
 
 def test_coco_takes_the_body_among_several_parts(tmp_path):
-    found = coco(tmp_path, [[1, 1, 2, 2], [1, 1, 2, 1, 3, 1, 3, 2, 2, 2, 1, 2], FLAT], [])
+    found = coco(tmp_path, [[1, 1, 2, 2], [1, 1, 2, 1, 3, 1, 3, 2, 2, 2, 1, 2], FLAT], [], [[]])
     assert [(s.level, s.outline.tolist()) for s in found.shapes] == [("L3", BODY)]
     assert [film.image for film in found.films] == [tmp_path / "train" / "a.png"]
-    assert "1 box" in causes(found, "passed over")[0]
+    assert "2 box" in causes(found, "passed over")[0]
 
 
 @pytest.mark.parametrize("iscrowd", [0, 1])
@@ -91,11 +91,14 @@ def test_a_bad_yolo_row(tmp_path):
     assert "a.txt: In row 2" in causes(found, "refused")[0]
 
 
-def test_yolo_keypoints_are_no_polygons(tmp_path):
-    radiograph(tmp_path / "a.png")
-    write(tmp_path / "a.txt", f"0 {POLYGON}")
-    write(tmp_path / "data.yaml", "kpt_shape: [3, 2]")
-    assert not read(tmp_path).shapes
+def test_yolo_finds_the_data_sets_yaml_under_any_name(tmp_path):
+    radiograph(tmp_path / "images" / "a.png")
+    write(tmp_path / "labels" / "a.txt", f"0 {POLYGON}\n0 .1 .1 .4 .1 .4 .3 .1 .3 .1 .1")
+    write(tmp_path / "spine-seg.yml", "train: images\nnames: {0: L3}")
+    write(tmp_path / "args.yaml", "epochs: [")
+    assert [shape.level for shape in read(tmp_path).shapes] == ["L3"]
+    write(tmp_path / "other.yaml", "train: images\nnames: {0: C3}")
+    assert "differ in other.yaml and spine-seg.yml" in causes(read(tmp_path), "refused")[0]
 
 
 def test_the_real_yolo_export(shared_data):

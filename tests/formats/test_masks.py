@@ -1,9 +1,13 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 import shapely
 from PIL import Image, ImageDraw
+from scipy import ndimage
 from shapely import affinity
 
+from spinegui.formats import mask_outlines, mask_pixels
 from tests.formats.files import causes, image_bytes, labelme, radiograph, read, write
 
 BODIES = [affinity.rotate(shapely.box(40, 20 + 90 * n, 150, 90 + 90 * n), 8 * n) for n in range(3)]
@@ -19,7 +23,7 @@ def labels(bodies=BODIES, size=(200, 300)):
 def palette(pixels):
     image = Image.fromarray(pixels)
     # Colours of one brightness, which a conversion to grey would run together.
-    image.putpalette([0, 0, 0, 100, 0, 0, 0, 51, 0, 0, 0, 255])
+    image.putpalette([0, 0, 0, 100, 0, 0, 0, 51, 0, 0, 0, 255, *[9] * 756])
     return image
 
 
@@ -150,3 +154,78 @@ def test_the_real_mask(shared_data):
     assert collapsed.bounds[2] - collapsed.bounds[0] > 310
     assert all(body.length < 1.03 * body.convex_hull.length for body in bodies)
     assert bodies[0].distance(bodies[1]) > 40
+
+
+@pytest.mark.parametrize(
+    ("image", "mask"),
+    [
+        ("images/img (1).png", "labels/label (1).png"),
+        ("imagesTr/a_0000.png", "labelsTr/a.png"),
+        ("train_images/image7.png", "train_masks/mask7.png"),
+    ],
+)
+def test_a_mask_pairs_with_an_image_that_is_named_as_one(tmp_path, image, mask):
+    write(tmp_path / mask, KINDS["1-bit"])
+    assert "no image was found" in causes(read(tmp_path), "remark")[0]
+    radiograph(tmp_path / image, 200, 300)
+    assert [film.image for film in read(tmp_path).films] == [tmp_path / image]
+
+
+def test_voc_has_each_body_twice_and_a_void_border(tmp_path):
+    radiograph(tmp_path / "JPEGImages" / "a.jpg", 200, 300)
+    border = (labels([body.buffer(4) for body in BODIES]) > 0) & (labels() == 0)
+    for name, pixels in (("Class", WHITE // 255), ("Object", labels())):
+        write(
+            tmp_path / f"Segmentation{name}" / "a.png",
+            image_bytes(palette(np.where(border, np.uint8(255), pixels))),
+        )
+        assert_outlines(read(tmp_path))
+
+
+@pytest.mark.parametrize("values", [[1, 201, 2, 202, 3, 203], [1, 2, 1, 2, 1, 2], [1, 2, 3, 4, 5, 6]])
+def test_discs_go_and_a_collapsed_body_stays(tmp_path, values):
+    edges = [10, 80, 105, 125, 160, 230, 248]
+    pieces = [shapely.box(40, top, 150, bottom) for top, bottom in pairwise(edges)]
+    found = read(
+        write(tmp_path / "a_mask.png", image_bytes(np.array([0, *values], np.uint8)[labels(pieces)]))
+    )
+    assert_outlines(found, pieces[::2])
+
+
+def test_charts_and_hairlines_are_neither_masks_nor_films(tmp_path):
+    for name, ground, ink in (
+        ("colour", "white", "navy"),
+        ("black", "white", "black"),
+        ("dark", "black", "red"),
+    ):
+        chart = Image.new("RGB", (600, 300), ground)
+        for n, top in enumerate((180, 100, 140)):
+            ImageDraw.Draw(chart).rectangle([60 + 170 * n, top, 170 + 170 * n, 280], fill=ink)
+        write(tmp_path / f"{name}.png", image_bytes(chart))
+    for width in (1, 6):
+        lines = Image.new("1", (600, 600))
+        ImageDraw.Draw(lines).line([(300, 20), (290, 300), (240, 580)], fill=1, width=width)
+        write(tmp_path / f"line{width}.png", image_bytes(lines))
+    found = read(tmp_path)
+    assert (found.films, len(causes(found, "passed over"))) == ([], 5)
+
+
+def test_a_film_of_sixteen_greys_is_a_film(tmp_path):
+    shading = ndimage.gaussian_filter(np.pad(WHITE, 150).astype(float), 30)
+    write(tmp_path / "a.png", image_bytes((shading / shading.max() * 15.9).astype(np.uint8) * 17))
+    found = read(tmp_path)
+    assert ([film.image.name for film in found.films], found.shapes) == (["a.png"], [])
+
+
+def test_a_large_labelled_part_is_thinned_out_and_stays_in_place(tmp_path, monkeypatch):
+    monkeypatch.setattr(mask_pixels, "_MOST_PIXELS", 200_000)
+    bodies = [affinity.scale(body, 6, 6, origin=(0, 0)) for body in BODIES[1:]]
+    assert_outlines(
+        read(write(tmp_path / "a.png", image_bytes(labels(bodies, (1200, 1800))))), bodies, within=8
+    )
+
+
+@pytest.mark.parametrize("radius", [0.5, 1.5, 2.0, 7.3, 60])
+def test_growing_a_mask_is_a_distance_transform(radius):
+    mask = np.random.default_rng(0).random((40, 30)) > 0.99
+    assert np.array_equal(mask_outlines._grown(mask, radius), ndimage.distance_transform_edt(~mask) <= radius)

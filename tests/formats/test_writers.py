@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from spinegui.errors import Cancelled, ExportError
 from spinegui.formats.atomic import replacing
@@ -14,8 +15,9 @@ from spinegui.formats.labelme_writer import write_labelme
 from spinegui.formats.outline_table_writer import write_outline_table
 from spinegui.formats.table_writer import table_text, write_table
 from spinegui.formats.tables import read_rows
+from spinegui.imaging.probing import fingerprint
 from spinegui.records import Film, Shape
-from tests.formats.files import CORNERS, causes, labelme, read, write
+from tests.formats.files import CORNERS, causes, labelme, noise, radiograph, read, write
 
 TEXTS = [
     "=1+1",
@@ -41,10 +43,28 @@ FILM = Film(
     turns=3,
 )
 OUTLINE = np.random.default_rng(0).uniform(-50, 3000, (40, 2))
-ATTRIBUTES = {"Age": 61, "bmd": -1.125, "note": "=1+1", "source": "ward", "X": 2, "point": 1, "grade": "none"}
+ATTRIBUTES = {
+    "Age": 61,
+    "bmd": -1.125,
+    "note": "=1+1",
+    "source": "ward",
+    "X": 2,
+    "point": 1,
+    "grade": "none",
+    "review": "x",
+}
 SHAPES = [
-    Shape("=a", FILM, "L3", "traced", OUTLINE, OUTLINE[:9], ATTRIBUTES),
-    Shape("007", FILM, None, "corners only", np.array(CORNERS), OUTLINE[:9]),
+    Shape("=a", FILM, "L3", "traced", OUTLINE, OUTLINE[:9], ATTRIBUTES, frozenset({3, 8}), "screw"),
+    Shape(
+        "007",
+        FILM,
+        None,
+        "corners only",
+        np.array(CORNERS),
+        OUTLINE[:9],
+        review="doubtful",
+        reason="Flat, =1",
+    ),
     Shape("7", Film("../con: A", "s"), "Disc", "drawn", np.array(CORNERS), OUTLINE[:9], {"bmd": 1.234}),
     Shape("b", Film("nul", "s", "right", spacing=(1.0, 2.0)), "T4", "NHANES DXA", OUTLINE + 1, OUTLINE[:9]),
 ]
@@ -58,6 +78,8 @@ def assert_unchanged(found):
     for shape in SHAPES:
         new, film = again[shape.id], shape.film
         assert (new.level, new.source, new.attributes) == (shape.level, shape.source, shape.attributes)
+        assert (new.review, new.doubt, new.excluded) == (shape.review, shape.reason, shape.excluded)
+        assert new.corrected == {number: tuple(shape.landmarks[number - 1]) for number in shape.corrected}
         assert np.array_equal(new.outline, shape.outline)
         assert (new.film.name, new.film.subject, new.film.facing) == (film.id, film.subject, film.facing)
         assert (new.film.spacing or (1, 1), new.film.unit or "px") == (film.spacing, film.unit)
@@ -74,11 +96,63 @@ def test_an_outline_table_imports_again_unchanged(tmp_path, ending):
 
 def test_labelme_files_import_again_unchanged(tmp_path):
     for _ in range(2):
-        write_labelme(tmp_path / "out", iter(SHAPES), lambda film: (80, 60) if film.image else None)
-    files = sorted(path for path in tmp_path.rglob("*") if path.name != "out")
+        write_labelme(tmp_path / "out", iter(SHAPES), lambda film: noise() if film.image else None)
+    files = sorted((tmp_path / "out").glob("*.json"))
+    assert len(list(tmp_path.rglob("*.*"))) == 2 * len(files)
     assert [path.name for path in files] == ["_._CON_ a.json", "_._con_ A_2.json", "_nul.json"]
     assert not any("Doe" in path.read_text() for path in files)
     assert_unchanged(read(tmp_path))
+
+
+def test_each_labelme_file_opens_on_its_own_picture(tmp_path):
+    films = [Film(name, name, image=Path(name, "IM0001.dcm")) for name in "ab"] + [Film("c", "c")]
+    pictures = {"a": noise(80, 60), "b": noise(50, 70)}
+    shapes = [replace(SHAPES[0], film=film) for film in films]
+    write_labelme(tmp_path, shapes, lambda film: pictures.get(film.id))
+    for name in "abc":
+        document = json.loads((tmp_path / f"{name}.json").read_text())
+        pixels = np.asarray(Image.open(tmp_path / document["imagePath"]))
+        if name in pictures:
+            assert np.array_equal(pixels, pictures[name])
+            assert (document["imageHeight"], document["imageWidth"]) == pixels.shape
+        else:
+            assert not pixels.any()
+            assert (OUTLINE.max(axis=0) < pixels.shape[::-1]).all()
+    assert [film.info for film in read(tmp_path).films] == [None] * 3
+    assert {path.stat().st_mode for path in tmp_path.iterdir()} == {write(tmp_path / "x", "").stat().st_mode}
+
+
+def test_a_users_picture_is_never_replaced_by_labelmes(tmp_path):
+    content = radiograph(tmp_path / "a.png").read_bytes()
+    film = Film("a", "a", image=tmp_path / "a.png", fingerprint=fingerprint(content))
+    write_labelme(tmp_path, [replace(SHAPES[0], film=film)], lambda film: noise())
+    assert read(tmp_path).films[0].image == film.image
+    with pytest.raises(ExportError, match=r"a\.png is not from an export"):
+        write_labelme(tmp_path, [replace(SHAPES[0], film=Film("a", "a"))], lambda film: None)
+    assert film.image.read_bytes() == content
+
+
+def test_a_labelme_file_that_is_held_leaves_the_earlier_export_whole(tmp_path, monkeypatch):
+    shapes = [replace(SHAPES[0], film=Film(name, name)) for name in "abc"]
+    write_labelme(tmp_path, shapes, lambda film: None)
+    before, move = {path: path.read_bytes() for path in tmp_path.iterdir()}, Path.replace
+
+    def held(source, target):
+        if Path(target).name == "b.json":
+            raise PermissionError(errno.EACCES, "Access is denied")
+        return move(source, target)
+
+    monkeypatch.setattr(Path, "replace", held)
+    with pytest.raises(ExportError, match="another program"):
+        write_labelme(tmp_path, [replace(shape, level="T1") for shape in shapes], lambda film: noise())
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_landmark_does_not_outlast_the_moving_of_its_outline(tmp_path):
+    write_labelme(tmp_path, [replace(SHAPES[0], film=Film("a", "a"))], lambda film: None)
+    document = json.loads((tmp_path / "a.json").read_text())
+    document["shapes"][0]["points"] = (OUTLINE + 9000).tolist()
+    assert read(write(tmp_path / "a.json", json.dumps(document))).shapes[0].corrected == {}
 
 
 def test_labelme_files_with_work_in_them_are_never_overwritten(tmp_path):

@@ -8,7 +8,7 @@ from spinegui.collection.importing.plan import Plan, PlannedFilm
 from spinegui.collection.upright import upright_rings
 from spinegui.errors import InputError
 from spinegui.geometry.facing import guess_facing
-from spinegui.records import Facing, Progress, no_progress
+from spinegui.records import Facing, Progress, no_progress, opposite
 
 FacingChoice = Facing | Literal["auto"] | None
 
@@ -38,11 +38,24 @@ def fill_facing(plan: Plan, choice: FacingChoice, progress: Progress = no_progre
             _guess(piece)
             done += len(piece)
     elif choice:
+        _face_mirrored([film for film in plan.without_facing if film.found.maybe_mirrored], choice)
         for film in plan.films:
             if film.facing is None:
                 film.facing, film.facing_from = choice, "user"
             elif film.facing_from == "collection" and not (film.found.info and film.found.info.facing):
                 film.asked = film.as_turned(choice)
+
+
+def _face_mirrored(films: Sequence[PlannedFilm], choice: Facing) -> None:
+    """The user's word is for the originals, and these may be mirrored copies. Only their outlines can tell."""
+    for piece in in_pieces(films):
+        _guess(piece)
+    for film in films:
+        if film.unsure:
+            film.facing = opposite(choice) if film.found.mirror_of else choice
+            film.facing_from, film.unsure = "user", False
+            for shape in film.shapes:
+                shape.doubt = shape.doubt or "Its film may be a mirrored copy. Check the facing."
 
 
 def _guess(films: Sequence[PlannedFilm]) -> None:

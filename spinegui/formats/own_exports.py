@@ -1,0 +1,32 @@
+"""Knowing what spinegui has written, when it turns up among the sources of an import."""
+
+import re
+from typing import Any
+
+from spinegui.formats.json_values import listed, mapping
+
+CAUSE = "It is one of spinegui's own exports."
+
+_REPORTS = (
+    {"rank", "shape_id", "distance"},
+    {"shape_id", "landmark_1_x", "collection"},
+    {"shape_id", "rater", "withdrawn", "collection"},
+    {"spinegui"},
+)
+
+
+def is_report_header(keys: set[str]) -> bool:
+    """Of matches, of one row a shape, of grades or of an evaluation: none holds outlines."""
+    return len(keys) > 1 and any(keys >= columns for columns in _REPORTS)
+
+
+def is_report(document: Any) -> bool:
+    rows = listed(document)
+    return isinstance(mapping(document).get("spinegui"), str) or bool(
+        rows and is_report_header(set(mapping(rows[0])))
+    )
+
+
+def is_coded(shape_id: str | None) -> bool:
+    """Whether this is an id as a coded export writes it."""
+    return shape_id is not None and shape_id.startswith("X") and bool(re.fullmatch("X[0-9a-f]{14}", shape_id))
