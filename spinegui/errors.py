@@ -25,6 +25,10 @@ class CollectionError(SpineError):
     """A collection cannot be opened, read or written."""
 
 
+class DamageError(CollectionError):
+    """A collection's file is not as it was saved."""
+
+
 class ExportError(SpineError):
     """An output file cannot be written."""
 

@@ -354,7 +354,7 @@ def as_list(given: Any) -> list[Any]:
 class Note:
     """One line of an import's report."""
 
-    kind: Literal["repaired", "passed over", "left out", "refused", "remark"]
+    kind: Literal["repaired", "passed over", "left out", "doubtful", "refused", "remark"]
     """Only `refused` makes an import count as failed in part."""
     subject: str
     """The file, film or shape concerned."""

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from spinegui import __version__
-from spinegui.cli import collecting, evaluating, exporting, importing, searching
+from spinegui.cli import collecting, evaluating, exporting, importing, safekeeping, searching
 from spinegui.cli.terminal import failures_as_messages, prepare_streams
 
 
@@ -42,6 +42,7 @@ class _Commands(click.Group):
     commands=[
         importing.import_,
         *collecting.COMMANDS,
+        *safekeeping.COMMANDS,
         *searching.COMMANDS,
         *exporting.COMMANDS,
         *evaluating.COMMANDS,

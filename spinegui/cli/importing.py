@@ -38,7 +38,10 @@ _LONG_LIST = 8
     help="Attributes that join on shape_id, film, image, subject or SEQN. Repeatable.",
 )
 @click.option("--trace", is_flag=True, help="Trace the bone's edge for shapes that are only four corners.")
-@click.option("--replace", is_flag=True, help="Replace the outlines of ids that the collection has already.")
+@click.option(
+    "--replace", is_flag=True, help="Replace the outlines of bodies that the collection has already."
+)
+@click.option("--encoding", metavar="NAME", help="Of text files that are not Unicode, such as gbk or cp1251.")
 @click.option("--verbose", "-v", is_flag=True, help="List all that was repaired or passed over.")
 def import_(
     path: Path,
@@ -47,6 +50,7 @@ def import_(
     metadata: tuple[Path, ...],
     trace: bool,
     replace: bool,
+    encoding: str | None,
     verbose: bool,
 ) -> None:
     """Import files and folders, recognised by their content. COLLECTION is created if need be."""
@@ -54,7 +58,7 @@ def import_(
         raise click.UsageError("Give a COLLECTION, and then a SOURCE to import or a --metadata table.")
     with _opened_or_created(path, may_create=bool(sources)) as study:
         with watching() as progress:
-            plan = study.plan_import(_expanded(sources), facing, metadata, progress)
+            plan = study.plan_import(sources, facing, metadata, progress, encoding)
             report = study.carry_out(plan, trace, replace, progress)
         # The import is safe by now, so it is reported before the index, which may be interrupted.
         for line in _report_lines(report, verbose):
@@ -72,16 +76,6 @@ def import_(
             raise InputError("Nothing was imported: no source holds a film or an outline that can be used.")
 
 
-def _expanded(sources: Sequence[Path]) -> list[Path]:
-    """The shells of Windows leave *.json to the program."""
-    return [
-        path
-        for source in sources
-        for path in ([] if source.exists() or not source.name else sorted(source.parent.glob(source.name)))
-        or [source]
-    ]
-
-
 @contextmanager
 def _opened_or_created(path: Path, may_create: bool) -> Iterator[Collection]:
     """A new collection that nothing came into is removed again."""
@@ -92,7 +86,7 @@ def _opened_or_created(path: Path, may_create: bool) -> Iterator[Collection]:
             f"{path} is a folder. Name the collection first: spinegui import study.spine {path}"
         )
     is_new = may_create and not path.exists()
-    study = Collection.create(path) if is_new else Collection.open(path)
+    study = Collection.create(path) if is_new else _opened(path)
     try:
         yield study
     finally:
@@ -100,6 +94,13 @@ def _opened_or_created(path: Path, may_create: bool) -> Iterator[Collection]:
         study.close()
         if is_unwanted:
             path.unlink()
+
+
+def _opened(path: Path) -> Collection:
+    from spinegui.collection import Collection
+
+    with watching() as progress:
+        return Collection.open(path, progress=progress)
 
 
 def _report_lines(report: ImportReport, verbose: bool) -> Iterator[str]:
@@ -112,6 +113,7 @@ def _report_lines(report: ImportReport, verbose: bool) -> Iterator[str]:
         ("repaired", "Repaired"),
         ("passed over", "Passed over"),
         ("left out", "Left out"),
+        ("doubtful", "Doubtful"),
         ("remark", "Remarks"),
     ):
         if not (notes := by_kind[kind]):

@@ -3,17 +3,23 @@
 import json
 import sqlite3
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
+from spinegui.collection.bones import bones_of
 from spinegui.collection.edits import film_scope, free_id, reorient
 from spinegui.collection.grading import merge_grades, read_grades
 from spinegui.collection.history import History
 from spinegui.collection.images import SCALE_COLUMNS, same_film
+from spinegui.collection.numbering import is_used
+from spinegui.collection.patients import Headers, is_generated_subject, unite_subjects
+from spinegui.collection.places import is_copy, pair_places, place_of
+from spinegui.collection.review import deleted_places
 from spinegui.collection.rows import attributes_text, digest, film_of, film_row, image_columns, pack, unpack
 from spinegui.collection.store import Store, put, update
 from spinegui.collection.upright import renew_landmarks
 from spinegui.errors import InputError
-from spinegui.imaging.probing import probe_image
+from spinegui.imaging.probing import ImageInfo, probe_image
 
 _Row = dict[str, Any]
 
@@ -25,16 +31,25 @@ def adopt_film(store: Store, history: History, source: Store, film_id: str) -> s
         film = dict(film_row(source, film_id))
         shapes = [dict(row) for row in source.select("SELECT * FROM shapes WHERE film = ?", (film_id,))]
         pictures = source.select("SELECT data FROM pictures WHERE film = ?", (film_id,))
+        deleted = deleted_places(source, film_id)
         grades = read_grades(source, [shape["id"] for shape in shapes])
     if image := film_of(film, source.path.parent).image:
         film |= image_columns(store, image)
+    headers, fellows = Headers(store), []
+    if film["patient"]:  # Its code was keyed with the other collection's secret.
+        info = _info(film)
+        film |= headers.columns(info) if info else {"patient": None}
+        fellows = headers.films_of([info] if info else [])
+        if is_generated_subject(film["subject"]):
+            film["subject"] = film_id
     with history.editing("Add film") as edit:
         db, twin = edit.db, same_film(store, film)
         new_id = edit.film = twin["id"] if twin else free_id(film_id, lambda name: store.has("films", name))
         held = [dict(row) for row in store.select("SELECT * FROM shapes WHERE film = ?", (new_id,))]
         twins = _same_shapes(shapes, held)
         ids = _shape_ids(store, shapes, twins, film_id, new_id)
-        edit.watch(film_scope(new_id, film["name"], [*ids.values(), *(row["id"] for row in held)], True))
+        scope = film_scope(new_id, film["name"], [*ids.values(), *(row["id"] for row in held)], True)
+        edit.watch({**scope, ("films", "id"): [new_id, *fellows]})
         if twin:
             _merge_film(store, db, dict(twin), film, bool(held), bool(shapes))
         else:
@@ -43,34 +58,38 @@ def adopt_film(store: Store, history: History, source: Store, film_id: str) -> s
             put(db, "pictures", [{"film": new_id, "data": row[0]} for row in pictures])
         for shape in shapes:
             if old := twins.get(shape["id"]):
-                update(db, "shapes", old["id"], **_merged_shape(old, shape))
+                update(
+                    db,
+                    "shapes",
+                    old["id"],
+                    **_merged_shape(old, shape, bones_of(store, [old["id"]])[old["id"]]),
+                )
             else:
                 put(db, "shapes", [shape | {"id": ids[shape["id"]], "film": new_id}])
         if twin:
             renew_landmarks(store, [new_id])
+        put(db, "deleted_places", [{"film": new_id, **place._asdict()} for place in deleted])
+        unite_subjects(store, db, [new_id])
+        headers.spellings.save(store, db)
         merge_grades(store, [replace(grade, shape=ids[grade.shape]) for grade in grades])
     return new_id
 
 
 def _same_shapes(shapes: list[_Row], held: list[_Row]) -> dict[str, _Row]:
-    """By id, the held shape that each is: one with its outline, or with the outline that it was read with."""
-    twins: dict[str, _Row] = {}
-    for shape in shapes:
-        now = digest(shape["outline"])
-        for old in held:
-            if digest(old["outline"]) in (now, shape["imported"]) or old["imported"] == now:
-                twins.setdefault(shape["id"], old)
-    return twins
+    """By id, the held shape that each is."""
+    ours, theirs = ([place_of(unpack(row["outline"])) for row in rows] for rows in (shapes, held))
+    return {shapes[n]["id"]: held[k] for n, k in pair_places(ours, theirs).items()}
 
 
 def _shape_ids(
     store: Store, shapes: list[_Row], twins: dict[str, _Row], old_film: str, new_film: str
 ) -> dict[str, str]:
+    taken = partial(is_used, store) if store.has("films", new_film) else partial(store.has, "shapes")
     ids = {shape_id: old["id"] for shape_id, old in twins.items()}
     for shape in shapes:
         if (name := shape["id"]) not in ids:
             stem = new_film + name.removeprefix(old_film) if name.startswith(f"{old_film}_") else name
-            ids[name] = free_id(stem, lambda each: each in ids.values() or store.has("shapes", each))
+            ids[name] = free_id(stem, lambda each: each in ids.values() or taken(each))
     return ids
 
 
@@ -94,28 +113,41 @@ def _merge_film(
     update(db, "films", old["id"], **changes)
 
 
+def _info(row: _Row) -> ImageInfo | None:
+    """Of the film's image, if that is still in its place."""
+    image = film_of(row).image
+    info = probe_image(image) if image and image.is_file() else None
+    return info if info and info.fingerprint == row["fingerprint"] else None
+
+
 def _is_calibrated(row: _Row) -> bool:
     """Whether its scale is in millimetres, and is not merely what its image file says."""
-    film = film_of(row)
-    info = probe_image(film.image) if film.image and film.image.is_file() else None
+    film, info = film_of(row), _info(row)
     return film.unit == "mm" and not (info and (info.spacing, info.unit) == (film.spacing, film.unit))
 
 
-def _merged_shape(old: _Row, new: _Row) -> _Row:
-    """Where both have a level, an exclusion or an attribute, the collection's stands."""
+def _merged_shape(old: _Row, new: _Row, bone: str) -> _Row:
+    """The collection's level, exclusion, attributes and outline stand, unless the other is a person's work on them."""
     landmarks = unpack(old["landmarks"]).copy()
     placed = [n for n in range(9) if new["corrected"] >> n & 1]
     landmarks[placed] = unpack(new["landmarks"])[placed]
-    redrawn = new if digest(old["outline"]) == new["imported"] else old
+    is_checked = old["review"] != "checked" and new["review"] == "checked"
+    is_edited = digest(old["outline"]) == new["imported"]
+    is_drawn = new["review"] == "checked" and new["imported"] != digest(new["outline"])
+    if is_drawn and not (is_checked or is_edited or is_copy(unpack(old["outline"]), unpack(new["outline"]))):
+        raise InputError(
+            f"The collection has this film already, and another outline of the body {old['id']}. "
+            "Delete one of the two outlines, and add the film again."
+        )
+    taken = new if is_checked or is_edited else old
     return {
-        "level": old["level"] or new["level"],
+        "level": (new["level"] if is_checked else None) or old["level"] or new["level"],
         "excluded": old["excluded"] or new["excluded"],
         "attributes": _filled(old, new),
         "corrected": old["corrected"] | new["corrected"],
         "landmarks": pack(landmarks),
-        "outline": redrawn["outline"],
-        "source": redrawn["source"],
-    }
+        "bone": old["bone"] if taken is old else bone,
+    } | {name: taken[name] for name in ("outline", "source", "review", "reason", "doubt")}
 
 
 def _filled(old: _Row, new: _Row) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hmac
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -10,27 +9,30 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from spinegui.collection import backups
 from spinegui.collection.edits import Editor
 from spinegui.collection.film_list import FilmEntry, FilmList
 from spinegui.collection.grading import Grades
 from spinegui.collection.history import History
 from spinegui.collection.keys import FIRST
 from spinegui.collection.matches import Match
-from spinegui.collection.migrations import bring_up_to_date
+from spinegui.collection.migrations import create_store, open_store
 from spinegui.collection.results import Result
 from spinegui.collection.review import films_to_outline, films_to_review
-from spinegui.collection.rows import film_of, film_row, read_shape, read_shapes
+from spinegui.collection.rows import code_of, film_of, film_row, read_shape, read_shapes
 from spinegui.collection.saved_queries import SavedQueries
-from spinegui.collection.source_files import is_source
+from spinegui.collection.source_files import is_known, marks_of, note_sources
 from spinegui.collection.store import State, Store, put
 from spinegui.collection.table import ShapeTable
 from spinegui.collection.tables import Tables
 from spinegui.errors import Cancelled, SpineError
 from spinegui.geometry.frames import upright_matrix
 from spinegui.records import (
+    Array,
     Film,
     Method,
     Mode,
+    Note,
     Progress,
     Query,
     Shape,
@@ -49,6 +51,7 @@ if TYPE_CHECKING:
     from spinegui.collection.images import Images
     from spinegui.collection.importing.facing import FacingChoice
     from spinegui.collection.importing.plan import ImportReport, Plan
+    from spinegui.collection.packing import PackReport
     from spinegui.formats.found import Found
 
 AnyPath = str | PathLike[str]
@@ -72,19 +75,12 @@ class Collection:
     @classmethod
     def open(cls, path: AnyPath, *, read_only: bool = False, progress: Progress = no_progress) -> Self:
         """One that an earlier spinegui saved is brought up to date; with `read_only`, a temporary copy is."""
-        store = Store(Path(path), read_only)
-        try:
-            with store.watched(progress):
-                bring_up_to_date(store, progress)
-        except BaseException:
-            store.close()
-            raise
-        return cls(store)
+        return cls(open_store(Path(path), read_only, progress))
 
     @classmethod
     def create(cls, path: AnyPath) -> Self:
         """A new, empty collection. An existing file is never overwritten."""
-        return cls(Store.create(Path(path)))
+        return cls(create_store(Path(path)))
 
     def close(self) -> None:
         self._store.close()
@@ -132,11 +128,11 @@ class Collection:
 
     def coded(self, text: str) -> str:
         """A code for an id: always the same in this collection and its copies, and meaningless without it."""
-        return "X" + hmac.digest(self._secret, text.encode(), "sha256")[:7].hex()
+        return code_of(self._secret, text)
 
     @cached_property
     def _secret(self) -> bytes:
-        return str(self._store.setting("secret")).encode()
+        return self._store.secret
 
     def shape(self, shape_id: str) -> Shape:
         return read_shape(self._store, shape_id)
@@ -185,8 +181,59 @@ class Collection:
             put(db, "models", [{"name": "outlining", "data": data}] if data else [])
 
     def came_from(self, path: AnyPath) -> bool:
-        """Whether this is one of the annotations, masks or tables that were imported."""
-        return is_source(self._store, Path(path))
+        """Whether this is one of the files that were imported, under whatever name it has now."""
+        return is_known(self._store, marks_of(Path(path)))
+
+    def note_source(self, path: AnyPath) -> None:
+        """Remember a file that something was taken from, so that no export takes its place."""
+        with self._store.writing() as db:
+            note_sources(db, marks_of(Path(path)))
+
+    def check(self, progress: Progress = no_progress) -> list[Note]:
+        """What is damaged, by the id of its shape or film. Empty if the collection is sound."""
+        with self._store.watched(progress):
+            return backups.find_damage(self._store, progress)
+
+    def back_up(self, output: AnyPath, progress: Progress = no_progress, *, replace: bool = False) -> None:
+        """Check the collection and copy it, without its images. With `replace`, over an earlier backup."""
+        with self._store.watched(progress):
+            backups.back_up(self._store, Path(output), replace, progress)
+
+    def restore(self, backup: AnyPath, progress: Progress = no_progress) -> Path | None:
+        """Become what a backup holds. Returns the file in which all that was here until now is kept."""
+        kept = self.restore_file(self.path, backup, progress)
+        self._store.reconnect()
+        self.history.done, self.history.undone = [], []
+        vars(self).pop("_secret", None)
+        return kept
+
+    @staticmethod
+    def restore_file(path: AnyPath, backup: AnyPath, progress: Progress = no_progress) -> Path | None:
+        """`restore`, for a collection that is not open, cannot be opened or is gone."""
+        return backups.restore(Path(backup), Path(path), progress)
+
+    def pack(
+        self,
+        output: AnyPath,
+        keep: Iterable[str] = (),
+        progress: Progress = no_progress,
+        *,
+        without_pictures: Iterable[str] = (),
+        replace: bool = False,
+    ) -> PackReport:
+        """Write a collection to send out: coded ids, safe attributes and the pixels around the bodies.
+
+        `keep` names further attributes, and `without_pictures` the films that go as outlines alone.
+        """
+        from spinegui.collection.packing import pack_collection
+
+        return pack_collection(self, self._store, Path(output), keep, without_pictures, replace, progress)
+
+    def pack_pictures(self, progress: Progress = no_progress) -> Iterator[tuple[str, Array]]:
+        """Each film's id with the picture that `pack` would send, as (h, w) uint8, to look for lettering."""
+        from spinegui.collection.packing import pack_pictures
+
+        return pack_pictures(self, self._store, progress)
 
     def film_with_image(self, path: AnyPath) -> str | None:
         """The id of the film that this image file already is, by its content or else by its place."""
@@ -316,11 +363,12 @@ class Collection:
         metadata: AnyPath | Iterable[AnyPath] = (),
         trace: bool = False,
         replace: bool = False,
+        encoding: str | None = None,
         progress: Progress = no_progress,
     ) -> ImportReport:
         """Import files and folders. What cannot be used is listed in the report, and the rest comes in."""
         report = self.carry_out(
-            self.plan_import(sources, facing, metadata, progress), trace, replace, progress
+            self.plan_import(sources, facing, metadata, progress, encoding), trace, replace, progress
         )
         self.prepare_index(progress)
         return report
@@ -339,6 +387,7 @@ class Collection:
         facing: FacingChoice = None,
         metadata: AnyPath | Iterable[AnyPath] = (),
         progress: Progress = no_progress,
+        encoding: str | None = None,
     ) -> Plan:
         """Read the sources and say what importing them would do. The films' facings may then be changed."""
         from spinegui.collection.importing.facing import fill_facing
@@ -346,9 +395,10 @@ class Collection:
         from spinegui.formats.found import Found
         from spinegui.formats.metadata import read_metadata
         from spinegui.formats.sources import read_sources
+        from spinegui.formats.walking import expand
 
-        tables = [read_metadata(path, progress) for path in _paths(metadata)]
-        found = sources if isinstance(sources, Found) else read_sources(_paths(sources), progress)
+        tables = [read_metadata(path, progress, encoding) for path in expand(_paths(metadata))]
+        found = sources if isinstance(sources, Found) else read_sources(_paths(sources), progress, encoding)
         with self._store.watched(progress):
             plan = make_plan(self._store, found, tables, progress)
         fill_facing(plan, facing, progress)

@@ -1,6 +1,7 @@
 """Changes to films and shapes. Each is saved before it returns, and is one step of undo."""
 
 import math
+import operator
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -8,13 +9,15 @@ from itertools import count
 
 import numpy as np
 
+from spinegui.collection.bones import bones_of
 from spinegui.collection.history import History, Scope
 from spinegui.collection.numbering import levels_by_place, new_shape_ids
 from spinegui.collection.places import place_of
-from spinegui.collection.review import save_detection
+from spinegui.collection.review import judge_pose_again, save_detection
 from spinegui.collection.rows import (
     film_of,
     film_row,
+    name_digest,
     new_shape_row,
     no_such_shape,
     pack,
@@ -66,7 +69,8 @@ class Editor:
         elif shape.source != "corners only":
             source = shape.source
         with self._changing("Change outline", shape.film.id) as db:
-            update(db, "shapes", shape_id, outline=pack(outline), source=source)
+            bone = bones_of(self._store, [shape_id])[shape_id]
+            update(db, "shapes", shape_id, outline=pack(outline), source=source, bone=bone)
             self._accept(db, [shape_id])
             renew_landmarks(self._store, [shape.film.id])
             self._check_order(shape_id)
@@ -159,10 +163,15 @@ class Editor:
         with self._changing("Delete film", film_id, whole=True) as db:
             row = film_row(self._store, film_id)
             _delete_shapes(db, self._shape_ids(film_id))
-            put(db, "deleted", [{"kind": "film", "id": row["name"], "imported": row["fingerprint"] or ""}])
+            put(
+                db,
+                "deleted",
+                [{"kind": "film", "id": name_digest(row["name"]), "imported": row["fingerprint"] or ""}],
+            )
             db.execute("DELETE FROM deleted_places WHERE film = ?", (film_id,))
             db.execute("DELETE FROM pictures WHERE film = ?", (film_id,))
             db.execute("DELETE FROM films WHERE id = ?", (film_id,))
+        self._store.has_deleted = True
 
     def set_facing(self, film_id: str, facing: Facing) -> None:
         if facing not in ("left", "right"):
@@ -173,7 +182,7 @@ class Editor:
     def turn(self, film_id: str, quarters: int) -> None:
         """Turn a film clockwise, to bring superior to the top. Half a turn takes the front to the other side."""
         row = film_row(self._store, film_id)
-        turns, facing = (row["turns"] + quarters) % 4, row["facing"]
+        turns, facing = (row["turns"] + operator.index(quarters)) % 4, row["facing"]
         if turns != row["turns"]:
             facing = facing and turned_facing(facing, row["turns"], turns)
             self._reorient("Turn film", film_id, turns=turns, facing=facing)
@@ -275,7 +284,7 @@ def film_scope(film_id: str, name: str, shape_ids: list[str], with_picture: bool
         ("shapes", "film"): [film_id],
         ("deleted_places", "film"): [film_id],
         ("grades", "shape"): shape_ids,
-        ("deleted", "id"): [name, *shape_ids],
+        ("deleted", "id"): [*map(name_digest, [name, *shape_ids])],
     }
 
 
@@ -283,11 +292,12 @@ def reorient(store: Store, db: sqlite3.Connection, film_id: str, **values: objec
     """Change a film's facing or turns. Landmarks placed by hand named other corners then, so they go."""
     update(db, "films", film_id, **values)
     db.execute("UPDATE shapes SET corrected = 0 WHERE film = ? AND corrected", (film_id,))
+    judge_pose_again(store, db, film_id)
     renew_landmarks(store, [film_id])
 
 
 def _delete_shapes(db: sqlite3.Connection, ids: list[str]) -> None:
-    imported = f"SELECT 'shape', id, coalesce(imported, '') FROM shapes WHERE id {IN_LIST}"
-    db.execute(f"INSERT OR REPLACE INTO deleted {imported}", listed(ids))
+    rows = db.execute(f"SELECT id, coalesce(imported, '') FROM shapes WHERE id {IN_LIST}", listed(ids))
+    put(db, "deleted", [{"kind": "shape", "id": name_digest(name), "imported": mark} for name, mark in rows])
     db.execute(f"DELETE FROM grades WHERE shape {IN_LIST}", listed(ids))
     db.execute(f"DELETE FROM shapes WHERE id {IN_LIST}", listed(ids))

@@ -1,14 +1,16 @@
 """Grades: what each rater has said of a shape or of one of its anterior corners."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 
+from spinegui.collection.bones import bones_of, is_same_bone
 from spinegui.collection.history import History
 from spinegui.collection.names import Spellings, own_name
-from spinegui.collection.store import IN_LIST, Store, listed, put
-from spinegui.errors import InputError
+from spinegui.collection.store import IN_LIST, Store, listed, plain, put
+from spinegui.errors import DamageError, InputError
 from spinegui.records import Note, Value
 
 CORNERS = ("superior", "inferior")
@@ -20,6 +22,7 @@ DISPUTED = "disputed"
 DECIDING = " (deciding)"
 """Ends the rater's name on a deciding read, which so stands beside that rater's own and travels in any table."""
 WITHOUT_SEVERITY = ("none", "unreadable")
+_OTHER_BONE = "in this collection that id belongs to another bone than the one that was graded"
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,8 @@ class Grade:
     """ISO 8601 in UTC, as `timestamp` gives it, so that later sorts after earlier."""
 
     def __post_init__(self) -> None:
+        if not (self.value is None or type(self.value) is str):
+            object.__setattr__(self, "value", _storable(self.value))
         if not self.rater.strip() or not self.name.strip():
             raise InputError("A grade needs the name of its rater and of what is graded.")
         if self.corner not in ("", *CORNERS):
@@ -52,13 +57,29 @@ class Grade:
         return own_name(f"{self.corner}_{self.name}" if self.corner else self.name)
 
 
+def _storable(given: object) -> Value | None:
+    """NaN, which is what NumPy and pandas have for a missing value, withdraws a grade as None does."""
+    value = plain(given)
+    if isinstance(value, float) and not math.isinf(value):
+        return None if math.isnan(value) else float(str(given))  # A float32's 0.1 stays 0.1.
+    if isinstance(value, int) and abs(value) < 1 << 63:
+        return int(value)
+    if isinstance(value, str):
+        return str(value)
+    raise InputError(f"A grade is text or a finite number, not {given!r}.")
+
+
 def timestamp(moment: datetime | None = None) -> str:
     return (moment or datetime.now(UTC)).astimezone(UTC).isoformat(timespec="milliseconds")
 
 
 def read_grades(store: Store, shape_ids: Iterable[str] | None = None) -> list[Grade]:
     only, parameters = ("", ()) if shape_ids is None else (f"WHERE shape {IN_LIST}", listed(shape_ids))
-    return [Grade(*row) for row in store.select(f"SELECT * FROM grades {only}", parameters)]
+    rows = store.select(f"SELECT * FROM grades {only}", parameters)
+    try:
+        return [Grade(*row) for row in rows]
+    except InputError as error:
+        raise DamageError(f"A stored grade is damaged. {error} Run spinegui check to see which.") from None
 
 
 def graded_attributes(
@@ -133,6 +154,7 @@ class Grades:
         deciding: bool = False,
     ) -> None:
         """`set`, for any names. A `deciding` read settles what the raters dispute."""
+        shape_ids = [shape_ids] if isinstance(shape_ids, str) else list(shape_ids)
         if deciding and rater.strip():
             rater = rater.strip().removesuffix(DECIDING) + DECIDING
         if corner and values.get("type") in WITHOUT_SEVERITY:
@@ -140,7 +162,14 @@ class Grades:
         now, spellings = timestamp(), Spellings(self._store)
         named = {name.strip() if corner else spellings.of(name.strip()): v for name, v in values.items()}
         grades = [
-            Grade(shape_id, corner, rater.strip(), name, None if value == "" else value, now)
+            Grade(
+                shape_id,
+                corner,
+                rater.strip(),
+                name,
+                None if isinstance(value, str) and not value else value,
+                now,
+            )
             for shape_id in shape_ids
             for name, value in named.items()
         ]
@@ -151,14 +180,28 @@ class Grades:
             put(db, "grades", (asdict(g) for g in grades if g.value is not None or _key(g) in given))
             spellings.save(self._store, db)
 
-    def merge(self, grades: Sequence[Grade]) -> tuple[int, list[Note]]:
-        """Take in a colleague's grades. Of two by one rater, the later stands. Returns how many were new."""
+    def bones(self, shape_ids: Iterable[str]) -> dict[str, str]:
+        """For each shape that exists, a short text by which `merge` in another collection knows the bone."""
+        return bones_of(self._store, shape_ids)
+
+    def merge(
+        self, grades: Sequence[Grade], bones: Mapping[str, str] | None = None
+    ) -> tuple[int, list[Note]]:
+        """Take in a colleague's grades. Of two by one rater, the later stands. Returns how many were new.
+
+        `bones` says, by shape id, which bone was graded. A grade for another than ours is refused.
+        """
         ids = sorted({grade.shape for grade in grades})
         with self._history.recording("Import grades", {("grades", "shape"): ids}):
-            unknown = dict.fromkeys(self._unknown(ids))
-            taken = merge_grades(self._store, [grade for grade in grades if grade.shape not in unknown])
+            ours, theirs = self.bones(ids), bones or {}
+            refused = {i: "no such shape in this collection" for i in ids if i not in ours}
+            refused |= {
+                i: _OTHER_BONE for i in ours if theirs.get(i) and not is_same_bone(ours[i], theirs[i])
+            }
+            grades = [grade for grade in grades if grade.shape not in refused]
+            taken = merge_grades(self._store, grades)
             held = {_key(grade): grade for grade in self.of(ids)}
-        notes = [Note("refused", shape_id, "no such shape in this collection") for shape_id in unknown]
+        notes = [Note("refused", shape_id, cause) for shape_id, cause in refused.items()]
         for grade in grades:
             if (old := held.get(_key(grade))) and old.time == grade.time and old.value != grade.value:
                 cause = f"{grade.rater}'s {grade.attribute} stays {old.value!r}: {grade.value!r} has the same time"

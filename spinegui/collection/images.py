@@ -1,6 +1,5 @@
 """The pictures of a collection's films: reading them, and finding them again after a move."""
 
-import io
 import os
 from collections import defaultdict
 from collections.abc import Mapping
@@ -9,9 +8,8 @@ from pathlib import Path
 from sqlite3 import Row
 from typing import Any
 
-from PIL import Image
-
 from spinegui.collection.history import History
+from spinegui.collection.patients import Headers, save_headers, unite_subjects
 from spinegui.collection.rows import film_of, film_row, image_columns
 from spinegui.collection.store import Store, update
 from spinegui.collection.upright import renew_landmarks
@@ -135,11 +133,28 @@ class Images:
             and [film_row(self._store, film_id)[c] for c in ("fingerprint", *SCALE_COLUMNS)]
             == [None, 1, 1, "px"]
         }
+        headers = Headers(self._store)
+        fellows = headers.films_of(info for _, info in images.values())
         with self._history.recording(
-            label, {("films", "id"): list(images), ("shapes", "film"): unscaled}
+            label, {("films", "id"): [*images, *fellows], ("shapes", "film"): unscaled}
         ) as db:
+            unread = {
+                i: info
+                for i, (_, info) in images.items()
+                if info.patient and film_row(self._store, i)["patient"] is None
+            }
+            save_headers(self._store, db, unread)
             for film_id, (path, info) in images.items():
-                update(db, "films", film_id, **picture_columns(info), **image_columns(self._store, path))
+                update(
+                    db,
+                    "films",
+                    film_id,
+                    embedded=False,
+                    **headers.columns(info),
+                    **image_columns(self._store, path),
+                )
+            headers.spellings.save(self._store, db)
+            unite_subjects(self._store, db, images)
             for film_id, info in unscaled.items():
                 update(
                     db, "films", film_id, **dict(zip(SCALE_COLUMNS, (*info.spacing, info.unit), strict=True))
@@ -155,15 +170,3 @@ def same_film(store: Store, film: Mapping[str, Any]) -> Row | None:
         (film["fingerprint"], film["image"], film["name"]),
     )
     return rows[0] if rows else None
-
-
-def keepable(embedded: bytes) -> bytes:
-    """A picture to keep inside the collection. Of a DICOM file, whose header names the patient, its pixels."""
-    if embedded.startswith((b"\x89PNG", b"\xff\xd8")):
-        return embedded
-    Image.fromarray(read_radiograph(embedded).pixels).save(png := io.BytesIO(), "PNG")
-    return png.getvalue()
-
-
-def picture_columns(info: ImageInfo) -> dict[str, object]:
-    return {"fingerprint": info.fingerprint, "width": info.width, "height": info.height, "embedded": False}

@@ -6,13 +6,20 @@ from itertools import count
 import numpy as np
 
 from spinegui.collection.places import place_of
+from spinegui.collection.rows import name_digest
 from spinegui.collection.store import Store
 from spinegui.collection.upright import upright_rings
 from spinegui.geometry.editing import propose_level
 from spinegui.geometry.frames import upright_matrix
 from spinegui.records import Array, Film, Shape
 
-_USED = "SELECT 1 FROM shapes WHERE id = ?1 UNION ALL SELECT 1 FROM deleted WHERE id = ?1 AND kind = 'shape'"
+
+def is_used(store: Store, shape_id: str) -> bool:
+    """A deleted shape's id is not used again, since grades and marks kept elsewhere may still name it."""
+    statement = (
+        "SELECT 1 FROM shapes WHERE id = ? UNION ALL SELECT 1 FROM deleted WHERE id = ? AND kind = 'shape'"
+    )
+    return bool(store.select(statement, (shape_id, name_digest(shape_id))))
 
 
 def _centres(outlines: Sequence[Array]) -> Array:
@@ -34,17 +41,12 @@ def levels_by_place(film: Film, outlines: Sequence[Array], known: Mapping[int, s
 def new_shape_ids(
     store: Store, film: Film, outlines: Sequence[Array], others: Sequence[Shape], given: Mapping[int, str]
 ) -> list[str]:
-    """`<film>_<n>`, counted from the top, for each outline whose index is not in `given`.
-
-    A deleted shape's id is not used again, since grades and marks kept elsewhere may still name it.
-    """
+    """`<film>_<n>`, counted from the top, for each outline whose index is not in `given`."""
     down = upright_matrix(film)[1]
     heights = _centres([*outlines, *(other.outline for other in others)]) @ down
     ids = dict(given)
     for rank, n in enumerate(heights.argsort().tolist(), 1):
         if n < len(outlines) and n not in ids:
             names = (f"{film.id}_{number}" for number in count(rank))
-            ids[n] = next(
-                name for name in names if name not in ids.values() and not store.select(_USED, (name,))
-            )
+            ids[n] = next(name for name in names if name not in ids.values() and not is_used(store, name))
     return [ids[n] for n in range(len(outlines))]

@@ -11,6 +11,10 @@ _NEAR = 0.4
 """In sides. Even two collapsed neighbours have their centres further apart."""
 _SIZES = 1.8
 """The ratio of sides past which one outline is a part of the other, or holds it."""
+_COPY = 0.015
+"""In sides: how far the extents of two copies of an outline differ on average."""
+_ANGLES = np.arange(8) * np.pi / 8
+_DIRECTIONS = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
 
 
 class Place(NamedTuple):
@@ -23,15 +27,31 @@ class Place(NamedTuple):
 
 def place_of(outline: Array) -> Place:
     """From the outline's extent in eight directions, so that its vertices' order and spacing do not matter."""
-    if not len(outline) or not np.isfinite(outline).all():
+    if not len(outline) or not abs(outline).max() < 1e100:
         return Place(np.nan, np.nan, np.nan)
-    reach = outline @ _DIRECTIONS
-    low, high = reach.min(0), reach.max(0)
+    low, high = _extent(outline)
     x, y = _DIRECTIONS @ (low + high) / len(low)
     return Place(float(x), float(y), float((high - low).mean() * np.pi / 4))
 
 
-_DIRECTIONS = np.array([np.cos(_ANGLES := np.arange(8) * np.pi / 8), np.sin(_ANGLES)])
+def _extent(outline: Array) -> tuple[Array, Array]:
+    reach = outline @ _DIRECTIONS
+    return reach.min(0), reach.max(0)
+
+
+def is_copy(one: Array, other: Array) -> bool:
+    """Whether two outlines are one drawing, rounded, resampled or nudged, and not two of one body."""
+    place = place_of(one)
+    if not np.isfinite(place.side + place_of(other).side):
+        return False
+    apart = abs(np.concatenate(_extent(one)) - np.concatenate(_extent(other)))
+    return bool(apart.mean() <= _COPY * place.side)
+
+
+def are_copies(ones: Sequence[Array], others: Sequence[Array]) -> bool:
+    """Whether most of the shorter list of outlines are copies of outlines in the other."""
+    pairs = pair_places([*map(place_of, ones)], [*map(place_of, others)])
+    return 2 * sum(is_copy(ones[n], others[k]) for n, k in pairs.items()) > min(len(ones), len(others))
 
 
 def pair_places(ones: Sequence[Place], others: Sequence[Place]) -> dict[int, int]:

@@ -6,9 +6,11 @@ from collections.abc import Sequence
 
 from spinegui.collection.numbering import levels_by_place, new_shape_ids
 from spinegui.collection.places import Place, pair_places, place_of
-from spinegui.collection.rows import film_of, film_row, new_shape_row, read_shapes
+from spinegui.collection.rows import film_of, film_row, name_digest, new_shape_row, read_shapes
 from spinegui.collection.store import IN_LIST, Store, listed, put, update
 from spinegui.collection.upright import renew_landmarks, turned_facing, upright_rings
+from spinegui.geometry.judging import judge
+from spinegui.geometry.poses import POSE_CAUSES
 from spinegui.records import LEVELS, DetectedBody, Detection, Shape
 
 NO_FACING = "Nothing says on which side the patient's front lies."
@@ -33,7 +35,7 @@ def films_to_review(store: Store) -> list[str]:
 def save_detection(store: Store, db: sqlite3.Connection, film_id: str, detection: Detection) -> list[str]:
     """Returns the ids of the shapes that it made. One at the place of an earlier detection takes its id."""
     shapes = read_shapes(store, "film", [film_id])
-    stale = _untouched(store, shapes)
+    stale = _untouched(store, film_id, shapes)
     kept = [shape for shape in shapes if shape not in stale]
     db.execute(f"DELETE FROM shapes WHERE id {IN_LIST}", listed(shape.id for shape in stale))
     _orient(store, db, film_id, detection, bool(kept))
@@ -53,10 +55,28 @@ def save_detection(store: Store, db: sqlite3.Connection, film_id: str, detection
         row = new_shape_row(shape_id, film_id, body.outline, level, "detected")
         put(db, "shapes", [row | {"review": review, "reason": reason, "doubt": float(body.doubt)}])
     for old in set(range(len(stale))) - set(earlier.values()):
-        db.execute("INSERT OR IGNORE INTO deleted VALUES ('shape', ?, '')", (stale[old].id,))
+        db.execute("INSERT OR IGNORE INTO deleted VALUES ('shape', ?, '')", (name_digest(stale[old].id),))
     update(db, "films", film_id, outlined=True, reason=None if kept else detection.reason)
     renew_landmarks(store, [film_id])
     return ids
+
+
+def judge_pose_again(store: Store, db: sqlite3.Connection, film_id: str) -> None:
+    """Shapes that were doubtful because their film lay wrongly are judged anew once it has been turned."""
+    shapes = read_shapes(store, "film", [film_id])
+    if not any(shape.reason in POSE_CAUSES for shape in shapes):
+        return
+    cleaned, _, numbers = upright_rings([shape.outline for shape in shapes], [shape.film for shape in shapes])
+    verdicts = judge(cleaned.rings, numbers, [shape.level for shape in shapes])
+    for n, shape in enumerate(shapes):
+        if shape.reason not in POSE_CAUSES:
+            continue
+        if reason := verdicts.doubtful.get(n) or verdicts.passed_over.get(n):
+            update(db, "shapes", shape.id, reason=reason)
+        elif shape.source == "detected":
+            update(db, "shapes", shape.id, review="unchecked", reason=None)
+        else:
+            update(db, "shapes", shape.id, review="checked", reason=None, doubt=None)
 
 
 def deleted_places(store: Store, film_id: str) -> list[Place]:
@@ -64,18 +84,19 @@ def deleted_places(store: Store, film_id: str) -> list[Place]:
     return [Place(*row) for row in rows]
 
 
-def _untouched(store: Store, shapes: Sequence[Shape]) -> list[Shape]:
-    """The detections that nobody has accepted, changed, excluded, graded, marked or saved as a query."""
-    spoken_of = """SELECT 1 FROM shapes WHERE id = ?1 AND (imported NOT NULL OR attributes != '{}')
-        UNION ALL SELECT 1 FROM grades WHERE shape = ?1
-        UNION ALL SELECT 1 FROM queries WHERE instr(query || marks || other_marks, ?2)"""
-    return [
-        shape
-        for shape in shapes
-        if shape.review != "checked"
-        and not shape.excluded
-        and not store.select(spoken_of, (shape.id, json.dumps(shape.id)))
-    ]
+def is_judged(store: Store, shape_id: str) -> bool:
+    """Whether it has a grade, or is the query or a mark of a saved query."""
+    statement = """SELECT 1 FROM grades WHERE shape = ?
+        UNION ALL SELECT 1 FROM queries WHERE instr(query || marks || other_marks, ?)"""
+    return bool(store.select(statement, (shape_id, json.dumps(shape_id))))
+
+
+def _untouched(store: Store, film_id: str, shapes: Sequence[Shape]) -> list[Shape]:
+    """The detections that nobody has accepted, changed, excluded, described or judged."""
+    statement = """SELECT id FROM shapes WHERE film = ? AND review != 'checked' AND excluded IS NULL
+        AND imported IS NULL AND attributes = '{}'"""
+    ids = {row[0] for row in store.select(statement, (film_id,))}
+    return [shape for shape in shapes if shape.id in ids and not is_judged(store, shape.id)]
 
 
 def _orient(store: Store, db: sqlite3.Connection, film_id: str, detection: Detection, outlined: bool) -> None:

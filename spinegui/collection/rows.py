@@ -1,8 +1,10 @@
 """Films and shapes as rows of the store, and back."""
 
+import hmac
 import json
 import os
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from sqlite3 import Row
 from typing import Any
@@ -11,8 +13,8 @@ import numpy as np
 import xxhash
 
 from spinegui.collection.grading import graded_attributes
-from spinegui.collection.store import IN_LIST, Store, listed
-from spinegui.errors import QueryError
+from spinegui.collection.store import IN_LIST, Store, listed, to_json
+from spinegui.errors import DamageError, QueryError
 from spinegui.records import Array, Film, Shape, Value
 
 
@@ -28,8 +30,25 @@ def digest(blob: bytes) -> str:
     return xxhash.xxh3_64_hexdigest(blob)
 
 
+def name_digest(name: str) -> str:
+    return digest(name.encode(errors="surrogatepass"))
+
+
+def code_of(secret: bytes, text: str) -> str:
+    return "X" + hmac.digest(secret, text.encode(), "sha256")[:7].hex()
+
+
+def attributes_of(text: str | None, owner: str) -> dict[str, Value]:
+    try:
+        return {} if text is None or text == "{}" else {**json.loads(text)}
+    except (ValueError, TypeError):
+        raise DamageError(
+            f"The attributes of {owner} are damaged. Run spinegui check, and restore a backup."
+        ) from None
+
+
 def attributes_text(attributes: Mapping[str, Value]) -> str:
-    return json.dumps(dict(attributes), separators=(",", ":")) if attributes else "{}"
+    return to_json(dict(attributes)) if attributes else "{}"
 
 
 def new_shape_row(
@@ -49,10 +68,12 @@ def new_shape_row(
 
 
 def image_columns(store: Store, image: Path) -> dict[str, Any]:
-    try:
-        relative = Path(os.path.relpath(image, store.path.parent)).as_posix()
-    except ValueError:  # On another Windows drive.
-        relative = None
+    """The collection's own path is resolved, so an image behind a link or a mapped drive is tried both ways."""
+    ways = []
+    for place in (image, Path(os.path.realpath(image.parent), image.name)):
+        with suppress(ValueError):  # On another Windows drive.
+            ways.append(Path(os.path.relpath(place, store.path.parent)))
+    relative = min(ways, key=lambda way: way.parts.count("..")).as_posix() if ways else None
     return {"image": str(image), "relative_image": relative, "image_name": image.name}
 
 
@@ -73,7 +94,7 @@ def film_of(row: Row | Mapping[str, Any], folder: Path | None = None) -> Film:
         unit=row["unit"],
         turns=row["turns"],
         flipped=bool(row["flipped"]),
-        attributes=json.loads(row["attributes"]),
+        attributes=attributes_of(row["header"], row["id"]) | attributes_of(row["attributes"], row["id"]),
         fingerprint=row["fingerprint"],
         outlined=bool(row["outlined"]),
         reason=row["reason"],
@@ -102,7 +123,7 @@ def read_shapes(store: Store, column: str, values: Iterable[str]) -> list[Shape]
 
 def _shape_of(row: Row, film: Film, grades: Mapping[str, Value | None]) -> Shape:
     corrected = row["corrected"]
-    attributes = {**film.attributes, **json.loads(row["attributes"]), **grades}
+    attributes = {**film.attributes, **attributes_of(row["attributes"], row["id"]), **grades}
     return Shape(
         id=row["id"],
         film=film,

@@ -1,17 +1,20 @@
 """Queries kept in the collection under a name, with their marks."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from spinegui.collection.grading import timestamp
 from spinegui.collection.history import History
 from spinegui.collection.rows import digest, no_such_shape, pack, read_shapes
-from spinegui.collection.store import Store, put
+from spinegui.collection.store import Store, put, to_json
 from spinegui.collection.table import ShapeTable
 from spinegui.errors import CollectionError, QueryError
+from spinegui.geometry.span_names import same_part
 from spinegui.records import Query, Shape, Sketch, Span
+
+MarksByPart = Mapping[tuple[Span, ...], Mapping[str, bool]]
 
 
 def query_settings(query: Query) -> dict[str, Any]:
@@ -25,6 +28,11 @@ def query_from_settings(settings: Mapping[str, Any]) -> Query:
     if sketch := settings.get("sketch"):
         values["sketch"] = _sketch_from(sketch)
     return Query(**values)
+
+
+def outline_digest(shape: Shape) -> str:
+    # Rounded, since landmarks are found again, to within rounding, on any edit of the film.
+    return digest(pack(shape.outline) + pack(shape.landmarks.round(2)))
 
 
 def _sketch_from(settings: Mapping[str, Any]) -> Sketch:
@@ -41,6 +49,13 @@ class SavedQuery:
     time: str
     remarks: tuple[str, ...]
     """What has changed since it was saved."""
+    other_marks: MarksByPart = field(default_factory=dict)
+    """Those that were made on other parts of the same shape, by their spans."""
+
+    def marks_on(self, spans: Sequence[Span]) -> Mapping[str, bool]:
+        """The marks that were made on this part."""
+        parts = [(self.query.spans, self.marks), *self.other_marks.items()]
+        return next((marks for judged, marks in parts if same_part(judged, spans)), {})
 
 
 class SavedQueries:
@@ -54,7 +69,13 @@ class SavedQueries:
     def names(self) -> list[str]:
         return [row[0] for row in self._store.select("SELECT name FROM queries ORDER BY name COLLATE NOCASE")]
 
-    def save(self, name: str, query: Query, marks: Mapping[str, bool] | None = None) -> None:
+    def save(
+        self,
+        name: str,
+        query: Query,
+        marks: Mapping[str, bool] | None = None,
+        other_marks: MarksByPart | None = None,
+    ) -> None:
         """Replaces any query of that name; undo brings it back."""
         if not (name := name.strip()):
             raise QueryError("A saved query needs a name.")
@@ -64,8 +85,15 @@ class SavedQueries:
         with self._history.recording("Save query", {("queries", "name"): [name]}) as db:
             row = {
                 "name": name,
-                "query": json.dumps(query_settings(query)),
-                "marks": json.dumps(used if marks is None else dict(marks)),
+                "query": to_json(query_settings(query)),
+                "marks": to_json(used if marks is None else dict(marks)),
+                "other_marks": to_json(
+                    [
+                        [[*map(asdict, spans)], dict(made)]
+                        for spans, made in (other_marks or {}).items()
+                        if made
+                    ]
+                ),
                 "outline": outline,
                 "time": timestamp(),
             }
@@ -77,15 +105,18 @@ class SavedQueries:
             names = ", ".join(self.names()) or "none"
             raise QueryError(f"There is no saved query {name!r}. The saved ones are: {names}.")
         query, marks = query_from_settings(json.loads(rows[0]["query"])), json.loads(rows[0]["marks"])
+        others = {
+            tuple(Span(**span) for span in spans): made for spans, made in json.loads(rows[0]["other_marks"])
+        }
         try:
             outline = self._outline_digest(query)
         except CollectionError as error:  # Another collection that it searches is out of reach.
-            return SavedQuery(name, query, marks, rows[0]["time"], (str(error),))
+            return SavedQuery(name, query, marks, rows[0]["time"], (str(error),), others)
         remarks = []
         if outline != rows[0]["outline"]:
             change = "been deleted" if outline is None else "changed"
             remarks.append(f"The outline of {query.shape_id} has {change} since this query was saved.")
-        marked = {*marks, *query.relevant, *query.irrelevant}
+        marked = {*marks, *query.relevant, *query.irrelevant}.union(*others.values())
         kept = set(self._shapes(query, marked))
         if gone := sorted(marked - kept):
             remarks.append(f"Marked shapes that have been deleted since: {', '.join(gone)}.")
@@ -95,7 +126,12 @@ class SavedQueries:
             irrelevant=tuple(i for i in query.irrelevant if i in kept),
         )
         return SavedQuery(
-            name, query, {i: marks[i] for i in marks if i in kept}, rows[0]["time"], tuple(remarks)
+            name,
+            query,
+            {i: marks[i] for i in marks if i in kept},
+            rows[0]["time"],
+            tuple(remarks),
+            {spans: {i: made[i] for i in made if i in kept} for spans, made in others.items()},
         )
 
     def delete(self, name: str) -> None:
@@ -109,8 +145,7 @@ class SavedQueries:
         if query.sketch:
             return ""
         for shape in shapes.values():
-            # Rounded, since landmarks are found again, to within rounding, on any edit of the film.
-            return digest(pack(shape.outline) + pack(shape.landmarks.round(2)))
+            return outline_digest(shape)
         return None
 
     def _shapes(self, query: Query, keys: Iterable[str]) -> dict[str, Shape]:

@@ -21,10 +21,13 @@ CREATE TABLE films (
     flipped INTEGER NOT NULL,
     attributes TEXT NOT NULL,    -- a JSON object
     patient TEXT,                -- keyed hash of its DICOM header's patient; empty for none, NULL if not read
+    header TEXT,                 -- a JSON object: age and sex from that header, which `attributes` overrides
+    origin TEXT,                 -- digest of where its outlines came from
     outlined INTEGER,            -- set once the networks have been run on it
     reason TEXT                  -- why they gave nothing searchable, until a person has seen to it
 );
 CREATE INDEX films_by_content ON films (fingerprint) WHERE fingerprint NOT NULL;
+CREATE INDEX films_by_patient ON films (patient) WHERE patient != '';
 CREATE INDEX films_to_review ON films (id) WHERE reason NOT NULL;
 
 CREATE TABLE pictures (film TEXT PRIMARY KEY, data BLOB NOT NULL);
@@ -42,7 +45,8 @@ CREATE TABLE shapes (
     outline BLOB NOT NULL,
     review TEXT NOT NULL DEFAULT 'checked',
     reason TEXT,                 -- why it is doubtful
-    doubt REAL
+    doubt REAL,
+    bone TEXT                    -- see bones.py; kept once the outline is no longer the first
 );
 CREATE INDEX shapes_by_film ON shapes (film, level, id);
 CREATE INDEX shapes_to_review ON shapes (film, review, doubt, excluded) WHERE review != 'checked';
@@ -50,7 +54,7 @@ CREATE INDEX shapes_to_review ON shapes (film, review, doubt, excluded) WHERE re
 -- What a user has deleted, so that importing its file again does not bring it back.
 CREATE TABLE deleted (
     kind TEXT NOT NULL,          -- film or shape
-    id TEXT NOT NULL,
+    id TEXT NOT NULL,            -- digest of a shape's id or a film's name, which may be a patient's
     imported TEXT NOT NULL,      -- a shape's digest, or a film's fingerprint
     PRIMARY KEY (id, kind, imported)
 ) WITHOUT ROWID;
@@ -126,9 +130,9 @@ BEGIN
     INSERT INTO changes (film) VALUES (new.id);
     INSERT INTO changes (shape) SELECT id FROM shapes WHERE film = new.id
         AND (old.subject, old.facing, old.pixel_width, old.pixel_height, old.unit, old.turns, old.attributes,
-            old.fingerprint)
+            old.fingerprint, old.header)
         IS NOT (new.subject, new.facing, new.pixel_width, new.pixel_height, new.unit, new.turns, new.attributes,
-            new.fingerprint);
+            new.fingerprint, new.header);
 END;
 CREATE TRIGGER film_deleted AFTER DELETE ON films
 BEGIN INSERT INTO changes (film) VALUES (old.id); END;

@@ -14,12 +14,16 @@ import threading
 import time
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from spinegui.errors import CollectionError, ExportError, InputError
+import numpy as np
+
+from spinegui.collection.checksums import Connection, checksum, keep_checksums
+from spinegui.collection.failures import READ_ONLY, cause_of, damage, is_denied, is_full, journal_of
+from spinegui.errors import CollectionError, DamageError, ExportError, InputError
 from spinegui.formats.atomic import replacing
 from spinegui.records import Progress, no_progress
 
@@ -30,18 +34,7 @@ _WAIT_STEP = 0.2
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 """Takes a list of any length as one parameter: see `listed`."""
 
-_CAUSES = {
-    sqlite3.SQLITE_FULL: "the disk is full. Nothing was changed; free some space and try again",
-    sqlite3.SQLITE_READONLY: "it is read-only. Copy it to a folder that you can write to",
-    sqlite3.SQLITE_READONLY_DBMOVED: "it has been moved, replaced or deleted since it was opened. Open it again",
-    sqlite3.SQLITE_CONSTRAINT: "another program has just added the same ids. Nothing was changed; try again",
-    sqlite3.SQLITE_BUSY: "another program is still using it. Try again when that has finished",
-    sqlite3.SQLITE_NOTADB: "it is not a spinegui collection",
-    sqlite3.SQLITE_CORRUPT: "the file is damaged. Restore it from a backup",
-    sqlite3.SQLITE_CANTOPEN: "the file or its folder is read-only or out of reach",
-    sqlite3.SQLITE_IOERR: "the disk is full or failing. Nothing was changed",
-}
-_UNWRITABLE = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM, sqlite3.SQLITE_FULL)
+_MOST_REWRITTEN = 256_000_000
 
 
 class State(NamedTuple):
@@ -55,16 +48,33 @@ def listed(values: Iterable[str]) -> tuple[str]:
     return (json.dumps(list(values)),)
 
 
+def plain(value: Any) -> Any:
+    """A NumPy scalar as Python's own. SQLite would store its bytes, and JSON refuses it."""
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def to_json(value: Any) -> str:
+    return json.dumps(value, separators=(",", ":"), default=_listed_or_plain)
+
+
+def _listed_or_plain(value: Any) -> Any:
+    if not isinstance(value, np.generic | np.ndarray):
+        raise InputError(f"Only text and numbers can be stored, not {value!r}.")
+    return value.tolist()
+
+
 def put(db: sqlite3.Connection, table: str, rows: Iterable[Mapping[str, Any]]) -> None:
     """Insert rows, each in place of any with its key. Table and column names are never users' text."""
     for row in rows:
         slots = ", ".join("?" * len(row))
-        db.execute(f"INSERT OR REPLACE INTO {table} ({', '.join(row)}) VALUES ({slots})", tuple(row.values()))
+        db.execute(
+            f"INSERT OR REPLACE INTO {table} ({', '.join(row)}) VALUES ({slots})", [*map(plain, row.values())]
+        )
 
 
 def update(db: sqlite3.Connection, table: str, key: str, /, **values: Any) -> None:
     settings = ", ".join(f"{column} = ?" for column in values)
-    db.execute(f"UPDATE {table} SET {settings} WHERE id = ?", (*values.values(), key))
+    db.execute(f"UPDATE {table} SET {settings} WHERE id = ?", (*map(plain, values.values()), key))
 
 
 class Store:
@@ -77,56 +87,107 @@ class Store:
         self._file = self.path
         self.read_only = read_only
         self._remove_copy: Callable[[], object] = lambda: None
-        self._idle: list[sqlite3.Connection] = []
+        self._idle: list[Connection] = []
         self._held = threading.local()
         self._closed = False
+        self.has_deleted = False
+        """A film has been deleted, whose traces go when the store is closed."""
         try:
+            crashed = journal_of(self.path).exists()
             self._check_format()
+            if crashed and not self.is_whole():
+                raise DamageError(f"Cannot read {self.path.name}: {damage(self.path)}.")
         except CollectionError:
             self.close()
             raise
 
     @classmethod
-    def create(cls, path: Path) -> "Store":
+    def create(cls, path: Path, prepare: Callable[[sqlite3.Connection], None]) -> "Store":
         if path.exists():
             raise CollectionError(f"{path} exists already. Open it, or choose another name.")
         schema = files(__package__).joinpath("schema.sql").read_text(encoding="utf-8")
         try:
             # SQLite would play back into the new file what a deleted collection of this name left behind.
-            path.with_name(f"{path.name}-journal").unlink(missing_ok=True)
+            journal_of(path).unlink(missing_ok=True)
             with replacing(path) as draft, closing(sqlite3.connect(draft)) as db:
                 db.executescript(
                     f"PRAGMA page_size = 16384; BEGIN; {schema} PRAGMA application_id = {APPLICATION_ID};"
                     f"PRAGMA user_version = {FORMAT_VERSION}; INSERT INTO changes DEFAULT VALUES;"
                 )
                 put(db, "settings", [{"name": "secret", "value": secrets.token_hex(16)}])
+                prepare(db)
                 db.commit()
         except (sqlite3.Error, OSError, ExportError) as error:
             raise CollectionError(f"Cannot create the collection {path.name}: {error}") from error
         return cls(path)
 
     def close(self) -> None:
+        if self.has_deleted and not self._closed:
+            self.has_deleted = False
+            with suppress(CollectionError):
+                self._forget()
         self._closed = True
-        self._disconnect()
+        self.reconnect()
         self._remove_copy()
 
     @property
     def version(self) -> int:
         return self.select("PRAGMA user_version")[0][0]
 
-    @contextmanager
-    def upgrading(self) -> Iterator[sqlite3.Connection]:
-        """`writing`, for a migration. A file that may not be written is from now on read through a copy."""
-        read_only = self.read_only or not self._is_writable()
-        if read_only:
-            self._switch_to_copy()
+    def upgrade(self, migrate: Callable[[Connection], None]) -> None:
+        """Run a migration, all or nothing. A file that cannot be written is from then on read through a copy."""
+        if not self.read_only:
+            try:
+                return self._upgrade(migrate)
+            except CollectionError as error:
+                if not (is_denied(error.__cause__) or is_full(error.__cause__)):
+                    raise
+        folder = Path(tempfile.mkdtemp(prefix="spinegui-"))
+        self._remove_copy = weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        self.copy_to(folder / "copy")
+        self.reconnect()
+        self._file, self.read_only = folder / "copy", False
+        self._upgrade(migrate)
+        self.read_only = True
+        return None
+
+    def _upgrade(self, migrate: Callable[[Connection], None]) -> None:
+        if self.version == 1 and self._file == self.path:  # It did not overwrite what was deleted.
+            self.select("VACUUM")
         with self._transaction(("BEGIN IMMEDIATE",), "upgrade") as db:
-            number, token = self.state()
-            yield db
-            # No index of an earlier state fits, and each copy of that state comes to the same new one.
-            db.execute("DELETE FROM changes")
-            db.execute("INSERT INTO changes (number, token) VALUES (?, ?)", (number + 1, ~token))
-        self.read_only = read_only
+            state = self.state()
+            migrate(db)
+            self._restart_log(db, state)
+
+    def _restart_log(self, db: sqlite3.Connection, state: State) -> None:
+        """No index of an earlier state fits then. Each copy of that state comes to the same new one."""
+        db.execute("DELETE FROM changes")
+        db.execute("INSERT INTO changes (number, token) VALUES (?, ?)", (state.number + 1, ~state.token))
+
+    def _forget(self) -> None:
+        """The log still has the ids of what was deleted, and SQLite's pages may have stray copies of it."""
+        with self._transaction(("BEGIN IMMEDIATE",), "change") as db:
+            if db.execute(
+                "SELECT 1 FROM changes WHERE film NOT IN (SELECT id FROM films) AND film NOT NULL"
+            ).fetchone():
+                self._restart_log(db, self.state())
+        if self.path.stat().st_size < _MOST_REWRITTEN:
+            self.select("VACUUM")
+
+    def copy_to(self, path: Path) -> None:
+        """Write the present state into an empty file, through SQLite's backup interface."""
+        with (
+            self._transaction(("BEGIN", "PRAGMA schema_version"), "copy") as db,
+            closing(sqlite3.connect(path)) as copy,
+        ):
+            db.backup(copy)
+
+    def take_over(self, source: "Store") -> None:
+        """Become a copy of `source`, all or nothing."""
+        with self._transaction(("BEGIN EXCLUSIVE",), "restore"):
+            pass  # SQLite's own wait for other programs, below, would have no end.
+        with source.reading() as theirs, self._transaction((), "restore") as db:
+            theirs.backup(db)
 
     @contextmanager
     def watched(self, progress: Progress) -> Iterator[None]:
@@ -147,8 +208,8 @@ class Store:
     def writing(self) -> Iterator[sqlite3.Connection]:
         """All that is done inside is on disk when this ends, or none of it is."""
         if self.read_only:
-            raise CollectionError(f"Cannot change {self.path.name}: {_CAUSES[sqlite3.SQLITE_READONLY]}.")
-        with self._transaction(("BEGIN IMMEDIATE",), "change") as db:
+            raise CollectionError(f"Cannot change {self.path.name}: {READ_ONLY}.")
+        with self._transaction(("BEGIN IMMEDIATE",), "change", checksums=True) as db:
             before = db.total_changes
             yield db
             if db.total_changes != before:
@@ -162,6 +223,15 @@ class Store:
         return next(
             (row[0] for row in self.select("SELECT value FROM settings WHERE name = ?", (name,))), None
         )
+
+    @property
+    def secret(self) -> bytes:
+        """Keys the codes of patients and of exported ids. Copies of a collection share it."""
+        return str(self.setting("secret")).encode()
+
+    def is_whole(self) -> bool:
+        """Whether SQLite finds its pages and indexes in order."""
+        return self.select("PRAGMA integrity_check(1)")[0][0] == "ok"
 
     def has(self, table: str, key: str) -> bool:
         return bool(self.select(f"SELECT 1 FROM {table} WHERE id = ?", (key,)))
@@ -182,7 +252,9 @@ class Store:
         return bool(self.select("SELECT 1 FROM changes WHERE number = ? AND token = ?", state))
 
     @contextmanager
-    def _transaction(self, begin: tuple[str, ...], verb: str) -> Iterator[sqlite3.Connection]:
+    def _transaction(
+        self, begin: tuple[str, ...], verb: str, checksums: bool = False
+    ) -> Iterator[Connection]:
         if (db := getattr(self._held, "db", None)) is not None:
             yield db
             return
@@ -190,6 +262,9 @@ class Store:
             raise CollectionError(f"The collection {self.path.name} has been closed.")
         try:
             self._held.db = db = self._connection()
+            if checksums and not db.keeps_checksums:
+                self._patiently(db, "SELECT 1 FROM settings").fetchall()
+                keep_checksums(db)
             with db:
                 for statement in begin:
                     self._patiently(db, statement)
@@ -201,9 +276,16 @@ class Store:
                 f"{error.object!a} is not valid text. If it names a file, rename that."
             ) from None
         except sqlite3.Error as error:
-            code = getattr(error, "sqlite_errorcode", 0)
-            cause = _CAUSES.get(code) or _CAUSES.get(code & 0xFF, str(error))
-            raise CollectionError(f"Cannot {verb} {self.path.name}: {cause}.") from error
+            cause = cause_of(error, self.path)
+            if (
+                db is not None
+                and is_denied(error)
+                and error.sqlite_errorcode != sqlite3.SQLITE_READONLY_DBMOVED
+            ):
+                db.close()  # It may have been opened for reading alone while another program held the file.
+                db = None
+            kind = DamageError if cause == damage(self.path) else CollectionError
+            raise kind(f"Cannot {verb} {self.path.name}: {cause}.") from error
         finally:
             self._held.db = None
             if db is not None:
@@ -224,44 +306,36 @@ class Store:
                     raise
             getattr(self._held, "progress", no_progress)("Waiting for another program", 0, 0)
 
-    def _disconnect(self) -> None:
+    def reconnect(self) -> None:
+        """Let go of the file. The next use opens whichever then has its name."""
         while self._idle:
             self._idle.pop().close()
 
-    def _is_writable(self) -> bool:
-        """Found by trying, since permissions do not tell on a network share or on Windows."""
-        try:
-            with self._transaction(("BEGIN IMMEDIATE",), "change") as db:
-                db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-        except CollectionError as error:
-            if getattr(error.__cause__, "sqlite_errorcode", 0) & 0xFF in _UNWRITABLE:
-                return False
-            raise
-        return True
-
-    def copy_to(self, path: Path) -> None:
-        """Write the present state into an empty file, through SQLite's backup interface."""
-        with self.reading() as db, closing(sqlite3.connect(path)) as copy:
-            db.backup(copy)
-
-    def _switch_to_copy(self) -> None:
-        folder = Path(tempfile.mkdtemp(prefix="spinegui-"))
-        self._remove_copy = weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
-        self.copy_to(folder / "copy")
-        self._disconnect()
-        self._file = folder / "copy"
-
-    def _connection(self) -> sqlite3.Connection:
+    def _connection(self) -> Connection:
         try:
             return self._idle.pop()
         except IndexError:
             if not self._file.is_file():  # Connecting would leave an empty file in its place.
                 raise CollectionError(f"{self.path.name} has been moved or deleted.") from None
-        db = sqlite3.connect(self._file, _WAIT_STEP, isolation_level=None, check_same_thread=False)
+        db = sqlite3.connect(
+            self._file, _WAIT_STEP, isolation_level=None, check_same_thread=False, factory=Connection
+        )
+        db.create_function("checksum", -1, checksum, deterministic=True)
         db.row_factory = sqlite3.Row
         # Readers are locked out from the first page written, so an import keeps up to 256 MB to itself.
         # SQLite takes a multiple of 256 pages for "never", which would keep it all in memory.
-        self._patiently(db, "PRAGMA cache_spill = 16383")
+        # The other three make a commit outlast a power cut, also on a Mac, and overwrite what is deleted.
+        try:
+            for setting in (
+                "cache_spill = 16383",
+                "synchronous = EXTRA",
+                "fullfsync = ON",
+                "secure_delete = ON",
+            ):
+                self._patiently(db, f"PRAGMA {setting}")
+        except BaseException:
+            db.close()
+            raise
         return db
 
     def _check_format(self) -> None:

@@ -47,17 +47,16 @@ def upright_rings(outlines: Sequence[Array], films: Sequence[Film]) -> tuple[Cle
 
 
 def landmarks_in_pixels(
-    outlines: Sequence[Array], films: Sequence[Film], levels: Sequence[str | None]
-) -> tuple[Array, Cleaned]:
-    """(n, 9, 2) automatic landmarks, and what clean-up made of the outlines. A refused one's are NaN."""
-    cleaned, matrices, numbers = upright_rings(outlines, films)
+    cleaned: Cleaned, matrices: Array, numbers: Array, levels: Sequence[str | None]
+) -> Array:
+    """(n, 9, 2) automatic landmarks, from what `upright_rings` gives. An outline that has none is refused."""
     with np.errstate(all="ignore"):
         landmarks = find_landmarks(cleaned.rings, numbers, levels) @ np.linalg.inv(matrices).transpose(
             0, 2, 1
         )
     for n in np.flatnonzero(~np.isfinite(landmarks).all(axis=(1, 2))).tolist():
         cleaned.refused.setdefault(n, "No corners can be found on the outline.")
-    return landmarks, cleaned
+    return landmarks
 
 
 def renew_landmarks(store: Store, film_ids: Sequence[str]) -> None:
@@ -68,11 +67,10 @@ def renew_landmarks(store: Store, film_ids: Sequence[str]) -> None:
     shapes = read_shapes(store, "film", film_ids)
     if not shapes:
         return
-    found, cleaned = landmarks_in_pixels(
-        [shape.outline for shape in shapes],
-        [shape.film for shape in shapes],
-        [shape.level for shape in shapes],
+    cleaned, matrices, numbers = upright_rings(
+        [shape.outline for shape in shapes], [shape.film for shape in shapes]
     )
+    found = landmarks_in_pixels(cleaned, matrices, numbers, [shape.level for shape in shapes])
     with store.writing() as db:
         for n, (shape, landmarks) in enumerate(zip(shapes, found, strict=True)):
             if n in cleaned.refused:  # An earlier version took this outline.

@@ -9,11 +9,12 @@ from spinegui.geometry.moments import Moments
 from spinegui.geometry.outlines import unit
 from spinegui.records import LEVELS, Array
 
-_REMEDY = "Turn the film upright, and then accept its shapes."
+_REMEDY = "Turn the film upright, or accept its shapes if it is."
 _LEVELS_RISE = f"The film seems to be upside down, since its levels run upwards. {_REMEDY}"
 _BODIES_SHRINK = f"The film seems to be upside down, since its bodies grow smaller downwards. {_REMEDY}"
 _SIDEWAYS = f"The film seems to lie on its side, since its spine runs across it. {_REMEDY}"
 _TALL = f"The film seems to lie on its side, since its one body is far taller than deep. {_REMEDY}"
+POSE_CAUSES = (_LEVELS_RISE, _BODIES_SHRINK, _SIDEWAYS, _TALL)
 
 _STEEPEST, _STEEPEST_BOWED = np.radians(58), np.radians(75)
 """How far a spine may lean; and how far forwards a bent neck may, or the line from L5 to the sacrum."""

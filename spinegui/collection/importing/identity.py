@@ -1,65 +1,72 @@
-"""Which found films and shapes the collection has already, and the ids and subjects of the others."""
+"""The ids and subjects of an import's films, and of their shapes."""
 
 import re
-import secrets
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache, partial
-from itertools import count
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from sqlite3 import Row
 
-from spinegui.collection.edits import free_id
+from spinegui.collection.importing.copies import drop_doubles, join_copies
+from spinegui.collection.importing.known_films import stored_namesakes
+from spinegui.collection.importing.known_shapes import Namer
 from spinegui.collection.importing.plan import PlannedFilm
-from spinegui.collection.rows import digest, pack
-from spinegui.collection.store import IN_LIST, Store, listed
+from spinegui.collection.rows import code_of, name_digest
+from spinegui.collection.store import Store
 from spinegui.formats.found import Found, FoundFilm, FoundShape
-from spinegui.geometry.frames import upright_matrix
 from spinegui.progress import watched
-from spinegui.records import Progress
+from spinegui.records import Note, Progress
 
-_NAMES_AT_ONCE = 5000
-
-
-def is_generated_subject(subject: str) -> bool:
-    return bool(re.fullmatch("P-[0-9a-f]{12}", subject))
+_CODE = re.compile("X[0-9a-f]{14}")
 
 
-def plan_films(store: Store, found: Found, progress: Progress) -> list[PlannedFilm]:
+def plan_films(store: Store, found: Found, progress: Progress) -> tuple[list[PlannedFilm], list[Note]]:
     shapes: dict[FoundFilm, list[FoundShape]] = {film: [] for film in found.films}
     for shape in watched(found.shapes, "Sorting shapes", progress):
         shapes[shape.film].append(shape)
-    stored = _stored_twins(store, shapes, progress)
-    taken = {row[0] for row in store.select("SELECT id FROM films")}
-    gone: dict[str, dict[str, list[str]]] = {"film": defaultdict(list), "shape": defaultdict(list)}
-    for kind, name, mark in store.select("SELECT kind, id, imported FROM deleted WHERE imported != ''"):
-        gone[kind][mark].append(name)
-    # Grades and tables kept elsewhere may still use a deleted film's id, so no other picture gets it.
-    retired = {name for names in gone["film"].values() for name in names} - taken
-    taken |= retired
-    patients = {
-        film.info.patient: row["subject"] for film, row in stored.items() if film.info and film.info.patient
-    }
-    planned = []
-    for film in watched(found.films, "Naming shapes", progress):
-        if (row := stored.get(film)) is not None:
-            each = _known_film(film, row)
-        else:
-            if film.name in retired and film.info and film.name in gone["film"][film.info.fingerprint]:
-                retired.remove(film.name)
-                taken.remove(film.name)
-            each = _new_film(film, free_id(film.name, taken.__contains__), patients)
-            taken.add(each.id)
+    notes = _drop_own_codes(store, shapes)
+    stored = stored_namesakes(store, shapes, progress)
+    copies = join_copies(store, shapes, stored, progress)
+    ids, namer, secret = _FilmIds(store), Namer(store), store.secret
+    planned: dict[FoundFilm, PlannedFilm] = {}
+    for film in watched(shapes, "Naming shapes", progress):
+        row = stored.get(film)
+        planned[film] = each = _known_film(film, row) if row else _new_film(film, ids.new(film), secret)
         each.shapes = shapes[film]
-        if not all(shape.id for shape in each.shapes):
-            _name_shapes(each, _outlines_on(store, each.id) if row else {}, gone["shape"])
-        planned.append(each)
-    return planned
+        if film.info and len(each.shapes) > 1:
+            notes += drop_doubles(each.shapes)
+        namer.name(each)
+    for film, fellow in copies.fellows.items():
+        other = planned[fellow].subject if isinstance(fellow, FoundFilm) else fellow["subject"]
+        planned[film].subject = film.subject or other
+    return list(planned.values()), notes + copies.notes
 
 
-def _new_film(film: FoundFilm, film_id: str, patients: dict[bytes, str]) -> PlannedFilm:
-    subject = film.subject or film_id
-    if not film.subject and film.info and film.info.patient:
-        subject = patients.setdefault(film.info.patient, f"P-{secrets.token_hex(6)}")
+class _FilmIds:
+    """A second film of one name becomes `IM0001-2`."""
+
+    def __init__(self, store: Store) -> None:
+        self._taken = {row[0] for row in store.select("SELECT id FROM films")}
+        self._tried: Counter[str] = Counter()
+        self._deleted: dict[str, set[str]] = defaultdict(set)
+        for name, mark in store.select(
+            "SELECT id, imported FROM deleted WHERE kind = 'film' AND imported != ''"
+        ):
+            self._deleted[name].add(mark)
+
+    def new(self, film: FoundFilm) -> str:
+        name = film.name
+        # Grades and tables kept elsewhere may still use a deleted film's id, so no other picture gets it.
+        owners = self._deleted and self._deleted.get(name_digest(name))
+        is_free = not owners or (film.info and film.info.fingerprint in owners)
+        while name in self._taken or not is_free:
+            self._tried[film.name] += 1
+            name, is_free = f"{film.name}-{self._tried[film.name] + 1}", True
+        self._taken.add(name)
+        return name
+
+
+def _new_film(film: FoundFilm, film_id: str, secret: bytes) -> PlannedFilm:
+    patient = film.info and film.info.patient_code(secret)
+    subject = film.subject or (f"P-{patient}" if patient else film_id)
     facing = film.facing or (film.info.facing if film.info else None)
     planned = PlannedFilm(film_id, film, None, subject, facing, facing and "data", 0)
     planned.turns = planned.file_turns
@@ -74,83 +81,18 @@ def _known_film(film: FoundFilm, row: Row) -> PlannedFilm:
     return planned
 
 
-def _stored_twins(
-    store: Store, shapes: Mapping[FoundFilm, Sequence[FoundShape]], progress: Progress
-) -> dict[FoundFilm, Row]:
-    """A stored film is the twin of at most one found film, which has its name."""
-    names = {film.name for film in shapes}
-    candidates: dict[str, list[Row]] = defaultdict(list)
-    for row in _films_named(store, names, progress):
-        for name in {row["name"], row["id"]}:
-            candidates[name].append(row)
-    outlines_on = cache(partial(_outlines_on, store))
+def _drop_own_codes(store: Store, shapes: dict[FoundFilm, list[FoundShape]]) -> list[Note]:
+    """A coded export of this collection holds its own shapes under other ids."""
 
-    def in_place(film: FoundFilm, row: Row) -> bool:
-        return row["image"] == str(film.image) and _may_be(film, row)
+    def coded(own: Sequence[FoundShape]) -> bool:
+        return bool(own and own[0].id and _CODE.fullmatch(own[0].id))
 
-    def same_outline(film: FoundFilm, row: Row) -> bool:
-        """This outweighs a subject that was corrected, or an image that was saved again."""
-        other_picture = film.info and row["fingerprint"] not in (None, film.info.fingerprint)
-        if other_picture and row["image"] != str(film.image):
-            return False
-        return any(digest(pack(shape.outline)) in outlines_on(row["id"]) for shape in shapes[film])
-
-    twins: dict[FoundFilm, Row] = {}
-    claimed = set()
-    # Where several films have one name, the surer signs choose first.
-    signs: list[Callable[[FoundFilm, Row], bool]] = [in_place, same_outline, _may_be]
-    for fits in signs:
-        waiting = [film for film in shapes if film.name in candidates and film not in twins]
-        for film in watched(waiting, "Looking for known films", progress):
-            for row in candidates[film.name]:
-                if row["id"] not in claimed and fits(film, row):
-                    twins[film] = row
-                    claimed.add(row["id"])
-                    break
-    return twins
-
-
-def _films_named(store: Store, names: set[str], progress: Progress) -> Iterator[Row]:
-    ids = [row[0] for row in store.select("SELECT id, name FROM films") if not names.isdisjoint(row)]
-    for start in range(0, len(ids), _NAMES_AT_ONCE):
-        progress("Looking for known films", start, len(ids))
-        piece = listed(ids[start : start + _NAMES_AT_ONCE])
-        yield from store.select(f"SELECT * FROM films WHERE id {IN_LIST} ORDER BY rowid", piece)
-
-
-def _may_be(film: FoundFilm, row: Row) -> bool:
-    if film.info and row["fingerprint"]:
-        return film.info.fingerprint == row["fingerprint"]
-    if film.subject and row["subject"] not in (film.subject, row["id"]):
-        return False
-    name = film.image.name if film.image else film.image_name
-    return not name or not row["image_name"] or name == row["image_name"]
-
-
-def _outlines_on(store: Store, film_id: str) -> dict[str, str]:
-    """The ids of a film's shapes, by the digests of their outlines: as they are, and as they were read."""
-    rows = store.select(
-        "SELECT id, imported, outline FROM shapes WHERE film = ? ORDER BY id DESC", (film_id,)
-    )
-    return {mark: row["id"] for row in rows for mark in (row["imported"], digest(row["outline"])) if mark}
-
-
-def _name_shapes(film: PlannedFilm, held: Mapping[str, str], deleted: Mapping[str, Sequence[str]]) -> None:
-    """An outline that came in before keeps its id, though its label or its place from the top has changed."""
-    taken = {shape.id for shape in film.shapes}
-    for shape in film.shapes if held or deleted else ():
-        mark = digest(pack(shape.outline))
-        earlier = [
-            held.get(mark),
-            *(name for name in deleted.get(mark, ()) if name.startswith(f"{film.id}_")),
-        ]
-        shape.id = shape.id or next((name for name in earlier if name and name not in taken), None)
-        taken.add(shape.id)
-    down = upright_matrix(film.film)[1]
-    from_top = sorted(film.shapes, key=lambda each: each.outline.mean(0) @ down if len(each.outline) else 0)
-    for number, shape in enumerate(from_top, 1):
-        if not shape.id and shape.level:
-            shape.id = free_id(f"{film.id}_{shape.level}", taken.__contains__)
-        elif not shape.id:
-            shape.id = next(name for n in count(number) if (name := f"{film.id}_{n}") not in taken)
-        taken.add(shape.id)
+    if not (films := [film for film in shapes if coded(shapes[film])]):
+        return []
+    secret = store.secret
+    codes = {code_of(secret, row[0]) for row in store.select("SELECT id FROM shapes")}
+    ours = [film for film in films if any(shape.id in codes for shape in shapes[film])]
+    for film in ours:
+        del shapes[film]
+    cause = "it is a coded export of this collection"
+    return [Note("passed over", str(path), cause) for path in dict.fromkeys(film.origin for film in ours)]

@@ -21,7 +21,8 @@ from spinegui.collection.importing.saving import Saver
 from spinegui.collection.importing.spelling import respell
 from spinegui.collection.importing.updating import Updater
 from spinegui.collection.names import Spellings
-from spinegui.collection.source_files import note_sources
+from spinegui.collection.patients import Headers, save_headers, unite_subjects, unread_headers
+from spinegui.collection.source_files import is_known, marks_of, note_sources
 from spinegui.collection.store import IN_LIST, Store, listed
 from spinegui.errors import CollectionError, FacingError
 from spinegui.formats.found import Found, Metadata
@@ -40,7 +41,9 @@ def make_plan(store: Store, found: Found, tables: Sequence[Metadata], progress: 
     joined = {os.path.normpath(table.origin.absolute()) for table in tables}
     notes = [n for n in found.notes if n.kind != "passed over" or n.subject not in joined]
     files = [*found.files, *(table.origin for table in tables)]
-    plan = Plan(plan_films(store, found, progress), notes, files, spellings=spellings)
+    films, remarks = plan_films(store, found, progress)
+    notes += [*(note for table in tables for note in table.notes), *remarks]
+    plan = Plan(films, notes, files, spellings=spellings)
     plan.notes += drop_repeats(plan.films, progress)
     join_metadata(store, plan, tables, progress)
     return plan
@@ -66,12 +69,15 @@ def carry_out(store: Store, plan: Plan, options: Options, progress: Progress) ->
             "result. Give --facing left, right or auto, or a --metadata table with a facing column."
         )
     report = ImportReport(joins=plan.joins, notes=list(plan.notes))
+    marks = [marks_of(path) for path in watched(plan.files, "Noting the sources", progress)]
+    pictured = [film.id for film in plan.films if film.found.info and film.found.info.patient]
+    unread = unread_headers(store, progress) if pictured else {}
     with store.writing() as db:
         new_films = listed(film.id for film in plan.films if not film.stored)
         if store.select(f"SELECT 1 FROM films WHERE id {IN_LIST} LIMIT 1", new_films):
             raise CollectionError("Another import has just added films of the same names. Import again.")
         unchanged = db.total_changes
-        saver, done = Saver(store, db, report, options.replace), 0
+        saver, done = Saver(store, db, report, options.replace, Headers(store, plan.spellings)), 0
         for piece in prepared:
             progress("Saving", done, total)
             saver.save(piece)
@@ -82,8 +88,18 @@ def carry_out(store: Store, plan: Plan, options: Options, progress: Progress) ->
             updater.shapes(dict(islice(rows, _ROWS_AT_ONCE)))
         for film_id in watched(plan.stored_films, "Saving metadata", progress):
             updater.film(film_id, plan.stored_films[film_id])
-        if db.total_changes != unchanged:
-            note_sources(db, watched(plan.files, "Saving", progress))
+        # A file that gave nothing new may be an export of ours, which must stay replaceable.
+        is_changed = db.total_changes != unchanged
+        note_sources(
+            db, (mark for own in marks if is_changed or _has_new_content(store, own) for mark in own)
+        )
         if plan.spellings:
             plan.spellings.save(store, db)
+        save_headers(store, db, unread)
+        unite_subjects(store, db, [*pictured, *plan.stored_films])
     return report
+
+
+def _has_new_content(store: Store, marks: Sequence[str]) -> bool:
+    path, *content = marks[:2]
+    return is_known(store, [path]) and not is_known(store, content)

@@ -58,13 +58,14 @@ class _Joiner:
         matched = set()
         for film in self._watched(self._plan.films):
             for shape in film.shapes:
-                if shape.id is not None and (row := table.rows.get(shape.id)) is not None:
-                    matched.add(shape.id)
+                key = film.file_ids.get(shape, shape.id) if table.key == "shape_id" else shape.id
+                if key is not None and (row := table.rows.get(key)) is not None:
+                    matched.add(key)
                     own: dict[str, Value] = {
                         **shape.attributes,
                         **({"level": shape.level} if shape.level else {}),
                     }
-                    self._share_out(table, shape.id, row, own, film.id)
+                    self._share_out(table, key, row, own, film.id)
                     shape.level = cast(str | None, own.pop("level", None))
                     shape.attributes = own
         others = listed(table.rows.keys() - matched)

@@ -23,6 +23,8 @@ class PlannedFilm:
     turns: int
     shapes: list[FoundShape] = field(default_factory=list)
     """Each with its id filled in."""
+    file_ids: dict[FoundShape, str] = field(default_factory=dict)
+    """The id in its file of each shape that has another in the collection."""
     attributes: dict[str, Value] = field(default_factory=dict)
     unsure: bool = False
     """The outlines were asked for the facing, and did not tell."""
@@ -100,6 +102,7 @@ class ImportReport:
     """Added."""
     traced: int = 0
     corners_only: int = 0
+    doubtful: int = 0
     replaced: int = 0
     unchanged: int = 0
     """Shapes that the collection had already."""
@@ -120,6 +123,7 @@ class ImportReport:
         for count, text in (
             (self.traced, "Traced from corners"),
             (self.corners_only, "Only four corners, so not matched until traced"),
+            (self.doubtful, "Doubtful, so not matched until accepted"),
             (self.replaced, "Replaced"),
             (self.unchanged, "Already in the collection"),
             (self.updated, "Given new attributes"),

@@ -5,13 +5,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from sqlite3 import Row
 
+from spinegui.collection.bones import bones_of
 from spinegui.collection.importing.plan import PlannedFilm
-from spinegui.collection.rows import digest, pack
+from spinegui.collection.places import pair_places, place_of
+from spinegui.collection.review import is_judged
+from spinegui.collection.rows import digest, name_digest, pack, unpack
 from spinegui.collection.store import IN_LIST, Store, listed
-from spinegui.collection.upright import landmarks_in_pixels
+from spinegui.collection.upright import landmarks_in_pixels, upright_rings
 from spinegui.errors import InputError
 from spinegui.formats.found import Found, FoundShape
 from spinegui.geometry.frames import upright_matrix
+from spinegui.geometry.judging import judge
+from spinegui.geometry.poses import POSE_CAUSES
 from spinegui.progress import watched
 from spinegui.records import Array, Note, Progress, Source
 
@@ -35,6 +40,15 @@ class NewShape:
     source: Source
     replaces: Row | None
     landmarks: bytes = b""
+    bone: str | None = None
+    """Of the shape that it replaces, if it is that body."""
+    doubt: str | None = None
+
+    @property
+    def is_accepted(self) -> bool:
+        """It is an outline that the collection has already taken for a vertebra, to be traced or put back."""
+        old = self.replaces
+        return old is not None and old["review"] == "checked" and old["imported"] == self.imported
 
 
 @dataclass(slots=True)
@@ -45,6 +59,8 @@ class Prepared:
     new: list[NewShape] = field(default_factory=list)
     known: list[FoundShape] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
+    bare: set[PlannedFilm] = field(default_factory=set)
+    """Those with an outline that is no vertebra. Their images come in even if nothing else does."""
 
 
 def storable(found: Found) -> Found:
@@ -79,17 +95,11 @@ def drop_repeats(films: Sequence[PlannedFilm], progress: Progress) -> list[Note]
 def sort_out(store: Store, films: Sequence[PlannedFilm], options: Options) -> Prepared:
     """Tell the shapes that are new from those that the collection has, or has had."""
     ids = [str(shape.id) for film in films for shape in film.shapes]
-    columns = "id, film, source, imported, outline, attributes, level, excluded"
-    stored = {
-        row["id"]: row
-        for row in store.select(f"SELECT {columns} FROM shapes WHERE id {IN_LIST}", listed(ids))
-    }
-    names = listed([*ids, *(film.found.name for film in films)])
-    rows = store.select(f"SELECT kind, id, imported FROM deleted WHERE id {IN_LIST}", names)
-    deleted = set() if options.replace else {tuple(row) for row in rows}
+    stored = {row["id"]: row for row in store.select(f"SELECT * FROM shapes WHERE id {IN_LIST}", listed(ids))}
+    deleted = set() if options.replace else _deleted(store, [*ids, *(film.found.name for film in films)])
     prepared = Prepared()
     for film in films:
-        notes, new, known = _sort_shapes(film, stored, deleted, options)
+        notes, new, known = _sort_shapes(store, film, stored, deleted, options)
         picture = film.found.info.fingerprint if film.found.info else ""
         if not film.stored and (picture or not new) and ("film", film.found.name, picture) in deleted:
             prepared.notes.append(Note("passed over", film.id, _DELETED))
@@ -103,8 +113,21 @@ def sort_out(store: Store, films: Sequence[PlannedFilm], options: Options) -> Pr
     return prepared
 
 
+def _deleted(store: Store, names: Sequence[str]) -> set[tuple[str, ...]]:
+    """The (kind, name, digest) of what has been deleted under these names."""
+    if not store.select("SELECT 1 FROM deleted LIMIT 1"):
+        return set()
+    named = {name_digest(name): name for name in names}
+    rows = store.select(f"SELECT kind, id, imported FROM deleted WHERE id {IN_LIST}", listed(named))
+    return {(kind, named[name], mark) for kind, name, mark in rows}
+
+
 def _sort_shapes(
-    film: PlannedFilm, stored: Mapping[str, Row], deleted: set[tuple[str, ...]], options: Options
+    store: Store,
+    film: PlannedFilm,
+    stored: Mapping[str, Row],
+    deleted: set[tuple[str, ...]],
+    options: Options,
 ) -> tuple[list[Note], list[NewShape], list[FoundShape]]:
     notes, new, known = [], [], []
     simulated = film.found.info is not None and film.found.info.simulated
@@ -114,17 +137,39 @@ def _sort_shapes(
         unedited = old is not None and imported == digest(old["outline"])
         to_trace = options.trace and old is not None and old["source"] == "corners only" and unedited
         same = unedited or (old is not None and imported == old["imported"])
+        source = "simulated" if simulated and shape.source == "imported" else shape.source
+        made = NewShape(shape, film, imported, shape.outline, source, old)
         if ("shape", shape_id, imported) in deleted and not same:
             notes.append(Note("passed over", shape_id, _DELETED))
-        elif old is None or to_trace or (options.replace and not unedited):
-            source = "simulated" if simulated and shape.source == "imported" else shape.source
-            new.append(NewShape(shape, film, imported, shape.outline, source, old))
-        elif same:
+        elif same and not to_trace and (unedited or not options.replace):
             known.append(shape)
-        else:
-            cause = "the collection has another outline with this id; import with replace to overwrite it"
+        elif old is not None and (cause := _replacing_trouble(store, made, old, same, options)):
             notes.append(Note("refused", shape_id, cause))
+        else:
+            new.append(made)
     return notes, new, known
+
+
+def _replacing_trouble(store: Store, new: NewShape, old: Row, same: bool, options: Options) -> str | None:
+    """If `new` may replace `old` and is the same body, it takes over the bone."""
+    places = [place_of(new.outline)], [place_of(unpack(old["outline"]))]
+    if same or (old["film"] == new.film.id and pair_places(*places)):
+        new.bone = bones_of(store, [old["id"]])[old["id"]]
+        if same or options.replace or (is_guess(old) and new.found.review in (None, "checked")):
+            return None
+        return "the collection has another outline of this body; import with replace to overwrite it"
+    if is_judged(store, old["id"]):
+        return "in the collection this id is another body, which has grades or marks; delete that, or use another id"
+    return (
+        None
+        if options.replace
+        else "the collection has another outline with this id; import with replace to overwrite it"
+    )
+
+
+def is_guess(row: Row) -> bool:
+    """A detection that nobody has checked, which gives way to a person's outline."""
+    return row["review"] != "checked" and row["imported"] is None
 
 
 def _facing_trouble(film: PlannedFilm, options: Options) -> str | None:
@@ -138,7 +183,7 @@ def _facing_trouble(film: PlannedFilm, options: Options) -> str | None:
 
 
 def finish(prepared: Prepared, options: Options) -> Prepared:
-    """Trace if asked, and find landmarks. An outline that cannot be used is taken out, with a note."""
+    """Trace if asked, judge, and find landmarks. An outline that cannot be used is taken out, with a note."""
     if options.trace:
         for film in prepared.films:
             if corners := [new for new in prepared.new if new.film is film and new.source == "corners only"]:
@@ -148,22 +193,43 @@ def finish(prepared: Prepared, options: Options) -> Prepared:
         ]
         prepared.known += [new.found for new in untraced]
         prepared.new = [new for new in prepared.new if new not in untraced]
-    films = {film: film.film for film in prepared.films}
-    new = prepared.new
-    landmarks, cleaned = landmarks_in_pixels(
-        [shape.outline for shape in new],
-        [films[shape.film] for shape in new],
-        [shape.found.level for shape in new],
-    )
-    for shape, points in zip(new, landmarks, strict=True):
-        shape.landmarks = pack(points)
-    prepared.notes += [Note("repaired", str(new[n].found.id), cause) for n, cause in cleaned.repaired.items()]
-    prepared.notes += [
-        Note("refused", f"{new[n].found.id} in {new[n].film.found.origin.name}", cause)
-        for n, cause in cleaned.refused.items()
-    ]
-    prepared.new = [shape for n, shape in enumerate(new) if n not in cleaned.refused]
+    _judge_and_measure(prepared)
     return prepared
+
+
+def _judge_and_measure(prepared: Prepared) -> None:
+    new, films = prepared.new, {film: film.film for film in prepared.films}
+    # A film's other outlines help to judge the new ones, as they did when the film first came in.
+    entering, gaining = {shape.found for shape in new}, dict.fromkeys(shape.film for shape in new)
+    others = [(each, film) for film in gaining if film.stored for each in film.shapes if each not in entering]
+    outlines = [*(shape.outline for shape in new), *(each.outline for each, _ in others)]
+    levels = [*(shape.found.level for shape in new), *(each.level for each, _ in others)]
+    owners = [*(films[shape.film] for shape in new), *(films[film] for _, film in others)]
+    cleaned, matrices, numbers = upright_rings(outlines, owners)
+    landmarks = landmarks_in_pixels(cleaned, matrices, numbers, levels)
+    verdicts = judge(cleaned.rings, numbers, levels)
+    prepared.new = []
+    for n, shape in enumerate(new):
+        found, is_open = shape.found, shape.found.review is None and not shape.is_accepted
+        # Who states how a film is turned has seen it.
+        is_open &= found.film.turns is None or verdicts.doubtful.get(n) not in POSE_CAUSES
+        if n in cleaned.repaired:
+            prepared.notes.append(Note("repaired", str(found.id), cleaned.repaired[n]))
+        if n in cleaned.refused:
+            prepared.notes.append(
+                Note("refused", f"{found.id} in {found.film.origin.name}", cleaned.refused[n])
+            )
+        elif is_open and n in verdicts.passed_over:
+            prepared.notes.append(Note("passed over", str(found.id), verdicts.passed_over[n]))
+            prepared.bare.add(shape.film)
+        else:
+            for number, point in found.corrected.items():
+                landmarks[n, number - 1] = point
+            shape.landmarks = pack(landmarks[n])
+            shape.doubt = (
+                None if shape.is_accepted else found.doubt or (verdicts.doubtful.get(n) if is_open else None)
+            )
+            prepared.new.append(shape)
 
 
 def _trace(film: PlannedFilm, shapes: Sequence[NewShape]) -> list[Note]:

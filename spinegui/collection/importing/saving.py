@@ -4,23 +4,29 @@ import sqlite3
 from collections.abc import Mapping
 from typing import Any
 
-from spinegui.collection.images import SCALE_COLUMNS, keepable, picture_columns
+from spinegui.collection.embedding import keepable
+from spinegui.collection.images import SCALE_COLUMNS
+from spinegui.collection.importing.known_films import origin_of
 from spinegui.collection.importing.plan import ImportReport, PlannedFilm
-from spinegui.collection.importing.preparing import NewShape, Prepared
+from spinegui.collection.importing.preparing import NewShape, Prepared, is_guess
 from spinegui.collection.importing.updating import Updater
 from spinegui.collection.names import own_name
-from spinegui.collection.rows import attributes_text, image_columns, pack
+from spinegui.collection.patients import Headers
+from spinegui.collection.rows import attributes_text, film_of, image_columns, pack
 from spinegui.collection.store import Store, put, update
 from spinegui.collection.upright import renew_landmarks
 from spinegui.formats.found import FoundShape
 from spinegui.records import Note, Value
 
 _INSERT = """INSERT INTO shapes (id, film, level, source, excluded, attributes, imported, corrected, landmarks,
-    outline, review, reason) VALUES (?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?, ?)"""
+    outline, review, reason, doubt, bone) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"""
 
 
 class Saver:
-    def __init__(self, store: Store, db: sqlite3.Connection, report: ImportReport, replace: bool) -> None:
+    def __init__(
+        self, store: Store, db: sqlite3.Connection, report: ImportReport, replace: bool, headers: Headers
+    ) -> None:
+        self._headers = headers
         self._store, self._db, self._report, self._replace = store, db, report, replace
         self._updater = Updater(store, db, report, replace)
         self._texts: dict[tuple[tuple[str, Value], ...], str] = {}
@@ -31,7 +37,7 @@ class Saver:
         for film in prepared.films:
             if film.stored:
                 self._update_film(film)
-            elif film in gaining or (film.picture and not film.shapes):
+            elif film in gaining or (film.picture and (not film.shapes or film in prepared.bare)):
                 self._add_film(film)
             else:
                 continue
@@ -39,7 +45,8 @@ class Saver:
         replacing = [shape for shape in prepared.new if shape.replaces]
         self._db.executemany("DELETE FROM shapes WHERE id = ?", [(shape.found.id,) for shape in replacing])
         self._db.executemany(_INSERT, map(self._row, prepared.new))
-        renew_landmarks(self._store, [film.id for film in gaining if film.stored])
+        placed = {shape.film for shape in prepared.new if shape.found.corrected}
+        renew_landmarks(self._store, [film.id for film in gaining if film.stored or film in placed])
         self._updater.shapes(
             {
                 str(shape.id): _stated(shape)
@@ -51,7 +58,11 @@ class Saver:
         report.unchanged += len(prepared.known)
         report.traced += sum(shape.source != shape.found.source == "corners only" for shape in prepared.new)
         report.corners_only += sum(shape.source == "corners only" for shape in prepared.new)
-        report.notes += prepared.notes
+        doubtful = [shape for shape in prepared.new if shape.doubt]
+        report.doubtful += len(doubtful)
+        report.notes += prepared.notes + [
+            Note("doubtful", str(each.found.id), str(each.doubt)) for each in doubtful
+        ]
 
     def _add_film(self, film: PlannedFilm) -> None:
         row = {
@@ -62,6 +73,7 @@ class Saver:
             "image_name": film.found.image_name,
             "embedded": False,
             "turns": film.turns,
+            "origin": origin_of(film.found),
             "flipped": False,
             "attributes": self._text(film.attributes),
         }
@@ -73,6 +85,9 @@ class Saver:
         assert stored is not None
         changed = found.info is not None and stored["fingerprint"] not in (None, found.info.fingerprint)
         moved = found.image and str(found.image) != stored["image"] and not stored["embedded"]
+        if moved and found.name not in (stored["name"], stored["id"]):  # A copy, unless it has been renamed.
+            image = film_of(stored, self._store.path.parent).image
+            moved = not (image and image.is_file())
         if changed and not self._replace:
             cause = "its image has changed since it was imported; replace would accept the new one"
             self._report.notes.append(Note("remark", film.id, cause))
@@ -93,7 +108,7 @@ class Saver:
         found, geometry = film.found, film.film
         columns: dict[str, Any] = dict(zip(SCALE_COLUMNS, (*geometry.spacing, geometry.unit), strict=True))
         if found.info:
-            columns |= picture_columns(found.info)
+            columns |= self._headers.columns(found.info) | {"embedded": False}
         if found.image:
             columns |= image_columns(self._store, found.image)
         elif found.embedded:
@@ -104,21 +119,21 @@ class Saver:
     def _row(self, shape: NewShape) -> tuple[Any, ...]:
         found, old = shape.found, shape.replaces
         level, excluded, attributes = found.level, found.excluded, self._text(found.attributes)
+        review = "doubtful" if shape.doubt else found.review or "checked"
         if old:
-            level, excluded, attributes = old["level"], old["excluded"], old["attributes"]
-        outline = pack(shape.outline)
+            level = (found.level if is_guess(old) else None) or old["level"]
+            excluded, attributes = old["excluded"], old["attributes"]
+        corrected = sum(1 << number - 1 for number in found.corrected)
         return (
-            found.id,
-            shape.film.id,
-            level,
-            shape.source,
-            excluded,
-            attributes,
-            shape.imported,
-            shape.landmarks,
-            outline,
-            found.review or ("doubtful" if found.doubt else "checked"),
-            found.doubt,
+            *(found.id, shape.film.id, level, shape.source, excluded, attributes, shape.imported, corrected),
+            *(
+                shape.landmarks,
+                pack(shape.outline),
+                review,
+                shape.doubt,
+                1.0 if shape.doubt else None,
+                shape.bone,
+            ),
         )
 
     def _text(self, attributes: Mapping[str, Value]) -> str:

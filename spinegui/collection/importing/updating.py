@@ -10,9 +10,9 @@ from typing import Any
 
 from spinegui.collection.edits import reorient
 from spinegui.collection.grading import graded_attributes
-from spinegui.collection.importing.identity import is_generated_subject
 from spinegui.collection.importing.plan import ImportReport
 from spinegui.collection.names import own_name
+from spinegui.collection.patients import is_generated_subject
 from spinegui.collection.rows import attributes_text, film_row
 from spinegui.collection.store import IN_LIST, Store, listed, update
 from spinegui.collection.upright import renew_landmarks

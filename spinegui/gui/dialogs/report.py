@@ -13,6 +13,7 @@ _HEADINGS = {
     "refused": "Refused",
     "left out": "Left out",
     "remark": "Remarks",
+    "doubtful": "Doubtful",
     "passed over": "Passed over",
     "repaired": "Repaired",
 }

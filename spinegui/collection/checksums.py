@@ -1,0 +1,80 @@
+"""A checksum for each stored row, since SQLite itself does not notice a changed bit in a value.
+
+Temporary triggers keep them, so that no code that writes has to think of them, and any SQLite tool can
+still read and write the file. What such a tool changes counts as damage.
+"""
+
+import sqlite3
+from collections.abc import Iterator
+
+import xxhash
+
+KEYS = {
+    "films": ("id",),
+    "pictures": ("film",),
+    "shapes": ("id",),
+    "grades": ("shape", "corner", "rater", "name"),
+    "queries": ("name",),
+    "models": ("name",),
+}
+
+
+class Connection(sqlite3.Connection):
+    """One that knows whether it has the triggers."""
+
+    keeps_checksums = False
+
+
+def checksum(*values: object) -> int:
+    joined = b"\x1f".join([value if type(value) is bytes else repr(value).encode() for value in values])
+    return xxhash.xxh3_64_intdigest(joined) >> 1
+
+
+def keep_checksums(db: Connection) -> None:
+    """From now on, each row that this connection writes gets its checksum."""
+    if db.keeps_checksums:
+        return
+    for table in KEYS:
+        new, old = (_sum(db, table, row) for row in ("new", "old"))
+        held = f"kind = '{table}' AND id = {_key(table, 'old')}"
+        # A damaged row stays so through other changes, but drawing an outline again mends it.
+        redrawn = "new.outline != old.outline" if table == "shapes" else "FALSE"
+        for event, action in (
+            ("INSERT", f"INSERT OR REPLACE INTO checksums VALUES ('{table}', {_key(table, 'new')}, {new})"),
+            ("UPDATE", f"UPDATE checksums SET value = {new} WHERE {held} AND (value = {old} OR {redrawn})"),
+            ("DELETE", f"DELETE FROM checksums WHERE {held}"),
+        ):
+            db.execute(
+                f"CREATE TEMP TRIGGER IF NOT EXISTS {table}_{event} AFTER {event} ON main.{table} BEGIN {action}; END"
+            )
+    db.keeps_checksums = True
+
+
+def add_checksums(db: sqlite3.Connection) -> None:
+    """For all rows, as they are now."""
+    for table in KEYS:
+        sums = f"SELECT '{table}', {_key(table, table)}, {_sum(db, table, table)} FROM {table}"
+        db.execute(f"INSERT OR REPLACE INTO checksums {sums}")
+
+
+def damaged_rows(db: sqlite3.Connection, table: str) -> Iterator[tuple[str, bool]]:
+    """The key of each row that is not as it was saved, and whether the row is there at all."""
+    key = _key(table, table)
+    changed = f"""SELECT CAST({key} AS BLOB), TRUE FROM {table} WHERE {_sum(db, table, table)} IS NOT
+        (SELECT value FROM checksums WHERE kind = '{table}' AND checksums.id = {key})"""
+    lost = f"""SELECT CAST(id AS BLOB), FALSE FROM checksums
+        WHERE kind = '{table}' AND id NOT IN (SELECT {key} FROM {table})"""
+    for name, is_there in db.execute(f"{changed} UNION ALL {lost}"):
+        yield (name or b"").decode(errors="replace"), bool(is_there)
+
+
+def _key(table: str, row: str) -> str:
+    return " || char(31) || ".join(f"{row}.{column}" for column in KEYS[table])
+
+
+def _sum(db: sqlite3.Connection, table: str, row: str) -> str:
+    """Text goes as bytes, since damaged text need not be UTF-8."""
+    forms = {"TEXT": "CAST({0} AS BLOB)", "": "iif(typeof({0}) = 'text', CAST({0} AS BLOB), {0})"}
+    forms["REAL"] = "CAST({0} AS REAL)"  # In a trigger, a whole number may still be an integer.
+    columns = db.execute(f"SELECT name, type FROM pragma_table_info('{table}')")
+    return f"checksum({', '.join(forms.get(kind, '{0}').format(f'{row}.{name}') for name, kind in columns)})"
