@@ -22,7 +22,7 @@ DISC_MEASUREMENTS: dict[str, Literal["length", "ratio", "degrees"]] = {
     "disc_spur_ratio": "ratio",
 }
 
-_OVERLAP, _SURELY_A_DISC, _WIDEST = -0.15, 0.5, 0.7
+_OVERLAP, _SURELY_A_DISC, _WIDEST = -0.15, 0.6, 0.7
 """Heights of a gap, in depths. Between the last two it may also be a collapsed body with both its discs."""
 _MOST_SLIP, _MOST_DEGREES = 0.8, 50
 
