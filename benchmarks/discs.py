@@ -36,12 +36,13 @@ def main() -> None:
         table, random = study.table(), np.random.default_rng(1)
         upper, lower, heights = readers_heights(table)
         found, ours = table.below[upper] == lower, table.column("disc_height_ratio").numbers[upper]
+        agreement = np.corrcoef(ours[found], heights[found])[0, 1]
         figures = [
             ("Bodies at adjacent levels that are paired", f"{found.sum():,} of {len(found):,}"),
             ("Other pairs", np.count_nonzero(table.below >= 0) - found.sum()),
             (
                 "r of `disc_height_ratio` with the readers' points",
-                f"{np.corrcoef(ours[found], heights[found])[0, 1]:.3f}",
+                f"{agreement:.3f}",
             ),
         ]
         queries = random.choice(upper[found], QUERIES, replace=False)

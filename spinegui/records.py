@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
@@ -130,6 +130,10 @@ class Shape:
     """Why it is doubtful."""
     doubt: float | None = None
     """From 0 to 1, for a shape that no person has checked."""
+
+    def __repr__(self) -> str:
+        facts = (self.level, f"on {self.film.id}", self.source, self.review, self.excluded and "excluded")
+        return f"<Shape {self.id}: {', '.join(filter(None, facts))}, {len(self.outline):,} vertices>"
 
     @property
     def label(self) -> str:
@@ -255,8 +259,8 @@ class Sketch:
     Both fields are upright: square pixels, superior up, anterior towards +x.
     """
 
-    ring: Points
-    landmarks: Points
+    ring: Points = field(repr=False)
+    landmarks: Points = field(repr=False)
     neighbour: Sketch | None = None
     """For a disc, the body on its other side. Without it, that is the stored shape's neighbour."""
 
@@ -313,6 +317,11 @@ class Query:
         if self.disc:  # A disc has one distance and one place.
             object.__setattr__(self, "method", "combined")
             object.__setattr__(self, "anywhere", False)
+
+    def __repr__(self) -> str:
+        """Without the settings that have their defaults."""
+        given = (each.name for each in fields(self) if getattr(self, each.name) != each.default)
+        return f"Query({', '.join(f'{name}={getattr(self, name)!r}' for name in given)})"
 
     @property
     def disc(self) -> Disc | None:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from spinegui.collection import backups
+from spinegui.collection.crop_file import CropFile
 from spinegui.collection.edits import Editor
 from spinegui.collection.film_list import FilmEntry, FilmList
 from spinegui.collection.grading import Grades
@@ -83,6 +84,9 @@ class Collection:
         return cls(create_store(Path(path)))
 
     def close(self) -> None:
+        if self.history.done or self.history.undone:
+            with suppress(SpineError):
+                CropFile(self._store).remove_deleted_films()
         self._store.close()
         self.tables.close()
 

@@ -4,8 +4,8 @@ Like the index it is derived, so whatever goes wrong with it costs time and noth
 """
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing, suppress
 
 import xxhash
 
@@ -17,6 +17,7 @@ PRAGMA page_size = 4096; PRAGMA auto_vacuum = FULL; PRAGMA secure_delete = ON; P
 CREATE TABLE IF NOT EXISTS crops (name TEXT PRIMARY KEY, film TEXT NOT NULL, checksum BLOB, picture BLOB);
 CREATE INDEX IF NOT EXISTS crops_by_film ON crops (film);
 """
+_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _IN_MEMORY = 4000
 
 
@@ -40,20 +41,25 @@ class CropFile:
 
     def write(self, film_id: str, pictures: Mapping[str, bytes]) -> None:
         """In place of the film's earlier crops."""
-        self.failing = False
-        with suppress(OSError, sqlite3.Error), self._writing() as db:
+        rows = [(name, film_id, xxhash.xxh3_64_digest(data), data) for name, data in pictures.items()]
+
+        def replace(db: sqlite3.Connection) -> None:
             db.execute("DELETE FROM crops WHERE film = ?", (film_id,))
-            rows = [(name, film_id, xxhash.xxh3_64_digest(data), data) for name, data in pictures.items()]
             db.executemany("INSERT OR REPLACE INTO crops VALUES (?, ?, ?, ?)", rows)
-            db.commit()
-            return
-        self._unsaved = dict([*self._unsaved.items(), *pictures.items()][-_IN_MEMORY:])
-        self.failing = True
+
+        self.failing = not self._change(replace)
+        if self.failing:
+            self._unsaved = dict([*self._unsaved.items(), *pictures.items()][-_IN_MEMORY:])
 
     def remove(self, names: set[str]) -> None:
         if names:
-            with suppress(OSError, sqlite3.Error), self._writing() as db:
-                db.execute(f"DELETE FROM crops WHERE name {IN_LIST}", listed(names))
+            self._change(lambda db: db.execute(f"DELETE FROM crops WHERE name {IN_LIST}", listed(names)))
+
+    def remove_deleted_films(self) -> None:
+        if films := {film for (film,) in self._select("SELECT DISTINCT film FROM crops", ())}:
+            stored = self._store.select(f"SELECT id FROM films WHERE id {IN_LIST}", listed(films))
+            if gone := films - {row[0] for row in stored}:
+                self._change(lambda db: db.execute(f"DELETE FROM crops WHERE film {IN_LIST}", listed(gone)))
 
     def _select(self, statement: str, parameters: tuple[str, ...]) -> list[tuple]:
         with suppress(OSError, sqlite3.Error):
@@ -62,16 +68,18 @@ class CropFile:
                     return db.execute(statement, parameters).fetchall()
         return []
 
-    @contextmanager
-    def _writing(self) -> Iterator[sqlite3.Connection]:
-        if self._store.read_only:
-            raise PermissionError
-        self._path.parent.mkdir(exist_ok=True)
-        try:
-            with closing(sqlite3.connect(self._path)) as db, db:
-                db.executescript(_SCHEMA)
-                yield db
-        except sqlite3.DatabaseError as error:
-            if error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-                self._path.unlink()
-            raise
+    def _change(self, change: Callable[[sqlite3.Connection], object]) -> bool:
+        """Whether it could be made. A damaged file is started afresh."""
+        for _ in range(0 if self._store.read_only else 2):
+            try:
+                self._path.parent.mkdir(exist_ok=True)
+                with closing(sqlite3.connect(self._path)) as db, db:
+                    db.executescript(_SCHEMA)
+                    change(db)
+                return True
+            except (OSError, sqlite3.Error) as error:
+                if getattr(error, "sqlite_errorcode", 0) & 0xFF not in _DAMAGED:
+                    break
+                with suppress(OSError):
+                    self._path.unlink()
+        return False

@@ -40,7 +40,7 @@ def free_id(stem: str, taken: Callable[[str], bool]) -> str:
 
 
 class Editor:
-    """Points are in image pixels."""
+    """Changes a collection's shapes and films, each as one step of undo. Points are in image pixels."""
 
     def __init__(self, store: Store, history: History) -> None:
         self._store = store

@@ -27,6 +27,8 @@ _OTHER_BONE = "in this collection that id belongs to another bone than the one t
 
 @dataclass(frozen=True)
 class Grade:
+    """What one rater said of one shape or corner, and when."""
+
     shape: str
     corner: str
     """One of `CORNERS`, or empty for the whole shape."""
@@ -133,6 +135,8 @@ def merge_grades(store: Store, grades: Sequence[Grade]) -> int:
 
 
 class Grades:
+    """A collection's grades. Each rater's are kept apart."""
+
     def __init__(self, store: Store, history: History) -> None:
         self._store = store
         self._history = history

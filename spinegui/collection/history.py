@@ -50,6 +50,8 @@ class Edit:
 
 
 class History:
+    """Undo and redo, of the changes that were made through one open collection."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
         self.done: list[Step] = []

@@ -23,6 +23,8 @@ SCALE_COLUMNS = ("pixel_width", "pixel_height", "unit")
 
 
 class Images:
+    """Reads a collection's images, and finds them again after a move."""
+
     def __init__(self, store: Store, history: History) -> None:
         self._store = store
         self._history = history

@@ -25,6 +25,10 @@ _PIECE = 4096
 _FEWEST = 3
 
 
+class TooFewShapes(QueryError):
+    """Nothing can be said to vary."""
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Modes:
     """How a part varies. Points are upright, with anterior towards +x and y downwards."""
@@ -110,7 +114,9 @@ def find_modes(table: ShapeTable, spans: tuple[Span, ...], among: Array | None =
         (fitted & each for each in (table.outlined, fitted) if (fitted & each).sum() >= _FEWEST), None
     )
     if fitted is None:
-        raise QueryError(f"There are too few {'discs' if disc else 'shapes'} to compare: it takes {_FEWEST}.")
+        raise TooFewShapes(
+            f"There are too few {'discs' if disc else 'shapes'} to compare: it takes {_FEWEST}."
+        )
     space = _Space(_points(table.forms(table.sample_of(fitted, _FITTED), disc), spans), aligned=bool(disc))
     scores, unusual = (
         np.full((len(having), MODES), np.nan, np.float32),

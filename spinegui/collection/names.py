@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from functools import lru_cache
 
 from spinegui.collection.store import Store, put
 from spinegui.geometry.discs import DISC_MEASUREMENTS
@@ -33,6 +34,7 @@ _RESERVED = {*DESCRIPTIVE, *MEASURED, "shape_id", "collection", "excluded", "rea
 _RESERVED |= {"rank", "distance", "mark", "span", "query"}
 
 
+@lru_cache(maxsize=4096)
 def own_name(name: str) -> str:
     """The name under which a user's attribute is kept, so that it cannot be taken for one of ours."""
     return f"{name}_imported" if name.casefold() in _RESERVED else name

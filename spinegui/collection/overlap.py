@@ -8,15 +8,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from spinegui.collection.names import IMAGE_COLUMN
+from spinegui.collection.places import pair_places, place_of
 from spinegui.collection.upright import contour_of, sketch_of
 from spinegui.errors import QueryError
-from spinegui.records import Array, Query, Shape
+from spinegui.records import Array, Query
 
 if TYPE_CHECKING:
     from spinegui.collection.table import ShapeTable
-
-_SAME_PLACE = 0.25
-"""How far apart the centres of two outlines of one vertebra may be, as a share of its size."""
 
 
 def same_subjects(table: ShapeTable) -> Array:
@@ -51,13 +49,9 @@ def same_body(table: ShapeTable, row: int) -> list[int]:
         return []
     elsewhere = table.present & (table.member_numbers != table.member_numbers[row])
     rows = np.flatnonzero(elsewhere & (images.codes == images.codes[row])).tolist()
-    own, *others = table.shapes([row, *rows])
-    return [row for row, other in zip(rows, others, strict=True) if own and other and _coincide(own, other)]
-
-
-def _coincide(one: Shape, other: Shape) -> bool:
-    apart = np.linalg.norm(one.landmarks.mean(0) - other.landmarks.mean(0))
-    return bool(apart < _SAME_PLACE * np.ptp(one.outline, axis=0).min())
+    shapes = table.shapes([row, *rows])
+    own, *others = ([place_of(shape.outline)] if shape else [] for shape in shapes)
+    return [row for row, other in zip(rows, others, strict=True) if pair_places(own, other)]
 
 
 def portable(table: ShapeTable, query: Query) -> Query:

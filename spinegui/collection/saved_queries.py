@@ -42,6 +42,8 @@ def _sketch_from(settings: Mapping[str, Any]) -> Sketch:
 
 @dataclass(frozen=True)
 class SavedQuery:
+    """A query as it was kept, with its marks."""
+
     name: str
     query: Query
     marks: Mapping[str, bool]
@@ -59,6 +61,8 @@ class SavedQuery:
 
 
 class SavedQueries:
+    """A collection's saved queries, by name."""
+
     def __init__(
         self, store: Store, history: History, table_for: Callable[[Iterable[str]], ShapeTable]
     ) -> None:

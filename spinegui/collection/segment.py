@@ -1,6 +1,5 @@
 """What is derived from a set of stored shapes: their samples and their attributes as columns."""
 
-import json
 import math
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -14,7 +13,7 @@ from spinegui.collection.columns import CodedColumn, encode, pack_values, unpack
 from spinegui.collection.grading import graded_attributes
 from spinegui.collection.names import IMAGE_COLUMN, UNIT_COLUMN, own_name
 from spinegui.collection.pairs import MOST_BODIES, Bodies
-from spinegui.collection.rows import film_of, pack, unpack
+from spinegui.collection.rows import attributes_of, film_of, pack, unpack
 from spinegui.collection.store import IN_LIST, Store, listed
 from spinegui.collection.upright import upright_rings
 from spinegui.geometry.frames import upright_matrix
@@ -167,10 +166,11 @@ class _ColumnBuilder:
         texts: dict[str, int] = {}
         of_film = encode((row["film"] for row in piece.rows), films)
         of_text = encode((row["attributes"] for row in piece.rows), texts)
+        owners = {row["attributes"]: row["id"] for row in piece.rows}
         of_row = np.arange(len(piece.rows))
         layers: list[tuple[Sequence[Mapping[str, Value | None]], Array]] = [
             ([_film_attributes(piece.films[film]) for film in films], of_film),
-            (list(map(_own_names, json.loads(f"[{','.join(texts)}]"))), of_text),
+            ([_own_names(attributes_of(text, owners[text])) for text in texts], of_text),
         ]
         if piece.grades:
             layers.append(([_own_names(piece.grades.get(row["id"], {})) for row in piece.rows], of_row))

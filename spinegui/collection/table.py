@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import difflib
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property, reduce
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -13,7 +14,7 @@ from spinegui.collection.columns import CodedColumn, Column, NumberColumn
 from spinegui.collection.data_frames import pandas_frame, polars_frame, table_columns
 from spinegui.collection.filters import select
 from spinegui.collection.keys import Keys, Rows, as_rows
-from spinegui.collection.modes import Modes, find_modes
+from spinegui.collection.modes import Modes, TooFewShapes, find_modes
 from spinegui.collection.names import DESCRIPTIVE, IMAGE_COLUMN, MEASURED, UNIT_COLUMN, folded
 from spinegui.collection.overlap import portable, same_subjects
 from spinegui.collection.pairs import Pairs
@@ -209,7 +210,9 @@ class ShapeTable(Keys):
 
     def unusual(self, part: SpanLike = "whole") -> Array:
         """For each row, how far its outline is from the usual ones: about 1 for most. NaN if it has none."""
-        return self.modes(part).unusual
+        with suppress(TooFewShapes):
+            return self.modes(part).unusual
+        return np.full(len(self.present), np.nan)
 
     def search(self, query: Query) -> Result:
         """The query's shape may be in any member. Matches come from those that `query.within` names."""

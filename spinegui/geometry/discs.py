@@ -65,9 +65,6 @@ def measure_discs(upper: Array, lower: Array) -> dict[str, Array]:
         along_floor = floor[:, 2] - floor[:, 0]
         angle = np.angle(along_floor / (roof[:, 2] - roof[:, 0]), deg=True)
         slip = ((roof[:, 0] - floor[:, 0]) / along_floor).real
-        spurs = (
-            measure(upper)["inferior_spur_length"] / depths(upper),
-            measure(lower)["superior_spur_length"] / depths(lower),
-        )
+        spurs = measure(upper)["inferior_spur_ratio"], measure(lower)["superior_spur_ratio"]
         values = [*heights.T, heights.mean(axis=1) / depths(upper), angle, slip, np.minimum(*spurs)]
     return dict(zip(DISC_MEASUREMENTS, values, strict=True))

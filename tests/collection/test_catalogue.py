@@ -1,9 +1,12 @@
 """The derived index: never the only copy, and never believed when stale or damaged."""
 
+import mmap
 import shutil
 import sqlite3
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -20,7 +23,7 @@ def opened(path):
     """What a fresh program finds, and whether it had to build the index."""
     stages = set()
     with Collection.open(path) as collection:
-        collection.catalogue(lambda stage, done, total: stages.add(stage))
+        collection.table(progress=lambda stage, done, total: stages.add(stage))
         return searchable(collection), "Saving the index" in stages
 
 
@@ -75,7 +78,7 @@ def test_an_index_built_during_an_edit_suits_neither_side_wrongly(study, tmp_pat
             for shape_id in ("F000_L2", "F005_L1"):
                 study.edit.set_outline(shape_id, body(9))
 
-    study.catalogue(edit_meanwhile)
+    study.table(progress=edit_meanwhile)
     assert opened(study.path) == (rebuilt(study, tmp_path / "copy"), False)
     study.close()
     study.path.write_bytes(backup)
@@ -90,7 +93,7 @@ def test_a_cancelled_build_leaves_nothing_behind(study, tmp_path, stage):
 
     shutil.rmtree(folder := index_folder(study.path))
     with pytest.raises(Cancelled):
-        study.catalogue(cancel)
+        study.table(progress=cancel)
     assert not list(folder.glob("*"))
     assert searchable(study) == rebuilt(study, tmp_path / "copy")
 
@@ -148,3 +151,34 @@ def test_an_empty_collection_and_one_of_a_single_shape(empty, study):
     for mode in ("exact", "indexed"):
         result = empty.search("F000_L1", part="anterior", mode=mode, one_per_subject=True)
         assert (len(result), len(result.background())) == (0, 0)
+
+
+def test_an_index_that_was_mapped_goes_once_it_is_let_go(study, monkeypatch):
+    """Windows refuses to remove a file that is mapped, and so does this test."""
+    maps, real_map, unlink = weakref.WeakSet(), mmap.mmap, Path.unlink
+    (old,) = index_folder(study.path).iterdir()
+
+    def refusing(path, **settings):
+        if path == old and maps:
+            raise PermissionError
+        unlink(path, **settings)
+
+    monkeypatch.setattr(mmap, "mmap", lambda *a, **k: maps.add(made := real_map(*a, **k)) or made)
+    monkeypatch.setattr(Path, "unlink", refusing)
+    monkeypatch.setattr(catalogue, "_LONGEST_TAIL", 2)
+    result = study.search("F000_L1", part="whole")
+    study.edit.turn("F002", 2)
+    study.table()
+    assert old.exists() and result.values("level")
+    del result
+    study.table()
+    assert not old.exists() and len(list(index_folder(study.path).iterdir())) == 1
+
+
+def test_an_attribute_whose_name_has_become_ours_is_kept_beside_it(study):
+    with closing(sqlite3.connect(study.path)) as db, db:
+        db.execute("""UPDATE shapes SET attributes = '{"review":"twice"}' WHERE id = 'F001_L2'""")
+    assert [study.values(name, ["F001_L2"]) for name in ("review", "review_imported")] == [
+        ["checked"],
+        ["twice"],
+    ]

@@ -80,3 +80,35 @@ def test_a_code_with_leading_zeros_is_not_a_number(study, tmp_path):
     sites = [{"film": "F001", "site": "007"}, {"film": "F002", "site": "7"}]
     study.import_sources([], metadata=write_rows(tmp_path / "m.csv", sites))
     assert (films_passing(study, "site=007"), films_passing(study, "site=7")) == ({1}, {2})
+
+
+AGES = ["59", "90+", ">89", "061Y", "006M", "<18", "55-64", "old"]
+
+
+@pytest.mark.parametrize(
+    ("where", "passing", "undecided"),
+    [
+        ("years>=60", ["90+", ">89", "061Y"], "55-64, old"),
+        ("years>=90", ["90+", ">89"], "old"),
+        ("years>=95", [], "90+, >89, old"),
+        ("years<18", ["006M", "<18"], "old"),
+        ("years<=64", ["59", "061Y", "006M", "<18", "55-64"], "old"),
+        ("years=61,90+", ["90+", "061Y"], None),
+    ],
+)
+def test_a_range_passes_if_all_of_it_does_and_is_named_if_that_cannot_be_told(
+    study, tmp_path, where, passing, undecided
+):
+    names = [shape.id for shape in study.shapes()][1:]
+    rows = [{"shape_id": name, "years": age} for name, age in zip(names, AGES, strict=False)]
+    study.import_sources([], metadata=write_rows(tmp_path / "m.csv", rows))
+    result = study.search("F000_L1", part="whole", where=where)
+    assert set(map(str, result.values("years"))) == set(passing)
+    assert undecided is None or result.remarks[0].endswith(f"with {undecided}.")
+
+
+def test_codes_that_would_be_one_number_stay_apart(study, tmp_path):
+    codes = ["1.10", "1.1", "1E3", "1000"]
+    rows = [{"film": f"F00{n}", "code": code} for n, code in enumerate(codes)]
+    study.import_sources([], metadata=write_rows(tmp_path / "m.csv", rows))
+    assert [films_passing(study, f"code={code}") for code in codes] == [{0}, {1}, {2}, {3}]

@@ -96,6 +96,8 @@ class Plan:
 
 @dataclass(slots=True)
 class ImportReport:
+    """What an import added, changed and left out."""
+
     films: int = 0
     """Added."""
     shapes: int = 0
