@@ -61,6 +61,11 @@ def keyword(text: str) -> str:
     return unicodedata.normalize("NFKC", text).strip().lower().rstrip(".")
 
 
+def is_summary(text: str) -> bool:
+    """Whether a row's first cell says that it sums the others up."""
+    return text.lower().rstrip(":") in ("total", "grand total", "sum", "mean", "average")
+
+
 def is_missing(text: str) -> bool:
     """`none` is a value: it is the grade of a corner without a spur."""
     word = text.strip().lower()

@@ -65,12 +65,11 @@ class MaskPicture:
         foreground = inner != background
         values, areas = np.unique(inner[flat & foreground], return_counts=True)
         labels, share = values[areas >= 9], foreground.mean()
-        solid = (
-            len(labels) <= _MAX_LABELS and np.isin(inner[foreground], labels).sum() >= 0.7 * foreground.sum()
-        )
-        if share > 0.85 or not (solid or share < 0.05 or (share < 0.2 and self._is_white(background))):
+        rest = foreground & ~np.isin(inner, labels)
+        solid = len(labels) <= _MAX_LABELS and rest.sum() <= 0.3 * foreground.sum()
+        if share > 0.85 or not (solid or (share < 0.2 and _is_lines(rest))):
             return None
-        if len(labels) >= 5 and _is_shaded(sample, background):
+        if len(labels) >= 4 and _is_shaded(sample):
             return None
         is_drawing = self._is_white(background) and not (solid and self._is_black(labels.tolist()))
         return Patches(
@@ -132,11 +131,17 @@ class MaskPicture:
         return [label for label in labels if label != self._void(labels)]
 
 
-def _is_shaded(sample: Array, background: int) -> bool:
-    """Whether most borders are between one grey and the next, as in a radiograph of few greys."""
-    values, ranks = np.unique(sample, return_inverse=True)
-    ranks = ranks.reshape(sample.shape)
-    pairs = [(ranks[1:], ranks[:-1]), (ranks[:, 1:], ranks[:, :-1])]
-    one, other = (np.concatenate([pair[side][pair[0] != pair[1]] for pair in pairs]) for side in (0, 1))
-    inside = (values[one] != background) & (values[other] != background)
-    return bool(inside.mean() > 0.65 and (abs(one - other)[inside] == 1).mean() > 0.7)
+def _is_shaded(sample: Array) -> bool:
+    """Whether borders lie between one grey and the next, as in a radiograph of few greys.
+
+    In a mask, every label also borders on the background.
+    """
+    ranks = np.unique(sample, return_inverse=True)[1].reshape(sample.shape)
+    steps = np.abs(np.r_[np.diff(ranks, axis=0).ravel(), np.diff(ranks, axis=1).ravel()])
+    return bool((steps == 1).sum() > 0.75 * np.count_nonzero(steps))
+
+
+def _is_lines(marked: Array) -> bool:
+    """Whether most of what is marked is under five pixels wide."""
+    within = marked[2:-2, 2:-2] & marked[:-4, 2:-2] & marked[4:, 2:-2] & marked[2:-2, :-4] & marked[2:-2, 4:]
+    return bool(within.sum() < 0.5 * marked.sum())

@@ -10,16 +10,15 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
-from spinegui.formats.cells import clean_text, facing_word, is_missing, parse_value
+from spinegui.formats.cells import clean_text, facing_word, is_missing, is_summary, parse_value
 from spinegui.formats.film_fields import VERTEX_NUMBERS
 from spinegui.formats.levels import normalise_level
-from spinegui.formats.point_columns import point_columns
+from spinegui.formats.point_columns import point_axes
 from spinegui.formats.tables import ROW, SURPLUS, SURPLUS_CAUSE, Table
 from spinegui.records import MAX_VERTICES, Array, Progress
 
 _LANDMARKS = 12
 """A row of no more points holds landmarks, none of which may be missing. A longer one may end early."""
-_SUMMARIES = {"total", "grand total", "sum", "mean", "average"}
 
 
 @dataclass(slots=True)
@@ -57,8 +56,7 @@ class Gatherer:
         self._table = table
         self.is_wide = not {"x", "y"} <= keys
         """One row a shape, with a pair of columns for each point."""
-        pairs = point_columns(table.names).values() if self.is_wide else [("x", "y")]
-        self._axes = [key for pair in pairs for key in pair]
+        self._axes = point_axes(table) if self.is_wide else ["x", "y"]
         self._order = [key for key in VERTEX_NUMBERS if key in keys and not self.is_wide][:1]
         self._identity = identity(keys)
         used = {*self._identity, *self._axes, *self._order}
@@ -120,7 +118,7 @@ class Gatherer:
             yield start, stop, head[0], tuple(map(self._clean, head[1:]))
 
     def _is_remark(self, cells: tuple[str, ...], point: Array) -> bool:
-        if cells[0].lower().rstrip(":") in _SUMMARIES:
+        if is_summary(cells[0]):
             return True
         return not cells[0] and not self.drafts and bool(np.isnan(point).all())
 

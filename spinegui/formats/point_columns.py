@@ -4,8 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Collection
 
+from spinegui.errors import InputError
 from spinegui.formats.keypoints import is_on_outline
 from spinegui.formats.levels import split_level
+from spinegui.formats.tables import Table
 
 _AXIS = re.compile(r"(?<![a-z])x|x(?![a-z])")
 _NUMBERED = re.compile(r"(\D*)(\d{1,6})(\D*)")
@@ -28,3 +30,13 @@ def point_columns(keys: Collection[str]) -> dict[str, tuple[str, str]]:
     largest = max([[], *families.values()], key=len)
     points = sorted(largest, key=lambda point: point[0])
     return {name: pair for _, name, pair in points} if len(points) >= 4 else {}
+
+
+def point_axes(table: Table) -> list[str]:
+    """The keys of each point's x and y in turn. Raises InputError if a further point has only one of them."""
+    axes = [key for pair in point_columns(table.names).values() for key in pair]
+    forms = {re.sub(r"\d+", "#", key) for key in axes}
+    for key, name in table.names.items():
+        if key not in axes and re.sub(r"\d+", "#", key) in forms:
+            raise InputError(f"The column {name} has no partner. Each point needs an x and a y.")
+    return axes

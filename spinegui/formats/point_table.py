@@ -3,11 +3,11 @@
 import numpy as np
 
 from spinegui.errors import InputError
-from spinegui.formats.cells import clean_text, is_missing
+from spinegui.formats.cells import clean_text, is_missing, is_summary
 from spinegui.formats.found import Found
 from spinegui.formats.image_finder import ImageFinder
 from spinegui.formats.marks import Marks, described
-from spinegui.formats.point_columns import point_columns
+from spinegui.formats.point_columns import point_axes, point_columns
 from spinegui.formats.tables import ROW, SURPLUS, SURPLUS_CAUSE, Table
 from spinegui.records import Progress
 
@@ -20,7 +20,7 @@ def is_header(keys: set[str]) -> bool:
 
 def read_point_table(table: Table, images: ImageFinder, progress: Progress) -> Found:
     marks, columns = Marks(table.path), point_columns(table.names)
-    axes = [key for pair in columns.values() for key in pair]
+    axes = point_axes(table)
     image = next(key for key in _IMAGE_COLUMNS if key in table.names)
     others = [key for key in table.names if key not in (*axes, *_IMAGE_COLUMNS)]
     films = {}
@@ -30,7 +30,11 @@ def read_point_table(table: Table, images: ImageFinder, progress: Progress) -> F
             with marks.refusing(f"In {table.where(cells[ROW])}"):
                 if cells[SURPLUS]:
                     raise InputError(SURPLUS_CAUSE)
-                if not (reference := clean_text(cells[image])):
+                reference = clean_text(cells[image])
+                if is_summary(reference) or (not reference and np.isnan(numbers).all()):
+                    marks.other("row of units or totals")
+                    continue
+                if not reference:
                     raise InputError(f"{table.names[image]} is empty.")
                 for key in (axes[index] for index in np.flatnonzero(np.isnan(numbers))):
                     if not is_missing(cells[key]):

@@ -60,6 +60,8 @@ class Recogniser:
             start = "\0"
         if not start and ending in _OUR_ENDINGS | _IMAGE_ENDINGS:
             raise InputError("The file is empty.")
+        if not start:
+            return "The file is empty."
         if ending == ".json" or (start.startswith("{") and start[1:].lstrip().startswith('"')):
             return self._json(file, named or ending == ".json")
         if yolo.names_classes(path, start):

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from spinegui.errors import InputError
+from spinegui.formats.cells import keyword
 from spinegui.formats.found import Found, FoundFilm
 from spinegui.formats.image_finder import ImageFinder
 from spinegui.formats.json_values import listed, mapping, text_of
@@ -21,6 +22,7 @@ from spinegui.records import Array, Note
 
 _ENDING = re.compile(r"(\.mrk)?\.json$|\.fcsv$", re.IGNORECASE)
 _DEFAULT_NAME = re.compile(r"(F|C|CC|OC|Markups\w*?|)(_\d+)?")
+_UNPLACED = ("undefined", "preview", "missing")
 _FCSV_COLUMNS = "id,x,y,z,ow,ox,oy,oz,vis,sel,lock,label"
 
 
@@ -29,13 +31,13 @@ def is_markups(document: Any) -> bool:
 
 
 def is_fcsv(start: str) -> bool:
-    return start.lstrip('"').startswith("# Markups fiducial file")
+    return bool(re.match(r'"?#\s*Markups\sfiducial\sfile', start))
 
 
 def read_fcsv(file: TextFile, images: ImageFinder) -> Found:
     text = file.read()
-    system = re.search(r"CoordinateSystem *= *(\w+)", text)
-    stated = re.search(r"^# *columns *= *(.*)", text, re.MULTILINE)
+    system = re.search(r"CoordinateSystem\s*=\s*(\w+)", text)
+    stated = re.search(r"^#\s*columns\s*=\s*(.*)", text, re.MULTILINE)
     columns = [name.strip() for name in (stated[1] if stated else _FCSV_COLUMNS).split(",")]
     lines = (line for line in text.split("\n") if line.strip(", ") and not line.lstrip('"').startswith("#"))
     try:
@@ -65,18 +67,18 @@ def read_markups(path: Path, document: dict[str, Any], images: ImageFinder) -> F
 
 
 def _add(marks: Marks, film: FoundFilm, markup: dict[str, Any], name: str) -> None:
-    kind = text_of(markup.get("type"))
-    if kind not in ("ClosedCurve", "Fiducial"):
+    kind = keyword(text_of(markup.get("type")))
+    if kind not in ("closedcurve", "fiducial"):
         marks.other(kind or "unknown")
         return
     entries = list(map(mapping, listed(markup.get("controlPoints"))))
-    entries = [entry for entry in entries if entry.get("positionStatus", "defined") == "defined"]
+    entries = [entry for entry in entries if keyword(text_of(entry.get("positionStatus"))) not in _UNPLACED]
     if not entries:
         return
     names = [text_of(entry.get("label")) for entry in entries]
     points = _positions(markup, [listed(entry.get("position")) for entry in entries])
     label = name if names_something_else(name) or doubt_of(name) else split_level(name)[0] or ""
-    if kind == "Fiducial":
+    if kind == "fiducial":
         marks.keypoints(film, label, points, names, {})
     else:
         check_count(len(points))

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from spinegui.errors import InputError
-from spinegui.formats.cells import column_key
+from spinegui.formats.cells import column_key, keyword
 from spinegui.formats.found import Found, FoundFilm
 from spinegui.formats.image_finder import ImageFinder
 from spinegui.formats.json_values import listed, mapping, text_of
@@ -103,7 +103,10 @@ def _chosen(value: Any, options: Mapping[str, Any]) -> str:
 def _add(marks: Marks, film: FoundFilm, shape: dict[str, Any], values: dict[str, str]) -> None:
     """VIA has no field for a label, so it is the attribute that looks most like one."""
     named = [values[name] for key in _LABELS for name in values if column_key(name) == key and values[name]]
-    kind, elsewhere = text_of(shape.get("name")), [text for text in named if names_something_else(text)]
+    kind, elsewhere = (
+        keyword(text_of(shape.get("name"))),
+        [text for text in named if names_something_else(text)],
+    )
     label, attributes = described(film, elsewhere[0] if elsewhere else "", values)
     if kind == "point":
         rest = sorted(map(str, attributes.values()), key=lambda text: split_level(text)[0] is None)

@@ -202,6 +202,12 @@ def test_a_table_with_any_number_of_point_columns(folder, form, names, bodies):
     assert_bodies(wide(folder, form, names, bodies), bodies)
 
 
+def test_a_point_column_without_its_partner_is_refused(folder):
+    wide(folder, "{axis}{name}", range(6), SIX)
+    write(folder / "t.csv", (folder / "t.csv").read_text().replace("y5", "note"))
+    assert "x5 has no partner" in causes(read(folder), "refused")[0]
+
+
 def test_six_points_listed_endplate_by_endplate(folder):
     listed = {level: [ring[n] for n in (0, 1, 2, 5, 4, 3)] for level, ring in SIX.items()}
     assert_bodies(wide(folder, "{axis}{name}", range(6), listed), SIX)
@@ -218,7 +224,13 @@ def test_a_table_with_one_row_a_film(folder, named):
     header = [f"{name}_{axis}" for name in names for axis in "xy"]
     write(
         folder / "t.csv",
-        csv_text([["filename", "age", *header], ["a.png", 61, *np.ravel([*ROWS_FIRST.values()])]]),
+        csv_text(
+            [
+                ["filename", "age", *header],
+                ["", "years", "px"],
+                *([name, 61, *np.ravel([*ROWS_FIRST.values()])] for name in ("a.png", "Mean")),
+            ]
+        ),
     )
     found = read(folder)
     assert_bodies(found, TWO_CORNERS, levels=named)

@@ -8,7 +8,7 @@ from scipy import ndimage
 from shapely import affinity
 
 from spinegui.formats import mask_outlines, mask_pixels
-from tests.formats.files import causes, image_bytes, labelme, radiograph, read, write
+from tests.formats.files import causes, image_bytes, labelme, noise, radiograph, read, write
 
 BODIES = [affinity.rotate(shapely.box(40, 20 + 90 * n, 150, 90 + 90 * n), 8 * n) for n in range(3)]
 
@@ -215,6 +215,12 @@ def test_a_film_of_sixteen_greys_is_a_film(tmp_path):
     write(tmp_path / "a.png", image_bytes((shading / shading.max() * 15.9).astype(np.uint8) * 17))
     found = read(tmp_path)
     assert ([film.image.name for film in found.films], found.shapes) == (["a.png"], [])
+
+
+@pytest.mark.parametrize("margin", [0, 255])
+def test_a_small_film_within_wide_margins_is_a_film(tmp_path, margin):
+    write(tmp_path / "a.png", image_bytes(np.pad(noise(), 200, constant_values=margin)))
+    assert [film.image.name for film in read(tmp_path).films] == ["a.png"]
 
 
 def test_a_large_labelled_part_is_thinned_out_and_stays_in_place(tmp_path, monkeypatch):
