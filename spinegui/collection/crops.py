@@ -6,7 +6,9 @@ A crop is named by the digests of its shapes, so a changed outline, pose or imag
 from __future__ import annotations
 
 import io
+from collections.abc import Set
 from contextlib import suppress
+from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -21,6 +23,7 @@ from spinegui.collection.segment import derive
 from spinegui.collection.store import Store
 from spinegui.collection.upright import contour_of, to_pixels
 from spinegui.errors import SpineError
+from spinegui.geometry.contour import Contour
 from spinegui.geometry.frames import upright_matrix
 from spinegui.imaging.display import crop
 from spinegui.imaging.reading import Radiograph
@@ -31,8 +34,11 @@ if TYPE_CHECKING:
     from spinegui.collection.collection import Collection
     from spinegui.collection.table import ShapeTable
 
-BODY_SIZE, DISC_SIZE = 320, 256
-_QUALITY = 80
+BODY_SIZE, DISC_SIZE, _LEAST_SIZE = 300, 224, 160
+"""In pixels. Between the least and the others, a crop has as many as the film has there."""
+_QUALITY = 75
+_WHILE_WAITING = 16
+"""A film with more crops takes longer to cut than to decode, so someone who waits gets only those asked for."""
 
 
 class Crops:
@@ -64,8 +70,10 @@ class Crops:
                 if self.cut(str(film_id)) and self.file.failing:
                     return
 
-    def cut(self, film_id: str, radiograph: Radiograph | None = None) -> dict[str, bytes]:
-        """All of a film's crops as JPEG, by name. Its image is read only if one is not kept."""
+    def cut(
+        self, film_id: str, radiograph: Radiograph | None = None, needed: Set[str | None] | None = None
+    ) -> dict[str, bytes]:
+        """JPEG pictures by name: all, or at least those `needed`. The image is read only if one is not kept."""
         with self._store.reading():
             shapes = sorted(read_shapes(self._store, "film", [film_id]), key=lambda shape: shape.id)
             segment, bodies = derive(self._store, [shape.id for shape in shapes], no_progress)
@@ -74,22 +82,18 @@ class Crops:
         wanted = [[row] for row in usable] + [[row, below[row]] for row in usable if below[row] >= 0]
         by_name = {_name(*(digests[row] for row in rows)): rows for rows in wanted}
         pictures = self.file.read(by_name)
-        if len(pictures) == len(by_name):
+        lacking = by_name.keys() - pictures.keys()
+        if needed is not None and len(lacking) > _WHILE_WAITING:
+            lacking = {name for name in lacking if name in needed}
+        if not lacking:
             return pictures
         film = shapes[0].film
         radiograph = radiograph or self._collection.images.read(film_id)
         if radiograph is None or not (film.embedded or radiograph.info.fingerprint == film.fingerprint):
             return pictures
-        contours = {row: contour_of(shapes[row]) for row in usable}
-        for name in by_name.keys() - pictures.keys():
-            upper, *lower = (contours[row] for row in by_name[name])
-            square, size = (
-                (disc_square(upper, *lower), DISC_SIZE) if lower else (body_square(upper), BODY_SIZE)
-            )
-            Image.fromarray(picture(radiograph, film, square, size)).save(
-                data := io.BytesIO(), "JPEG", quality=_QUALITY, optimize=True
-            )
-            pictures[name] = data.getvalue()
+        contour = cache(lambda row: contour_of(shapes[row]))
+        for name in lacking:
+            pictures[name] = _jpeg(radiograph, film, *map(contour, by_name[name]))
         self.file.write(film_id, pictures)
         return pictures
 
@@ -110,7 +114,7 @@ def table_crops(
 
     def cut_film(film: tuple[int, str]) -> dict[str, bytes]:
         with suppress(SpineError):
-            return table.collections[film[0]].crops.cut(film[1])
+            return table.collections[film[0]].crops.cut(film[1], needed=set(names))
         return {}
 
     for done, found in enumerate(in_parallel(cut_film, lacking) if lacking else ()):
@@ -131,6 +135,15 @@ def picture(radiograph: Radiograph, film: Film, square: Square, size: int) -> Ar
     return np.array(
         Image.fromarray(np.ascontiguousarray(grey)).resize((size, size), Image.Resampling.BICUBIC)
     )
+
+
+def _jpeg(radiograph: Radiograph, film: Film, body: Contour, below: Contour | None = None) -> bytes:
+    square, most = (disc_square(body, below), DISC_SIZE) if below else (body_square(body), BODY_SIZE)
+    size = int(np.clip(square.side / min(film.spacing), _LEAST_SIZE, most))
+    Image.fromarray(picture(radiograph, film, square, size)).save(
+        data := io.BytesIO(), "JPEG", quality=_QUALITY, optimize=True
+    )
+    return data.getvalue()
 
 
 def _names(table: ShapeTable, rows: Array, disc: Disc | None) -> list[str | None]:

@@ -59,6 +59,12 @@ def test_a_film_is_decoded_once_for_all_its_crops_and_for_good(filmed, decoded):
     assert decoded == ["F000"]
 
 
+def test_a_whole_spine_is_not_cut_up_for_one_picture(tmp_path):
+    with make_collection(tmp_path, films=1, levels=[f"T{n}" for n in range(1, 10)], images=True) as spine:
+        assert crop(spine, "F000_T3").any() and crop(spine, "F000_T4", cut=False) is None
+        assert crop(spine, "F000_T4").any() and crop(spine, "F000_T3", cut=False).any()
+
+
 def test_a_film_at_hand_is_not_decoded_again_and_another_film_is_not_taken_for_it(filmed, decoded):
     radiograph = filmed.images.read("F000")
     for film in ("F000", "F001", "absent"):
