@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING
 
 from spinegui.collection.columns import CodedColumn
 from spinegui.collection.filters import Filter
+from spinegui.collection.keys import FIRST, Rows, as_rows
 from spinegui.collection.safe_values import OLDEST, RULES, Rule, capped_age, is_grade, is_number
+from spinegui.collection.table import ShapeTable
 from spinegui.errors import ExportError
 from spinegui.formats.names import file_name, film_name
 from spinegui.records import Film, Progress, Query, Shape, Value, no_progress
@@ -24,11 +26,11 @@ WITHHELD_FILTER = "(a filter that is left out)"
 _REASONS = {"excluded": "excluded", "reason": "doubtful"}
 """The columns that say why a shape is left out of searches, each with the word that a coded export has instead."""
 _ROOTED_PATH = re.compile(r"(?<![\w/\\.])(?:[A-Za-z]:[\\/]|\\\\|~/|\.\.?[\\/]|/(?=[^/\s]+/))(?:.*[\\/])?")
-_PLAIN_REMARK = re.compile(r"Left out because [a-z ']+: [\d,]+\.|The trees [a-z ,]+\.")
+_PLAIN_REMARK = re.compile(r"Left out because [a-z ',]+: [\d,]+\.|The trees [a-z ,]+\.")
 
 
 class Disclosure:
-    """What an export shows of a collection. No export shows a folder.
+    """What an export shows of a collection, or of a table of several. No export shows a folder.
 
     A `coded` one has codes in place of ids and file names, and holds only the values that are known to name
     nobody, and the attributes that are named in `keep`.
@@ -36,25 +38,50 @@ class Disclosure:
 
     def __init__(
         self,
-        collection: Collection,
+        source: Collection | ShapeTable,
         coded: bool = False,
         keep: Iterable[str] = (),
         progress: Progress = no_progress,
     ) -> None:
         self.coded = coded
-        self._collection = collection
-        self._catalogue = collection.catalogue(progress)
+        self._table = source if isinstance(source, ShapeTable) else source.table(progress=progress)
         self._kept = {self._keepable(name) for name in ([keep] if isinstance(keep, str) else keep)}
         self._rule = cache(self._find_rule)
         self._film: tuple[Film, Film] | None = None
 
-    def id(self, text: str) -> str:
-        """A shape's, film's or subject's id, or a file's name."""
-        return self._collection.coded(text) if self.coded else _without_folders(text)
+    def id(self, text: str, member: int = 0) -> str:
+        """A shape's, film's or subject's id, or a file's name. Each of a table's collections has its own codes."""
+        return self._table.collections[member].coded(text) if self.coded else _without_folders(text)
+
+    def key(self, key: str) -> str:
+        member, shape_id = self._table.split(key)
+        return f"{self.collection_names[member]}:" * bool(member) + self.id(shape_id, member)
 
     @cached_property
+    def collection_names(self) -> list[str]:
+        return [self.id(name, member) for member, name in enumerate(self._table.collection_names)]
+
+    @property
     def collection_name(self) -> str:
-        return self.id(self._collection.path.name)
+        return self.collection_names[0]
+
+    def cells(self, name: str, rows: Rows) -> list[Value | None]:
+        """`shape_id`, or any column of the table."""
+        table, rows = self._table, as_rows(rows)
+        if name == "shape_id":
+            return list(map(self.id, table.ids(rows), table.member_numbers[rows].tolist()))
+        values = (column := table.column(name)).at(rows)
+        if name in IDS:
+            places = list(zip(map(str, values), table.member_numbers[rows].tolist(), strict=True))
+            return list(map({place: self.id(*place) for place in set(places)}.__getitem__, places))
+        if not isinstance(column, CodedColumn):
+            return values
+        return list(map({value: self.value(name, value) for value in set(values)}.__getitem__, values))
+
+    def labels(self, rows: Rows) -> list[str]:
+        """As `Shape.label`."""
+        cells = (self.cells(name, rows) for name in ("shape_id", "film", "level"))
+        return [f"{film} {level}" if level else str(i) for i, film, level in zip(*cells, strict=True)]
 
     def allows(self, name: str) -> bool:
         """Whether an export has a column for this attribute or measurement."""
@@ -67,19 +94,20 @@ class Disclosure:
         if not self.coded or self._is_kept(name):
             return _without_folders(value) if isinstance(value, str) else value
         if name in IDS:
-            return self.id(str(value))
+            names = self._table.collection_names
+            return self.id(str(value), names.index(value) if name == "collection" and value in names else 0)
         if name in _REASONS:
             return _REASONS[name]
         if not ((rule := self._rule(name)) and rule(value)):
             return None
         return capped_age(value) if name.casefold() == "age" else value
 
-    def shape(self, shape: Shape) -> Shape:
+    def shape(self, shape: Shape, member: int = 0) -> Shape:
         """Built field by field, so that no field is passed on unawares."""
         attributes = {name: self.value(name, value) for name, value in shape.attributes.items()}
         return Shape(
-            id=self.id(shape.id),
-            film=self.film(shape.film),
+            id=self.id(shape.id, member),
+            film=self.film(shape.film, member),
             level=self._text("level", shape.level),
             source=shape.source,
             outline=shape.outline,
@@ -92,13 +120,13 @@ class Disclosure:
             doubt=shape.doubt,
         )
 
-    def film(self, film: Film) -> Film:
+    def film(self, film: Film, member: int = 0) -> Film:
         """Without its attributes, which its shapes carry."""
         last = self._film
         if last is None or last[0] is not film:
             shown = Film(
-                id=self.id(film.id),
-                subject=self.id(film.subject),
+                id=self.id(film.id, member),
+                subject=self.id(film.subject, member),
                 facing=film.facing,
                 image=None if self.coded else film.image,
                 embedded=film.embedded and not self.coded,
@@ -114,11 +142,14 @@ class Disclosure:
     def query(self, query: Query) -> Query:
         return replace(
             query,
-            shape_id=self.id(query.shape_id),
+            shape_id=self.key(query.shape_id),
             where=tuple(map(self._filter, query.where)),
-            relevant=tuple(map(self.id, query.relevant)),
-            irrelevant=tuple(map(self.id, query.irrelevant)),
-            skip=tuple(map(self.id, query.skip)),
+            relevant=tuple(map(self.key, query.relevant)),
+            irrelevant=tuple(map(self.key, query.irrelevant)),
+            skip=tuple(map(self.key, query.skip)),
+            within=tuple(self.collection_names[n] if n else FIRST for n in self._table.searched(query.within))
+            if query.within
+            else (),
         )
 
     def remarks(self, remarks: Iterable[str]) -> list[str]:
@@ -131,7 +162,7 @@ class Disclosure:
     @cached_property
     def left_out(self) -> list[str]:
         """The attributes of which some or all values are withheld or changed. `keep` brings them back."""
-        names = dict.fromkeys(["level", *self._catalogue.attribute_names, *_REASONS]) if self.coded else ()
+        names = dict.fromkeys(["level", *self._table.attribute_names, *_REASONS]) if self.coded else ()
         lost = [name for name in names if any(self.value(name, v) != v for v in self._values(name))]
         return list(dict.fromkeys(map(self._without_rater, lost)))
 
@@ -151,13 +182,13 @@ class Disclosure:
         return f"{name} (values that are not known to be safe)"
 
     def _values(self, name: str) -> Iterable[Value]:
-        column = self._catalogue.column(name)
-        return column.counts(self._catalogue.present) if isinstance(column, CodedColumn) else ()
+        column = self._table.column(name)
+        return column.counts(self._table.present) if isinstance(column, CodedColumn) else ()
 
     def _keepable(self, typed: str) -> str:
         if not self.coded:
             raise ExportError(f"Only a coded export leaves attributes out. Code it, or do not keep {typed}.")
-        name = typed if typed in (*IDS, *_REASONS) else self._catalogue.resolve(typed)
+        name = typed if typed in (*IDS, *_REASONS) else self._table.resolve(typed)
         if name in IDS:
             raise ExportError(f"A coded export has a code for every {name}, so that cannot be kept.")
         return name
@@ -176,19 +207,19 @@ class Disclosure:
         """What tells this column's safe values. None for a column that is left out."""
         if rule := RULES.get(name.casefold()):
             return rule
-        if not isinstance(self._catalogue.column(name), CodedColumn):
+        if not isinstance(self._table.column(name), CodedColumn):
             return is_number  # A measurement.
         return is_grade if name in self._graded and all(map(is_grade, self._values(name))) else None
 
     @cached_property
     def _graded(self) -> dict[str, str]:
         """The columns that grades make, each with the attribute that is graded."""
-        grades = self._collection.grades.of()
+        grades = (grade for collection in self._table.collections for grade in collection.grades.of())
         return {name: g.attribute for g in grades for name in (g.attribute, f"{g.attribute}@{g.rater}")}
 
     def _filter(self, text: str) -> str:
-        typed = Filter.parse(text, self._catalogue.names)
-        name = self._catalogue.resolve(typed.name)
+        typed = Filter.parse(text, self._table.names)
+        name = self._table.resolve(typed.name)
         if not self.coded or name in IDS or self._is_kept(name):
             values = tuple(value and str(self.value(name, value)) for value in typed.values)
             return text if values == typed.values else str(Filter(name, typed.sign, values))

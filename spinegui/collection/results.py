@@ -18,6 +18,7 @@ from spinegui.records import Array, Mode, Query, Value
 if TYPE_CHECKING:
     import pandas as pd
     import polars as pl
+    from matplotlib.figure import Figure
 
     from spinegui.collection.scorers import Scorer
     from spinegui.collection.table import ShapeTable
@@ -130,6 +131,15 @@ class Result(Sequence[Match]):
         """The distances of the searched shapes, or of a fixed sample of them if they are many."""
         rows = self.table.sample_of(self.allowed, _BACKGROUND_SAMPLE)
         return self.scorer.score(rows) if len(rows) else np.empty(0)
+
+    def figure(self, **look: Any) -> Figure:
+        """The query and its matches as a matplotlib figure. The keywords are those of `result_figure`:
+
+        `width_mm`, `attribute`, `count`, `title`, `scale_bar` and `options`.
+        """
+        from spinegui.reports.figure import result_figure
+
+        return result_figure(self, **look)
 
     def to_polars(self) -> pl.DataFrame:
         """One row a match: its rank, id, distance, closeness and collection, then its attributes and measurements."""

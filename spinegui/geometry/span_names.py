@@ -19,6 +19,8 @@ _ROUND_A_CORNER = 0.1
 
 def span_words(span: Span) -> str:
     """As `anterior-inferior corner` for 1.47:2.42. It reads well after `the`."""
+    if span.disc:
+        return f"disc {span.disc}"
     start, end = span.start, span.start + span.length
     if span.length > 4 - 2 * _ROUND_A_CORNER:
         return "whole outline"

@@ -16,6 +16,7 @@ from spinegui.gui.commands.going import Going
 from spinegui.gui.commands.grading import GradingCommands
 from spinegui.gui.commands.reviewing import Reviewing
 from spinegui.gui.commands.searching import Searching
+from spinegui.gui.commands.sharing import Sharing
 from spinegui.gui.commands.studies import Studies
 from spinegui.gui.commands.viewing import Viewing
 from spinegui.gui.dialogs.dialogs import Dialogs
@@ -57,13 +58,14 @@ class MainWindow(QMainWindow):
         self._lay_out()
         going = Going(actions, workspace, search, films, film, results)
         self.files = Files(actions, dialogs, home, lanes, workspace, search, films, film, going)
+        self.sharing = Sharing(actions, dialogs, home, lanes, workspace, grading)
         self._bound = (
             Viewing(actions, dialogs, home, workspace, film, results),
             Editing(actions, dialogs, lanes, workspace, film),
             Reviewing(actions, workspace, review, films, film, going),
             Searching(actions, dialogs, lanes, workspace, search, results),
             GradingCommands(actions, dialogs, home, workspace, search, grading, results, going),
-            Exporting(actions, dialogs, home, workspace, search, results),
+            Exporting(actions, dialogs, home, lanes, workspace, search, grading),
             Evaluating(actions, dialogs, workspace, search, grading),
             Studies(actions, dialogs, home, workspace, search, results, going),
         )

@@ -4,19 +4,19 @@ import difflib
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from spinegui.collection import Collection
+from spinegui.collection import Collection, Result, ShapeTable
 from spinegui.collection.disclosure import Disclosure
 from spinegui.errors import InputError, LimitError, QueryError
 from spinegui.formats.cells import is_missing, keyword, parse_number
 from spinegui.formats.table_writer import Row
-from spinegui.formats.tables import read_rows
 from spinegui.records import Note, Progress, Query, no_progress
 from spinegui.reports.provenance import collection_record, search_record
 from spinegui.reports.results import PLAIN, Tabulator, write_with_record
+from spinegui.workers import in_parallel
 
 _ANSWERS = dict.fromkeys(("yes", "y", "true", "1", "x"), True) | dict.fromkeys(
     ("no", "n", "false", "0"), False
@@ -66,6 +66,8 @@ def read_queries(path: Path | str, defaults: Mapping[str, Any] | None = None) ->
 
     `defaults` are keywords of `Query.of`, for the cells that are empty. Their filters hold beside a row's own.
     """
+    from spinegui.formats.tables import read_rows
+
     path, defaults = Path(path), defaults or {}
     rows = read_rows(path, {"shape_id"})
     if not rows:
@@ -115,6 +117,8 @@ class Batch:
     refused: list[Note]
     notice: str = ""
     """What was left out, if the batch is coded."""
+    collections: Sequence[Collection] = field(default=(), repr=False)
+    """Those that were searched, whose files its export must spare."""
 
     @property
     def ran(self) -> int:
@@ -133,28 +137,47 @@ def run_batch(
     keep: Sequence[str] = (),
 ) -> Batch:
     """A query that cannot run is listed in `refused`, and the rest run."""
-    catalogue, shown = collection.catalogue(progress), Disclosure(collection, coded, keep)
-    tabulator = Tabulator(catalogue, shown, numbered=True)
+    asked = [query for query in queries if isinstance(query, Query)]
+    table = collection.table_for(dict.fromkeys(path for query in asked for path in query.within), progress)
+    shown = Disclosure(table, coded, keep)
+    tabulator = Tabulator(table, shown, (query.disc for query in asked), numbered=True)
+
+    def search(entry: tuple[int, Query | Note]) -> Result | Note:
+        number, query = entry
+        try:
+            if isinstance(query, Note):
+                return query
+            return table.search(_with_keys(table, query))
+        except (QueryError, LimitError) as error:
+            return Note("refused", f"query {number}", str(error))
+
     rows: list[Row] = []
     records, refused = [], []
-    for number, query in enumerate(queries, 1):
+    for number, result in enumerate(in_parallel(search, enumerate(queries, 1)), 1):
         progress("Searching", number - 1, len(queries))
-        if isinstance(query, Note):
-            refused.append(query)
-            continue
-        try:
-            result = collection.run(query, progress)
-        except (QueryError, LimitError) as error:
-            refused.append(Note("refused", f"query {number}", str(error)))
-            continue
-        rows += tabulator.rows(result, PLAIN, progress, number)
-        records.append({"query_number": number, **search_record(result, shown)})
-    record = {**collection_record(catalogue, shown), "refused": len(refused), "queries": records}
-    return Batch(tabulator.columns, rows, record, refused, shown.notice)
+        if isinstance(result, Note):
+            refused.append(result)
+        else:
+            rows += tabulator.rows(result, PLAIN, progress, number)
+            records.append({"query_number": number, **search_record(result, shown)})
+    record = {**collection_record(table, shown), "refused": len(refused), "queries": records}
+    return Batch(tabulator.columns, rows, record, refused, shown.notice, table.collections)
+
+
+def _with_keys(table: ShapeTable, query: Query) -> Query:
+    """A mark may name a shape of any searched collection by its id alone."""
+    if not query.within:
+        return query
+    right, wrong = (
+        tuple(table.key_meant(i, query.within) for i in ids) for ids in (query.relevant, query.irrelevant)
+    )
+    return replace(query, relevant=right, irrelevant=wrong)
 
 
 def export_batch(
     collection: Collection, batch: Batch, path: Path | str, progress: Progress = no_progress
 ) -> list[Path]:
     """As `export_result`."""
-    return write_with_record(collection, Path(path), batch.columns, batch.rows, batch.record, progress)
+    return write_with_record(
+        [collection, *batch.collections], Path(path), batch.columns, batch.rows, batch.record, progress
+    )

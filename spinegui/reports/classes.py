@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spinegui.collection.catalogue import Catalogue
+from spinegui.collection import ShapeTable
 from spinegui.collection.grading import DISPUTED, SCALES
 from spinegui.errors import QueryError
 from spinegui.records import Array, Value
@@ -25,11 +25,11 @@ class Classes:
     """(rows,) bool: graded as one of `UNSETTLED`."""
 
     @classmethod
-    def of(cls, catalogue: Catalogue, label: str, pools: Mapping[str, Sequence[Value]]) -> "Classes":
+    def of(cls, table: ShapeTable, label: str, pools: Mapping[str, Sequence[Value]]) -> "Classes":
         """A class for each pool of values, and one for each other value. Case does not count."""
-        column = catalogue.coded(label)
+        column = table.coded(label)
         unsettled = column.among(UNSETTLED)
-        labelled = catalogue.present & ~column.missing & ~unsettled
+        labelled = table.present & ~column.missing & ~unsettled
         values = sorted(column.counts(labelled), key=place_in_order)
         numbers = np.full(len(labelled), -1)
         names: list[str] = []

@@ -18,11 +18,13 @@ from spinegui.records import MAX_PIXELS, Progress, no_progress
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from matplotlib.ft2font import FT2Font
+    from PIL.Image import Image
 
 FIGURE_ENDINGS = (".png", ".tif", ".tiff", ".pdf", ".svg")
 MM_AN_INCH = 25.4
 MM_A_POINT = MM_AN_INCH / 72
 INK, FAINT_INK = "#1a1a1a", "#595959"
+ORANGE, BLUE = "#e8590c", "#0b62a4"
 
 _FONT = "DejaVu Sans"
 _STYLE = {
@@ -38,7 +40,7 @@ _style_lock = threading.Lock()
 """matplotlib's settings are global, so one figure is drawn at a time."""
 
 
-def check_size(width_mm: float, dpi: float) -> None:
+def check_size(width_mm: float, dpi: float = 300) -> None:
     if not 40 <= width_mm <= 1200:
         raise ExportError(f"A figure is from 40 to 1,200 mm wide, not {width_mm:g}.")
     if not 50 <= dpi <= 2400:
@@ -121,41 +123,49 @@ def new_page() -> Figure:
     return Figure(facecolor="white")
 
 
-def save_page(
-    figure: Figure,
-    path: Path,
-    width_mm: float,
-    height_mm: float,
-    dpi: float,
-    progress: Progress = no_progress,
-) -> None:
-    """Within `styled`. Journals want RGB without transparency, and TIFF with LZW."""
+def sized(figure: Figure, width_mm: float, height_mm: float) -> Figure:
+    figure.set_size_inches(width_mm / MM_AN_INCH, height_mm / MM_AN_INCH)
+    return figure
+
+
+def page_picture(figure: Figure, dpi: float) -> Image:
+    """In RGB without transparency, as journals want it."""
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from PIL import Image
 
-    ending = path.suffix.lower()
-    width, height = width_mm / MM_AN_INCH, height_mm / MM_AN_INCH
-    is_vector = ending in (".pdf", ".svg")
-    if not is_vector:
-        if width * height * dpi**2 > MAX_PIXELS:
-            raise LimitError(
-                "That figure would pass 150 megapixels. Lower its resolution, or save it as PDF."
-            )
-        width, height = (
-            (round(side * dpi) + 0.01) / dpi for side in (width, height)
-        )  # matplotlib rounds down.
-    figure.set_size_inches(width, height)
+    width, height = figure.get_size_inches()
+    if width * height * dpi**2 > MAX_PIXELS:
+        raise LimitError("That figure would pass 150 megapixels. Lower its resolution, or save it as PDF.")
+    # matplotlib rounds down.
+    figure.set_size_inches((round(width * dpi) + 0.01) / dpi, (round(height * dpi) + 0.01) / dpi)
     figure.set_dpi(dpi)
+    with styled(_text_on(figure)):
+        pixels, size = FigureCanvasAgg(figure).print_to_buffer()
+    return Image.frombuffer("RGBA", size, pixels).convert("RGB")
+
+
+def save_page(figure: Figure, path: Path, dpi: float, progress: Progress = no_progress) -> None:
+    """The file names spinegui as its maker, so that an import does not take it for a film or a mask."""
+    from PIL.PngImagePlugin import PngInfo
+
+    ending, maker = path.suffix.lower(), f"spinegui {__version__}"
     with replacing(path) as temporary:
         progress(f"Writing {path.name}", 0, 0)
-        if is_vector:
-            metadata = {
-                "Creator": f"spinegui {__version__}",
-                "CreationDate" if ending == ".pdf" else "Date": None,
-            }
-            figure.savefig(temporary, format=ending[1:], dpi=dpi, metadata=metadata)
+        if ending in (".pdf", ".svg"):
+            metadata = {"Creator": maker, "CreationDate" if ending == ".pdf" else "Date": None}
+            with styled(_text_on(figure)):
+                figure.savefig(temporary, format=ending[1:], dpi=dpi, metadata=metadata)
         else:
-            pixels, size = FigureCanvasAgg(figure).print_to_buffer()
-            image = Image.frombuffer("RGBA", size, pixels).convert("RGB")
-            image.save(temporary, dpi=(dpi, dpi), compression="tiff_lzw")
+            (texts := PngInfo()).add_text("Software", maker)
+            png = {"pnginfo": texts, "compress_level": 3}
+            settings: dict[str, Any] = (
+                png if ending == ".png" else {"software": maker, "compression": "tiff_lzw"}
+            )
+            page_picture(figure, dpi).save(temporary, dpi=(dpi, dpi), **settings)
         progress(f"Writing {path.name}", 1, 1)
+
+
+def _text_on(figure: Figure) -> str:
+    from matplotlib.text import Text
+
+    return "0" + "".join(text.get_text() for text in figure.findobj(Text))

@@ -5,8 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from spinegui.collection import Collection
-from spinegui.collection.catalogue import Catalogue
+from spinegui.collection import Collection, ShapeTable
 from spinegui.collection.disclosure import Disclosure
 from spinegui.collection.filters import Filter, select
 from spinegui.errors import QueryError
@@ -53,12 +52,12 @@ def evaluate(
     """
     if max_queries < 1:
         raise QueryError(f"At least one query is needed, not {max_queries}.")
-    catalogue = collection.catalogue(progress)
-    label = catalogue.resolve(label)
+    table = collection.table(progress=progress)
+    label = table.resolve(label)
     spans = [span, *more_spans]
     asked = Query.of("", spans=spans, top=top, method=method, anywhere=anywhere, where=where)
-    known = Classes.of(catalogue, label, pools or {})
-    eligible = select(catalogue, asked.where).passing & catalogue.outlined
+    known = Classes.of(table, label, pools or {})
+    eligible = select(table, asked.where).passing & table.outlined
     members = {
         n: rows for n in known.chosen(classes) if len(rows := np.flatnonzero(eligible & (known.numbers == n)))
     }
@@ -69,10 +68,10 @@ def evaluate(
     drawn = draw_queries(list(members.values()), max_queries)
     rows = np.concatenate(drawn)
     trials = np.zeros(len(rows), _TRIAL)
-    for done, shape_id in enumerate(catalogue.ids(rows)):
+    for done, shape_id in enumerate(table.ids(rows)):
         progress("Searching", done, len(rows))
-        _run_trial(collection, catalogue, replace(pattern, shape_id=shape_id), known, trials[done : done + 1])
-    trials["subject"], trials["class"] = catalogue.coded("subject").codes[rows], known.numbers[rows]
+        _run_trial(collection, table, replace(pattern, shape_id=shape_id), known, trials[done : done + 1])
+    trials["subject"], trials["class"] = table.coded("subject").codes[rows], known.numbers[rows]
     # Each query stands for those of its class that were not drawn, so a cap does not move the overall figure.
     shares = [len(whole) / len(part) for whole, part in zip(members.values(), drawn, strict=True)]
     trials["weight"] = np.repeat(shares, [len(part) for part in drawn])
@@ -83,7 +82,7 @@ def evaluate(
     groups = [(str(shown.value(label, known.names[n])), trials[trials["class"] == n]) for n in members]
     return Evaluation(
         collection=shown.collection_name,
-        simulated=simulated_label(catalogue),
+        simulated=simulated_label(table),
         label=label,
         query=shown.query(asked),
         labelled_only=labelled_only,
@@ -101,17 +100,15 @@ def evaluate(
     )
 
 
-def _run_trial(
-    collection: Collection, catalogue: Catalogue, query: Query, known: Classes, trial: Array
-) -> None:
+def _run_trial(collection: Collection, table: ShapeTable, query: Query, known: Classes, trial: Array) -> None:
     """Fills in one record of `_TRIAL`, searching in the order of `APPROACHES`."""
     variants = (query, replace(query, mode="indexed"), replace(query, spans=(Span.parse("whole"),)))
     exact, indexed, _ = results = [collection.run(variant) for variant in variants]
-    if any(result.scorer.catalogue is not catalogue for result in results):
+    if any(result.table is not table for result in results):
         raise QueryError("The collection was changed during the evaluation. Run it again.")
     if not exact:
         return
-    own = known.numbers[catalogue.row(query.shape_id)]
+    own = known.numbers[table.row(query.shape_id)]
     found = [np.array([match.row for match in result], np.int64) for result in results]
     trial["precision"] = [np.count_nonzero(known.numbers[rows] == own) / len(exact) for rows in found]
     trial["seconds"] = [result.seconds for result in results]

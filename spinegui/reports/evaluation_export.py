@@ -1,18 +1,21 @@
 """An evaluation as a file: its table, or a plot of each class's precision with its interval."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from spinegui.collection import Collection
 from spinegui.formats.table_writer import ENDINGS, write_table
 from spinegui.reports import drawing
-from spinegui.reports.drawing import FAINT_INK, FIGURE_ENDINGS, wrapped
+from spinegui.reports.drawing import BLUE, FAINT_INK, FIGURE_ENDINGS, ORANGE, wrapped
 from spinegui.reports.evaluation_report import APPROACHES, Evaluation
 from spinegui.reports.targets import check_target
 
-_STYLES = {"exact": ("#0b62a4", "o"), "indexed": ("#e8590c", "s"), "whole": ("#6b7480", "^")}
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_STYLES = {"exact": (BLUE, "o"), "indexed": (ORANGE, "s"), "whole": ("#6b7480", "^")}
 _LINE_MM, _CLASS_MM = 3.3, 10
 
 
@@ -27,10 +30,11 @@ def export_evaluation(
         return
     drawing.check_size(width_mm, dpi)
     with drawing.styled(evaluation.text()):
-        _plot(evaluation, path, width_mm, dpi)
+        figure = _plot(evaluation, width_mm)
+    drawing.save_page(figure, path, dpi)
 
 
-def _plot(evaluation: Evaluation, path: Path, width_mm: float, dpi: float) -> None:
+def _plot(evaluation: Evaluation, width_mm: float) -> "Figure":
     scores, figure = evaluation.scores, drawing.new_page()
     figure.set_layout_engine("constrained")
     axes, places = figure.add_subplot(), np.arange(len(scores))
@@ -56,4 +60,4 @@ def _plot(evaluation: Evaluation, path: Path, width_mm: float, dpi: float) -> No
     labels = [*APPROACHES.values(), "Chance"]
     figure.legend(handles, labels, loc="outside lower center", ncols=columns, frameon=False)
     height = 16 + _LINE_MM * (len(heading) + 4 // columns) + _CLASS_MM * len(scores)
-    drawing.save_page(figure, path, width_mm, height, dpi)
+    return drawing.sized(figure, width_mm, height)

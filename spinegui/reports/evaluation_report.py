@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from spinegui import __version__
 from spinegui.formats.table_writer import Row
+from spinegui.geometry.span_names import spans_words
 from spinegui.records import Query, Value
 from spinegui.reports.intervals import Estimate
 from spinegui.reports.layout import aligned
-from spinegui.reports.provenance import spans_text
 
 APPROACHES = {"exact": "Without pre-indexing", "indexed": "With pre-indexing", "whole": "Whole shape"}
 ALL = "All queries"
@@ -70,7 +70,7 @@ class Evaluation:
     @property
     def title(self) -> str:
         data = f" ({self.simulated} data)" if self.simulated else ""
-        return f"Same {self.label} in the top {self.query.top}: {spans_text(self.query.spans)}{data}"
+        return f"Same {self.label} in the top {self.query.top}: {spans_words(self.query.spans)}{data}"
 
     @property
     def settings(self) -> str:
@@ -130,7 +130,9 @@ class Evaluation:
         """Columns, and one row a class and approach."""
         shared: dict[str, Value | None] = {
             "label": self.label,
-            "span": spans_text(self.query.spans),
+            "span": ";".join(
+                span.part or str(span) if span.weight == 1 else str(span) for span in self.query.spans
+            ),
             "top": self.query.top,
             "method": self.query.method,
             "anywhere": "yes" if self.query.anywhere else "no",

@@ -8,44 +8,44 @@ from pathlib import Path
 
 import numpy as np
 
-from spinegui.collection import Collection
+from spinegui.collection import Collection, ShapeTable
 from spinegui.collection.disclosure import Disclosure
 from spinegui.collection.grading import SCALES, Grade, timestamp
 from spinegui.errors import InputError
-from spinegui.formats.cells import column_key, keyword, parse_value
+from spinegui.formats.cells import column_key, keyword, parse_time, parse_value
 from spinegui.formats.film_fields import ATTRIBUTE_PREFIX
 from spinegui.formats.table_writer import Row
-from spinegui.records import Note, Progress, Value, no_progress
+from spinegui.progress import watched
+from spinegui.records import Array, Note, Progress, Value, no_progress
 
 _KEY = ("shape_id", "corner", "rater")
 _TAIL = ("withdrawn", "time", "source", "collection")
 
 
 def grade_table(
-    collection: Collection, shown: Disclosure, progress: Progress = no_progress
+    table: ShapeTable, wanted: Array, member: int, shown: Disclosure, progress: Progress = no_progress
 ) -> tuple[list[str], list[Row]]:
-    """`time` is that of the row's latest grade. `withdrawn` names those that the rater has taken back."""
+    """Of the `wanted` rows, which are all of one `member` of the table.
+
+    `time` is that of the row's latest grade. `withdrawn` names those that the rater has taken back.
+    """
+    collection = table.collections[member]
+    sources = dict(zip(table.ids(wanted), table.values("source", wanted), strict=True))
     groups: dict[tuple[str, str, str], dict[str, Grade]] = defaultdict(dict)
     for grade in collection.grades.of():
-        if shown.allows(grade.attribute):
+        if grade.shape in sources and shown.allows(grade.attribute):
             groups[grade.shape, grade.corner, grade.rater][grade.name] = grade
     names = [*SCALES, *sorted({name for group in groups.values() for name in group} - set(SCALES))]
-    catalogue = collection.catalogue(progress)
-    rows: list[Row] = []
-    for done, ((shape_id, corner, rater), grades) in enumerate(sorted(groups.items())):
-        progress("Exporting grades", done, len(groups))
-        if (row := catalogue.row(shape_id)) is None:
-            continue
-        rows.append(
-            [
-                *(shown.id(shape_id), corner or None, rater),
-                *(shown.value(grades[n].attribute, grades[n].value) if n in grades else None for n in names),
-                ";".join(name for name, grade in grades.items() if grade.value is None) or None,
-                max(grade.time for grade in grades.values()),
-                *catalogue.coded("source").at(np.array([row])),
-                shown.collection_name,
-            ]
-        )
+    rows: list[Row] = [
+        [
+            *(shown.id(shape_id, member), corner or None, rater),
+            *(shown.value(grades[n].attribute, grades[n].value) if n in grades else None for n in names),
+            ";".join(name for name, grade in grades.items() if grade.value is None) or None,
+            max(grade.time for grade in grades.values()),
+            *(sources[shape_id], shown.collection_names[member]),
+        ]
+        for (shape_id, corner, rater), grades in watched(sorted(groups.items()), "Exporting grades", progress)
+    ]
     columns = [ATTRIBUTE_PREFIX * (column_key(name) in ("", *_KEY, *_TAIL)) + name for name in names]
     return [*_KEY, *columns, *_TAIL], rows
 
@@ -93,10 +93,7 @@ def _read_table(path: Path, notes: list[Note]) -> Iterator[Grade]:
 
 def _row_grades(cells: Mapping[str, str], values: Mapping[str, Value | None], saved: str) -> list[Grade]:
     """An empty cell says nothing. A row without a time counts as of `saved`, when the file was."""
-    try:
-        time = timestamp(datetime.fromisoformat(cells["time"])) if cells.get("time") else saved
-    except ValueError:
-        raise InputError(f"The time {cells['time']!r} is not written as 2026-03-31T14:05.") from None
+    time = timestamp(parse_time(cells["time"])) if cells.get("time") else saved
     corner = keyword(str(parse_value(cells.get("corner", "")) or ""))
     said: dict[str, Value | None] = dict.fromkeys(filter(None, cells.get("withdrawn", "").split(";")))
     for name, value in values.items():
@@ -111,10 +108,8 @@ def _row_grades(cells: Mapping[str, str], values: Mapping[str, Value | None], sa
 
 def _decoded(collection: Collection, grades: list[Grade]) -> list[Grade]:
     """A table with coded ids fits the collection that it came from, and every copy of it."""
-    catalogue = collection.catalogue()
-    if any(catalogue.row(grade.shape) is not None for grade in grades):
+    table = collection.table()
+    if any(table.row(grade.shape) is not None for grade in grades):
         return grades
-    ids = {
-        collection.coded(shape_id): shape_id for shape_id in catalogue.ids(np.flatnonzero(catalogue.present))
-    }
+    ids = {collection.coded(shape_id): shape_id for shape_id in table.ids(np.flatnonzero(table.present))}
     return [replace(grade, shape=ids.get(grade.shape, grade.shape)) for grade in grades]

@@ -1,101 +1,137 @@
 """What each panel of a result's figure shows."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
-from spinegui.collection import Collection, Match, Result
+from spinegui.collection import Match, Result
+from spinegui.collection.disclosure import Disclosure
+from spinegui.collection.framing import body_square, disc_square
 from spinegui.collection.upright import contour_of, sketched_contour
-from spinegui.errors import ExportError, InputError
+from spinegui.errors import ExportError
 from spinegui.geometry.contour import Contour
-from spinegui.records import Array, Facing, Progress, Shape, Span, Value
-from spinegui.reports.results import MARKS, ExportOptions
-from spinegui.reports.thumbnails import framed, is_mirrored, picture
-from spinegui.workers import in_parallel
+from spinegui.records import Array, Disc, Facing, Progress, Shape, Span, Unit, Value
+from spinegui.reports.results import MARKS
+
+
+@dataclass(frozen=True)
+class PanelBody:
+    contour: Contour
+    """In the panel's unit square, upright."""
+    spans: tuple[Span, ...]
+    review: str = "checked"
 
 
 @dataclass(frozen=True)
 class Panel:
-    heading: str
-    """The rank, or `Query`."""
-    contour: Contour
-    """In the unit square, upright."""
-    spans: tuple[Span, ...]
-    shape: Shape | None
-    """None for a sketch."""
-    mirrored: bool
-    distance: float | None
-    level: str
-    captions: tuple[str, ...]
+    bodies: tuple[PanelBody, ...]
+    """One, or the two of a disc."""
+    side: float
+    """Of the square, in `unit`."""
+    unit: Unit = "px"
+    facing: Facing | None = None
+    """As its film is shown. None for a sketch."""
+    picture: Array | None = None
+    heading: str = "Query"
+    distance: float | None = None
+    captions: tuple[str, ...] = ("sketch",)
+    unread_film: tuple[str, str] | None = None
+    """Its collection and film, if that has an image which could not be read."""
 
-
-def query_side(collection: Collection, result: Result) -> Facing:
-    """The side on which the query's front lies on the screen; the right for a shape that is not stored."""
-    stored = next(collection.shapes([result.query.shape_id]), None)
-    return (stored and stored.film.shown_facing) or "right"
+    def is_mirrored(self, side: Facing) -> bool:
+        return self.facing not in (None, side)
 
 
 def make_panels(
-    collection: Collection,
     result: Result,
     matches: Sequence[Match],
-    side: Facing,
-    options: ExportOptions,
+    shown: Disclosure,
+    marks: Mapping[str, bool],
     attribute: str | None,
+    progress: Progress,
 ) -> list[Panel]:
     """The query's, and then one for each match."""
-    query, shown, marks = result.query, options.disclosure(collection), options.marks_of(result)
-    ids = [*[query.shape_id] * (not query.sketch), *(match.shape_id for match in matches)]
-    shapes = {shape.id: shape for shape in collection.shapes(ids)}
-    if gone := [shape_id for shape_id in ids if shape_id not in shapes]:
-        raise ExportError(f"{gone[0]} has been deleted since this search. Search again.")
-    values = dict(zip(ids, collection.values(attribute, ids), strict=True)) if attribute else {}
-
-    def panel(heading: str, shape: Shape, spans: tuple[Span, ...], distance: float | None) -> Panel:
-        level = str(shown.value("level", shape.level) or "")
-        captions = [shown.id(shape.id)]
-        if attribute:
-            captions.append(_value_text(shown.value(attribute, values[shape.id])))
-        if mark := MARKS[marks.get(shape.id)]:
-            captions.append(f"marked {mark}")
-        mirrored = is_mirrored(shape, side)
-        contour = framed(contour_of(shape))
-        return Panel(heading, contour, spans, shape, mirrored, distance, level, tuple(captions))
-
-    if query.sketch:
-        first = Panel(
-            "Query", framed(sketched_contour(query.sketch)), query.spans, None, False, None, "", ("sketch",)
+    table, query = result.table, result.query
+    own = [] if query.sketch or result.query_row is None else [result.query_row]
+    rows = [*own, *(match.row for match in matches)]
+    shapes = _stored(result, rows)
+    across = table.neighbours(query.disc)[rows].tolist() if query.disc else []
+    groups = list(zip(shapes, _stored(result, across), strict=True)) if across else [(s,) for s in shapes]
+    pictures = table.crops(rows, query.disc, progress=progress)
+    labels, values = _distinct_labels(result, shown, rows), shown.cells(attribute, rows) if attribute else []
+    places = shown.cells("collection", rows) if len(table.collections) > 1 else []
+    listed: list[Match | None] = [*[None] * len(own), *matches]
+    closeness = [*[""] * len(own), *result.closeness(matches)]
+    panels = [] if own else [_sketch_panel(result)]
+    for n, (group, match) in enumerate(zip(groups, listed, strict=True)):
+        film, unsure = group[0].film, [shape.review for shape in group if shape.review != "checked"]
+        mark = match and MARKS[marks.get(match.key)]
+        captions = [
+            _disc_label(labels[n], shown, group, query.disc) if query.disc else labels[n],
+            *map(str, places[n : n + 1]),
+            *map(_value_text, values[n : n + 1]),
+            " · ".join(filter(None, [closeness[n], *sorted(unsure)[:1]])),
+            f"marked {mark}" if mark else "",
+        ]
+        spans = match.spans if match else query.spans
+        lost = film.has_image and pictures[n] is None
+        panel = replace(
+            _framed([contour_of(shape) for shape in group], spans, [shape.review for shape in group]),
+            unit=film.unit,
+            facing=film.shown_facing,
+            picture=pictures[n],
+            captions=tuple(filter(None, captions)),
+            unread_film=(str(table.collection_at(rows[n]).path), film.id) if lost else None,
         )
+        panels.append(
+            replace(panel, heading=str(match.rank or "–"), distance=match.distance) if match else panel
+        )
+    return panels
+
+
+def _stored(result: Result, rows: Sequence[int]) -> list[Shape]:
+    shapes = result.table.shapes(rows)
+    if gone := [row for row, shape in zip(rows, shapes, strict=True) if shape is None]:
+        raise ExportError(f"{result.table.keys(gone)[0]} has been deleted since this search. Search again.")
+    return [shape for shape in shapes if shape]
+
+
+def _distinct_labels(result: Result, shown: Disclosure, rows: Sequence[int]) -> list[str]:
+    """Ids, where two shapes of one collection would be labelled alike."""
+    labels = list(zip(result.table.member_numbers[rows].tolist(), shown.labels(rows), strict=True))
+    counts, ids = Counter(labels), shown.cells("shape_id", rows)
+    return [each[1] if counts[each] == 1 else str(ids[n]) for n, each in enumerate(labels)]
+
+
+def _disc_label(label: str, shown: Disclosure, pair: Sequence[Shape], disc: Disc) -> str:
+    """The film and both levels from the top down, where both are known."""
+    own, other = (shown.value("level", shape.level) for shape in pair)
+    if not (own and other and label.endswith(f" {own}")):
+        return label
+    return label.removesuffix(str(own)) + (f"{own}–{other}" if disc == "below" else f"{other}–{own}")
+
+
+def _sketch_panel(result: Result) -> Panel:
+    query, row = result.query, result.query_row
+    assert query.sketch
+    contours = [sketched_contour(query.sketch)]
+    if query.disc and query.sketch.neighbour:
+        contours.append(sketched_contour(query.sketch.neighbour))
+    elif query.disc and row is not None:
+        contours += map(contour_of, _stored(result, [result.table.neighbours(query.disc)[row]]))
+    return _framed(contours, query.spans, ["checked"] * len(contours))
+
+
+def _framed(contours: Sequence[Contour], spans: tuple[Span, ...], reviews: Sequence[str]) -> Panel:
+    """`contours` are the named body's and, for a disc, its neighbour's."""
+    if disc := spans[0].disc:
+        square = disc_square(*(contours if disc == "below" else contours[::-1]))
+        stretches = [spans, (spans[0].opposite,)]
     else:
-        first = panel("Query", shapes[query.shape_id], query.spans, None)
-    return [first, *(panel(str(m.rank or "–"), shapes[m.shape_id], m.spans, m.distance) for m in matches)]
+        square, stretches = body_square(contours[0]), [spans]
+    bodies = map(PanelBody, map(square.holding, contours), stretches, reviews)
+    return Panel(tuple(bodies), square.side)
 
 
 def _value_text(value: Value | None) -> str:
     return "(missing)" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
-
-
-def read_pictures(
-    collection: Collection, panels: Sequence[Panel], size: int, progress: Progress
-) -> tuple[list[Array | None], int]:
-    """Each panel's (size, size) crop or None, and how many films have an image that could not be read."""
-    by_film: dict[str, list[Shape]] = {}
-    for shape in (panel.shape for panel in panels):
-        if shape and shape.film.has_image:
-            by_film.setdefault(shape.film.id, []).append(shape)
-
-    def crops(film_id: str) -> dict[str, Array]:
-        try:
-            radiograph = collection.images.read(film_id)
-        except InputError:
-            return {}
-        return (
-            {shape.id: picture(radiograph, shape, size) for shape in by_film[film_id]} if radiograph else {}
-        )
-
-    pictures: dict[str, Array] = {}
-    unread = 0
-    for done, found in enumerate(in_parallel(crops, by_film)):
-        progress("Reading films", done, len(by_film))
-        pictures |= found
-        unread += not found
-    return [pictures.get(panel.shape.id) if panel.shape else None for panel in panels], unread

@@ -1,37 +1,40 @@
 """What an export says about where it came from: the data, the settings and a sentence for a Methods section."""
 
-from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
 from spinegui import __version__
-from spinegui.collection import Result
-from spinegui.collection.catalogue import Catalogue
+from spinegui.collection import Result, ShapeTable
 from spinegui.collection.disclosure import Disclosure
 from spinegui.collection.importing.plan import counted
 from spinegui.collection.saved_queries import query_settings
-from spinegui.records import Query, Span
+from spinegui.geometry.span_names import spans_words
+from spinegui.records import Query
 
 _METHODS = {
     "combined": "a sum of Procrustes distance and the cost of aligning Multiple Open Triangles by dynamic programming",
     "dp": "the cost of aligning Multiple Open Triangles by dynamic programming",
     "procrustes": "Procrustes distance",
 }
+_DISC_METHOD = "the differences in the gap, the slip and the two endplates that face each other"
 _MODES = {"exact": "exact search", "indexed": "pre-retrieval from metric trees, then re-ranking"}
 
 
-def simulated_label(catalogue: Catalogue) -> str | None:
-    """`simulated`, `partly simulated`, or None where no shape is marked as simulated."""
-    simulated = catalogue.coded("source").among(["simulated"])[catalogue.present]
-    return None if not simulated.any() else "simulated" if simulated.all() else "partly simulated"
+def simulated_label(table: ShapeTable) -> str | None:
+    """`simulated`, `partly simulated` or None. What is outlined on the demo's films is simulated too."""
+
+    def label() -> str | None:
+        on_demo = np.array([collection.is_demo for collection in table.collections])[table.member_numbers]
+        simulated = (table.coded("source").among(["simulated"]) | on_demo)[table.present]
+        return None if not simulated.any() else "simulated" if simulated.all() else "partly simulated"
+
+    return table.remember("simulated label", label)
 
 
-def spans_text(spans: Iterable[Span]) -> str:
-    """As `anterior-superior and 2.1:2.9 (weight 2)`."""
-    return " and ".join(
-        (span.part or f"{span.start:.4g}:{span.end:.4g}")
-        + (f" (weight {span.weight:g})" * (span.weight != 1))
-        for span in spans
-    )
+def data_note(table: ShapeTable) -> str:
+    """For the end of a title."""
+    return f" ({label} data)" if (label := simulated_label(table)) else ""
 
 
 def restrictions(query: Query) -> list[str]:
@@ -45,35 +48,51 @@ def restrictions(query: Query) -> list[str]:
     return [*query.where, *(text for applies, text in stated if applies)]
 
 
+def query_name(result: Result, shown: Disclosure) -> str:
+    """Its film and present level."""
+    row = result.query_row
+    return shown.key(result.query.shape_id) if row is None else shown.labels([row])[0]
+
+
+def searched_names(result: Result, shown: Disclosure) -> str:
+    return " and ".join(shown.collection_names[n] for n in result.table.searched(result.query.within))
+
+
 def methods_sentence(result: Result, disclosure: Disclosure | None = None) -> str:
-    """The search in one sentence. With a `disclosure`, ids in it are as an export would show them."""
-    query = disclosure.query(result.query) if disclosure else result.query
-    name = disclosure.collection_name if disclosure else result.collection
-    label = simulated_label(result.scorer.catalogue)
+    """The search in one sentence. With a `disclosure`, ids in it are as that export would show them."""
+    table, shown = result.table, disclosure or Disclosure(result.table)
+    query, label = shown.query(result.query), simulated_label(table)
     limits = "; ".join(restrictions(query))
+    name = "a sketched outline" if query.sketch else f"vertebra {query_name(result, shown)}"
+    place = "matched anywhere on the outline" if query.anywhere else "matched at the same anatomical place"
+    compared = f"like {name} along the {spans_words(query.spans)}, {place}"
     clauses = [
         f"Using spinegui {__version__} (after Xu, Lee, Antani and Long, CBMS 2006), we retrieved the "
-        f"{len(result):,} of {result.searched:,} eligible vertebral outlines in the "
-        f"{f'{label} ' if label else ''}collection {name}{f' ({limits})' if limits else ''} that were most like "
-        f"{'a sketched outline' if query.sketch else f'vertebra {query.shape_id}'} along the "
-        f"{'span' if len(query.spans) == 1 else 'spans'} {spans_text(query.spans)}",
-        "matched anywhere on the outline" if query.anywhere else "matched at the same anatomical place",
-        f"ranked by {_METHODS[query.method]} ({_MODES[result.mode]})",
+        f"{len(result):,} of {result.searched:,} eligible {'disc spaces' if query.disc else 'vertebral outlines'} in "
+        f"the {f'{label} ' if label else ''}collection{'s' * (len(result.collections) > 1)} "
+        f"{searched_names(result, shown)}{f' ({limits})' if limits else ''} that were most "
+        f"{f'like the {spans_words(query.spans)} {name}' if query.disc else compared}",
+        f"ranked by {_DISC_METHOD if query.disc else _METHODS[query.method]} ({_MODES[result.mode]})",
     ]
     if query.relevant or query.irrelevant:
         clauses.append(
             f"after relevance feedback from {counted(len(query.relevant), 'shape')} marked right and "
             f"{len(query.irrelevant):,} marked wrong"
         )
-    return ", ".join(clauses) + "."
+    unchecked = table.remember("unchecked", lambda: table.coded("review").among(["unchecked"]))
+    if query.disc:
+        unchecked = unchecked | unchecked[table.neighbours(query.disc)]
+    count = np.count_nonzero(unchecked & result.allowed)
+    automatic = f"; {count:,} of those eligible had been outlined automatically and not checked by a person"
+    return ", ".join(clauses) + automatic * bool(count) + "."
 
 
-def collection_record(catalogue: Catalogue, disclosure: Disclosure) -> dict[str, Any]:
+def collection_record(table: ShapeTable, disclosure: Disclosure) -> dict[str, Any]:
     return {
         "spinegui": __version__,
         "collection": disclosure.collection_name,
-        "shapes": catalogue.count,
-        "data": simulated_label(catalogue),
+        "shapes": table.count,
+        "data": simulated_label(table),
         "coded": disclosure.coded,
         "attributes_left_out": len(disclosure.left_out),
     }

@@ -103,14 +103,14 @@ def agreement(
 
 def disputes(collection: Collection, attribute: str | None = None) -> list[Dispute]:
     """The grades that are `disputed`: no word has a majority, and there is no deciding read yet."""
-    catalogue, grades = collection.catalogue(), _readings(collection.grades.of())
+    table, grades = collection.table(), _readings(collection.grades.of())
     names = _attributes(grades, attribute)
     found = []
     for name, corner, graded in {(g.name, g.corner, g.attribute) for g in grades}:
         if graded in names or name in names:
-            rows = np.flatnonzero(catalogue.present & catalogue.coded(graded).among([DISPUTED]))
+            rows = np.flatnonzero(table.present & table.coded(graded).among([DISPUTED]))
             said = _said(grades, graded)
-            for key in ((shape_id, corner) for shape_id in catalogue.ids(rows)):
+            for key in ((shape_id, corner) for shape_id in table.ids(rows)):
                 words = {rater: said[rater][key] for rater in sorted(said) if key in said[rater]}
                 found += [Dispute(*key, name, words)] * bool(words)
     return sorted(found, key=lambda each: (each.shape_id, each.corner, each.name != "type", each.name))

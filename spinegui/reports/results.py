@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from spinegui.collection import Collection, Match, Result
-from spinegui.collection.catalogue import Catalogue
+from spinegui.collection import Collection, Match, Result, ShapeTable
 from spinegui.collection.disclosure import Disclosure
+from spinegui.collection.names import MEASURED
 from spinegui.formats.atomic import replacing, replacing_together
 from spinegui.formats.table_writer import ENDINGS, Row, stage_table
-from spinegui.records import Progress, Span, no_progress
+from spinegui.geometry.discs import DISC_MEASUREMENTS
+from spinegui.records import Disc, Progress, Span, no_progress
 from spinegui.reports.provenance import collection_record, methods_sentence, search_record, simulated_label
 from spinegui.reports.targets import check_target
 
@@ -30,20 +31,21 @@ __all__ = [
 
 MARKS = {True: "right", False: "wrong", None: None}
 _DESCRIBING = ("film", "subject", "level", "source")
+_OF_DISC = [name for name, (measurement, _) in MEASURED.items() if measurement in DISC_MEASUREMENTS]
 
 
 @dataclass(frozen=True)
 class ExportOptions:
     marks: Mapping[str, bool] = field(default_factory=dict)
-    """Shape id to True (right) or False (wrong), beside those that the query was refined with."""
+    """A match's key to True (right) or False (wrong), beside those that the query was refined with."""
     only_marked: bool = False
     coded: bool = False
     """Put codes in place of ids and file names, and hold only the values that are known to name nobody."""
     keep: Sequence[str] = ()
     """Further attributes for a coded export to hold."""
 
-    def disclosure(self, collection: Collection) -> Disclosure:
-        return Disclosure(collection, self.coded, self.keep)
+    def disclosure(self, table: ShapeTable) -> Disclosure:
+        return Disclosure(table, self.coded, self.keep)
 
     def marks_of(self, result: Result) -> dict[str, bool]:
         query = result.query
@@ -56,7 +58,7 @@ PLAIN = ExportOptions()
 def listed_matches(result: Result, options: ExportOptions) -> list[Match]:
     """The ranked matches, and then the marked shapes that are not among them."""
     marks = options.marks_of(result)
-    ranked = [match for match in result if match.shape_id in marks or not options.only_marked]
+    ranked = [match for match in result if match.key in marks or not options.only_marked]
     return ranked + (result.unranked(list(marks)) if marks else [])
 
 
@@ -72,48 +74,51 @@ def distinct_names(names: Iterable[str], ours: Iterable[str]) -> list[str]:
 
 
 class Tabulator:
-    """Turns any number of results from one collection into rows under the same columns."""
+    """Turns any number of results from one table into rows under the same columns."""
 
-    def __init__(self, catalogue: Catalogue, disclosure: Disclosure, numbered: bool = False) -> None:
-        """With `numbered`, a column tells the queries of a batch apart."""
-        self._disclosure = disclosure
-        attributes = list(filter(disclosure.allows, catalogue.attribute_names))
-        self._names = [*_DESCRIBING, *attributes]
-        self._measurements = catalogue.measurement_names
-        label = simulated_label(catalogue)
-        self._label = [label] if label else []
+    def __init__(
+        self, table: ShapeTable, disclosure: Disclosure, discs: Iterable[Disc | None], numbered: bool = False
+    ) -> None:
+        """`discs` are those of the queries. With `numbered`, a column tells the queries of a batch apart."""
+        self._shown, discs = disclosure, set(discs)
+        attributes = list(filter(disclosure.allows, table.attribute_names))
+        self._names = ["review", *attributes, *table.measurement_names]
+        self._paired = any(discs)
+        # A body's own disc measurements are of the disc below it.
+        self._above = [name for name in _OF_DISC if name in table.measurement_names and "above" in discs]
+        self._label = [label] if (label := simulated_label(table)) else []
         head = ["rank", "shape_id", "distance", *["query_number"] * numbered, *_DESCRIBING, "span"]
-        tail = [*self._measurements, "mark", "query", "query_span", "collection", "mode", "method"]
-        tail += ["data"] * len(self._label)
+        head += [*["neighbour", "neighbour_review"] * self._paired, "closeness", "review"]
+        tail = [*table.measurement_names, *(f"above_{name}" for name in self._above), "mark"]
+        tail += ["query", "query_span", "collection", "mode", "method", *["data"] * len(self._label)]
         self.columns = [*head, *distinct_names(attributes, [*head, *tail]), *tail]
 
     def rows(
         self, result: Result, options: ExportOptions, progress: Progress, number: int | None = None
     ) -> list[Row]:
-        shown, catalogue, query = self._disclosure, result.scorer.catalogue, result.query
+        shown, query = self._shown, result.query
         matches, marks = listed_matches(result, options), options.marks_of(result)
-        at = np.array([match.row for match in matches], np.int64)
-        values = [
-            [shown.value(name, value) for value in catalogue.column(name).at(at)] for name in self._names
+        at, count = np.array([match.row for match in matches], np.int64), len(matches)
+        across = result.table.neighbours(query.disc)[at] if query.disc else at
+        blank = [None] * count
+        asked = "sketch from " * bool(query.sketch) + shown.key(query.shape_id)
+        columns: list[Iterable[Any]] = [
+            [match.rank for match in matches],
+            shown.cells("shape_id", at),
+            [match.distance for match in matches],
+            *([] if number is None else [[number] * count]),
+            *(shown.cells(name, at) for name in _DESCRIBING),
+            _matched_spans(matches, progress),
+            *(shown.cells(n, across) if query.disc else blank for n in ("shape_id", "review") * self._paired),
+            result.closeness(matches),
+            *(shown.cells(name, at) for name in self._names),
+            *(shown.cells(name, across) if query.disc == "above" else blank for name in self._above),
+            [MARKS[marks.get(match.key)] for match in matches],
+            *([text] * count for text in (asked, _span_cell(query.spans, True))),
+            shown.cells("collection", at),
+            *([text] * count for text in (result.mode, query.method, *self._label)),
         ]
-        values.insert(len(_DESCRIBING), list(_matched_spans(matches, progress)))
-        values += [catalogue.column(name).at(at) for name in self._measurements]
-        numbering = [] if number is None else [number]
-        asked = f"sketch from {shown.id(query.shape_id)}" if query.sketch else shown.id(query.shape_id)
-        origin = [asked, _span_cell(query.spans, True), shown.collection_name, result.mode, query.method]
-        origin += self._label
-        return [
-            [
-                m.rank,
-                shown.id(m.shape_id),
-                m.distance,
-                *numbering,
-                *cells,
-                MARKS[marks.get(m.shape_id)],
-                *origin,
-            ]
-            for m, *cells in zip(matches, *values, strict=True)
-        ]
+        return list(map(list, zip(*columns, strict=True)))
 
 
 def _matched_spans(matches: Sequence[Match], progress: Progress) -> Iterator[str]:
@@ -126,6 +131,8 @@ def _matched_spans(matches: Sequence[Match], progress: Progress) -> Iterator[str
 
 def _span_cell(spans: Sequence[Span], weights: bool = False) -> str:
     """Always with decimals, since a spreadsheet takes 1:2 for a time of day."""
+    if spans[0].disc:
+        return str(spans[0].part)
     return ";".join(
         f"{span.start:.3f}:{span.end:.3f}" + (f"@{span.weight:g}" if weights and span.weight != 1 else "")
         for span in spans
@@ -136,7 +143,7 @@ def result_table(
     collection: Collection, result: Result, options: ExportOptions = PLAIN, progress: Progress = no_progress
 ) -> tuple[list[str], list[Row]]:
     """Columns and rows. A marked shape that is not among the ranked has a distance and no rank."""
-    tabulator = Tabulator(result.scorer.catalogue, options.disclosure(collection))
+    tabulator = Tabulator(result.table, options.disclosure(result.table), [result.query.disc])
     return tabulator.columns, tabulator.rows(result, options, progress)
 
 
@@ -148,20 +155,21 @@ def export_result(
     progress: Progress = no_progress,
 ) -> list[Path]:
     """Writes CSV, TSV, XLSX or JSON by the ending of `path`, and returns the files written."""
-    shown = options.disclosure(collection)
+    shown = options.disclosure(result.table)
     record = {
-        **collection_record(result.scorer.catalogue, shown),
+        **collection_record(result.table, shown),
         **search_record(result, shown),
-        "marks": {shown.id(shape_id): MARKS[mark] for shape_id, mark in options.marks_of(result).items()},
+        "marks": {shown.key(key): MARKS[mark] for key, mark in options.marks_of(result).items()},
         "only_marked": options.only_marked,
     }
+    columns, rows = result_table(collection, result, options, progress)
     return write_with_record(
-        collection, Path(path), *result_table(collection, result, options, progress), record, progress
+        [collection, *result.table.collections], Path(path), columns, rows, record, progress
     )
 
 
 def write_with_record(
-    collection: Collection,
+    collections: Sequence[Collection],
     path: Path,
     columns: Sequence[str],
     rows: Sequence[Row],
@@ -169,13 +177,13 @@ def write_with_record(
     progress: Progress,
 ) -> list[Path]:
     """A table with `NAME.query.json` beside it, or one JSON file that holds both. A failure changes neither."""
-    check_target(collection, path, ENDINGS)
+    check_target(collections, path, ENDINGS)
     if path.suffix.lower() == ".json":
         with replacing(path) as temporary:
             _write_json(temporary, record, [dict(zip(columns, row, strict=True)) for row in rows], progress)
         return [path]
     beside = path.with_suffix(".query.json")
-    check_target(collection, beside, ENDINGS)
+    check_target(collections, beside, ENDINGS)
     with replacing_together() as stage:
         _write_json(stage(beside), record, None, progress)
         stage_table(stage, path, columns, rows, progress)

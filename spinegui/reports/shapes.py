@@ -1,18 +1,21 @@
-"""Exports of a whole collection: its outlines, one row a shape, or its grades."""
+"""Exports of a collection, or of some of its shapes: their outlines, one row a shape, or their grades."""
 
-from collections.abc import Iterator, Sequence
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
 from pathlib import Path
 from typing import Literal, get_args
 
 import numpy as np
 
-from spinegui.collection import Collection
+from spinegui.collection import Collection, ShapeTable
 from spinegui.collection.disclosure import Disclosure
+from spinegui.collection.keys import Rows, as_rows
 from spinegui.errors import ExportError, InputError
 from spinegui.formats.labelme_writer import write_labelme
 from spinegui.formats.outline_table_writer import write_outline_table
 from spinegui.formats.table_writer import ENDINGS, Row, write_table
-from spinegui.progress import watched
 from spinegui.records import Array, Film, Progress, Shape, no_progress
 from spinegui.reports.grades import grade_table
 from spinegui.reports.results import distinct_names
@@ -20,103 +23,124 @@ from spinegui.reports.targets import check_target, clear_folder
 
 Kind = Literal["outlines", "labelme", "shapes", "grades"]
 
-_OWN = ("shape_id", "film", "subject", "level", "source", "facing", "excluded")
+_FIRST = ("shape_id", "film", "subject", "level", "source")
+_REVIEW = ("excluded", "review", "reason", "doubt")
 _LANDMARKS = tuple(f"landmark_{number}_{axis}" for number in range(1, 10) for axis in "xy")
+_AT_ONCE = 1000
 
 
 def export_shapes(
-    collection: Collection,
+    collection: Collection | ShapeTable,
     path: Path | str,
     kind: Kind = "outlines",
     coded: bool = False,
     progress: Progress = no_progress,
     *,
     keep: Sequence[str] = (),
+    where: str | Iterable[str] = (),
+    shape_ids: Iterable[str] | None = None,
+    rows: Rows | None = None,
 ) -> str:
     """`path` is a folder for `labelme`, and otherwise a table whose ending picks its format.
 
-    Returns a sentence on what a coded export has left out, or nothing. `keep` names attributes to hold anyway.
+    It holds every shape, or those given as `shape_ids` or as a table's `rows`, that passes the filters `where`.
+    Returns a sentence on what was left out, or nothing. `keep` names attributes for a coded export to hold.
     """
     path = Path(path)
     if kind not in get_args(Kind):
         raise ExportError(f"What is exported is one of {', '.join(get_args(Kind))}, not {kind!r}.")
+    table = collection.table(progress=progress) if isinstance(collection, Collection) else collection
     if kind != "labelme":
-        check_target(collection, path, tuple(e for e in ENDINGS if (kind, e) != ("outlines", ".json")))
-    shown = Disclosure(collection, coded, keep, progress)
-    if kind == "grades":
-        write_table(path, *grade_table(collection, shown, progress), progress)
-    elif kind == "shapes":
-        write_table(path, *_shape_table(collection, shown, progress))
-    elif kind == "outlines":
-        shapes = map(shown.shape, _watched(collection, progress))
-        write_outline_table(path, shapes, list(filter(shown.allows, _stated_attributes(collection))))
-    else:
-        clear_folder(
-            path, {shown.id(film.id) for film in collection.films() if film.levels} if coded else None
+        check_target(table.collections, path, tuple(e for e in ENDINGS if (kind, e) != ("outlines", ".json")))
+    shown, chosen = Disclosure(table, coded, keep), table.where(where)
+    if given := [*([] if rows is None else [rows]), *([] if shape_ids is None else [table.rows(shape_ids)])]:
+        wanted = np.concatenate(list(map(as_rows, given)))
+        chosen = wanted[np.isin(wanted, chosen)]
+    if kind == "shapes":
+        write_table(path, *_shape_table(table, chosen if given else _by_film(table, chosen), shown, progress))
+        return shown.notice
+    if len(members := np.unique(table.member_numbers[chosen]).tolist() or [0]) > 1:
+        raise ExportError(
+            "These shapes are in several collections, whose ids could clash. Export one row a shape, or the "
+            "shapes of one collection at a time."
         )
-        return _export_labelme(collection, path, shown, progress) or shown.notice
+    chosen, member = _by_film(table, np.unique(chosen)), members[0]
+    if kind == "labelme":
+        return _export_labelme(table, chosen, member, path, shown, progress) or shown.notice
+    if kind == "grades":
+        write_table(path, *grade_table(table, chosen, member, shown, progress), progress)
+    else:
+        # Without each rater's own column: a `Shape` carries only what most raters said.
+        by_rater = {f"{grade.attribute}@{grade.rater}" for grade in table.collections[member].grades.of()}
+        names = [name for name in table.attribute_names if name not in by_rater and shown.allows(name)]
+        write_outline_table(path, _shapes(table, chosen, member, shown, progress), names)
     return shown.notice
 
 
-def _watched(collection: Collection, progress: Progress) -> Iterator[Shape]:
-    return watched(collection.shapes(), "Exporting shapes", progress, every=20, total=len(collection))
+def _by_film(table: ShapeTable, rows: Array) -> Array:
+    """By collection, film and id."""
+    keys = list(
+        zip(table.member_numbers[rows].tolist(), table.values("film", rows), table.ids(rows), strict=True)
+    )
+    return rows[sorted(range(len(rows)), key=keys.__getitem__)]
 
 
-def _stated_attributes(collection: Collection) -> list[str]:
-    """Without each rater's own column: a `Shape` carries only what most raters said."""
-    by_rater = {f"{grade.attribute}@{grade.rater}" for grade in collection.grades.of()}
-    return [name for name in collection.catalogue().attribute_names if name not in by_rater]
+def _pieces(table: ShapeTable, rows: Array, progress: Progress) -> Iterator[tuple[Array, list[Shape]]]:
+    """Without the shapes that another program has deleted since the export began."""
+    for start in range(0, len(rows), _AT_ONCE):
+        progress("Exporting shapes", start, len(rows))
+        piece = rows[start : start + _AT_ONCE]
+        shapes = table.shapes(piece)
+        yield piece[[shape is not None for shape in shapes]], [shape for shape in shapes if shape]
+    progress("Exporting shapes", len(rows), len(rows))
 
 
-def _export_labelme(collection: Collection, folder: Path, shown: Disclosure, progress: Progress) -> str:
+def _shapes(
+    table: ShapeTable, rows: Array, member: int, shown: Disclosure, progress: Progress
+) -> Iterator[Shape]:
+    return (shown.shape(shape, member) for _, piece in _pieces(table, rows, progress) for shape in piece)
+
+
+def _export_labelme(
+    table: ShapeTable, rows: Array, member: int, folder: Path, shown: Disclosure, progress: Progress
+) -> str:
     """Returns a sentence on the films whose image could not be read, or nothing."""
     from spinegui.imaging.display import render
 
-    stored_ids: dict[str, str] = {}
-    unread: list[str] = []
-
-    def shapes() -> Iterator[Shape]:
-        for shape in watched(
-            collection.shapes(), "Exporting shapes", progress, every=1, total=len(collection)
-        ):
-            stored_ids[shown.id(shape.film.id)] = shape.film.id
-            yield shown.shape(shape)
+    films = {shown.id(str(film), member): str(film) for film in set(table.values("film", rows))}
+    clear_folder(folder, films if shown.coded else None)
+    done, unread = count(), []
 
     def picture(film: Film) -> Array | None:
+        progress("Writing LabelMe files", next(done), len(films))
         try:
-            radiograph = collection.images.read(stored_ids[film.id]) if film.has_image else None
+            radiograph = table.collections[member].images.read(films[film.id]) if film.has_image else None
         except InputError:
             unread.append(film.id)
             return None
         return render(radiograph.pixels, radiograph.default_window) if radiograph else None
 
-    write_labelme(folder, shapes(), picture)
+    write_labelme(folder, _shapes(table, rows, member, shown, no_progress), picture)
     more = f" and {len(unread) - 1:,} more" if len(unread) > 1 else ""
     return f"The picture is blank where the image could not be read: {unread[0]}{more}." if unread else ""
 
 
 def _shape_table(
-    collection: Collection, shown: Disclosure, progress: Progress
+    table: ShapeTable, rows: Array, shown: Disclosure, progress: Progress
 ) -> tuple[list[str], Iterator[Row]]:
-    catalogue = collection.catalogue(progress)
-    attributes, measurements = (
-        list(filter(shown.allows, catalogue.attribute_names)),
-        catalogue.measurement_names,
-    )
-    tail = [*measurements, *_LANDMARKS, "collection"]
+    attributes, measurements = list(filter(shown.allows, table.attribute_names)), table.measurement_names
+    head, tail = [*_FIRST, "facing", *_REVIEW], [*measurements, *_LANDMARKS, "collection"]
 
-    def rows() -> Iterator[Row]:
-        for stored in _watched(collection, progress):
-            if (row := catalogue.row(stored.id)) is None:  # Added by another program since the export began.
-                continue
-            shape, at = shown.shape(stored), np.array([row])
-            yield [
-                *(shape.id, shape.film.id, shape.film.subject, shape.level, shape.source),
-                *(shape.film.facing, shape.excluded),
-                *(shown.value(name, catalogue.column(name).at(at)[0]) for name in attributes),
-                *(catalogue.column(name).at(at)[0] for name in measurements),
-                *shape.landmarks.round(3).ravel().tolist(),
-                shown.collection_name,
-            ]
+    def lines() -> Iterator[Row]:
+        for piece, shapes in _pieces(table, rows, progress):
+            landmarks = np.array([shape.landmarks for shape in shapes]).round(3).reshape(-1, len(_LANDMARKS))
+            yield from zip(
+                *(shown.cells(name, piece) for name in _FIRST),
+                [shape.film.facing for shape in shapes],
+                *(shown.cells(name, piece) for name in (*_REVIEW, *attributes, *measurements)),
+                *landmarks.T.tolist(),
+                shown.cells("collection", piece),
+                strict=True,
+            )
 
-    return [*_OWN, *distinct_names(attributes, [*_OWN, *tail]), *tail], rows()
+    return [*head, *distinct_names(attributes, [*head, *tail]), *tail], lines()

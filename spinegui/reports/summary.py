@@ -11,21 +11,21 @@ from spinegui.reports.provenance import simulated_label
 
 def summarise(collection: Collection, progress: Progress = no_progress) -> dict[str, Any]:
     """As JSON can hold it."""
-    catalogue, films = collection.catalogue(progress), collection.films()
-    levels = catalogue.coded("level").counts(catalogue.present)
+    table, films = collection.table(progress=progress), collection.films()
+    levels = table.coded("level").counts(table.present)
     return {
         "collection": collection.path.name,
-        "data": simulated_label(catalogue),
+        "data": simulated_label(table),
         "films": len(films),
-        "shapes": catalogue.count,
-        "subjects": len(catalogue.coded("subject").counts(catalogue.present)),
+        "shapes": table.count,
+        "subjects": len(table.coded("subject").counts(table.present)),
         "films_with_image": sum(film.has_image for film in films),
         "films_without_shapes": sum(not film.levels for film in films),
-        "excluded_shapes": int(np.count_nonzero(catalogue.present & ~catalogue.included)),
+        "excluded_shapes": int(np.count_nonzero(table.present & ~table.included)),
         "levels": {n: levels[n] for n in sorted(levels, key=lambda n: (level_order(str(n)), str(n)))},
-        "sources": catalogue.coded("source").counts(catalogue.present),
-        "attributes": catalogue.attribute_names,
-        "measurements": catalogue.measurement_names,
+        "sources": table.coded("source").counts(table.present),
+        "attributes": table.attribute_names,
+        "measurements": table.measurement_names,
         "saved_queries": collection.queries.names(),
         "films_with_a_repeated_level": [film.id for film in films if _repeats(film.levels)],
     }

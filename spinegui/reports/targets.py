@@ -1,6 +1,6 @@
 """The files that an export must never replace."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,9 +10,12 @@ from spinegui.formats.atomic import is_draft, unwritable
 from spinegui.formats.table_writer import ENDINGS
 
 
-def check_target(collection: Collection, path: Path, endings: tuple[str, ...]) -> None:
-    """Raises ExportError unless `path` has one of the endings and is no part of the collection."""
-    if _same_file(path, collection.path):
+def check_target(
+    collections: Collection | Iterable[Collection], path: Path, endings: tuple[str, ...]
+) -> None:
+    """Raises ExportError unless `path` has one of the endings and is no part of any of the collections."""
+    collections = [collections] if isinstance(collections, Collection) else list(dict.fromkeys(collections))
+    if any(_same_file(path, collection.path) for collection in collections):
         raise ExportError(f"{path.name} is the collection itself. Choose another name.")
     if path.suffix.lower() not in endings:
         raise ExportError(
@@ -20,12 +23,11 @@ def check_target(collection: Collection, path: Path, endings: tuple[str, ...]) -
         )
     if not path.parent.is_dir():
         raise ExportError(f"There is no folder {path.parent}. Create it, or choose another place.")
-    if not path.is_file():
-        return
-    if (film_id := collection.film_with_image(path)) is not None:
-        raise ExportError(f"{path.name} is the image of the film {film_id}. Choose another name.")
-    if collection.came_from(path):
-        raise ExportError(f"{path.name} is one of the files that were imported. Choose another name.")
+    for collection in collections if path.is_file() else ():
+        if (film_id := collection.film_with_image(path)) is not None:
+            raise ExportError(f"{path.name} is the image of the film {film_id}. Choose another name.")
+        if collection.came_from(path):
+            raise ExportError(f"{path.name} is one of the files that were imported. Choose another name.")
 
 
 def check_batch_target(collection: Collection, path: Path, queries: Path) -> None:

@@ -1,5 +1,6 @@
 import re
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import matplotlib
@@ -7,11 +8,15 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from spinegui.collection.images import Images
 from spinegui.collection.upright import contour_of, sketch_of
 from spinegui.errors import Cancelled, ExportError, LimitError
+from spinegui.imaging.probing import probe_image
+from spinegui.records import DetectedBody, Detection
+from spinegui.reports import methods_sentence
 from spinegui.reports.figure import export_figure
 from spinegui.reports.results import ExportOptions
-from tests.making import shape_rows
+from tests.making import body, make_collection, shape_rows
 from tests.reports.outputs import collection_of
 
 
@@ -47,7 +52,10 @@ def test_the_labels(study, result, out):
     options = ExportOptions({result[0].shape_id: True})
     export_figure(study, result, out / "a.svg", options=options, attribute="SEX", count=4)
     texts, shapes = texts_of(out / "a.svg"), [study.shape(match.shape_id) for match in result[:4]]
-    assert [text for text in texts if re.fullmatch(r"F\d+_L\d", text)] == ["F000_L3", *(s.id for s in shapes)]
+    assert [text for text in texts if re.fullmatch(r"F\d+ L\d", text)] == [
+        "F000 L3",
+        *(s.label for s in shapes),
+    ]
     assert [text for text in texts if text.endswith("male")] == [
         "female",
         *(s.attributes["sex"] for s in shapes),
@@ -77,6 +85,52 @@ def test_a_sketch_needs_no_stored_shape(study, out):
     assert (out / "a.svg").read_text("utf-8").count("<image") == 2
 
 
+def test_unchecked_shapes_and_the_grade_of_each_match_are_named(study, out):
+    bodies = (DetectedBody(body(7, (120, 560)), "L5"),)
+    (new,) = study.edit.add_detected("F002", Detection(bodies))
+    study.edit.set_level(new, "S1")
+    result = study.search("F000_L3", span=(1.47, 2.42), top=40)
+    result = replace(result, matches=(result[0], next(m for m in result if m.shape_id == new)))
+    export_figure(study, result, out / "a.svg")
+    texts, grades = texts_of(out / "a.svg"), result.closeness()
+    assert texts[0] == "Matches for F000 L3: anterior-inferior corner (partly simulated data)"
+    assert texts[texts.index("F002 S1") + 1] == f"{grades[1]} · unchecked"
+    assert texts.count(grades[0]) == 1
+    assert (out / "a.svg").read_text("utf-8").count("stroke-dasharray") > 0
+    assert "1 of those eligible had been outlined automatically" in methods_sentence(result)
+
+
+def test_a_scale_bar_is_as_long_as_it_says_and_the_title_may_go(study):
+    study.edit.calibrate("F000", np.zeros(2), np.array([100.0, 0]), 40)
+    result = study.search("F000_L3", part="whole", where=["film=F002"], top=1)
+    (axes,) = result.figure(title=False).axes
+    texts = [text.get_text() for text in axes.texts]
+    assert texts.count("20 mm") == 1 and not any("Matches" in text for text in texts)
+    assert any(text.startswith("Simulated data") for text in texts)
+    outline, bar = (np.ptp(line.get_xdata()) for line in axes.lines[:2])
+    assert bar / outline == pytest.approx(20 / (0.4 * np.ptp(study.shape("F000_L3").outline[:, 0])), rel=0.02)
+    texts = [text.get_text() for text in result.figure(title="Ours", scale_bar=False).axes[0].texts]
+    assert texts[0] == "Ours (simulated data)" and "20 mm" not in texts
+
+
+def test_discs_of_two_collections_come_from_the_kept_crops(study, out, monkeypatch):
+    with make_collection(out / "other", films=1, seed=1, images=True, name="other.spine") as other:
+        for each in (study, other):
+            each.crops.prepare()
+    monkeypatch.setattr(Images, "read", None)
+    result = study.search("F000_L3", part="disc-above", within=[study, other.path], where=["film=F000"])
+    (axes,) = result.figure().axes
+    texts = [text.get_text() for text in axes.texts]
+    assert (len(result), len(axes.images), len(axes.lines)) == (5, 6, 12)
+    assert (texts.count("F000 L2–L3"), texts.count("other.spine")) == (2, 3)
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.tif"])
+def test_a_figure_is_known_as_ours(study, result, out, name):
+    export_figure(study, result, out / name, 85, 60, count=1)
+    assert probe_image(out / name).exported
+
+
 def test_a_lost_image_gives_the_outline_alone(study, result, out):
     study.film("F000").image.unlink()
     export_figure(study, result, out / "a.svg")
@@ -85,12 +139,12 @@ def test_a_lost_image_gives_the_outline_alone(study, result, out):
 
 def test_no_match_shows_the_query_alone(study, out):
     export_figure(study, study.search("F000_L3", part="whole", where=["age>200"]), out / "a.svg")
-    assert "F000_L3" in texts_of(out / "a.svg")
+    assert "F000 L3" in texts_of(out / "a.svg")
 
 
 def test_users_text_stays_text_on_any_thread(tmp_path, out):
     ids = ["$x^$", "腰椎_L3", "<img src=x>", r"\frac{", "=1+1", "1.2.840." + "113619.2." * 12 + "77_L3"]
-    shapes = [{**row, "shape_id": text} for row, text in zip(shape_rows(2), ids, strict=False)]
+    shapes = [{**row, "shape_id": text, "level": None} for row, text in zip(shape_rows(2), ids, strict=False)]
     with collection_of(tmp_path, shapes) as study, ThreadPoolExecutor(3) as pool:
         result = study.search("$x^$", part="whole")
         list(pool.map(lambda name: export_figure(study, result, out / name), ["a.svg", "a.pdf", "a.png"]))

@@ -8,8 +8,9 @@ from spinegui.collection.saved_queries import query_from_settings
 from spinegui.collection.upright import contour_of, sketch_of
 from spinegui.errors import Cancelled, ExportError
 from spinegui.records import Query, Span
+from spinegui.reports import run_batch
 from spinegui.reports.results import ExportOptions, export_result, methods_sentence, result_table
-from tests.making import shape_rows
+from tests.making import make_collection, shape_rows
 from tests.reports.outputs import collection_of, read_csv, read_sheet
 
 
@@ -32,6 +33,35 @@ def test_each_row_describes_its_match(study):
         assert [row[name] for name in ("query", "collection", "mode", "method", "data")] == [
             *("F000_L3", "study.spine", "exact", "dp", "simulated")
         ]
+
+
+def test_a_disc_names_its_neighbour_and_its_own_measurements(study):
+    result = study.search("F000_L3", part="disc-above", top=5)
+    for row, grade in zip(records(study, result), result.closeness(), strict=True):
+        assert row["neighbour"] == f"{row['film']}_L{int(row['level'][1]) - 1}"
+        assert [row["above_disc_height_ratio"]] == study.values("disc_height_ratio", [row["neighbour"]])
+        assert (row["span"], row["closeness"], row["review"]) == ("disc-above", grade, "checked")
+    assert "most like the disc above vertebra F000 L3" in methods_sentence(result)
+
+
+@pytest.mark.parametrize("coded", [False, True])
+def test_each_match_names_its_own_collection(study, out, tmp_path, coded):
+    with make_collection(tmp_path / "Elsewhere", films=2, seed=1, name="other.spine") as other:
+        result = study.search("F000_L3", part="anterior", within=[study, other], top=47)
+        options = ExportOptions({"other.spine:F000_L1": True}, coded=coded)
+        export_result(study, result, out / "a.csv", options)
+        name = other.coded if coded else str
+        marked = [(row["collection"], row["shape_id"]) for row in read_csv(out / "a.csv") if row["mark"]]
+        assert marked == [(name("other.spine"), name("F000_L1"))]
+        record = (out / "a.query.json").read_text()
+        assert json.loads(record)["marks"] == {f"{name('other.spine')}:{name('F000_L1')}": "right"}
+        assert "Elsewhere" not in record and ("other.spine" in record) != coded
+        batch = run_batch(study, [Query.of("F000_L3", part="whole"), result.query], coded=coded)
+        assert [row[:3] for row in batch.rows[20:]] == [
+            r[:3] for r in result_table(study, result, options)[1]
+        ]
+        with pytest.raises(ExportError, match="were imported"):
+            export_result(study, result, other.path.with_name("outlines.csv"))
 
 
 def test_the_mode_is_the_one_that_was_used(study):

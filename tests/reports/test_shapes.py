@@ -4,6 +4,7 @@ import pytest
 from spinegui import Collection
 from spinegui.errors import Cancelled, ExportError
 from spinegui.reports.shapes import export_shapes
+from tests.making import make_collection
 from tests.reports.outputs import read_csv
 
 
@@ -53,13 +54,32 @@ def test_one_row_a_shape(study, out):
     assert np.allclose(landmarks, shape.landmarks, atol=1e-3)
 
 
+@pytest.mark.parametrize("kind", ["outlines", "shapes", "grades"])
+def test_a_selection(study, out, kind):
+    chosen = ["F003_L2", "F001_L1", "F001_L2"]
+    study.grades.set([*chosen, "F000_L2"], "superior", "A", type="claw")
+    export_shapes(study, out / "a.csv", kind, shape_ids=chosen, where="level=L2")
+    assert {row["shape_id"] for row in read_csv(out / "a.csv")} == {"F003_L2", "F001_L2"}
+
+
+def test_shapes_of_several_collections_go_only_where_each_names_its_own(study, out):
+    with make_collection(out / "other", films=1, name="other.spine") as other:
+        table, keys = study.table([other]), ["other.spine:F000_L1", "F000_L1"]
+        export_shapes(table, out / "a.csv", "shapes", shape_ids=keys)
+        assert [row["collection"] for row in read_csv(out / "a.csv")] == ["other.spine", "study.spine"]
+        with pytest.raises(ExportError, match="several collections"):
+            export_shapes(table, out / "b.csv", "outlines", shape_ids=keys)
+        export_shapes(table, out / "b.csv", "outlines", True, shape_ids=keys[:1])
+        assert read_csv(out / "b.csv")[0]["shape_id"] == other.coded("F000_L1")
+
+
 @pytest.mark.parametrize("kind", ["outlines", "shapes"])
 def test_cancel_leaves_the_earlier_file(study, out, kind):
     def cancel(stage, done, total):
         if done >= 20:
             raise Cancelled
 
-    study.catalogue()
+    study.table()
     (out / "a.csv").write_text("earlier")
     with pytest.raises(Cancelled):
         export_shapes(study, out / "a.csv", kind, progress=cancel)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from spinegui.collection import Collection
 from spinegui.gui.commands.actions import Actions
-from spinegui.gui.commands.exporting import FIGURE_KINDS, TABLE_KINDS
+from spinegui.gui.commands.export_steps import FIGURE_KINDS, TABLE_KINDS
 from spinegui.gui.dialogs.dialogs import Dialogs
 from spinegui.gui.dialogs.evaluation import EvaluationDialog, EvaluationForm
 from spinegui.gui.dialogs.prompts import present

@@ -1,6 +1,7 @@
 """Whether an export is coded, and which of the attributes that it would leave out it is to keep."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
@@ -37,14 +38,11 @@ class CodedChoice(QWidget):
         self.box = tick_box("Coded ids, and only what names nobody", checked=home.get("coded", False))
         self.list = KeepList(left_out)
         self.setLayout(column(self.box, self.list))
-        self.list.setEnabled(self.coded)
+        self.list.setEnabled(self.box.isChecked())
         self.box.toggled.connect(self.list.setEnabled)
         self.box.toggled.connect(lambda checked: home.set("coded", checked))
 
     @property
-    def coded(self) -> bool:
-        return self.box.isChecked()
-
-    @property
-    def keep(self) -> tuple[str, ...]:
-        return self.list.ticked if self.coded else ()
+    def coding(self) -> dict[str, Any]:
+        """As the keywords `coded` and `keep`."""
+        return {"coded": self.box.isChecked(), "keep": self.list.ticked if self.box.isChecked() else ()}

@@ -1,0 +1,60 @@
+"""The steps that every export from the window goes through."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+
+from spinegui.collection import ShapeTable
+from spinegui.collection.disclosure import Disclosure
+from spinegui.errors import ExportError
+from spinegui.gui.dialogs.coded_choice import CodedChoice
+from spinegui.gui.dialogs.dialogs import Dialogs
+from spinegui.gui.lanes import Then
+from spinegui.gui.state.grading import Grading
+from spinegui.gui.state.home import Home
+from spinegui.gui.state.workspace import Workspace
+from spinegui.records import Progress
+
+TABLE_KINDS = {"csv": "CSV", "xlsx": "Excel workbook", "json": "JSON", "tsv": "Tab-separated"}
+FIGURE_KINDS = {"pdf": "PDF", "png": "PNG", "tif": "TIFF", "svg": "SVG"}
+
+Writer = Callable[[Path, Progress], list[Path] | None]
+"""Runs off the window's thread. It returns the files that it wrote, if they are more than the one."""
+
+
+class ExportSteps:
+    def __init__(self, dialogs: Dialogs, home: Home, workspace: Workspace, grading: Grading) -> None:
+        self._dialogs, self._home, self._workspace, self._grading = dialogs, home, workspace, grading
+
+    def refuse_if_blind(self) -> None:
+        if self._grading.blind:
+            raise ExportError(
+                "An export shows ranks and others' grades. Leave blind grading first (Shift+B)."
+            )
+
+    def begin(
+        self, table_of: Callable[[Progress], ShapeTable], ask: Callable[[ShapeTable, CodedChoice], object]
+    ) -> None:
+        """Find out what a coded export of this table would leave out, and then `ask` for the settings."""
+        self.refuse_if_blind()
+
+        def read(progress: Progress) -> tuple[ShapeTable, list[str]]:
+            return (table := table_of(progress)), Disclosure(table, coded=True).left_out
+
+        self._dialogs.run(
+            "Reading attributes", read, lambda found: ask(found[0], CodedChoice(self._home, found[1]))
+        )
+
+    def write(
+        self, title: str, name: str, kinds: Mapping[str, str], writer: Writer, then: Then = None
+    ) -> None:
+        """Ask for the file, and `run`."""
+        self._dialogs.chooser.new_file(title, name, kinds, partial(self.run, writer, then=then))
+
+    def run(self, writer: Writer, path: Path, then: Then = None) -> None:
+        def done(paths: list[Path] | None) -> None:
+            if then:
+                then()
+            self._workspace.say(f"Wrote {' and '.join(each.name for each in paths or [path])}.")
+
+        self._dialogs.run("Exporting", partial(writer, path), done)
