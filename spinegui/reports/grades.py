@@ -6,9 +6,8 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-import numpy as np
-
 from spinegui.collection import Collection, ShapeTable
+from spinegui.collection.bones import is_same_bone
 from spinegui.collection.disclosure import Disclosure
 from spinegui.collection.grading import SCALES, Grade, timestamp
 from spinegui.errors import InputError
@@ -19,7 +18,7 @@ from spinegui.progress import watched
 from spinegui.records import Array, Note, Progress, Value, no_progress
 
 _KEY = ("shape_id", "corner", "rater")
-_TAIL = ("withdrawn", "time", "source", "collection")
+_TAIL = ("withdrawn", "time", "bone_code", "source", "collection")
 
 
 def grade_table(
@@ -36,13 +35,14 @@ def grade_table(
         if grade.shape in sources and shown.allows(grade.attribute):
             groups[grade.shape, grade.corner, grade.rater][grade.name] = grade
     names = [*SCALES, *sorted({name for group in groups.values() for name in group} - set(SCALES))]
+    bones = collection.grades.bones({shape_id for shape_id, _, _ in groups})
     rows: list[Row] = [
         [
             *(shown.id(shape_id, member), corner or None, rater),
             *(shown.value(grades[n].attribute, grades[n].value) if n in grades else None for n in names),
             ";".join(name for name, grade in grades.items() if grade.value is None) or None,
             max(grade.time for grade in grades.values()),
-            *(sources[shape_id], shown.collection_names[member]),
+            *(bones.get(shape_id), sources[shape_id], shown.collection_names[member]),
         ]
         for (shape_id, corner, rater), grades in watched(sorted(groups.items()), "Exporting grades", progress)
     ]
@@ -58,16 +58,24 @@ def import_grades(collection: Collection, path: Path | str) -> tuple[int, list[N
     with path.open("rb") as file:
         is_collection = file.read(16) == b"SQLite format 3\0"
     notes: list[Note] = []
+    bones: dict[str, str] = {}
     if is_collection:
-        with Collection.open(path) as theirs:
+        with Collection.open(path, read_only=True) as theirs:
             grades = theirs.grades.of()
+            bones = theirs.grades.bones({grade.shape for grade in grades})
     else:
-        grades = _decoded(collection, list(_read_table(path, notes)))
-    count, unknown = collection.grades.merge(grades)
-    return count, notes + unknown
+        grades = list(_read_table(path, notes, bones))
+        collection.note_source(path)
+    ours = _decoding(collection, {grade.shape for grade in grades})
+    count, refused = collection.grades.merge(
+        [replace(grade, shape=ours.get(grade.shape, grade.shape)) for grade in grades],
+        {ours.get(shape_id, shape_id): bone for shape_id, bone in bones.items()},
+    )
+    return count, notes + refused
 
 
-def _read_table(path: Path, notes: list[Note]) -> Iterator[Grade]:
+def _read_table(path: Path, notes: list[Note], bones: dict[str, str]) -> Iterator[Grade]:
+    """Adds the refused rows to `notes`, and each shape's `bone_code` to `bones`."""
     from spinegui.formats.tables import find_tables, naming, open_sheets
 
     saved = timestamp(datetime.fromtimestamp(path.stat().st_mtime, UTC))
@@ -86,9 +94,18 @@ def _read_table(path: Path, notes: list[Note]) -> Iterator[Grade]:
                     values = {
                         name: parse_value(cells[key], table.decimal(key)) for key, name in names.items()
                     }
+                    if (bone := cells.get("bone_code")) and not _is_first_bone(
+                        bones, cells["shape_id"], bone
+                    ):
+                        raise InputError(f"An earlier row gives the id {cells['shape_id']} to another bone.")
                     yield from _row_grades(cells, values, saved)
                 except InputError as error:
                     notes.append(Note("refused", f"{path.name}, {table.where(row)}", str(error)))
+
+
+def _is_first_bone(bones: dict[str, str], shape_id: str, bone: str) -> bool:
+    first = bones.setdefault(shape_id, bone)
+    return first == bone or is_same_bone(first, bone)
 
 
 def _row_grades(cells: Mapping[str, str], values: Mapping[str, Value | None], saved: str) -> list[Grade]:
@@ -106,10 +123,11 @@ def _row_grades(cells: Mapping[str, str], values: Mapping[str, Value | None], sa
     ]
 
 
-def _decoded(collection: Collection, grades: list[Grade]) -> list[Grade]:
-    """A table with coded ids fits the collection that it came from, and every copy of it."""
+def _decoding(collection: Collection, ids: set[str]) -> dict[str, str]:
+    """Code to id, if any of `ids` is unknown. Codes fit the collection that they came from, and every copy of it."""
     table = collection.table()
-    if any(table.row(grade.shape) is not None for grade in grades):
-        return grades
-    ids = {collection.coded(shape_id): shape_id for shape_id in table.ids(np.flatnonzero(table.present))}
-    return [replace(grade, shape=ids.get(grade.shape, grade.shape)) for grade in grades]
+    if all(table.row(shape_id) is not None for shape_id in ids):
+        return {}
+    # An id that is a code, as after a coded export was imported, stands for itself.
+    codes = {collection.coded(shape_id): shape_id for shape_id in table.ids(table.where())}
+    return {code: codes[code] for code in ids if code in codes and table.row(code) is None}

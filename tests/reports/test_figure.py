@@ -88,13 +88,12 @@ def test_a_sketch_needs_no_stored_shape(study, out):
 def test_unchecked_shapes_and_the_grade_of_each_match_are_named(study, out):
     bodies = (DetectedBody(body(7, (120, 560)), "L5"),)
     (new,) = study.edit.add_detected("F002", Detection(bodies))
-    study.edit.set_level(new, "S1")
     result = study.search("F000_L3", span=(1.47, 2.42), top=40)
     result = replace(result, matches=(result[0], next(m for m in result if m.shape_id == new)))
     export_figure(study, result, out / "a.svg")
     texts, grades = texts_of(out / "a.svg"), result.closeness()
     assert texts[0] == "Matches for F000 L3: anterior-inferior corner (partly simulated data)"
-    assert texts[texts.index("F002 S1") + 1] == f"{grades[1]} · unchecked"
+    assert texts[texts.index(study.shape(new).label) + 1] == f"{grades[1]} · unchecked"
     assert texts.count(grades[0]) == 1
     assert (out / "a.svg").read_text("utf-8").count("stroke-dasharray") > 0
     assert "1 of those eligible had been outlined automatically" in methods_sentence(result)

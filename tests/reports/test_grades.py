@@ -1,12 +1,14 @@
 import shutil
+from datetime import datetime
 
 import pytest
 
 from spinegui import Collection
-from spinegui.collection.grading import Grade
-from spinegui.errors import InputError
+from spinegui.collection.grading import Grade, timestamp
+from spinegui.errors import ExportError, InputError
 from spinegui.reports.grades import import_grades
 from spinegui.reports.shapes import export_shapes
+from tests.making import make_collection, write_rows
 from tests.reports.outputs import read_csv
 
 
@@ -70,6 +72,41 @@ def test_a_typed_table_with_bad_rows(study, out):
     count, notes = import_grades(study, out / "a.csv")
     assert (count, [note.subject for note in notes]) == (3, ["a.csv, row 3", "a.csv, row 4", "F999_L1"])
     assert set(said(study).values()) == {"claw", "slight", 1.5}
+
+
+def test_times_as_spreadsheets_write_them(study, out):
+    times = [
+        "2026/11/25 16:45",
+        "25.11.2026 16:45",
+        "25 Nov 2026 16:45",
+        "11/25/2026 4:45 PM",
+        "3/4/2026 16:45",
+    ]
+    rows = [{"shape_id": f"F00{n}_L1", "rater": "B", "score": 1, "time": t} for n, t in enumerate(times)]
+    count, (refused,) = import_grades(study, write_rows(out / "a.csv", rows))
+    assert count == 4 and "4 March or 3 April" in refused.cause
+    assert {grade.time for grade in study.grades.of()} == {timestamp(datetime(2026, 11, 25, 16, 45))}
+    with pytest.raises(ExportError, match="were imported"):
+        export_shapes(study, out / "a.csv", "grades")
+
+
+@pytest.mark.parametrize("name", ["other.spine", "a.csv"])
+def test_grades_for_another_bone_of_the_same_id_are_refused(study, out, name):
+    with make_collection(out, films=1, seed=5, name="other.spine") as other:
+        other.grades.set(["F000_L1"], "superior", "B", type="claw")
+        export_shapes(other, out / "a.csv", "grades")
+    count, (refused,) = import_grades(study, out / name)
+    assert (count, refused.subject, study.grades.of()) == (0, "F000_L1", [])
+
+
+@pytest.mark.parametrize("name", ["sent.spine", "a.xlsx"])
+def test_grades_made_in_a_pack_come_back(study, out, name):
+    study.pack(out / "sent.spine")
+    with Collection.open(out / "sent.spine") as sent:
+        sent.grades.set([study.coded("F004_L2")], "inferior", "B", type="traction")
+        export_shapes(sent, out / "a.xlsx", "grades")
+    assert import_grades(study, out / name) == (1, [])
+    assert said(study) == {("F004_L2", "inferior", "B", "type"): "traction"}
 
 
 def test_another_file_is_refused(study):

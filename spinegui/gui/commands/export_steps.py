@@ -9,6 +9,7 @@ from spinegui.collection.disclosure import Disclosure
 from spinegui.errors import ExportError
 from spinegui.gui.dialogs.coded_choice import CodedChoice
 from spinegui.gui.dialogs.dialogs import Dialogs
+from spinegui.gui.dialogs.prompts import tell
 from spinegui.gui.lanes import Then
 from spinegui.gui.state.grading import Grading
 from spinegui.gui.state.home import Home
@@ -18,8 +19,8 @@ from spinegui.records import Progress
 TABLE_KINDS = {"csv": "CSV", "xlsx": "Excel workbook", "json": "JSON", "tsv": "Tab-separated"}
 FIGURE_KINDS = {"pdf": "PDF", "png": "PNG", "tif": "TIFF", "svg": "SVG"}
 
-Writer = Callable[[Path, Progress], list[Path] | None]
-"""Runs off the window's thread. It returns the files that it wrote, if they are more than the one."""
+Writer = Callable[[Path, Progress], list[Path] | str | None]
+"""Runs off the window's thread. It may return the files that it wrote, or a sentence on what they lack."""
 
 
 class ExportSteps:
@@ -52,9 +53,12 @@ class ExportSteps:
         self._dialogs.chooser.new_file(title, name, kinds, partial(self.run, writer, then=then))
 
     def run(self, writer: Writer, path: Path, then: Then = None) -> None:
-        def done(paths: list[Path] | None) -> None:
+        def done(outcome: list[Path] | str | None) -> None:
             if then:
                 then()
-            self._workspace.say(f"Wrote {' and '.join(each.name for each in paths or [path])}.")
+            paths = outcome if isinstance(outcome, list) else [path]
+            self._workspace.say(f"Wrote {' and '.join(each.name for each in paths)}.")
+            if outcome and isinstance(outcome, str):
+                tell(self._dialogs.window, outcome)
 
         self._dialogs.run("Exporting", partial(writer, path), done)

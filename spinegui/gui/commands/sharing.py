@@ -1,20 +1,22 @@
-"""Exports of the collection, of a selection and of the map."""
+"""Exports of the collection, of a selection and of the map, and a pack for a colleague."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtWidgets import QComboBox
 
-from spinegui.collection import Result, ShapeTable
+from spinegui.collection import Collection, Result, ShapeTable
 from spinegui.collection.importing.plan import counted
 from spinegui.gui.commands.actions import Actions
 from spinegui.gui.commands.export_steps import FIGURE_KINDS, TABLE_KINDS, ExportSteps
 from spinegui.gui.dialogs.coded_choice import CodedChoice
 from spinegui.gui.dialogs.dialogs import Dialogs
 from spinegui.gui.dialogs.figure_form import Drawing, FigureForm, FigureSettings
+from spinegui.gui.dialogs.pack_form import PackForm, compressed
 from spinegui.gui.dialogs.prompts import ask_form, present
+from spinegui.gui.dialogs.report import ReportDialog
 from spinegui.gui.lanes import Lanes
 from spinegui.gui.state.grading import Grading
 from spinegui.gui.state.home import Home
@@ -27,7 +29,7 @@ if TYPE_CHECKING:
 _SHAPE_KINDS = {
     "One row a shape: landmarks, measurements, attributes": "shapes",
     "Outline table: one row a vertex": "outlines",
-    "LabelMe: a folder with one file a film": "labelme",
+    "LabelMe: a folder with a file and a picture for each film": "labelme",
     "Grades: one row a shape, corner and rater": "grades",
 }
 
@@ -76,6 +78,39 @@ class Sharing:
 
         self._steps.begin(lambda _: table, ask)
 
+    def _begin_pack(self) -> None:
+        collection = self._workspace.required
+
+        def cut(_: ShapeTable, coded: CodedChoice) -> None:
+            self._dialogs.run(
+                "Cutting the pictures",
+                lambda progress: compressed(collection.pack_pictures(progress)),
+                partial(self._ask_pack, collection, coded.left_out),
+            )
+
+        self._steps.begin(lambda progress: collection.table(progress=progress), cut)
+
+    def _ask_pack(
+        self, collection: Collection, left_out: Sequence[str], pictures: Mapping[str, bytes]
+    ) -> None:
+        dialogs = self._dialogs
+        form = PackForm(dialogs.window, pictures, left_out)
+
+        def write(keep: Sequence[str], hidden: Sequence[str], path: Path) -> None:
+            dialogs.run(
+                "Packing",
+                # The file dialog has asked before a file is replaced.
+                lambda progress: collection.pack(path, keep, progress, without_pictures=hidden, replace=True),
+                lambda report: present(ReportDialog(dialogs.window, str(report), report.notes)),
+            )
+
+        def choose_file() -> None:
+            then = partial(write, form.attributes.ticked, form.pictures.unticked)
+            dialogs.chooser.new_file("Pack", "for-review", {"spine": "Collection"}, then)
+
+        form.on_accept = choose_file
+        present(form)
+
     def _ask_collection(self) -> None:
         collection = self._workspace.required
         ask = partial(self._ask_shapes, "Export the collection", None)
@@ -89,10 +124,11 @@ class Sharing:
             kind: Any = _SHAPE_KINDS[kinds.currentText()]
             coding = coded.coding
 
-            def write(path: Path, progress: Progress) -> None:
+            def write(path: Path, progress: Progress) -> str:
                 from spinegui.reports.shapes import export_shapes
 
-                export_shapes(table, path, kind, coding["coded"], progress, keep=coding["keep"], rows=rows)
+                notice = export_shapes(table, path, kind, progress=progress, rows=rows, **coding)
+                return "" if coding["coded"] else notice  # The form has said what codes leave out.
 
             if kind == "labelme":
                 self._dialogs.chooser.directory(

@@ -23,7 +23,9 @@ class KeepList(QWidget):
         rows = min(len(left_out), _ROWS_IN_VIEW)
         self.names.setFixedHeight(rows * self.names.sizeHintForRow(0) + 2 * self.names.frameWidth() + 6)
         text = "These attributes are left out. Tick any that names nobody, to keep it."
-        self.setLayout(column(label(text if left_out else "No attribute is left out.", "dim"), self.names))
+        self.setLayout(
+            column(label(text if left_out else "No attribute is left out.", "dim", wrap=True), self.names)
+        )
         self.names.setVisible(bool(left_out))
 
     @property
@@ -35,6 +37,7 @@ class KeepList(QWidget):
 class CodedChoice(QWidget):
     def __init__(self, home: Home, left_out: Sequence[str]) -> None:
         super().__init__()
+        self.left_out = left_out
         self.box = tick_box("Coded ids, and only what names nobody", checked=home.get("coded", False))
         self.list = KeepList(left_out)
         self.setLayout(column(self.box, self.list))
