@@ -38,8 +38,8 @@ def expose(plate: Plate, bodies: list[Body]) -> None:
         expose_body(plate, body, density, cortex)
         expose_arch(plate, body, parallax)
     for body in bodies[:3]:
-        expose_ribs(plate, body)
-    expose_pelvis(plate, bodies[-2], bodies[-1], density, cortex)
+        _ribs(plate, body)
+    _pelvis(plate, bodies[-2], bodies[-1], density, cortex)
     expose_bowel(plate, bodies)
 
 
@@ -96,7 +96,7 @@ def expose_arch(plate: Plate, body: Body, parallax: Array) -> None:
     plate.soft.fill(body.behind(process), 0.014)
 
 
-def expose_ribs(plate: Plate, body: Body) -> None:
+def _ribs(plate: Plate, body: Body) -> None:
     rng = plate.rng
     course = sketch("-4,-7 -20,-5 -34,6 -35,24 -18,48 18,72 70,96 130,112")
     for _ in range(2):
@@ -107,7 +107,7 @@ def expose_ribs(plate: Plate, body: Body) -> None:
         plate.bone(rib, 0.009, 0.032 * np.concatenate([fading, fading[::-1]]))
 
 
-def expose_pelvis(plate: Plate, lowest: Body, sacrum: Body, density: float, cortex: float) -> None:
+def _pelvis(plate: Plate, lowest: Body, sacrum: Body, density: float, cortex: float) -> None:
     rng = plate.rng
     promontory = sacrum.part(_SACRUM, rng, 0.4)
     plate.bone(promontory, 0.7 * density, cortex * np.where(np.arange(len(promontory)) < 18, 1.2, 0.35))
@@ -115,14 +115,19 @@ def expose_pelvis(plate: Plate, lowest: Body, sacrum: Body, density: float, cort
     plate.soft.fill(sacrum.part("3,-10 -12,-18 -16,0 -14,50 0,70 2,20", rng, 1.5), 0.04)
     plate.ridge(sacrum.part("1,15 12,16 23,15", rng, 0.6, closed=False), 0.05)
     for _ in range(2):
-        place = lowest.centre + rng.normal((0, 12), (5, 5))
-        wing = sketch(_ILIUM)
-        wing = spline(wing + rng.normal(0, 2.5, wing.shape)) + place
-        plate.bone(wing, 0.022, 0.012)
-        plate.soft.fill(wing, 0.018)
-        plate.broad.fill(wing + np.array([0, 22]), 0.05)
-        brim = sacrum.part("-2,-6 6,12 24,30 52,44 90,50", rng, 3, closed=False)
-        plate.soft.stroke(brim, np.linspace(0.05, 0.3, len(brim)))
+        expose_wing(plate, lowest.centre + rng.normal((0, 12), (5, 5)), sacrum)
+
+
+def expose_wing(plate: Plate, place: Array, sacrum: Body) -> None:
+    """One iliac wing, and the brim of the pelvis below it."""
+    rng = plate.rng
+    wing = sketch(_ILIUM)
+    wing = spline(wing + rng.normal(0, 2.5, wing.shape)) + place
+    plate.bone(wing, 0.022, 0.012)
+    plate.soft.fill(wing, 0.018)
+    plate.broad.fill(wing + np.array([0, 22]), 0.05)
+    brim = sacrum.part("-2,-6 6,12 24,30 52,44 90,50", rng, 3, closed=False)
+    plate.soft.stroke(brim, np.linspace(0.05, 0.3, len(brim)))
 
 
 def expose_bowel(plate: Plate, bodies: list[Body]) -> None:

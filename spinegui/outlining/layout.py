@@ -1,0 +1,89 @@
+"""What goes into the two networks and what comes out: all that training and use must agree on."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from spinegui.outlining.views import View
+from spinegui.records import Array
+
+STRIDE = 4
+"""The finder answers for every fourth pixel each way."""
+FINDER_CELL, OUTLINER_CELL = 4, 8
+"""For `views.evened`."""
+DEPTHS = (15, 42)
+"""The finder knows bodies whose depth, in the pixels that it sees, is in this range."""
+USUAL_DEPTH = 26
+
+KINDS = ("C2", "C3", "cervical", "thoracic", "lumbar", "L5", "S1")
+
+# The finder's channels. All but OFFSET, SIZE and TILT are logits.
+CORE = 0
+"""This is the middle part of a body."""
+OFFSET = slice(1, 3)
+"""To the body's centre, in half depths."""
+SIZE = slice(3, 5)
+"""The logarithms of depth over `USUAL_DEPTH`, and of height over depth."""
+TILT = 5
+"""Of the endplates, in radians, clockwise."""
+RIGHT, FRONTAL, INVERTED = 6, 7, 8
+"""The patient faces right; this is a front view; it is upside down."""
+KIND = slice(9, 9 + len(KINDS))
+FINDER_CHANNELS = KIND.stop
+
+CROP = 128
+CROP_DEPTH = 58
+"""The outliner sees a square with the body upright, facing right and this deep."""
+_AHEAD = 0.06
+"""The square's centre lies so many depths before the body's, to leave room for claws."""
+
+# The outliner gives the logit of bone for each pixel, a heat map for each corner, and these logits.
+WHOLE, CUT_OFF, NO_BODY = range(3)
+
+
+@dataclass(frozen=True, slots=True)
+class Box:
+    """Where a body lies, without its spurs, and whichever way it faces."""
+
+    centre: complex
+    depth: float
+    height: float
+    tilt: float
+
+    @classmethod
+    def through(cls, corners: Array) -> Box:
+        """From (4,) complex corners: the two upper ones, then the two lower ones going back."""
+        along = (corners[1] - corners[0] + corners[2] - corners[3]) / 2
+        down = (corners[3] - corners[0] + corners[2] - corners[1]) / 2
+        tilt = float(np.arctan(along.imag / (along.real or 1e-9)))
+        return cls(complex(corners.mean()), float(abs(along)), float(abs((down / along).imag * abs(along))), tilt)
+
+    @property
+    def across(self) -> complex:
+        """The unit step along its endplates, to the right."""
+        return complex(np.exp(1j * self.tilt))
+
+    def radius(self, points: Array) -> Array:
+        """0 at the centre, and about 1 on the walls and endplates."""
+        own = (points - self.centre) / self.across
+        x, y = 2 * own.real / self.depth, 2 * own.imag / max(self.height, 0.5 * self.depth)
+        return np.sqrt(np.sqrt((x * x) ** 2 + (y * y) ** 2))
+
+    def crop(self, right: bool, axis: bool = False) -> View:
+        """The outliner's view. That of the `axis`, C2, also holds its dens."""
+        shift = _AHEAD * (1 if right else -1) - 0.68j * axis
+        step = self.across * self.depth / CROP_DEPTH * (1.6 if axis else 1)
+        return View(self.centre + shift * self.depth * self.across, step, (CROP, CROP), not right)
+
+
+def kind_of(level: str) -> int:
+    """The index into `KINDS`."""
+    return KINDS.index(level if level in KINDS else {"C": "cervical", "T": "thoracic", "L": "lumbar"}[level[0]])
+
+
+def cell_centres(shape: tuple[int, ...], stride: int = STRIDE) -> Array:
+    """(h, w) complex: the pixel that each answer of a network is about."""
+    rows, columns = np.ogrid[: shape[0], : shape[1]]
+    return ((columns + 0.5 + 1j * (rows + 0.5)) * stride).astype(np.complex64)

@@ -1,0 +1,1 @@
+"""Training and teaching the networks. It needs PyTorch, which the extra `teach` installs."""
