@@ -12,11 +12,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import shapely
 from numpy.typing import ArrayLike
-from scipy.ndimage import gaussian_filter1d
 
 from spinegui.errors import InputError
 from spinegui.geometry.editing import order_corners, soft_drag
 from spinegui.geometry.outlines import as_complex, as_points
+from spinegui.geometry.rings import evenly, smoothed
 from spinegui.imaging.edges import Edges, Lattice, cheapest_path
 from spinegui.records import Array
 
@@ -145,8 +145,8 @@ def _trace_side(edges: Edges, chord: Array, prior: _Prior, pins: Array) -> Array
 
 
 def _settle(edges: Edges, rough: Array, clicks: Array, pins: Array) -> Array:
-    guide = _smoothed(_evenly(rough, _VERTICES), 1.0)
-    forward = _smoothed(np.roll(guide, -1) - np.roll(guide, 1), 1.0)
+    guide = smoothed(evenly(rough, _VERTICES), 1.0)
+    forward = smoothed(np.roll(guide, -1) - np.roll(guide, 1), 1.0)
     offsets = np.linspace(-1, 1, 23)
     points = guide[:, None] + 1j * (forward / (abs(forward) + 1e-12))[:, None] * offsets * _SETTLE_REACH
     costs = np.tile(_SETTLE_COST * offsets**2, (_VERTICES, 1))
@@ -161,7 +161,7 @@ def _settle(edges: Edges, rough: Array, clicks: Array, pins: Array) -> Array:
     # Going a little further than once round lets the two ends agree.
     lap = np.arange(-12, _VERTICES + 12) % _VERTICES
     path = cheapest_path(edges, Lattice(points[lap], costs[lap], stiffness[lap], np.arange(-5, 6)))
-    return _smoothed(points[lap, path][12:-12], 0.6)
+    return smoothed(points[lap, path][12:-12], 0.6)
 
 
 def _through(ring: Array, pins: Array) -> Array:
@@ -186,11 +186,3 @@ def _untangled(ring: Array) -> Array:
     return as_complex(shapely.orient_polygons(parts[shapely.area(parts).argmax()]).exterior.coords[:-1])
 
 
-def _evenly(ring: Array, count: int) -> Array:
-    closed = np.append(ring, ring[0])
-    arcs = np.append(0, abs(np.diff(closed)).cumsum())
-    return np.interp(np.arange(count) * (arcs[-1] / count), arcs, closed)
-
-
-def _smoothed(ring: Array, sigma: float) -> Array:
-    return gaussian_filter1d(ring, sigma, mode="wrap")

@@ -41,6 +41,9 @@ _AHEAD = 0.06
 
 # The outliner gives the logit of bone for each pixel, a heat map for each corner, and these logits.
 WHOLE, CUT_OFF, NO_BODY = range(3)
+VERDICT = np.s_[:, :, 2:6, 2:6]
+"""The cells over the body, whose mean is the verdict."""
+MASK_GAIN = 4
 
 
 @dataclass(frozen=True, slots=True)

@@ -37,10 +37,15 @@ class View:
         own = (points - self.centre) / self.step
         return (-np.conj(own) if self.mirrored else own) + complex(*self.size) / 2
 
-    def cut(self, picture: Array) -> Array:
-        """(h, w) float32, black beyond the picture, which should be at most twice as fine as the view."""
-        first, right, below = self.to_picture(np.array([0, 1, 1j]) + (0.5 + 0.5j))
-        return _sampled(picture, first - (0.5 + 0.5j), right - first, below - first, *self.size)
+    def first_pixels(self) -> Array:
+        """On the picture: the centres of its first pixel, of the one beside it, and of the one below it."""
+        return self.to_picture(np.array([0, 1, 1j]) + (0.5 + 0.5j))
+
+
+def sampled(values: Array, first_pixels: Array, size: tuple[int, int]) -> Array:
+    """(h, w) float32 under a view, and 0 beyond the values, which should be at most twice as fine as the view."""
+    first, beside, below = first_pixels
+    return _sampled(values, first - (0.5 + 0.5j), beside - first, below - first, *size)
 
 
 @kernel(fastmath=True)

@@ -12,10 +12,12 @@ from itertools import pairwise
 import numpy as np
 import shapely
 
+from spinegui.geometry.rings import evenly
+from spinegui.geometry.outlines import as_complex, as_points
 from spinegui.records import Array
 from spinegui.simulation import cervical, lumbar
 from spinegui.simulation.bodies import Body, Build, Spur, body_outline
-from spinegui.simulation.curves import band, between, evenly, spline, wander
+from spinegui.simulation.curves import band, between, spline, wander
 
 BUILDS = (
     *cervical.BUILDS[:-1],
@@ -184,7 +186,7 @@ def _with_outgrowths(bodies: list[Body], wears: Array, rng: np.random.Generator)
             shapes[cut] = _largest(rest.buffer(-rounding, 3).buffer(rounding, 3))
             changed.add(cut)
     return [
-        evenly(shapely.get_coordinates(shapely.orient_polygons(shapes[n]).exterior)[:-1], 160)
+        as_points(evenly(as_complex(shapely.orient_polygons(shapes[n]).exterior.coords[:-1]), 160))
         if n in changed
         else body.on_plate(body.ring)
         for n, body in enumerate(bodies)

@@ -52,13 +52,6 @@ def between(low: float, high: float, rng: np.random.Generator) -> float:
     return float(low * (high / low) ** rng.random())
 
 
-def evenly(ring: Array, count: int) -> Array:
-    """The ring with `count` points at equal steps along it."""
-    closed = np.concatenate([ring, ring[:1]])
-    arcs = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(closed, axis=0).T))])
-    return np.column_stack([np.interp(np.arange(count) * (arcs[-1] / count), arcs, v) for v in closed.T])
-
-
 @cache
 def _parsed(text: str) -> Array:
     return np.array([pair.split(",") for pair in text.split()], float)

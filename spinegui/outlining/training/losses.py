@@ -34,7 +34,7 @@ def outliner_loss(outputs: list[Tensor], batch: Batch) -> dict[str, Tensor]:
     mask, heat, verdicts = (output.float() for output in outputs)
     outlined, cornered = (batch["known"] / (batch["known"].sum(0) + 1e-3)).T
     # The logit is the distance from the edge, near enough, so it can be interpolated between pixels.
-    logits = functional.interpolate(4 * mask, scale_factor=2.0, mode="bilinear")[:, 0]
+    logits = functional.interpolate(layout.MASK_GAIN * mask, scale_factor=2.0, mode="bilinear")[:, 0]
     # The front, where the spurs are, counts double.
     emphasis = torch.sigmoid((torch.arange(layout.CROP) - 0.6 * layout.CROP) / 4) + 1
     edge = functional.binary_cross_entropy_with_logits(logits, batch["mask"], emphasis, reduction="none")
@@ -44,5 +44,5 @@ def outliner_loss(outputs: list[Tensor], batch: Batch) -> dict[str, Tensor]:
     return {
         "mask": 30 * outlined @ edge.mean((1, 2)),
         "corners": 0.12 * cornered @ (corners - batch["corners"]).abs().mean((1, 2)),
-        "verdict": 0.6 * functional.cross_entropy(verdicts[:, :, 2:6, 2:6].mean((2, 3)), batch["verdict"]),
+        "verdict": 0.6 * functional.cross_entropy(verdicts[layout.VERDICT].mean((2, 3)), batch["verdict"]),
     }

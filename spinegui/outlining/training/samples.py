@@ -8,7 +8,7 @@ import shapely
 from spinegui.geometry.outlines import as_complex, as_points
 from spinegui.outlining import layout
 from spinegui.outlining.layout import Box
-from spinegui.outlining.views import View, evened
+from spinegui.outlining.views import View, evened, sampled
 from spinegui.records import LEVELS, Array
 from spinegui.simulation.curves import between
 from spinegui.simulation.exposure import collimate, expose, mix, stretched
@@ -140,4 +140,4 @@ def _picture(scene: Scene, stranger: Scene, view: View, depth: float, rng: np.ra
 
 
 def _cut(layer: Array, view: View) -> Array:
-    return view.cut(layer) / WHITE
+    return sampled(layer, view.first_pixels(), view.size) / WHITE

@@ -1,0 +1,89 @@
+"""A model: the finder and the outliner, as one zip file of two ONNX graphs. It holds data only."""
+
+from __future__ import annotations
+
+import io
+import zipfile
+from collections.abc import Mapping
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from spinegui.errors import InputError
+from spinegui.outlining import layout
+from spinegui.records import Array
+
+SHIPPED = Path(__file__).with_name("shipped.model")
+
+_CHANNELS = {"finder": [layout.FINDER_CHANNELS], "outliner": [1, 4, 3]}
+_MAX_BYTES = 100_000_000
+_NO_MODEL = "This is not a spinegui model, or it is damaged. A model is the file that `spinegui teach --output` writes."
+
+
+class Model:
+    """Any number of threads may run it at once."""
+
+    def __init__(self, graphs: Mapping[str, bytes]) -> None:
+        self.graphs = dict(graphs)
+
+    @staticmethod
+    @cache
+    def shipped() -> Model:
+        return Model.load(SHIPPED)
+
+    @classmethod
+    def load(cls, path: Path) -> Model:
+        try:
+            return cls._unzipped(path)
+        except OSError as error:
+            raise InputError(f"The model {path} cannot be read: {error.strerror}.") from None
+        except InputError as error:
+            raise InputError(f"{path.name}: {error}") from None
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Model:
+        return cls._unzipped(io.BytesIO(data))
+
+    @classmethod
+    def _unzipped(cls, file: Path | io.BytesIO) -> Model:
+        try:
+            with zipfile.ZipFile(file) as archive:
+                if sum(entry.file_size for entry in archive.infolist()) > _MAX_BYTES:
+                    raise InputError(_NO_MODEL)
+                model = cls({name: archive.read(f"{name}.onnx") for name in _CHANNELS})
+            blank = np.zeros((1, 32, 32), np.float32)
+            if all([each.shape[1] for each in model.run(name, blank)] == _CHANNELS[name] for name in _CHANNELS):
+                return model
+        except OSError:
+            raise
+        except Exception:  # ONNX Runtime's errors have no common base.
+            pass
+        raise InputError(_NO_MODEL)
+
+    def to_bytes(self) -> bytes:
+        data = io.BytesIO()
+        with zipfile.ZipFile(data, "w") as archive:
+            for name, graph in self.graphs.items():
+                archive.writestr(zipfile.ZipInfo(f"{name}.onnx"), graph)
+        return data.getvalue()
+
+    def run(self, name: str, pictures: Array) -> list[Array]:
+        """The outputs, each (n, channels, h, w), for (n, h, w) float32 pictures. It uses one core."""
+        return self._sessions[name].run(None, {"pictures": pictures[:, None]})
+
+    @cached_property
+    def _sessions(self) -> dict[str, Any]:
+        import onnxruntime
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        # Our own threads share out the work, the preparing of pictures included.
+        options.intra_op_num_threads = 1
+        options.enable_mem_pattern = False
+        options.log_severity_level = 4
+        return {
+            name: onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+            for name, graph in self.graphs.items()
+        }
