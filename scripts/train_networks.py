@@ -47,12 +47,18 @@ def train(name: str, folder: Path, steps: int) -> None:
         rng = np.random.default_rng((*stream, step))
         if step % 2 == 0:
             scenes.append(course.scene((*stream, step, 1)))
-        optimiser.param_groups[0]["lr"] = RATE * min((step - first + 1) / 50, 1, 0.01 + (1 - step / steps) / 0.7)
-        totals.update(course.step(network, optimiser, [scenes[n] for n in rng.integers(len(scenes), size=BATCH)], rng))
+        optimiser.param_groups[0]["lr"] = RATE * min(
+            (step - first + 1) / 50, 1, 0.01 + (1 - step / steps) / 0.7
+        )
+        totals.update(
+            course.step(network, optimiser, [scenes[n] for n in rng.integers(len(scenes), size=BATCH)], rng)
+        )
         if (step + 1) % CHECKPOINT == 0 or step + 1 == steps:
             torch.save({"network": network.state_dict(), "step": step + 1}, checkpoint)
             (folder / f"{name}.onnx").write_bytes(network.to_onnx())
-            parts = " ".join(f"{part} {total / (step % CHECKPOINT + 1):.3f}" for part, total in totals.items())
+            parts = " ".join(
+                f"{part} {total / (step % CHECKPOINT + 1):.3f}" for part, total in totals.items()
+            )
             print(f"step {step + 1}, {time.process_time() / 60:.1f} core-minutes: {parts}", flush=True)
             totals.clear()
 

@@ -67,9 +67,7 @@ def trace_outline(pixels: Array, corners: ArrayLike, upright: Array, pins: Array
     `pixels` has bone bright. `corners` (4, 2), in any order, and `pins` (k, 2) are in image pixels.
     `upright` is the film's matrix from `geometry.frames`; it tells the front from the back.
     """
-    clicks = _on_image(corners, pixels, "corner")
-    held = _on_image(() if pins is None else pins, pixels, "pinned point")
-    clicks = _quadrilateral(clicks, upright)
+    clicks, held = checked_clicks(pixels, corners, upright, pins)
     scale = np.linalg.norm(upright, axis=0)
     scale = scale / _size(as_complex(clicks * scale))
     ends, anchors = as_complex(clicks * scale), as_complex(held * scale)
@@ -82,8 +80,17 @@ def trace_outline(pixels: Array, corners: ArrayLike, upright: Array, pins: Array
     owners = np.array([_nearest_chord(chords, anchor) for anchor in anchors], int)
     sides = [_trace_side(edges, chords[n], priors[n], anchors[owners == n]) for n in range(4)]
     ring = _settle(edges, _untangled(np.concatenate(sides)), ends, anchors)
-    ring = _through(_untangled(ring), anchors)
+    ring = through_pins(_untangled(ring), anchors)
     return np.clip(as_points(ring) / scale, 0, pixels.shape[::-1])
+
+
+def checked_clicks(
+    pixels: Array, corners: ArrayLike, upright: Array, pins: ArrayLike | None
+) -> tuple[Array, Array]:
+    """The corners as landmarks 1, 8, 9 and 4, and the (k, 2) pins. InputError if they cannot be meant."""
+    clicks = _on_image(corners, pixels, "corner")
+    held = _on_image(() if pins is None else pins, pixels, "pinned point")
+    return _quadrilateral(clicks, upright), held
 
 
 def _on_image(points: ArrayLike, pixels: Array, name: str) -> Array:
@@ -164,8 +171,8 @@ def _settle(edges: Edges, rough: Array, clicks: Array, pins: Array) -> Array:
     return smoothed(points[lap, path][12:-12], 0.6)
 
 
-def _through(ring: Array, pins: Array) -> Array:
-    """The ring with a vertex on each pin."""
+def through_pins(ring: Array, pins: Array, reach: float = 0.08) -> Array:
+    """The ring with a vertex on each pin. It gives way over `reach`, and further for a distant pin."""
     taken: list[int] = []
     for pin in pins:
         distances = abs(ring - pin)
@@ -173,7 +180,7 @@ def _through(ring: Array, pins: Array) -> Array:
         taken.append(int(distances.argmin()))
         miss = pin - ring[taken[-1]]
         grabbed, offset = as_points(np.array([ring[taken[-1]], miss]))
-        ring = as_complex(soft_drag(as_points(ring), grabbed, offset, 0.08 + abs(miss)))
+        ring = as_complex(soft_drag(as_points(ring), grabbed, offset, reach + abs(miss)))
         ring[taken] = pins[: len(taken)]
     if not shapely.LinearRing(as_points(ring)).is_simple:
         raise InputError("The outline would cross itself to pass through these pins. Move or remove one.")
@@ -184,5 +191,3 @@ def _untangled(ring: Array) -> Array:
     """Clockwise, without the small loops that form where two sides overlap at a corner."""
     parts = shapely.get_parts(shapely.Polygon(as_points(ring)).buffer(0))
     return as_complex(shapely.orient_polygons(parts[shapely.area(parts).argmax()]).exterior.coords[:-1])
-
-

@@ -51,12 +51,18 @@ def _link_cost(upper: Box, lower: Box) -> float:
         abs(np.log(lower.depth / upper.depth) - 0.035 * reach) / (0.13 + 0.04 * reach),
         abs(lower.tilt - upper.tilt) / (0.3 + 0.12 * reach),
     )
-    return _GAP_COST * (np.clip((apart - 1.35) / 0.3, 0, 1) + 0.1 * (reach - 1) + sum(max(fault - 1, 0) ** 2 for fault in faults))
+    return _GAP_COST * (
+        np.clip((apart - 1.35) / 0.3, 0, 1)
+        + 0.1 * (reach - 1)
+        + sum(max(fault - 1, 0) ** 2 for fault in faults)
+    )
 
 
 def runs_of(chain: Sequence[Sighting]) -> list[range]:
     """The stretches of the chain in which no body is missing."""
-    breaks = [n for n, (upper, lower) in enumerate(pairwise(chain), 1) if places_apart(upper.box, lower.box) > 1.5]
+    breaks = [
+        n for n, (upper, lower) in enumerate(pairwise(chain), 1) if places_apart(upper.box, lower.box) > 1.5
+    ]
     return [range(*ends) for ends in pairwise([0, *breaks, len(chain)]) if chain]
 
 
@@ -69,12 +75,18 @@ def count_levels(chain: Sequence[Sighting]) -> list[int | None]:
     runs = runs_of(chain)
     counts = [count for anchor in (_AXIS, _SACRUM) if (count := _count_from(anchor, chain, runs))]
     for anchor, place, run in counts:
-        clash = len(counts) == 2 and counts[0][2] == counts[1][2] and counts[1][1] - counts[0][1] != _SACRUM - _AXIS
+        clash = (
+            len(counts) == 2
+            and counts[0][2] == counts[1][2]
+            and counts[1][1] - counts[0][1] != _SACRUM - _AXIS
+        )
         for n in range(len(chain)):
             number = anchor + n - place
             beyond = number < anchor if anchor == _AXIS else number > anchor
             # If the two counts disagree, each is trusted only in its own region.
-            if beyond or (n in run and _AXIS <= number <= _SACRUM and not (clash and abs(n - place) > _NEAR_ANCHOR)):
+            if beyond or (
+                n in run and _AXIS <= number <= _SACRUM and not (clash and abs(n - place) > _NEAR_ANCHOR)
+            ):
                 numbers[n] = number
     return numbers
 
@@ -92,7 +104,13 @@ def _count_from(anchor: int, chain: Sequence[Sighting], runs: list[range]) -> tu
         """That the body at `place` has the level with this index."""
         numbers = np.clip([first + n - place for n in near], _AXIS, _SACRUM)
         outside = sum(not _AXIS <= first + n - place <= _SACRUM and chain[n].score for n in near)
-        return sum(chain[n].score * chain[n].kinds[kind_of(LEVELS[number])] for n, number in zip(near, numbers, strict=True)) - 1.5 * outside
+        return (
+            sum(
+                chain[n].score * chain[n].kinds[kind_of(LEVELS[number])]
+                for n, number in zip(near, numbers, strict=True)
+            )
+            - 1.5 * outside
+        )
 
     rivals = range(_AXIS - 1, _SACRUM + 2)
     sure = softmax([support(first) for first in rivals])[rivals.index(anchor)] > _SURE

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from spinegui.outlining import doubts, layout
+from spinegui.outlining import doubts
 from spinegui.outlining.chain import best_chain, count_levels
 from spinegui.outlining.finder import FINE_SIDE, SURVEY_SIDES, Sighting, combine, look_closely, survey
 from spinegui.outlining.layout import Box
@@ -40,7 +40,9 @@ class Spine:
         return float(total / max(self.strength, 1))
 
 
-def detect(model: Model, picture: Picture, facing: Facing | None = None, others: Sequence[Array] = ()) -> Detection:
+def detect(
+    model: Model, picture: Picture, facing: Facing | None = None, others: Sequence[Array] = ()
+) -> Detection:
     """A film whose `facing` is not known may also turn out to be upside down or on its side.
 
     `others` are outlines, in image pixels, that the new ones keep clear of.
@@ -97,9 +99,19 @@ def _not_yet_seen(chain: Sequence[Sighting], seen: list[Box]) -> list[Box]:
     boxes: list[Box] = []
     for n, each in enumerate(chain):
         if all(abs(each.box.centre - box.centre) > 2.3 * box.depth for box in seen + boxes):
-            near = [other.box for other in chain[n : n + 3] if abs(other.box.centre - each.box.centre) < 3 * each.box.depth]
+            near = [
+                other.box
+                for other in chain[n : n + 3]
+                if abs(other.box.centre - each.box.centre) < 3 * each.box.depth
+            ]
             middle = near[len(near) // 2]
-            boxes.append(replace(middle, depth=float(np.median([box.depth for box in near])), tilt=0.7 * float(np.mean([box.tilt for box in near]))))
+            boxes.append(
+                replace(
+                    middle,
+                    depth=float(np.median([box.depth for box in near])),
+                    tilt=0.7 * float(np.mean([box.tilt for box in near])),
+                )
+            )
     return boxes
 
 
@@ -123,11 +135,11 @@ def _outlined(model: Model, spine: Spine, right: bool, others: list[Array]) -> l
     kept = [
         (each, None if number is None else LEVELS[number])
         for each, number in zip(spine.chain, count_levels(spine.chain), strict=True)
-        if (layout.KINDS[each.kinds.argmax()] != "S1" or each is not spine.chain[-1] if number is None else axis <= number < sacrum)
+        if (each.kind != "S1" or each is not spine.chain[-1] if number is None else axis <= number < sacrum)
     ]
 
     def is_axis(each: Sighting, level: str | None) -> bool:
-        return (level or layout.KINDS[each.kinds.argmax()]) == "C2" and each is kept[0][0]
+        return (level or each.kind) == "C2" and each is kept[0][0]
 
     masks = list(in_parallel(lambda pair: mask_of(model, picture, pair[0].box, right, is_axis(*pair)), kept))
     bodies = []

@@ -33,7 +33,10 @@ def weigh(picture: Picture, mask: Mask, ring: Array, score: float) -> tuple[floa
     at_edge = picture.margin(ring).min() < 0.01 * mask.box.depth
     doubts = {
         CUT_OFF: 0.9 * max(at_edge, mask.verdicts[layout.CUT_OFF]),
-        NO_BODY: max(np.interp(score, (0.1, 0.35, 1), (1, DOUBTFUL, 0)), np.interp(mask.verdicts[layout.NO_BODY], (0, 0.7, 1), (0, DOUBTFUL, 0.9))),
+        NO_BODY: max(
+            np.interp(score, (0.1, 0.35, 1), (1, DOUBTFUL, 0)),
+            np.interp(mask.verdicts[layout.NO_BODY], (0, 0.7, 1), (0, DOUBTFUL, 0.9)),
+        ),
         FAINT: np.interp(mask.blur, (0.01, 0.06, 0.12), (0, DOUBTFUL, 0.9)),
     }
     doubt = float(max(doubts.values()))

@@ -39,6 +39,10 @@ class Sighting:
     kinds: Array
     """The log chance of each of `layout.KINDS`."""
 
+    @property
+    def kind(self) -> str:
+        return layout.KINDS[self.kinds.argmax()]
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Look:
@@ -55,7 +59,9 @@ def survey(model: Model, picture: Picture, sides: Sequence[float]) -> list[Look]
     for side in sides:
         step = np.sqrt(picture.width * picture.height) / side
         across, down = (_tiles(length / step) for length in (picture.width, picture.height))
-        views += [View(picture.centre + step * complex(x, y), step, (w, h)) for x, w in across for y, h in down]
+        views += [
+            View(picture.centre + step * complex(x, y), step, (w, h)) for x, w in across for y, h in down
+        ]
     return list(in_parallel(lambda view: _look(model, picture, view, 1), views))
 
 
@@ -105,7 +111,9 @@ def _look(model: Model, picture: Picture, view: View, weight: float) -> Look:
     centres = layout.cell_centres(chance.shape)[voting] + (votes[:, 1] + 1j * votes[:, 2]) * depths / 2
     centres, scaled = view.to_picture(centres), depths * abs(view.step)
     sign = -1 if view.mirrored else 1
-    votes[:, :5] = np.column_stack([chance[voting], centres.real, centres.imag, np.log(scaled), np.log(scaled) + votes[:, 4]])
+    votes[:, :5] = np.column_stack(
+        [chance[voting], centres.real, centres.imag, np.log(scaled), np.log(scaled) + votes[:, 4]]
+    )
     votes[:, layout.TILT] = sign * votes[:, layout.TILT] + np.angle(view.step)
     votes[:, layout.RIGHT] *= sign
     found = []
@@ -122,7 +130,9 @@ def _groups(centres: Array, depths: Array, weights: Array) -> list[Array]:
     """The indices of those that mean one body, the heaviest first."""
     left, groups = np.argsort(-weights), []
     while len(left):
-        same = (abs(centres[left] - centres[left[0]]) < 0.3 * depths[left[0]]) & (abs(np.log(depths[left] / depths[left[0]])) < 0.4)
+        same = (abs(centres[left] - centres[left[0]]) < 0.3 * depths[left[0]]) & (
+            abs(np.log(depths[left] / depths[left[0]])) < 0.4
+        )
         groups.append(left[same])
         left = left[~same]
     return groups
@@ -133,4 +143,6 @@ def _clarity(view: View, centres: Array, depths: Array) -> Array:
     depths, places = depths / abs(view.step), view.from_picture(centres) - complex(*view.size) / 2
     least, most = layout.DEPTHS
     inside = np.minimum(view.size[0] / 2 - abs(places.real), view.size[1] / 2 - abs(places.imag)) / depths
-    return np.interp(depths, (0.85 * least, 1.3 * least, 0.9 * most, 1.15 * most), (0, 1, 1, 0)) * np.interp(inside, (0, 0.5, 1.5), (0, 0.4, 1))
+    return np.interp(depths, (0.85 * least, 1.3 * least, 0.9 * most, 1.15 * most), (0, 1, 1, 0)) * np.interp(
+        inside, (0, 0.5, 1.5), (0, 0.4, 1)
+    )

@@ -61,7 +61,9 @@ class Box:
         along = (corners[1] - corners[0] + corners[2] - corners[3]) / 2
         down = (corners[3] - corners[0] + corners[2] - corners[1]) / 2
         tilt = float(np.arctan(along.imag / (along.real or 1e-9)))
-        return cls(complex(corners.mean()), float(abs(along)), float(abs((down / along).imag * abs(along))), tilt)
+        return cls(
+            complex(corners.mean()), float(abs(along)), float(abs((down / along).imag * abs(along))), tilt
+        )
 
     @property
     def across(self) -> complex:
@@ -83,7 +85,9 @@ class Box:
 
 def kind_of(level: str) -> int:
     """The index into `KINDS`."""
-    return KINDS.index(level if level in KINDS else {"C": "cervical", "T": "thoracic", "L": "lumbar"}[level[0]])
+    return KINDS.index(
+        level if level in KINDS else {"C": "cervical", "T": "thoracic", "L": "lumbar"}[level[0]]
+    )
 
 
 def cell_centres(shape: tuple[int, ...], stride: int = STRIDE) -> Array:

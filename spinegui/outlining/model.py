@@ -54,7 +54,9 @@ class Model:
                     raise InputError(_NO_MODEL)
                 model = cls({name: archive.read(f"{name}.onnx") for name in _CHANNELS})
             blank = np.zeros((1, 32, 32), np.float32)
-            if all([each.shape[1] for each in model.run(name, blank)] == _CHANNELS[name] for name in _CHANNELS):
+            if all(
+                [each.shape[1] for each in model.run(name, blank)] == _CHANNELS[name] for name in _CHANNELS
+            ):
                 return model
         except OSError:
             raise

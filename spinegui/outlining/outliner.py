@@ -38,7 +38,9 @@ class Mask:
     """How uncertain its edge is, on average, as a share of the depth."""
 
 
-def mask_of(model: Model, picture: Picture, box: Box, right: bool, axis: bool = False, move: bool = True) -> Mask:
+def mask_of(
+    model: Model, picture: Picture, box: Box, right: bool, axis: bool = False, move: bool = True
+) -> Mask:
     """With `move`, a first look corrects the box."""
     if move:
         view = box.crop(right, axis)
@@ -52,16 +54,28 @@ def mask_of(model: Model, picture: Picture, box: Box, right: bool, axis: bool = 
     logits = (first + second) / 2
     unsure = np.minimum(1 / (1 + np.exp(abs(logits))), 0.5).sum() + ((first > 0) != (second > 0)).sum()
     depth = box.depth / abs(view.step)
-    return Mask(box, view, logits, verdicts.mean(axis=0), float(unsure / (4 * np.sqrt((logits > 0).sum() + 1)) / depth))
+    return Mask(
+        box,
+        view,
+        logits,
+        verdicts.mean(axis=0),
+        float(unsure / (4 * np.sqrt((logits > 0).sum() + 1)) / depth),
+    )
 
 
 def ring_of(mask: Mask, neighbours: Sequence[Mask] = ()) -> Array | None:
     """(n,) complex, in the picture's frame. Where a neighbour claims the same bone, the surer claim wins."""
     logits = mask.logits.copy()
     for other in neighbours:
-        np.minimum(logits, (mask.logits - _resampled(other.logits, other.view, mask.view) - 0.6) / 2, out=logits)
+        np.minimum(
+            logits, (mask.logits - _resampled(other.logits, other.view, mask.view) - 0.6) / 2, out=logits
+        )
     logits[[0, -1]] = logits[:, [0, -1]] = -9
-    lines = [line for line in contourpy.contour_generator(z=logits, line_type="Separate").lines(0) if len(line) > 40]
+    lines = [
+        line
+        for line in contourpy.contour_generator(z=logits, line_type="Separate").lines(0)
+        if len(line) > 40
+    ]
     if not lines:
         return None
     largest = max(lines, key=lambda line: shapely.Polygon(line).area)
@@ -72,10 +86,16 @@ def kept_clear(ring: Array, others: Sequence[Array]) -> Array | None:
     """The ring as a simple polygon, without what it shares with the others."""
     shape = shapely.Polygon(as_points(ring))
     gap = 0.004 * np.sqrt(shape.area)
-    taken = [other for each in others if (other := shapely.Polygon(as_points(each)).buffer(gap)).intersects(shape.envelope)]
+    taken = [
+        other
+        for each in others
+        if (other := shapely.Polygon(as_points(each)).buffer(gap)).intersects(shape.envelope)
+    ]
     if shape.is_valid and not shapely.intersects(shape, taken).any():
         return ring
-    parts = shapely.get_parts(shape.buffer(0).difference(shapely.union_all(taken)).buffer(-2 * gap).buffer(2 * gap))
+    parts = shapely.get_parts(
+        shape.buffer(0).difference(shapely.union_all(taken)).buffer(-2 * gap).buffer(2 * gap)
+    )
     if not len(parts) or shapely.area(parts).max() < 0.5 * shape.area:
         return None
     return as_complex(np.array(parts[shapely.area(parts).argmax()].exterior.coords[:-1]))
@@ -84,7 +104,9 @@ def kept_clear(ring: Array, others: Sequence[Array]) -> Array | None:
 def _read(model: Model, picture: Picture, views: Sequence[View]) -> tuple[Array, list[Box], Array]:
     crops = np.stack([evened(picture.cut(view), layout.OUTLINER_CELL) for view in views])
     masks, heat, verdicts = model.run("outliner", crops)
-    corners = (softmax(heat.astype(float), axis=(2, 3)) * layout.cell_centres(heat.shape[2:])).sum(axis=(2, 3))
+    corners = (softmax(heat.astype(float), axis=(2, 3)) * layout.cell_centres(heat.shape[2:])).sum(
+        axis=(2, 3)
+    )
     boxes = [Box.through(view.to_picture(each)) for view, each in zip(views, corners, strict=True)]
     return layout.MASK_GAIN * masks[:, 0], boxes, softmax(verdicts[layout.VERDICT].mean(axis=(2, 3)), axis=1)
 

@@ -44,8 +44,8 @@ class Picture:
         return as_points(points) @ self._inverse.T
 
     def outline(self, ring: Array) -> Array:
-        """(n, 2) image pixels, to a hundredth of one and not beyond the image."""
-        return self.to_image(ring).clip(0, self._levels[0].shape[::-1]).round(2)
+        """(n, 2) image pixels, not beyond the image."""
+        return self.to_image(ring).clip(0, self._levels[0].shape[::-1])
 
     def margin(self, points: Array) -> Array:
         """How far inside the picture's edge each point lies."""
@@ -55,7 +55,9 @@ class Picture:
     def cut(self, view: View) -> Array:
         """(h, w) float32, from about 0 to 1."""
         level = int(np.clip(np.floor(np.log2(abs(view.step) / 0.85)), 0, len(self._levels) - 1))
-        values = sampled(self._levels[level], as_complex(self.to_image(view.first_pixels())) / 2**level, view.size)
+        values = sampled(
+            self._levels[level], as_complex(self.to_image(view.first_pixels())) / 2**level, view.size
+        )
         values -= self._window.centre - self._window.width / 2
         values /= self._window.width
         return values.clip(-0.2, 1.2, out=values)

@@ -49,7 +49,9 @@ def sampled(values: Array, first_pixels: Array, size: tuple[int, int]) -> Array:
 
 
 @kernel(fastmath=True)
-def _sampled(picture: Array, first: complex, across: complex, down: complex, width: int, height: int) -> Array:
+def _sampled(
+    picture: Array, first: complex, across: complex, down: complex, width: int, height: int
+) -> Array:
     """Bilinear, at places in which the first pixel's centre is 0."""
     out = np.zeros((height, width), np.float32)
     bottom, right = picture.shape[0] - 1, picture.shape[1] - 1
@@ -62,7 +64,9 @@ def _sampled(picture: Array, first: complex, across: complex, down: complex, wid
                 beside, below = min(left + 1, right), min(top + 1, bottom)
                 x, y = x - left, y - top
                 upper = picture[top, left] * (1 - x) + picture[top, beside] * x
-                out[row, column] = upper * (1 - y) + (picture[below, left] * (1 - x) + picture[below, beside] * x) * y
+                out[row, column] = (
+                    upper * (1 - y) + (picture[below, left] * (1 - x) + picture[below, beside] * x) * y
+                )
     return out
 
 

@@ -71,7 +71,7 @@ def expose_column(plate: Plate, vertebrae: list[Vertebra]) -> list[Vertebra]:
         fills, lines = look.arches * rng.lognormal(0, 0.15, 2)
         plate.vary(fills, lines, 0.035 * body.depth, 0.8 * body.depth)
         # The arches are drawn from the posterior wall, which stays where it is as they are stretched.
-        centre = body.on_plate((shift + ((size[0] - 1) / 2, 0)) * body.depth)
+        centre = body.on_plate(((*shift, (size[0] - 1) / 2, 0)) * body.depth)
         stretched = replace(body, axes=body.axes * size[:, None], centre=centre)
         if body.level == "S1":
             _sacrum(plate, body, look)
@@ -89,7 +89,10 @@ def _body(plate: Plate, vertebra: Vertebra, look: Look) -> None:
     rng, body = plate.rng, vertebra.body
     ring, depth, half = body.ring, body.depth, body.depth / 2
     sacral, grown = body.level == "S1", len(vertebra.outline) != len(ring)
-    density, cortex = look.density * (rng.uniform(0.1, 0.8) if sacral else 1), look.cortex * (depth / 35) ** 0.5
+    density, cortex = (
+        look.density * (rng.uniform(0.1, 0.8) if sacral else 1),
+        look.cortex * (depth / 35) ** 0.5,
+    )
     density *= 1.35 if body.level[0] == "C" else 1
     # A body is round, so the beam crosses less of it at the front, and less again in a spur.
     edge = rng.uniform(0.35, 0.85)
@@ -99,7 +102,10 @@ def _body(plate: Plate, vertebra: Vertebra, look: Look) -> None:
     for front in (0.8, 0.5):
         inner = np.column_stack([ring[::3, 0].clip(-0.95 * half, front * half), 0.9 * ring[::3, 1]])
         plate.soft.fill(body.on_plate(inner), rng.uniform(0, 0.25) * density)
-    plate.soft.fill(body.on_plate(oval(rng.normal(0, 0.06 * depth, 2), (0.4 * depth, 0.24 * body.height), rng)), -rng.uniform(0, 0.4) * density)
+    plate.soft.fill(
+        body.on_plate(oval(rng.normal(0, 0.06 * depth, 2), (0.4 * depth, 0.24 * body.height), rng)),
+        -rng.uniform(0, 0.4) * density,
+    )
 
     _, upper_front, lower_front, lower_back = body.corners
     sides = np.array([1, look.walls[0], 0.3 if sacral else 1, look.walls[1]]) * rng.lognormal(0, 0.3, 4)
@@ -109,22 +115,34 @@ def _body(plate: Plate, vertebra: Vertebra, look: Look) -> None:
     inward = normals(ring)
     outer = 1 / (1 + 6 * vertebra.gaping * rng.random())
     for inset, share in ((0.005, 0.4), (0.005 + look.line / 2, 0.35), (0.005 + look.line, 0.25)):
-        plate.sharp.stroke(body.on_plate(ring + inset * depth * inward), share * outer * strength * (rng.uniform(0.3, 1) if grown else 1))
+        plate.sharp.stroke(
+            body.on_plate(ring + inset * depth * inward),
+            share * outer * strength * (rng.uniform(0.3, 1) if grown else 1),
+        )
     if grown:
         rim = vertebra.outline + 0.012 * depth * normals(vertebra.outline)
-        plate.sharp.stroke(rim, cortex * rng.uniform(0.05, 0.5) * np.maximum(1 + 0.5 * wander(len(rim), 20, rng), 0))
-    for side, endplate, wear in zip((1, -1), (slice(upper_front), slice(lower_front, lower_back)), vertebra.wear, strict=True):
+        plate.sharp.stroke(
+            rim, cortex * rng.uniform(0.05, 0.5) * np.maximum(1 + 0.5 * wander(len(rim), 20, rng), 0)
+        )
+    for side, endplate, wear in zip(
+        (1, -1), (slice(upper_front), slice(lower_front, lower_back)), vertebra.wear, strict=True
+    ):
         if not (sacral and side < 0):
             _endplate(plate, vertebra, ring[endplate], side, wear, density, cortex)
     if rng.random() < 0.4:  # Turned a little, a body shows its posterior wall twice.
-        wall = ring[lower_back:] + (abs(look.parallax[0]) * rng.uniform(0.5, 1.6) * depth / 35, 0)
+        wall = (*ring[lower_back:], abs(look.parallax[0]) * rng.uniform(0.5, 1.6) * depth / 35, 0)
         plate.ridge(body.on_plate(wall), cortex * look.walls[1] * np.hanning(len(wall)))
     for _ in range(rng.integers(2, 10)):
         start = rng.uniform(-0.42, 0.42, 2) * (depth, body.height)
         course = start + np.cumsum(rng.normal(0, (0.08, 0.11), (3, 2)), axis=0) * depth
-        plate.sharp.stroke(body.on_plate(spline(course, False)), rng.normal(0.1, 0.2) * look.mottling * cortex * np.hanning(13))
+        plate.sharp.stroke(
+            body.on_plate(spline(course, False)),
+            rng.normal(0.1, 0.2) * look.mottling * cortex * np.hanning(13),
+        )
     if rng.random() < 0.3:  # Fat, or a hardened ligament, before the wall.
-        line = body.on_plate(np.column_stack([half * rng.normal(1.16, 0.05, 3), np.array([-0.7, 0, 0.7]) * body.height]))
+        line = body.on_plate(
+            np.column_stack([half * rng.normal(1.16, 0.05, 3), np.array([-0.7, 0, 0.7]) * body.height])
+        )
         plate.soft.stroke(spline(line, False), rng.normal(-0.02, 0.03) * depth * density)
 
 
@@ -145,11 +163,15 @@ def _endplate(
         plate.ridge(body.on_plate(floor), rng.uniform(0.2, 0.9) * cortex * np.sqrt(dish))
     if rng.random() < 0.15 + 2.5 * vertebra.gaping:  # The thin far edge, which hardly shows.
         ghost = edge - np.outer(bow * rng.uniform(0.3, 1) * (0.03 + vertebra.gaping), inwards)
-        plate.sharp.fill(body.on_plate(np.concatenate([edge, ghost[::-1]])), rng.uniform(0.05, 0.35) * density)
+        plate.sharp.fill(
+            body.on_plate(np.concatenate([edge, ghost[::-1]])), rng.uniform(0.05, 0.35) * density
+        )
         plate.sharp.stroke(body.on_plate(ghost), rng.uniform(0, 0.2) * cortex * bow)
     hardening = rng.uniform(0, 0.7) + 2.5 * max(wear - 0.4, 0) * rng.random() * np.clip(along + 0.6, 0, 1)
     for inset in (0.05, 0.1):
-        plate.soft.stroke(body.on_plate(edge + inset * inwards), 0.6 * cortex * hardening * (np.abs(along) < 0.95))
+        plate.soft.stroke(
+            body.on_plate(edge + inset * inwards), 0.6 * cortex * hardening * (np.abs(along) < 0.95)
+        )
     if side < 0 and rng.random() < 0.25 * wear:  # Gas or calcium in the disc.
         plate.soft.stroke(body.on_plate(edge - 0.05 * inwards), rng.normal(-0.7, 0.8) * cortex * bow**3)
 
@@ -158,7 +180,9 @@ def _axis(plate: Plate, body: Body, look: Look) -> Array:
     rng = plate.rng
     plate.vary(between(0.6, 1.5, rng), between(0.5, 1.8, rng), 0.7, 22)
     body = replace(body, axes=body.axes * [[1], [body.height / 14]])
-    outline = plate.sharp.manner.bent(cervical.expose_upper_joints(plate, body, 1.3 * look.density, 0.6 * look.cortex))
+    outline = plate.sharp.manner.bent(
+        cervical.expose_upper_joints(plate, body, 1.3 * look.density, 0.6 * look.cortex)
+    )
     plate.bone(body.behind(oval((6.5, -5.5), (5, 6), rng, 0.15)), 0.01, rng.uniform(0, 0.06))
     plate.soft.fill(body.part("-18,-7 -30,-9 -39,0 -37,10 -20,9", rng, 1.5), rng.uniform(-0.03, 0.04))
     _scribbles(plate, body.behind(np.array([8, -17])), (7, 7), 5, 0.04)
@@ -181,11 +205,17 @@ def _cervical_arch(plate: Plate, body: Body, look: Look) -> None:
 
 def _thoracic_arch(plate: Plate, body: Body, look: Look) -> None:
     rng = plate.rng
-    sized = replace(body, axes=body.axes * [[0.6 + body.depth / 70], [body.height / 20]], centre=body.on_plate(np.array([body.depth * (body.depth / 140 - 0.2), 0])))
+    sized = replace(
+        body,
+        axes=body.axes * [[0.6 + body.depth / 70], [body.height / 20]],
+        centre=body.on_plate(np.array([body.depth * (body.depth / 140 - 0.2), 0])),
+    )
     for side in (-1, 1):
         arch = sized.part(_THORACIC_ARCH, rng, 0.7) + side * 0.6 * look.parallax
         plate.bone(arch, 0.025, 0.022)
-        plate.bone(sized.behind(oval((rng.normal(-17, 2), -5), (4, 5), rng, 0.2)) + side * look.parallax, 0.015, 0.02)
+        plate.bone(
+            sized.behind(oval((rng.normal(-17, 2), -5), (4, 5), rng, 0.2)) + side * look.parallax, 0.015, 0.02
+        )
         plate.bone(sized.behind(oval((1, -8), (4, 3.5), rng, 0.2)) + side * look.parallax, 0.008, 0.012)
     plate.bone(sized.part(_THORACIC_PROCESS, rng, 1.3), 0.012, 0.008)
     plate.soft.fill(sized.behind(oval((-5.5, 8.5), (4.5, 6.5), rng)), -rng.uniform(0, 0.025))
@@ -197,7 +227,9 @@ def _lumbar_arch(plate: Plate, body: Body, look: Look) -> None:
     tall = body.height / 27.5
     foramen = oval((-7, 13 * tall), np.array([5.5, 9 * tall]) * rng.uniform(0.6, 1.1), rng)
     plate.soft.fill(body.behind(foramen), -rng.uniform(0, 0.02))
-    plate.bone(body.behind(oval((-20, 19 * tall), (7, 9), rng, 0.2)), rng.uniform(0, 0.025), rng.uniform(0, 0.025))
+    plate.bone(
+        body.behind(oval((-20, 19 * tall), (7, 9), rng, 0.2)), rng.uniform(0, 0.025), rng.uniform(0, 0.025)
+    )
     pedicle = spline(sketch("6,-11 -3,-9 -12,-10 -14,2 -5,2.5 6,7") * (1, tall) + rng.normal(0, 1, (6, 2)))
     plate.soft.fill(body.behind(pedicle), rng.uniform(0, 0.03))
     _scribbles(plate, body.behind(np.array([-18, 3])), (7, 12), 4, 0.04 * look.mottling)
@@ -220,7 +252,9 @@ def _sacrum(plate: Plate, body: Body, look: Look) -> None:
     plate.ridge(back, rng.uniform(0, 0.5) * look.cortex)
     for share in (0.36, 0.56, 0.72, 0.86):  # What is left of the discs between the sacral segments.
         joint = np.linspace(front[int(share * len(front))], back[int((share - 0.13) * 1.15 * len(back))], 8)
-        plate.sharp.fill(band(joint, rng.uniform(1, 3.5) * np.hanning(10)[1:-1]), -rng.uniform(0, 0.6) * look.density)
+        plate.sharp.fill(
+            band(joint, rng.uniform(1, 3.5) * np.hanning(10)[1:-1]), -rng.uniform(0, 0.6) * look.density
+        )
         plate.ridge(joint + body.axes[1] * 1.5, rng.uniform(0, 0.4) * look.cortex)
     plate.vary(*look.arches, 2, 40)
     crest = back - body.axes[0] * rng.uniform(9, 17)
@@ -235,5 +269,7 @@ def _scribbles(plate: Plate, centre: Array, spread: tuple[float, float], count: 
     """Bits of cortex that happen to lie along the beam."""
     rng = plate.rng
     for start in rng.normal(centre, spread, (count, 2)):
-        course = start + np.cumsum(rng.normal(rng.normal(0, 0.3 * min(spread), 2), 0.25 * min(spread), (3, 2)), axis=0)
+        course = start + np.cumsum(
+            rng.normal(rng.normal(0, 0.3 * min(spread), 2), 0.25 * min(spread), (3, 2)), axis=0
+        )
         plate.sharp.stroke(spline(course, False), rng.normal(0.6, 0.7) * strength * np.hanning(13))

@@ -12,8 +12,8 @@ from itertools import pairwise
 import numpy as np
 import shapely
 
-from spinegui.geometry.rings import evenly
 from spinegui.geometry.outlines import as_complex, as_points
+from spinegui.geometry.rings import evenly
 from spinegui.records import Array
 from spinegui.simulation import cervical, lumbar
 from spinegui.simulation.bodies import Body, Build, Spur, body_outline
@@ -50,7 +50,9 @@ class Vertebra:
     """Of the discs above and below."""
 
 
-def stack_column(focus: int, reach: int, middle: Array, rng: np.random.Generator) -> tuple[list[Body], list[Vertebra]]:
+def stack_column(
+    focus: int, reach: int, middle: Array, rng: np.random.Generator
+) -> tuple[list[Body], list[Vertebra]]:
     """Every level as a bare frame, and in full those within `reach` of `BUILDS[focus]`, which lies at `middle`."""
     count = len(BUILDS)
     wears = rng.uniform(-0.25, 0.75) + rng.normal(0, 0.22, count + 1)
@@ -65,7 +67,9 @@ def stack_column(focus: int, reach: int, middle: Array, rng: np.random.Generator
     for place in near:
         spurs = Spur.at_random(wears[place], rng), Spur.at_random(wears[place + 1], rng)
         bodies[place], boxes[place] = _shaped(builds[place], spurs, gaping[place], manner, rng)
-    centres = np.cumsum([(0, 0), *(_step(*bodies[n : n + 2], builds[n].disc, rng) for n in range(count - 1))], axis=0)
+    centres = np.cumsum(
+        [(0, 0), *(_step(*bodies[n : n + 2], builds[n].disc, rng) for n in range(count - 1))], axis=0
+    )
     centres += middle - centres[focus]
     bodies = [replace(body, centre=centre) for body, centre in zip(bodies, centres, strict=True)]
     outlines = _with_outgrowths([bodies[place] for place in near], wears[near.start + 1 :], rng)
@@ -132,19 +136,25 @@ def _shaped(
     squeeze = np.ones(len(x))
     if not neck and build.level != "S1" and rng.random() < 0.07:  # Wedged, biconcave or crushed.
         loss, kind = rng.uniform(0.15, 0.65), rng.dirichlet((0.7, 0.5, 0.3))
-        squeeze = 1 - loss * (kind[0] * np.clip(0.55 + 0.45 * x, 0, 1) + kind[1] * across * 0.9 + kind[2] * 0.8)
+        squeeze = 1 - loss * (
+            kind[0] * np.clip(0.55 + 0.45 * x, 0, 1) + kind[1] * across * 0.9 + kind[2] * 0.8
+        )
     if not neck and rng.random() < 0.06:  # A Schmorl's node.
         node = np.exp(-(((x - rng.uniform(-0.5, 0.3)) / rng.uniform(0.12, 0.3)) ** 2))
         hollows = hollows + rng.uniform(0.08, 0.22) * node * (y * rng.normal() > 0)
     points[:, 1] = y * squeeze * (1 - hollows * across)
     points[:, 0] -= np.clip(x, -1, 1) * down * np.where(x > 0, 0.055 * own[3], 0.035 * own[4] + 0.02)
-    points[:, 0] += y * (rng.normal(0, 0.03) + neck * 0.035 * own[5]) + np.clip(x, -1, 1) * y * rng.normal(0, 0.025)
+    points[:, 0] += y * (rng.normal(0, 0.03) + neck * 0.035 * own[5]) + np.clip(x, -1, 1) * y * rng.normal(
+        0, 0.025
+    )
     if build.level == "S1":
         points[:, 0] -= (x + 1) * (y + 1) * rng.uniform(0.03, 0.16)
     for corner in np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]):  # Rounded off, or drawn out into a lip.
         nearness = np.exp(-((x - corner[0]) ** 2 + (y - corner[1]) ** 2) / rng.uniform(0.03, 0.12))
         points[:-4] += np.outer(nearness[:-4], corner * rng.normal((0.005, 0), (0.04, 0.03)))
-    points += np.sin(points @ rng.normal(0, 2.2, (2, 3)) + rng.uniform(0, 7, 3)) @ rng.normal(0, 0.011, (3, 2))
+    points += np.sin(points @ rng.normal(0, 2.2, (2, 3)) + rng.uniform(0, 7, 3)) @ rng.normal(
+        0, 0.011, (3, 2)
+    )
     points *= (half, build.height / 2)
     return replace(_frame(build), spurs=spurs, ring=points[:-4], corners=corners), points[-4:]
 
@@ -171,7 +181,9 @@ def _with_outgrowths(bodies: list[Body], wears: Array, rng: np.random.Generator)
     changed = set()
     for n, (upper, lower) in enumerate(pairwise(bodies)):
         if upper.level != "C2" and rng.random() < 0.3 * wears[n] - 0.06:
-            rims = [b.on_plate(np.array([b.depth, s * b.height]) / 2) for b, s in ((upper, 0.9), (lower, -0.9))]
+            rims = [
+                b.on_plate(np.array([b.depth, s * b.height]) / 2) for b, s in ((upper, 0.9), (lower, -0.9))
+            ]
             forward = (upper.axes[0] + lower.axes[0]) / 2 * upper.depth
             share = rng.uniform(0.15, 0.85)
             meeting = (1 - share) * rims[0] + share * rims[1] + forward * rng.uniform(0.1, 0.42)
@@ -202,7 +214,11 @@ def _with_claw(
     tip = root + (meeting - root) * rng.uniform(0.7, 1.1)
     bow = (root + tip) / 2 + rng.uniform(0, 0.09) * (forward - 0.6 * towards_disc)
     course = spline([root, bow, tip], closed=False)
-    widths = np.interp(np.linspace(0, 1, len(course)), (0, 0.6, 1), (base, base * rng.uniform(0.5, 0.9), base * rng.uniform(0.15, 0.6)))
+    widths = np.interp(
+        np.linspace(0, 1, len(course)),
+        (0, 0.6, 1),
+        (base, base * rng.uniform(0.5, 0.9), base * rng.uniform(0.15, 0.6)),
+    )
     claw = shapely.Polygon(band(course, widths * body.depth)).buffer(0)
     fillet, rounding = 0.07 * body.depth, 0.02 * body.depth
     return _largest(shape.union(claw).buffer(fillet, 4).buffer(-fillet - rounding, 4).buffer(rounding, 4))

@@ -42,14 +42,22 @@ def stretched(picture: Array) -> Array:
     return (picture - low) / max(high - low, np.float32(0.03))
 
 
-def expose(picture: Array, metal: Array | None, depth: float, rng: np.random.Generator, harshness: float = 1) -> Array:
+def expose(
+    picture: Array, metal: Array | None, depth: float, rng: np.random.Generator, harshness: float = 1
+) -> Array:
     """Blur, noise, a tone curve, sharpening, and all that gets between a patient and a file."""
     shape = picture.shape
     if metal is not None:
-        picture = picture + metal * (np.maximum(rng.uniform(0.8, 1.5) - picture, 0.15) if rng.random() < 0.7 else 0.3)
+        picture = picture + metal * (
+            np.maximum(rng.uniform(0.8, 1.5) - picture, 0.15) if rng.random() < 0.7 else 0.3
+        )
     if rng.random() < 0.3 * harshness:
         picture = blurred(picture.copy(), rng.uniform(0.015, 0.032) * depth)
-    noise = harshness * between(0.0012, 0.0005 * depth, rng) * _texture(shape, between(0.3, 0.9, rng), rng, even=True)
+    noise = (
+        harshness
+        * between(0.0012, 0.0005 * depth, rng)
+        * _texture(shape, between(0.3, 0.9, rng), rng, even=True)
+    )
     picture = picture + noise * np.exp(0.4 * _field(shape, 3 * depth, rng))
     if rng.random() < 0.5:
         sharpening = between(0.2, 2.5, rng) * harshness
@@ -59,7 +67,9 @@ def expose(picture: Array, metal: Array | None, depth: float, rng: np.random.Gen
     slope, middle = between(1.5, 7, rng), rng.uniform(0.25, 0.75)
     picture = 1 / (1 + np.exp(np.clip(slope * (middle - picture), -20, 20)))
     if rng.random() < 0.15 * harshness:
-        picture = np.clip(picture, *np.percentile(picture[::4, ::4], rng.uniform((0, 80), (25, 100))).tolist())
+        picture = np.clip(
+            picture, *np.percentile(picture[::4, ::4], rng.uniform((0, 80), (25, 100))).tolist()
+        )
     contrast = between(0.25, 1, rng)
     picture = picture * contrast + rng.uniform(0, 1 - contrast)
     if rng.random() < 0.3 * harshness:
@@ -79,7 +89,11 @@ def collimate(picture: Array, edge: Array, outwards: Array, rng: np.random.Gener
 
 def _rule(picture: Array, depth: float, rng: np.random.Generator) -> None:
     """The wires of a measuring grid, and the seam between two stitched exposures."""
-    pitch, strength, slant = rng.uniform(1.1, 3.2) * depth, between(0.04, 0.6, rng), rng.normal(0, 0.012) * int(rng.choice((1, 1, 10)))
+    pitch, strength, slant = (
+        rng.uniform(1.1, 3.2) * depth,
+        between(0.04, 0.6, rng),
+        rng.normal(0, 0.012) * int(rng.choice((1, 1, 10))),
+    )
     width = max(0.55, rng.uniform(0.012, 0.035) * depth)
     rows, columns = (axis.astype(np.float32) for axis in np.ogrid[: picture.shape[0], : picture.shape[1]])
     for across in (rows + slant * columns, columns - slant * rows):

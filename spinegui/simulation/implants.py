@@ -42,7 +42,10 @@ def _pedicle_screws(plate: Plate, bodies: list[Body]) -> None:
             head = body.on_plate((rng.normal((-1.15, -0.2), 0.05) + shift) * body.depth)
             tip = body.on_plate(rng.normal((0.25, -0.13), (0.12, 0.1)) * body.depth)
             _screw(plate, head, tip, 0.17 * body.depth)
-            plate.sharp.fill(band(np.array([1.13 * head - 0.13 * tip, head, 0.85 * head + 0.15 * tip]), 0.36 * body.depth), 1)
+            plate.sharp.fill(
+                band(np.array([1.13 * head - 0.13 * tip, head, 0.85 * head + 0.15 * tip]), 0.36 * body.depth),
+                1,
+            )
             heads.append(head)
         rod = spline([1.25 * heads[0] - 0.25 * heads[1], *heads, 1.25 * heads[-1] - 0.25 * heads[-2]], False)
         plate.sharp.fill(band(rod, 0.16 * bodies[0].depth), 1)

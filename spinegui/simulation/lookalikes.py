@@ -45,17 +45,26 @@ def expose_front_view(spine: Plate, around: Plate, focus: int) -> list[tuple[str
 
 def expose_no_spine(spine: Plate, around: Plate) -> None:
     rng = spine.rng
-    expose_surroundings(around, stack_column(rng.integers(len(BUILDS)), 0, spine.field * rng.random(2), rng)[0])
+    expose_surroundings(
+        around, stack_column(rng.integers(len(BUILDS)), 0, spine.field * rng.random(2), rng)[0]
+    )
     size = spine.field[0] * between(0.04, 0.16, rng)
     fingers = rng.random() < 0.5
     for start in rng.uniform((0, -0.1), (1, 0.5), (rng.integers(1, 6), 2)) * spine.field:
-        step = size * (rng.normal((0, 1), 0.25) * rng.uniform(2, 4) if fingers else np.array([0, rng.uniform(0.7, 1.4)]))
+        step = size * (
+            rng.normal((0, 1), 0.25) * rng.uniform(2, 4) if fingers else np.array([0, rng.uniform(0.7, 1.4)])
+        )
         density, line, filled = rng.normal(0.05, 0.2), rng.normal(0, 0.2), rng.uniform(0.6, 0.95)
         for n in range(rng.integers(2, 9)):
             if fingers:
                 long_bone(spine, start + n * step, start + (n + 0.95) * step, 0.6 * size, 0.1)
             else:  # Bars, boxes and the cells of a table.
-                box = start + n * step + np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)]) * (size * rng.choice([1, between(0.5, 3, rng)]), filled * step[1])
+                box = (
+                    start
+                    + n * step
+                    + np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)])
+                    * (size * rng.choice([1, between(0.5, 3, rng)]), filled * step[1])
+                )
                 spine.sharp.fill(box, density)
                 spine.sharp.stroke(box, line)
 
@@ -67,7 +76,11 @@ def _front_body(plate: Plate, frame: Body, look: Look, waist: float) -> None:
         half[:, 0] = np.where(half[:, 0] > 0.8, 1 + (half[:, 0] - 1) * waist, half[:, 0])
         half[[2, 3, 6, 7], 0] += np.repeat(rng.exponential(0.05, 2), 2)
     ring = spline(np.concatenate([halves[0], -halves[1]]))
-    plate.bone(frame.on_plate(ring), 0.7 * look.density, 0.6 * look.cortex * np.where(abs(ring[:, 1]) > 0.85, 1, look.walls[0]))
+    plate.bone(
+        frame.on_plate(ring),
+        0.7 * look.density,
+        0.6 * look.cortex * np.where(abs(ring[:, 1]) > 0.85, 1, look.walls[0]),
+    )
     for y in (-1, 1):
         rim = oval((0, 0.92 * y), (0.95, between(0.03, 0.28, rng)), rng, 0.04)
         plate.ridge(frame.on_plate(rim), rng.uniform(0, 0.4) * look.cortex)
@@ -76,10 +89,16 @@ def _front_body(plate: Plate, frame: Body, look: Look, waist: float) -> None:
 def _front_arch(plate: Plate, frame: Body, turned: float) -> None:
     rng, region = plate.rng, frame.level[0]
     shift = np.array([turned + rng.normal(0, 0.02), rng.normal(0, 0.08)])
-    process = oval(shift * 2 + (0, rng.uniform(0.4, 0.9)), (rng.uniform(0.08, 0.16), rng.uniform(0.4, 0.75)), rng)
+    process = oval(
+        shift * 2 + (0, rng.uniform(0.4, 0.9)), (rng.uniform(0.08, 0.16), rng.uniform(0.4, 0.75)), rng
+    )
     plate.bone(frame.on_plate(process), 0.025, rng.uniform(0.02, 0.1))
     for side in (np.array([1, 1]), np.array([-1, 1])):
-        plate.bone(frame.on_plate(oval(side * (0.62, -0.42) + shift, (0.18, 0.36), rng)), 0.012, rng.uniform(0.015, 0.07))
+        plate.bone(
+            frame.on_plate(oval(side * (0.62, -0.42) + shift, (0.18, 0.36), rng)),
+            0.012,
+            rng.uniform(0.015, 0.07),
+        )
         plate.bone(frame.on_plate(spline(sketch(_HALF_LAMINA)) * side + shift), 0.035, 0.02)
         if region == "C":
             plate.bone(frame.on_plate(oval(side * (1.6, 0), (0.65, 1.35), rng) + shift), 0.06, 0.03)

@@ -50,7 +50,9 @@ def stored(densities: Array) -> Array:
     return (densities.clip(-3.9, 3.9) * WHITE).astype(np.int16)
 
 
-def simulate_scene(seed: int | Sequence[int], size: tuple[int, int], depth: float, lookalikes: float = 0) -> Scene:
+def simulate_scene(
+    seed: int | Sequence[int], size: tuple[int, int], depth: float, lookalikes: float = 0
+) -> Scene:
     """`size` is width and height, and `depth` that of the middle body, in pixels.
 
     `lookalikes` is the chance of a front view or of no spine at all.
@@ -68,8 +70,16 @@ def simulate_scene(seed: int | Sequence[int], size: tuple[int, int], depth: floa
         truths = [Truth(level, box / pixel, None) for level, box in expose_front_view(spine, around, focus)]
     else:
         bodies, vertebrae = stack_column(focus, round(0.7 * size[1] / depth) + 1, spine.field / 2, rng)
-        seen = [each for each in vertebrae if abs(each.body.centre[1] / spine.field[1] - 0.5) < 0.5 + depth / size[1] or each.body.level in ("C2", "S1")]
-        truths = [Truth(each.body.level, each.box / pixel, each.outline / pixel) for each in expose_column(spine, seen)]
+        seen = [
+            each
+            for each in vertebrae
+            if abs(each.body.centre[1] / spine.field[1] - 0.5) < 0.5 + depth / size[1]
+            or each.body.level in ("C2", "S1")
+        ]
+        truths = [
+            Truth(each.body.level, each.box / pixel, each.outline / pixel)
+            for each in expose_column(spine, seen)
+        ]
         expose_surroundings(around, bodies)
         expose_implants(metal, [each.body for each in seen])
         if (shadow := metal.shadow()).any():

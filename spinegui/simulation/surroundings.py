@@ -45,7 +45,9 @@ def expose_surroundings(plate: Plate, bodies: list[Body]) -> None:
         for _ in range(rng.integers(0, 3)):
             vary(0.5, 3, 2)
             offset = np.array([rng.uniform(-55, 5), 0])
-            lumbar.expose_bowel(plate, [replace(body, centre=body.centre + offset) for body in bodies[PLACES["T10"] :]])
+            lumbar.expose_bowel(
+                plate, [replace(body, centre=body.centre + offset) for body in bodies[PLACES["T10"] :]]
+            )
     if in_view("L4", "S1", 130):
         vary(0.5, 2.5, 4)
         _pelvis(plate, at["L5"], at["S1"])
@@ -61,9 +63,6 @@ def long_bone(plate: Plate, start: Array, end: Array, width: float, density: flo
     plate.soft.fill(band(shaft[2:-2], 0.5 * width), -0.5 * density)
 
 
-
-
-
 def _alongside(bodies: list[Body], offsets: Array) -> Array:
     """A smooth line down the film, so far before every third body."""
     points = np.array([body.centre for body in bodies[::3]] + [bodies[-1].centre + np.array([-35, 110])])
@@ -76,7 +75,11 @@ def _flesh(plate: Plate, bodies: list[Body]) -> None:
     stout = rng.uniform(0.8, 1.35)
     back = stout * np.array([-90, -62, -52, -68, -66, -64, -66, -76, -88, -70]) * rng.normal(1, 0.05, 10)
     front = stout * np.array([130, 70, 42, 75, 130, 160, 160, 140, 130, 150]) * rng.normal(1, 0.07, 10)
-    layers = [(plate.soft, 0, 0.05), (plate.soft, 0.04, 0.02), *((plate.broad, inset, 0.06) for inset in (0.04, 0.11, 0.2))]
+    layers = [
+        (plate.soft, 0, 0.05),
+        (plate.soft, 0.04, 0.02),
+        *((plate.broad, inset, 0.06) for inset in (0.04, 0.11, 0.2)),
+    ]
     for layer, inset, density in layers:
         across = inset * (front - back)
         ring = np.concatenate([_alongside(bodies, front - across), _alongside(bodies, back + across)[::-1]])
@@ -92,13 +95,21 @@ def _throat(plate: Plate, at: dict[str, Body]) -> None:
     gaps = np.array([4, 3.5, 6, 13, 13, 10, 12]) * rng.uniform(0.6, 1.4) * rng.normal(1, 0.12, 7)
     widths = np.array([12, 15, 17, 12, 15, 16, 14]) * rng.normal(1, 0.2, 7)
     walls = [
-        spline([at[level].on_plate(np.array([at[level].depth / 2 + gap, 0])) for level, gap in zip(levels, line, strict=True)], False)
+        spline(
+            [
+                at[level].on_plate(np.array([at[level].depth / 2 + gap, 0]))
+                for level, gap in zip(levels, line, strict=True)
+            ],
+            False,
+        )
         for line in (gaps, gaps + widths)
     ]
     airway = np.concatenate([walls[0], walls[1][::-1]])
     plate.soft.fill(airway, -0.06)
     plate.sharp.fill(airway, -rng.uniform(0, 0.05))
-    plate.bone(at["C3"].part("31,1 38,3 46,3 50,5 49,10 45,9 39,5.5 31,3", rng, 1) + rng.normal(0, 3, 2), 0.06, 0.025)
+    plate.bone(
+        at["C3"].part("31,1 38,3 46,3 50,5 49,10 45,9 39,5.5 31,3", rng, 1) + rng.normal(0, 3, 2), 0.06, 0.025
+    )
     for centre in rng.normal(at["C5"].behind(np.array([32, 4])), (5, 9), (rng.integers(0, 9), 2)):
         plate.soft.fill(oval(centre, rng.uniform(1, 7, 2), rng, 0.3), rng.uniform(0, 0.06))
 
@@ -108,7 +119,9 @@ def _shoulders(plate: Plate, at: dict[str, Body]) -> None:
     top = at["T1"].centre + rng.normal((-12, -6), (12, 15))
     for _ in range(2):
         place = top + rng.normal(0, (10, 7))
-        dome = spline(sketch("-110,50 -55,8 0,0 40,14 75,50 90,130 -110,130") * rng.uniform(0.7, 1.2, 2)) + place
+        dome = (
+            spline(sketch("-110,50 -55,8 0,0 40,14 75,50 90,130 -110,130") * rng.uniform(0.7, 1.2, 2)) + place
+        )
         plate.sharp.fill(dome, rng.uniform(0, 0.05))
         plate.soft.fill(dome, rng.uniform(0.02, 0.1))
         plate.broad.fill(dome + np.array([0, 14]), 0.1)
@@ -130,19 +143,25 @@ def _lungs(plate: Plate, at: dict[str, Body]) -> None:
     for _ in range(2):
         dome = sketch("-42,8 -28,-6 -8,-24 22,-40 70,-48 150,-30") * (1, rng.uniform(0.6, 1.5))
         dome = spline(dome + rng.normal(0, 2, dome.shape), False) + low + rng.normal(0, (3, 11))
-        lung = np.concatenate([spline([*back, dome[0]], False), dome, [back[0] + (120, 50), back[0] + (45, -5)]])
+        lung = np.concatenate(
+            [spline([*back, dome[0]], False), dome, [back[0] + (120, 50), back[0] + (45, -5)]]
+        )
         plate.sharp.fill(lung, -rng.uniform(0, 0.06))
         plate.soft.fill(lung, -0.05)
         plate.broad.fill(lung, -0.03)
     hilum = at["T7"].on_plate(np.array([48, 0]))
     for heading in rng.uniform(0, 2 * np.pi, 70):
         outwards = np.array([np.cos(heading), 1.3 * np.sin(heading)])
-        vessel = hilum + outwards * rng.uniform(0, 70) + np.cumsum(rng.normal(9 * outwards, 3.5, (4, 2)), axis=0)
+        vessel = (
+            hilum + outwards * rng.uniform(0, 70) + np.cumsum(rng.normal(9 * outwards, 3.5, (4, 2)), axis=0)
+        )
         if vessel[-1, 1] < low[1]:
             layer = plate.sharp if rng.random() < 0.4 else plate.soft
             layer.stroke(spline(vessel, False), between(0.015, 0.1, rng) * np.hanning(19))
     plate.soft.fill(oval(at["T9"].on_plate(np.array([85, 0])), (52, 55), rng), 0.06)
-    aorta = [at[level].on_plate(np.array([x, 0])) for level, x in (("T4", 60), ("T4", 28), ("T7", 12), ("T12", 22))]
+    aorta = [
+        at[level].on_plate(np.array([x, 0])) for level, x in (("T4", 60), ("T4", 28), ("T7", 12), ("T12", 22))
+    ]
     plate.soft.fill(band(spline(rng.normal(aorta, 4), False), 26), rng.uniform(0, 0.03))
     if rng.random() < 0.5:  # Gas in the stomach, over a level of fluid.
         centre = low + rng.normal((50, -8), 15)
@@ -157,7 +176,9 @@ def _ribs(plate: Plate, bodies: list[Body]) -> None:
         for body in bodies:
             if -110 < body.centre[1] < plate.field[1] + 20:
                 points = sketch(_RIB)[: 6 if body.level == "T12" else None] * (body.depth / 28, droop)
-                points += np.outer([0, 0.5, *np.ones(len(points) - 2)], shift) + rng.normal(0, 1, points.shape)
+                points += np.outer([0, 0.5, *np.ones(len(points) - 2)], shift) + rng.normal(
+                    0, 1, points.shape
+                )
                 curve = spline(points, False)
                 steps = np.arange(len(curve))
                 fading = np.interp(steps, (0, 9, 18, 27, 42), (0.2, 1, 1.2, fade, 0.5 * fade))
@@ -187,7 +208,11 @@ def _fold(plate: Plate) -> None:
     """The edge of a fold of skin or clothing, right across the film."""
     rng = plate.rng
     width, height = plate.field
-    ys = rng.uniform(0, height) + np.linspace(-1, 1, 4) * rng.normal(0, 0.3 * width) + rng.normal(0, 0.04 * width, 4)
+    ys = (
+        rng.uniform(0, height)
+        + np.linspace(-1, 1, 4) * rng.normal(0, 0.3 * width)
+        + rng.normal(0, 0.04 * width, 4)
+    )
     edge = spline(np.column_stack([np.linspace(-0.1, 1.1, 4) * width, ys]), False)
     layer = plate.soft if rng.random() < 0.6 else plate.sharp
     layer.fill(band(edge, between(2, 90, rng) * np.hanning(len(edge) + 4)[2:-2]), rng.normal(0, 0.045))

@@ -24,7 +24,11 @@ class Course:
     loss: Callable[[list[Tensor], losses.Batch], dict[str, Tensor]]
 
     def step(
-        self, network: Network, optimiser: torch.optim.Optimizer, scenes: Sequence[Scene], rng: np.random.Generator
+        self,
+        network: Network,
+        optimiser: torch.optim.Optimizer,
+        scenes: Sequence[Scene],
+        rng: np.random.Generator,
     ) -> dict[str, float]:
         """Learns from one sample of each scene, and returns the parts of the loss."""
         drawn = [self.sample(scene, scenes[n - 1], rng) for n, scene in enumerate(scenes)]

@@ -20,11 +20,18 @@ def finder_loss(outputs: list[Tensor], batch: Batch) -> dict[str, Tensor]:
     misses = functional.smooth_l1_loss(said, right, reduction="none", beta=0.05)
     logits = functional.binary_cross_entropy_with_logits(said, right.clamp(0, 1), reduction="none")
     kinds = functional.cross_entropy(
-        said[:, layout.KIND], right[:, layout.KIND.start].long(), reduction="none", ignore_index=-1, label_smoothing=0.02
+        said[:, layout.KIND],
+        right[:, layout.KIND.start].long(),
+        reduction="none",
+        ignore_index=-1,
+        label_smoothing=0.02,
     )
     return {
         "core": 14 * core,
-        "box": weights @ (misses[:, layout.OFFSET].sum(1) + 1.5 * misses[:, layout.SIZE].sum(1) + 2 * misses[:, layout.TILT]),
+        "box": weights
+        @ (
+            misses[:, layout.OFFSET].sum(1) + 1.5 * misses[:, layout.SIZE].sum(1) + 2 * misses[:, layout.TILT]
+        ),
         "pose": 0.5 * weights @ logits[:, layout.RIGHT : layout.INVERTED + 1].sum(1),
         "kind": 0.5 * weights @ kinds,
     }

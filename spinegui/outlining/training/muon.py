@@ -8,7 +8,6 @@ from typing import Any
 import torch
 from torch import Tensor
 
-
 _STEPS = ((4.0848, -6.8946, 2.927), (3.7418, -5.5913, 2.3037), (2.8769, -3.1427, 1.2046))
 """The coefficients of each step's odd polynomial."""
 
@@ -25,7 +24,9 @@ class Muon(torch.optim.AdamW):
         self._momenta = [torch.zeros_like(each) for each in self._kernels]
         self._decay = decay
         hidden = set(map(id, self._kernels))
-        super().__init__([each for each in parameters if id(each) not in hidden], rate, weight_decay=0, fused=True)
+        super().__init__(
+            [each for each in parameters if id(each) not in hidden], rate, weight_decay=0, fused=True
+        )
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> None:  # type: ignore[override]
@@ -35,7 +36,9 @@ class Muon(torch.optim.AdamW):
             assert kernel.grad is not None
             ahead = kernel.grad.lerp_(momentum.lerp_(kernel.grad, 0.07), 0.93).permute(0, 2, 3, 1)
             update = _orthogonal(ahead.flatten(1)).view(ahead.shape).permute(0, 3, 1, 2)
-            kernel.mul_(1 - rate * self._decay).sub_(update, alpha=0.2 * rate * max(len(kernel), kernel[0].numel()) ** 0.5)
+            kernel.mul_(1 - rate * self._decay).sub_(
+                update, alpha=0.2 * rate * max(len(kernel), kernel[0].numel()) ** 0.5
+            )
             kernel.grad = None
 
 

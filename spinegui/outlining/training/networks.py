@@ -17,7 +17,9 @@ from spinegui.outlining import layout
 
 
 class Builder(Protocol):
-    def conv(self, name: str, x: Any, width: int, size: int = 3, stride: int = 1, last: bool = False) -> Any: ...
+    def conv(
+        self, name: str, x: Any, width: int, size: int = 3, stride: int = 1, last: bool = False
+    ) -> Any: ...
     def relu(self, x: Any) -> Any: ...
     def add(self, x: Any, y: Any) -> Any: ...
     def doubled(self, x: Any) -> Any: ...
@@ -78,22 +80,33 @@ class Network(nn.Module):
         if stored is None and "answers" in self.layers:  # Few cells are the core of a body.
             self.layers["answers"].bias.data[layout.CORE] = -3  # type: ignore[index]
         if stored is not None:
-            weights = {each.name: numpy_helper.to_array(each) for each in onnx.load_from_string(stored).graph.initializer}
+            weights = {
+                each.name: numpy_helper.to_array(each)
+                for each in onnx.load_from_string(stored).graph.initializer
+            }
             try:
-                self.layers.load_state_dict({name: torch.tensor(weights[name]) for name in self.layers.state_dict()})
+                self.layers.load_state_dict(
+                    {name: torch.tensor(weights[name]) for name in self.layers.state_dict()}
+                )
             except (KeyError, RuntimeError):
-                raise InputError("This model has networks of another design, which cannot be taught.") from None
+                raise InputError(
+                    "This model has networks of another design, which cannot be taught."
+                ) from None
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def forward(self, pictures: Tensor) -> list[Tensor]:
         return self.design(self, pictures.contiguous(memory_format=torch.channels_last))
 
-    def conv(self, name: str, x: Tensor, width: int, size: int = 3, stride: int = 1, last: bool = False) -> Tensor:
+    def conv(
+        self, name: str, x: Tensor, width: int, size: int = 3, stride: int = 1, last: bool = False
+    ) -> Tensor:
         if name not in self.layers:
             plain = last or not self._fresh
             layer = nn.Conv2d(x.shape[1], width, size, stride, size // 2, bias=plain)
             norm = nn.BatchNorm2d(width, momentum=0.03)
-            nn.init.constant_(norm.weight, 0.2 if name.endswith("b") else 1)  # A block starts near the identity.
+            nn.init.constant_(
+                norm.weight, 0.2 if name.endswith("b") else 1
+            )  # A block starts near the identity.
             self.layers[name] = layer if plain else nn.Sequential(layer, norm)
         return self.layers[name](x)
 
@@ -123,21 +136,31 @@ class _Graph:
             return helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, [None] * 4)
 
         outputs = [tensor(name) for name in self._network.design(self, "pictures")]
-        graph = helper.make_graph(self._nodes, self._network.design.__name__, [tensor("pictures")], outputs, self._weights)
-        return helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 17)]).SerializeToString()
+        graph = helper.make_graph(
+            self._nodes, self._network.design.__name__, [tensor("pictures")], outputs, self._weights
+        )
+        return helper.make_model(
+            graph, ir_version=8, opset_imports=[helper.make_opsetid("", 17)]
+        ).SerializeToString()
 
     def conv(self, name: str, x: str, width: int, size: int = 3, stride: int = 1, last: bool = False) -> str:
         layer: Any = self._network.layers[name]
         if isinstance(layer, nn.Sequential):
             conv, norm = layer
-            parts = nn.utils.fuse_conv_bn_weights(conv.weight, None, norm.running_mean, norm.running_var, norm.eps, norm.weight, norm.bias)
+            parts = nn.utils.fuse_conv_bn_weights(
+                conv.weight, None, norm.running_mean, norm.running_var, norm.eps, norm.weight, norm.bias
+            )
         else:
             parts = layer.weight, layer.bias
         inputs = []
         for part, values in zip(("weight", "bias"), parts, strict=True):
-            self._weights.append(numpy_helper.from_array(values.detach().contiguous().half().numpy(), f"{name}.{part}"))
+            self._weights.append(
+                numpy_helper.from_array(values.detach().contiguous().half().numpy(), f"{name}.{part}")
+            )
             inputs.append(self._node("Cast", [f"{name}.{part}"], to=onnx.TensorProto.FLOAT))
-        return self._node("Conv", [x, *inputs], kernel_shape=[size] * 2, strides=[stride] * 2, pads=[size // 2] * 4)
+        return self._node(
+            "Conv", [x, *inputs], kernel_shape=[size] * 2, strides=[stride] * 2, pads=[size // 2] * 4
+        )
 
     def relu(self, x: str) -> str:
         return self._node("Relu", [x])
@@ -146,7 +169,9 @@ class _Graph:
         return self._node("Add", [x, y])
 
     def doubled(self, x: str) -> str:
-        return self._node("Resize", [x, "", "twice"], coordinate_transformation_mode="asymmetric", nearest_mode="floor")
+        return self._node(
+            "Resize", [x, "", "twice"], coordinate_transformation_mode="asymmetric", nearest_mode="floor"
+        )
 
     def _node(self, kind: str, inputs: list[str], **attributes: Any) -> str:
         self._nodes.append(helper.make_node(kind, inputs, [name := f"value{len(self._nodes)}"], **attributes))

@@ -75,12 +75,17 @@ def finder_sample(scene: Scene, stranger: Scene, rng: np.random.Generator) -> Sa
         # A small body has fewer cells, and matters as much.
         inside[here] = np.clip(layout.USUAL_DEPTH / box.depth, 0.7, 1.5) * (1.1 - radius[here])
     counted[unsure] = 0
-    return {"picture": evened(picture, layout.FINDER_CELL)[None], "answers": answers, "counted": counted, "inside": inside}
+    return {
+        "picture": evened(picture, layout.FINDER_CELL)[None],
+        "answers": answers,
+        "counted": counted,
+        "inside": inside,
+    }
 
 
 def outliner_sample(scene: Scene, stranger: Scene, rng: np.random.Generator) -> Sample:
     """`mask` is the share of each pixel that is the body, and `known` says whether it and `corners` count."""
-    height, width = scene.spine.shape
+    height, _width = scene.spine.shape
     real = scene.around is None
     bodies = [body for body in scene.bodies if body.level != "S1"]
     away = np.array([abs(body.box[:, 1].mean() / height - 0.5) for body in bodies])
@@ -134,7 +139,9 @@ def _picture(scene: Scene, stranger: Scene, view: View, depth: float, rng: np.ra
     if scene.around is None:
         return expose(stretched(spine), None, depth, rng, harshness=0.4)
     other = stranger.spine if stranger.around is None else stranger.around
-    elsewhere = View(complex(*other.shape[::-1]) / 2, rng.uniform(0.6, 1) * np.exp(1j * rng.uniform(0, 7)), view.size)
+    elsewhere = View(
+        complex(*other.shape[::-1]) / 2, rng.uniform(0.6, 1) * np.exp(1j * rng.uniform(0, 7)), view.size
+    )
     picture = mix(spine, _cut(scene.around, view), _cut(other, elsewhere), depth, rng)
     return expose(picture, None if scene.metal is None else _cut(scene.metal, view), depth, rng)
 
