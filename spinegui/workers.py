@@ -1,6 +1,7 @@
 """Spreading work that releases the GIL over the processor's cores."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -10,6 +11,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 CORES = min(os.cpu_count() or 1, 8)
+_NAME = "spinegui-work"
 
 
 def in_parallel(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
@@ -18,7 +20,10 @@ def in_parallel(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     Only a few items are under way at once, so memory stays bounded and a caller that stops reading
     (on Cancel, say) waits for those few alone.
     """
-    with ThreadPoolExecutor(CORES, thread_name_prefix="spinegui-work") as pool:
+    if threading.current_thread().name.startswith(_NAME):  # The cores are shared out already.
+        yield from map(function, items)
+        return
+    with ThreadPoolExecutor(CORES, thread_name_prefix=_NAME) as pool:
         running: deque[Future[R]] = deque()
         try:
             for item in items:

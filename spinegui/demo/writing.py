@@ -8,6 +8,7 @@ from pathlib import Path
 from PIL import Image
 
 from spinegui.demo.cohort import FILMS, SHOWCASE_FILM, SHOWCASE_LEVEL, Person, cohort
+from spinegui.demo.simulation import Region, SimulatedFilm, simulate_film
 from spinegui.errors import CollectionError, ExportError
 from spinegui.formats.atomic import replacing, unwritable
 from spinegui.formats.table_writer import Row, write_table
@@ -21,6 +22,7 @@ FIRST_QUERY = Query(f"{SHOWCASE_FILM}_{SHOWCASE_LEVEL}", (Span.parse("anterior-s
 SEED = 2008
 OUTLINE_TABLE, SUBJECT_TABLE = "simulated-outlines.csv", "simulated-subjects.csv"
 
+BARE_FOLDER = "simulated-bare-films"
 _FILM_FOLDER = "simulated-films"
 _OUTLINE_COLUMNS = (
     *("shape_id", "film", "image", "subject", "level", "facing", "source"),
@@ -31,8 +33,13 @@ _OUTLINE_COLUMNS = (
 _SUBJECT_COLUMNS = ("subject", "age", "sex")
 
 
-def write_demo(folder: Path, progress: Progress = no_progress, seed: int = SEED, films: int = FILMS) -> Path:
-    """Makes FOLDER/demo.spine and returns its path. A demo that is already there is kept as it is."""
+def write_demo(
+    folder: Path, progress: Progress = no_progress, seed: int = SEED, films: int = FILMS, reset: bool = False
+) -> Path:
+    """Makes FOLDER/demo.spine and returns its path. A demo that is already there is kept, unless it is `reset`.
+
+    For every fifty `films` with outlines there is a bare one, to try automatic outlining on.
+    """
     from spinegui.collection import Collection
     from spinegui.collection.index_file import index_folder
 
@@ -41,21 +48,25 @@ def write_demo(folder: Path, progress: Progress = no_progress, seed: int = SEED,
     if path.exists():
         try:
             with Collection.open(path) as existing:
-                if existing.is_demo:
-                    return path
+                is_demo = existing.is_demo
         except CollectionError as error:
             raise ExportError(f"{error} Delete it, or choose another folder for the demo.") from None
-        raise _in_the_way(path)
+        if not is_demo:
+            raise _in_the_way(path)
+        if not reset:
+            return path
 
     outlines, subjects = write_sources(folder, progress, seed, films)
+    bare = _write_bare_films(folder, seed, films // 50)
     # The collection gets its name only once it is whole.
     with replacing(path) as unfinished:
         unfinished.unlink()
         try:
             with Collection.create(unfinished) as collection:
-                collection.import_sources([outlines], metadata=[subjects], progress=progress)
+                collection.import_sources([outlines, *bare], metadata=[subjects], progress=progress)
                 progress("Finishing the demo", 0, 0)
                 collection.mark_as_demo()
+            shutil.rmtree(index_folder(path), ignore_errors=True)
             with suppress(OSError):  # An index can always be built again.
                 index_folder(unfinished).rename(index_folder(path))
         finally:
@@ -87,12 +98,29 @@ def write_sources(
     return outlines, subjects
 
 
+def _write_bare_films(folder: Path, seed: int, count: int) -> list[Path]:
+    paths = [folder / BARE_FOLDER / f"sim-bare-{number + 1}.jpg" for number in range(count)]
+    try:
+        for number, path in enumerate(paths):
+            _check_ours(path, SIMULATED_MARK)
+            path.parent.mkdir(exist_ok=True)
+            region: Region = "cervical" if number % 2 else "lumbar"
+            _save(simulate_film((seed, 2, number), region, "left" if number % 4 in (1, 2) else "right", wear=0.6), path)
+    except OSError as error:
+        raise unwritable(folder, error) from None
+    return paths
+
+
+def _save(film: SimulatedFilm, path: Path) -> None:
+    Image.fromarray(film.pixels).save(path, quality=92, comment=SIMULATED_MARK)
+
+
 def _write_film(person: Person, folder: Path) -> Iterator[Row]:
     """Writes the image, and yields its rows of the outline table."""
     import shapely
 
     film, image = person.simulate(), _image_name(person)
-    Image.fromarray(film.pixels).save(folder / image, quality=92, comment=SIMULATED_MARK)
+    _save(film, folder / image)
     pixel = round(film.spacing, 5)
     for vertebra in film.vertebrae[: len(person.levels)]:
         upper, lower = vertebra.superior, vertebra.inferior
