@@ -105,7 +105,12 @@ def _write_bare_films(folder: Path, seed: int, count: int) -> list[Path]:
             _check_ours(path, SIMULATED_MARK)
             path.parent.mkdir(exist_ok=True)
             region: Region = "cervical" if number % 2 else "lumbar"
-            _save(simulate_film((seed, 2, number), region, "left" if number % 4 in (1, 2) else "right", wear=0.6), path)
+            _save(
+                simulate_film(
+                    (seed, 2, number), region, "left" if number % 4 in (1, 2) else "right", wear=0.6
+                ),
+                path,
+            )
     except OSError as error:
         raise unwritable(folder, error) from None
     return paths

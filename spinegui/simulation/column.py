@@ -86,17 +86,18 @@ def _builds(narrowing: Array, rng: np.random.Generator) -> list[Build]:
     tilts += 6 * wander(count, 6, rng) + rng.normal(0, 1.3, count)
     tilts += np.interp(places, (0, 6), (rng.normal(2, 15), 0))  # From bowing the head to looking up.
     tilts += np.interp(places, (5, 8, 13, 18, 22), np.array([0.5, 1, 0, -1, 0]) * rng.normal(0, 7))
-    tilts += np.interp(places, (18, 23), np.array([-0.4, 1]) * rng.normal(0, 9))
+    tilts += np.interp(places, (18, 23), np.array([-0.4, 1]) * rng.normal(0, 11))
     # A worn disc has lost its wedge too.
     turns = np.diff(tilts) * narrowing[:-1] ** 0.7
     tilts = np.concatenate([[0], np.cumsum(turns)]) - turns[:12].sum() + tilts[12]
+    tilts[-1] += rng.normal(0, 4)
     tallness, discs = rng.uniform(0.88, 1.3), rng.uniform(0.55, 1.25)
     return [
         Build(
             build.level,
             build.depth * rng.normal(1, 0.025) * (1 + 0.12 * (1 - narrow)),
             build.height * tallness * rng.normal(1, 0.03) * (1.05 if build.level[0] == "C" else 1),
-            build.wedge + rng.normal(0, 0.025 * build.height),
+            build.wedge + rng.normal(0, (0.08 if build.level == "L5" else 0.03) * build.height),
             tilt,
             build.disc * discs * narrow * rng.normal(1, 0.08),
         )
@@ -152,6 +153,8 @@ def _shaped(
     for corner in np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]):  # Rounded off, or drawn out into a lip.
         nearness = np.exp(-((x - corner[0]) ** 2 + (y - corner[1]) ** 2) / rng.uniform(0.03, 0.12))
         points[:-4] += np.outer(nearness[:-4], corner * rng.normal((0.005, 0), (0.04, 0.03)))
+        if corner[0] < 0 and rng.random() < 0.25 * (spurs[int(corner[1] > 0)].kind != "none"):
+            points[:-4, 0] -= rng.uniform(0.05, 0.2) * nearness[:-4] ** 2  # Spurs grow at the back too.
     points += np.sin(points @ rng.normal(0, 2.2, (2, 3)) + rng.uniform(0, 7, 3)) @ rng.normal(
         0, 0.011, (3, 2)
     )

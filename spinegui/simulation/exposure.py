@@ -59,6 +59,11 @@ def expose(
         * _texture(shape, between(0.3, 0.9, rng), rng, even=True)
     )
     picture = picture + noise * np.exp(0.4 * _field(shape, 3 * depth, rng))
+    if rng.random() < 0.12 * harshness:  # A small file, enlarged.
+        coarse = np.multiply(shape, min(1, rng.uniform(20, 45) / depth)).astype(int)
+        picture = resized(resized(picture, tuple(coarse)), shape)
+    if rng.random() < 0.04 * harshness:  # Some machines emboss.
+        picture = picture + rng.normal(0, 0.03 * depth) * (picture - np.roll(picture, 1, rng.integers(2)))
     if rng.random() < 0.5:
         sharpening = between(0.2, 2.5, rng) * harshness
         picture = picture + sharpening * (picture - _smooth(picture, rng.choice((1, 2, 4, 8))))

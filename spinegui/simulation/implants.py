@@ -11,7 +11,7 @@ from spinegui.simulation.plate import Plate
 def expose_implants(plate: Plate, bodies: list[Body]) -> None:
     """Perhaps a fusion over some of the bodies, and perhaps jewellery, clips and wires anywhere."""
     rng = plate.rng
-    if rng.random() < 0.24:
+    if len(bodies) > 1 and rng.random() < 0.26:
         first = rng.integers(len(bodies) - 1)
         fused = bodies[first : first + rng.integers(2, 8)]
         if fused[0].level[0] == "C" and rng.random() < 0.7:
@@ -24,6 +24,11 @@ def expose_implants(plate: Plate, bodies: list[Body]) -> None:
         body = bodies[rng.integers(len(bodies))]
         for centre in rng.normal(0, 0.12 * body.depth, (4, 2)):
             plate.soft.fill(body.on_plate(oval(centre, np.full(2, 0.15 * body.depth), rng, 0.3)), 0.25)
+    if bodies[0].level == "C2" and rng.random() < 0.25:  # Earrings.
+        piece = spline(np.cumsum(rng.normal((0, between(0.5, 7, rng)), 3.5, (5, 2)), axis=0), False)
+        for place in rng.normal(bodies[0].centre - (3, 22), 10, (2, 2)):
+            plate.sharp.fill(band(piece + place, between(0.8, 3, rng)), 1)
+            plate.sharp.fill(oval(piece[-1] + place, np.full(2, rng.uniform(1.5, 5)), rng), 1)
     for place in rng.uniform(0, plate.field, (rng.poisson(0.6), 2)):
         wire = spline(place + np.cumsum(rng.normal(0, between(1.5, 25, rng), (5, 2)), axis=0), False)
         plate.sharp.fill(band(wire, between(0.6, 3, rng)), between(0.15, 1, rng))

@@ -4,9 +4,9 @@ import numpy as np
 
 from spinegui.records import Array
 from spinegui.simulation.bodies import Body
-from spinegui.simulation.bones import Look
 from spinegui.simulation.column import BUILDS, stack_column
 from spinegui.simulation.curves import band, between, oval, sketch, spline, wander
+from spinegui.simulation.look import Look
 from spinegui.simulation.plate import Plate
 from spinegui.simulation.surroundings import expose_surroundings, long_bone
 

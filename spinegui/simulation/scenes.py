@@ -18,7 +18,7 @@ from spinegui.simulation.surroundings import expose_surroundings
 WHITE = 8192
 """A scene keeps its layers as int16, in which this is a density of 1."""
 
-_INTEREST = np.array([{"C": 1.5, "T": 0.55, "L": 2.0, "S": 1.2}[build.level[0]] for build in BUILDS])
+_INTEREST = np.array([{"C": 1.6, "T": 0.6, "L": 2.0, "S": 2.5}[build.level[0]] for build in BUILDS])
 """How often each level is in the middle of a scene."""
 
 
@@ -69,7 +69,12 @@ def simulate_scene(
     elif kind < lookalikes:
         truths = [Truth(level, box / pixel, None) for level, box in expose_front_view(spine, around, focus)]
     else:
-        bodies, vertebrae = stack_column(focus, round(0.7 * size[1] / depth) + 1, spine.field / 2, rng)
+        middle = spine.field / 2
+        if (
+            lookalikes and rng.random() < 0.25
+        ):  # Towards the skull or the hips, where there is much to mistake.
+            middle = middle * (rng.uniform(0.5, 1.5), {"C": 1.7, "S": 0.25}.get(BUILDS[focus].level[0], 1))
+        bodies, vertebrae = stack_column(focus, round(0.9 * size[1] / depth) + 1, middle, rng)
         seen = [
             each
             for each in vertebrae

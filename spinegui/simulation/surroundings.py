@@ -30,6 +30,14 @@ def expose_surroundings(plate: Plate, bodies: list[Body]) -> None:
     if in_view("C2", "C2", 50):
         vary(0.6, 2.5, 3)
         cervical.expose_head(plate, at["C2"])
+        for centre in rng.normal(
+            at["C2"].centre + np.array([25, -60]), (45, 22), (25, 2)
+        ):  # The base of the skull and the face.
+            plate.bone(
+                oval(centre, rng.uniform(3, 20, 2), rng, 0.3)[: rng.integers(12, 42)],
+                rng.normal(0, 0.012),
+                0.025,
+            )
     if in_view("C2", "T4", 20):
         vary(0.4, 2, 1)
         _throat(plate, at)
@@ -48,7 +56,17 @@ def expose_surroundings(plate: Plate, bodies: list[Body]) -> None:
             lumbar.expose_bowel(
                 plate, [replace(body, centre=body.centre + offset) for body in bodies[PLACES["T10"] :]]
             )
-    if in_view("L4", "S1", 130):
+        if rng.random() < 0.3:  # One large loop, right over the spine.
+            vary(0.5, 2, 4)
+            loop = oval(
+                bodies[rng.integers(-7, -1)].centre + rng.normal((15, 0), 12),
+                rng.uniform(10, 32, 2),
+                rng,
+                0.2,
+            )
+            plate.sharp.fill(loop, -rng.uniform(0, 0.07))
+            plate.soft.fill(loop, -0.05)
+    if in_view("L4", "S1", 300):
         vary(0.5, 2.5, 4)
         _pelvis(plate, at["L5"], at["S1"])
     plate.vary()
@@ -146,8 +164,8 @@ def _lungs(plate: Plate, at: dict[str, Body]) -> None:
         lung = np.concatenate(
             [spline([*back, dome[0]], False), dome, [back[0] + (120, 50), back[0] + (45, -5)]]
         )
-        plate.sharp.fill(lung, -rng.uniform(0, 0.06))
-        plate.soft.fill(lung, -0.05)
+        plate.sharp.fill(lung, -between(0.01, 0.12, rng))
+        plate.soft.fill(lung, -between(0.03, 0.16, rng))
         plate.broad.fill(lung, -0.03)
     hilum = at["T7"].on_plate(np.array([48, 0]))
     for heading in rng.uniform(0, 2 * np.pi, 70):

@@ -30,10 +30,10 @@ def finder_sample(scene: Scene, stranger: Scene, rng: np.random.Generator) -> Sa
     near = boxes[_within(boxes.mean(axis=1), scene)]
     chosen = Box.through(rng.choice(near)) if len(near) else Box(complex(width, height) / 2, 32, 26, 0)
     zoom = chosen.depth / between(*layout.DEPTHS, rng) if real else between(0.95, 1.6, rng)
-    pose = rng.choice((0, np.pi, np.pi / 2), p=(1, 0, 0) if real else (0.935, 0.05, 0.015))
+    pose = rng.choice((0, np.pi, np.pi / 2), p=(1, 0, 0) if real else (0.925, 0.06, 0.015))
     turn = rng.normal(0, 0.16) if rng.random() < 0.6 else chosen.tilt + rng.normal(0, 0.12)
     centre = chosen.centre + zoom * complex(*rng.normal(0, (22, 22)))
-    if rng.random() < 0.15:
+    if rng.random() < 0.22:
         centre = complex(*rng.uniform(0, (width, height)))
     if not real:  # Mostly within the scene, whose edge is no part of the anatomy.
         margin = np.minimum(0.48 * zoom * np.array(FINDER_VIEW), (width / 2, height / 2))
