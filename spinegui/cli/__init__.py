@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from spinegui import __version__
-from spinegui.cli import collecting, evaluating, exporting, importing, safekeeping, searching
+from spinegui.cli import collecting, evaluating, exporting, importing, outlining, safekeeping, searching
 from spinegui.cli.terminal import failures_as_messages, prepare_streams
 
 
@@ -41,6 +41,7 @@ class _Commands(click.Group):
     cls=_Commands,
     commands=[
         importing.import_,
+        *outlining.COMMANDS,
         *collecting.COMMANDS,
         *safekeeping.COMMANDS,
         *searching.COMMANDS,

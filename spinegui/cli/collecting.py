@@ -54,12 +54,13 @@ def locate(path: Path, folder: Path) -> None:
 
 @click.command(short_help="Make the simulated demo collection.")
 @click.argument("folder", type=options.PATH)
-def demo(folder: Path) -> None:
+@click.option("--reset", is_flag=True, help="Make it again, without the edits that were made to it.")
+def demo(folder: Path, reset: bool) -> None:
     """Write simulated films into FOLDER, and the collection FOLDER/demo.spine."""
     with watching() as progress:
         from spinegui.demo import FIRST_QUERY, write_demo
 
-        path = write_demo(folder, progress)
+        path = write_demo(folder, progress, reset=reset)
     say(f"The simulated demo is {path}. Try:")
     say(f'  spinegui search "{path}" {FIRST_QUERY.shape_id} --part {FIRST_QUERY.spans[0].part}')
 

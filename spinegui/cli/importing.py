@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from spinegui.cli import options
+from spinegui.cli.outlining import model_option, outline_films
 from spinegui.cli.terminal import list_refused, say, watching
 from spinegui.errors import CollectionError, InputError
 from spinegui.records import Note
@@ -37,6 +38,10 @@ _LONG_LIST = 8
     metavar="TABLE",
     help="Attributes that join on shape_id, film, image, subject or SEQN. Repeatable.",
 )
+@click.option(
+    "--outline", is_flag=True, help="Find and outline the bodies on films that come without outlines."
+)
+@model_option
 @click.option("--trace", is_flag=True, help="Trace the bone's edge for shapes that are only four corners.")
 @click.option(
     "--replace", is_flag=True, help="Replace the outlines of bodies that the collection has already."
@@ -48,6 +53,8 @@ def import_(
     sources: tuple[Path, ...],
     facing: Any,
     metadata: tuple[Path, ...],
+    outline: bool,
+    model: Path | None,
     trace: bool,
     replace: bool,
     encoding: str | None,
@@ -56,13 +63,20 @@ def import_(
     """Import files and folders, recognised by their content. COLLECTION is created if need be."""
     if not sources and not metadata:
         raise click.UsageError("Give a COLLECTION, and then a SOURCE to import or a --metadata table.")
+    if model and not outline:
+        raise click.UsageError("--model goes with --outline.")
     with _opened_or_created(path, may_create=bool(sources)) as study:
+        networks = study.outlining.model(model) if outline else None
         with watching() as progress:
             plan = study.plan_import(sources, facing, metadata, progress, encoding)
             report = study.carry_out(plan, trace, replace, progress)
         # The import is safe by now, so it is reported before the index, which may be interrupted.
         for line in _report_lines(report, verbose):
             say(line)
+        if networks:
+            report.notes += outline_films(study, study.outlining.waiting(report.film_ids), networks)
+        elif bare := len(set(report.film_ids).intersection(study.films_to_outline())):
+            say(f'Films without outlines: {bare:,}. To outline them: spinegui outline "{path}"')
         try:
             if report.film_ids or report.updated:
                 with watching() as progress:

@@ -19,7 +19,7 @@ from spinegui.collection.keys import FIRST
 from spinegui.collection.matches import Match
 from spinegui.collection.migrations import create_store, open_store
 from spinegui.collection.results import Result
-from spinegui.collection.review import films_to_outline, films_to_review
+from spinegui.collection.review import films_to_outline, films_to_review, films_to_teach
 from spinegui.collection.rows import code_of, film_of, film_row, read_shape, read_shapes
 from spinegui.collection.saved_queries import SavedQueries
 from spinegui.collection.source_files import is_known, marks_of, note_sources
@@ -52,6 +52,7 @@ if TYPE_CHECKING:
     from spinegui.collection.images import Images
     from spinegui.collection.importing.facing import FacingChoice
     from spinegui.collection.importing.plan import ImportReport, Plan
+    from spinegui.collection.outlining import Outlining
     from spinegui.collection.packing import PackReport
     from spinegui.formats.found import Found
 
@@ -116,6 +117,13 @@ class Collection:
 
         return Images(self._store, self.history)
 
+    @cached_property
+    def outlining(self) -> Outlining:
+        """Finding and outlining the bodies on films, and teaching the networks that do it."""
+        from spinegui.collection.outlining import Outlining
+
+        return Outlining(self)
+
     @property
     def state(self) -> State:
         """Differs after every change, by any program."""
@@ -165,9 +173,16 @@ class Collection:
         """All, or those with this text in their id, their subject, or a shape's id or label, in any case."""
         return self._films.containing(containing)
 
-    def films_to_outline(self) -> list[str]:
-        """The ids of the films with an image and no shapes, on which the networks have not been run."""
-        return films_to_outline(self._store)
+    def films_to_outline(self, again: bool = False) -> list[str]:
+        """The ids of the films with an image and no shapes, on which the networks have not been run.
+
+        With `again`, also of those whose outlining nobody has accepted yet.
+        """
+        return films_to_outline(self._store, again)
+
+    def films_to_teach(self) -> list[Film]:
+        """Those with an image and a checked shape."""
+        return films_to_teach(self._store)
 
     def films_to_review(self) -> list[str]:
         """The ids of the films that have something for a person to accept, the most doubtful first."""
@@ -368,12 +383,21 @@ class Collection:
         trace: bool = False,
         replace: bool = False,
         encoding: str | None = None,
+        outline: bool = False,
+        model: AnyPath | None = None,
         progress: Progress = no_progress,
     ) -> ImportReport:
-        """Import files and folders. What cannot be used is listed in the report, and the rest comes in."""
+        """Import files and folders. What cannot be used is listed in the report, and the rest comes in.
+
+        With `outline`, the films that come without outlines are then outlined, by `model` if one is named.
+        """
+        networks = self.outlining.model(model) if outline else None
         report = self.carry_out(
             self.plan_import(sources, facing, metadata, progress, encoding), trace, replace, progress
         )
+        if outline:
+            report.outlining = self.outlining.run(self.outlining.waiting(report.film_ids), networks, progress)
+            report.notes += report.outlining.notes
         self.prepare_index(progress)
         return report
 

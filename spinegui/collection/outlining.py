@@ -63,6 +63,10 @@ class Outlining:
             return Model.load(Path(path))
         return _taught_model(data) if (data := self._teacher.model_data()) else Model.shipped()
 
+    def waiting(self, film_ids: Iterable[str]) -> list[str]:
+        """Those of these films that have an image and no shapes, and have not been outlined."""
+        return sorted(set(film_ids).intersection(self._collection.films_to_outline()))
+
     def run(
         self,
         film_ids: Iterable[str] | None = None,
@@ -172,6 +176,7 @@ class Outlining:
     ) -> None:
         made = list(self._collection.shapes(self._collection.edit.add_detected(film_id, detection)))
         doubtful = sum(shape.review == "doubtful" for shape in made)
+        self._collection.crops.keep(film_id, radiograph)
         report.films += 1
         report.shapes += len(made) - doubtful
         report.doubtful += doubtful

@@ -11,12 +11,16 @@ from spinegui.collection.store import IN_LIST, Store, listed, put, update
 from spinegui.collection.upright import renew_landmarks, turned_facing, upright_rings
 from spinegui.geometry.judging import judge
 from spinegui.geometry.poses import POSE_CAUSES
-from spinegui.records import LEVELS, DetectedBody, Detection, Shape
+from spinegui.records import LEVELS, DetectedBody, Detection, Film, Shape
 
 NO_FACING = "Nothing says on which side the patient's front lies."
 
 _TO_OUTLINE = """SELECT id FROM films WHERE (embedded OR image NOT NULL) AND outlined IS NULL
     AND NOT EXISTS (SELECT 1 FROM shapes WHERE film = films.id) ORDER BY id"""
+_TO_RENEW = """SELECT id FROM films WHERE (embedded OR image NOT NULL) AND (reason NOT NULL
+    OR id IN (SELECT film FROM shapes WHERE review != 'checked' AND source = 'detected'))"""
+_TO_TEACH = """SELECT * FROM films WHERE (embedded OR image NOT NULL) AND facing NOT NULL
+    AND EXISTS (SELECT 1 FROM shapes WHERE film = films.id AND review = 'checked' AND excluded IS NULL)"""
 _TO_REVIEW = """SELECT film FROM (
         SELECT film, review = 'doubtful' AS doubtful, coalesce(doubt, 1) AS doubt FROM shapes
             WHERE review != 'checked' AND excluded IS NULL
@@ -24,8 +28,12 @@ _TO_REVIEW = """SELECT film FROM (
     ) GROUP BY film ORDER BY max(doubtful) DESC, max(doubt) DESC, film"""
 
 
-def films_to_outline(store: Store) -> list[str]:
-    return [row[0] for row in store.select(_TO_OUTLINE)]
+def films_to_outline(store: Store, again: bool) -> list[str]:
+    return [row[0] for row in store.select(f"{_TO_RENEW} UNION {_TO_OUTLINE}" if again else _TO_OUTLINE)]
+
+
+def films_to_teach(store: Store) -> list[Film]:
+    return [film_of(row) for row in store.select(_TO_TEACH)]
 
 
 def films_to_review(store: Store) -> list[str]:

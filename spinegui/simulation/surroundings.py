@@ -30,9 +30,8 @@ def expose_surroundings(plate: Plate, bodies: list[Body]) -> None:
     if in_view("C2", "C2", 50):
         vary(0.6, 2.5, 3)
         cervical.expose_head(plate, at["C2"])
-        for centre in rng.normal(
-            at["C2"].centre + np.array([25, -60]), (45, 22), (25, 2)
-        ):  # The base of the skull and the face.
+        # The base of the skull, and the face.
+        for centre in rng.normal(at["C2"].centre + np.array([25, -60]), (45, 22), (25, 2)):
             plate.bone(
                 oval(centre, rng.uniform(3, 20, 2), rng, 0.3)[: rng.integers(12, 42)],
                 rng.normal(0, 0.012),

@@ -3,12 +3,15 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 from sqlite3 import Row
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from spinegui.collection.names import Spellings
 from spinegui.collection.upright import turned_facing
 from spinegui.formats.found import FoundFilm, FoundShape
 from spinegui.records import Facing, Film, Note, Value
+
+if TYPE_CHECKING:
+    from spinegui.collection.outlining import OutliningReport
 
 
 @dataclass(slots=True, eq=False)
@@ -114,6 +117,8 @@ class ImportReport:
     """Of every film of the import that is now in the collection, new or not."""
     joins: list[TableJoin] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
+    outlining: "OutliningReport | None" = None
+    """What the networks did afterwards, if they were asked to."""
 
     @property
     def refused(self) -> list[Note]:
@@ -133,7 +138,7 @@ class ImportReport:
         ):
             if count:
                 parts.append(f"{text}: {count:,}.")
-        return " ".join(parts)
+        return " ".join([*parts, self.outlining.summary] if self.outlining else parts)
 
 
 def counted(count: int, noun: str) -> str:
