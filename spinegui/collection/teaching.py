@@ -50,7 +50,7 @@ class TeachingReport:
 
     def __str__(self) -> str:
         lines = [
-            f"Taught on {counted(self.taught, 'film')}, and tested on {counted(self.tested, 'film')} of other subjects.",
+            f"Taught on {counted(self.taught, 'film')}, and tested on {self.tested:,} of other subjects.",
             f"Before: {self.old}.",
             f"After: {self.new}.",
             "The new model is better, and this collection uses it from now on."

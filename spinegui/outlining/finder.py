@@ -88,7 +88,8 @@ def combine(looks: Sequence[Look]) -> list[Sighting]:
         scores = np.zeros(len(looks))
         np.maximum.at(scores, owners[group], found[group, 0])
         able = trust[:, group[0]]
-        box = Box(complex(mean[1], mean[2]), *np.exp(mean[layout.SIZE]), mean[layout.TILT])
+        depth, height = np.exp(mean[layout.SIZE])
+        box = Box(complex(mean[1], mean[2]), depth, height, mean[layout.TILT])
         right, frontal, inverted = mean[layout.RIGHT : layout.INVERTED + 1]
         score = float(scores @ able / max(able.sum(), 0.7))
         sightings.append(Sighting(box, score, right, frontal, inverted, log_softmax(mean[layout.KIND])))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import contourpy
 import numpy as np
@@ -71,7 +72,7 @@ def ring_of(mask: Mask, neighbours: Sequence[Mask] = ()) -> Array | None:
             logits, (mask.logits - _resampled(other.logits, other.view, mask.view) - 0.6) / 2, out=logits
         )
     logits[[0, -1]] = logits[:, [0, -1]] = -9
-    lines = [
+    lines: list[Any] = [
         line
         for line in contourpy.contour_generator(z=logits, line_type="Separate").lines(0)
         if len(line) > 40

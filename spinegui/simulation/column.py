@@ -68,7 +68,7 @@ def stack_column(
         spurs = Spur.at_random(wears[place], rng), Spur.at_random(wears[place + 1], rng)
         bodies[place], boxes[place] = _shaped(builds[place], spurs, gaping[place], manner, rng)
     centres = np.cumsum(
-        [(0, 0), *(_step(*bodies[n : n + 2], builds[n].disc, rng) for n in range(count - 1))], axis=0
+        [(0, 0), *(_step(bodies[n], bodies[n + 1], builds[n].disc, rng) for n in range(count - 1))], axis=0
     )
     centres += middle - centres[focus]
     bodies = [replace(body, centre=centre) for body, centre in zip(bodies, centres, strict=True)]

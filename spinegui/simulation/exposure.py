@@ -122,7 +122,7 @@ def _letter(picture: Array, depth: float, rng: np.random.Generator) -> None:
 def _field(shape: tuple[int, ...], reach: float, rng: np.random.Generator) -> Array:
     """Values of about unit spread that change over `reach` pixels."""
     knots = rng.standard_normal([round(side / reach) + 2 for side in shape], np.float32)
-    return np.asarray(Image.fromarray(knots).resize(shape[::-1], Image.Resampling.BILINEAR))
+    return resized(knots, shape)
 
 
 def _texture(shape: tuple[int, ...], grain: float, rng: np.random.Generator, even: bool = False) -> Array:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from spinegui.records import Array
-from spinegui.simulation.bodies import Body
+from spinegui.simulation.bodies import Body, Spur
 from spinegui.simulation.column import BUILDS, stack_column
 from spinegui.simulation.curves import band, between, oval, sketch, spline, wander
 from spinegui.simulation.look import Look
@@ -31,8 +31,8 @@ def expose_front_view(spine: Plate, around: Plate, focus: int) -> list[tuple[str
             continue
         half = np.array([build.depth * _WIDENING[build.level[0]] * widening, build.height * tallness]) / 2
         axes = half[:, None] * np.array([[np.cos(tilt), np.sin(tilt)], [-np.sin(tilt), np.cos(tilt)]])
-        frame = Body(build.level, 0, 0, (), np.empty((0, 2)), np.empty(0), centre, axes, 1)  # type: ignore[arg-type]
-        spine.vary(*rng.lognormal(0, 0.2, 2), 0.02 * half[0], half[0])
+        frame = Body(build.level, 0, 0, (Spur(), Spur()), np.empty((0, 2)), np.empty(0), centre, axes, 1)
+        spine.vary(rng.lognormal(0, 0.2), rng.lognormal(0, 0.2), 0.02 * half[0], half[0])
         _front_body(spine, frame, look, waist)
         spine.vary(look.arches[0] * 0.6, look.arches[1] * 0.7, 0.04 * half[0], half[0])
         _front_arch(spine, frame, turned)
@@ -46,7 +46,7 @@ def expose_front_view(spine: Plate, around: Plate, focus: int) -> list[tuple[str
 def expose_no_spine(spine: Plate, around: Plate) -> None:
     rng = spine.rng
     expose_surroundings(
-        around, stack_column(rng.integers(len(BUILDS)), 0, spine.field * rng.random(2), rng)[0]
+        around, stack_column(int(rng.integers(len(BUILDS))), 0, spine.field * rng.random(2), rng)[0]
     )
     size = spine.field[0] * between(0.04, 0.16, rng)
     fingers = rng.random() < 0.5

@@ -29,7 +29,7 @@ class Muon(torch.optim.AdamW):
         )
 
     @torch.no_grad()
-    def step(self, closure: Any = None) -> None:  # type: ignore[override]
+    def step(self, closure: Any = None) -> None:
         super().step()
         rate = self.param_groups[0]["lr"]
         for kernel, momentum in zip(self._kernels, self._momenta, strict=True):

@@ -78,7 +78,7 @@ class Network(nn.Module):
         with torch.no_grad():
             self(torch.zeros(2, 1, 64, 64))
         if stored is None and "answers" in self.layers:  # Few cells are the core of a body.
-            self.layers["answers"].bias.data[layout.CORE] = -3  # type: ignore[index]
+            self.layers["answers"].bias.data[layout.CORE] = -3
         if stored is not None:
             weights = {
                 each.name: numpy_helper.to_array(each)
@@ -92,7 +92,7 @@ class Network(nn.Module):
                 raise InputError(
                     "This model has networks of another design, which cannot be taught."
                 ) from None
-        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.to(memory_format=torch.channels_last)
 
     def forward(self, pictures: Tensor) -> list[Tensor]:
         return self.design(self, pictures.contiguous(memory_format=torch.channels_last))
