@@ -68,6 +68,7 @@ def prepare(for_tests: bool = False) -> None:
     try:
         if _is_current(stamp):
             return
+        _check_machine()
         _STATE.mkdir(parents=True, exist_ok=True)
         with (_STATE / "lock").open("w") as lock:
             _take(lock.fileno())
@@ -86,6 +87,15 @@ def prepare(for_tests: bool = False) -> None:
     except KeyboardInterrupt:
         _say("\nThe set-up was interrupted. The next start finishes it.")
         sys.exit(130)
+
+
+def _check_machine() -> None:
+    """Otherwise pip would try to compile llvmlite, and fail with no word of the remedy."""
+    if sys.platform == "darwin" and platform.machine() == "x86_64" and sys.version_info >= (3, 14):
+        sys.exit(
+            f"This is Python {platform.python_version()} for Intel Macs, for which llvmlite, a library that "
+            "spinegui needs, has no build. Run this script with Python 3.11, 3.12 or 3.13."
+        )
 
 
 def _is_current(stamp: Path) -> bool:

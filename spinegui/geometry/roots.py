@@ -69,8 +69,8 @@ def _behind_overhang(plate: Array, wall: Array, other_plate: Array, setback: flo
 
 def _wall_direction(plate: Array, wall: Array, other_plate: Array) -> Array:
     """(n, 1) the way that the anterior wall would run without spurs: the middle one of three estimates."""
-    plates = (each[:, STEPS * 2 // 3] - each[:, 0] for each in (plate, other_plate))
-    square = 1j * unit(sum(map(unit, plates)))
+    own_way, other_way = (unit(each[:, STEPS * 2 // 3] - each[:, 0]) for each in (plate, other_plate))
+    square = 1j * unit(own_way + other_way)
     edges = np.diff(wall) * square.conj()[:, None]
     # Only what runs nearly square to the endplates counts, and a spur's sides do not.
     own = np.angle((edges * np.maximum(unit(edges).real, 0) ** 64).sum(1))

@@ -25,12 +25,12 @@ def imported_modules():
 
 
 def installed_with(requirements):
-    """Name: metadata, of these and of all that they bring in on this system."""
+    """Name: distribution, of these and of all that they bring in on this system."""
     found, waiting = {}, list(requirements)
     while waiting:
         requirement = waiting.pop()
         if (key := (canonicalize_name(requirement.name), *sorted(requirement.extras))) not in found:
-            found[key] = metadata.metadata(requirement.name)
+            found[key] = metadata.distribution(requirement.name)
             for each in map(Requirement, metadata.requires(requirement.name) or []):
                 extras = ({"extra": extra} for extra in ("", *requirement.extras))
                 if not each.marker or any(map(each.marker.evaluate, extras)):
@@ -38,10 +38,15 @@ def installed_with(requirements):
     return {key[0]: about for key, about in found.items()}
 
 
-def licence(about):
-    """`License` comes last: it may hold the full texts of everything that a wheel bundles."""
+def licence(distribution):
+    """`License` comes late: it may hold the full texts of everything that a wheel bundles.
+
+    llvmlite's wheel for Windows names its licence nowhere but in the file.
+    """
+    about = distribution.metadata
     classifiers = [line for line in about.get_all("Classifier", []) if line.startswith("License ::")]
-    return about.get("License-Expression") or " AND ".join(classifiers) or about.get("License")
+    stated = about.get("License-Expression") or " AND ".join(classifiers) or about.get("License")
+    return stated or distribution.read_text(about.get("License-File", "LICENSE"))
 
 
 def binds_to_the_gpl(terms):
@@ -60,6 +65,17 @@ def test_the_dependencies_are_exactly_what_the_source_imports():
 def test_every_dependency_has_one_lower_bound():
     for requirement in [*DECLARED, *map(Requirement, PROJECT["optional-dependencies"]["test"])]:
         assert [each.operator for each in requirement.specifier].count(">=") == 1, requirement
+
+
+def test_numba_and_llvmlite_are_capped_since_their_internals_are_used():
+    capped = {each.name for each in DECLARED if any(bound.operator == "<" for bound in each.specifier)}
+    assert capped >= {"numba", "llvmlite"}
+
+
+def test_a_licence_is_found_in_its_file_when_the_metadata_names_none(tmp_path):
+    (tmp_path / "METADATA").write_text("Name: llvmlite\nLicense-File: LICENSE\n")
+    (tmp_path / "LICENSE").write_text("Redistribution and use are permitted")
+    assert licence(metadata.PathDistribution(tmp_path)).startswith("Redistribution")
 
 
 def test_nothing_that_is_installed_with_spinegui_is_under_the_gpl():

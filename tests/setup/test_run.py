@@ -120,3 +120,13 @@ def test_a_read_only_checkout_gets_a_message(tmp_path, monkeypatch):
     monkeypatch.setattr(Path, "mkdir", refuse)
     with pytest.raises(SystemExit, match=r"Read-only file system\. Copy this checkout"):
         script["prepare"]()
+
+
+def test_an_intel_mac_is_told_which_python_to_use(tmp_path, monkeypatch):
+    script = runpy.run_path(str(Checkout(tmp_path).root / "scripts/run.py"))
+    with monkeypatch.context() as patched, pytest.raises(SystemExit, match=r"Intel Macs.*3\.13"):
+        patched.setattr(sys, "platform", "darwin")
+        patched.setattr(sys, "version_info", (3, 14, 0))
+        patched.setattr("platform.machine", lambda: "x86_64")
+        script["prepare"]()
+    assert not (tmp_path / ".venv").exists()
