@@ -8,6 +8,7 @@ The spurs are simulated; the fractures are the NHANES readers' grades. A query's
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 
@@ -126,12 +127,15 @@ def precisions(spurs: Study, on_spurs: Ranker, nhanes: Study, on_nhanes: Ranker)
     return [np.array(each) for each in (severities, types, fractures)]
 
 
-def main() -> None:
+def spurs_path() -> Path:
     folder = DATA / "spurs"
-    path = cached(
+    return cached(
         "spurs", lambda new: new.import_sources([folder / "outlines.csv"], metadata=[folder / "labels.csv"])
     )
-    with Collection.open(path) as simulated, Collection.open(collection_path()) as real:
+
+
+def main() -> None:
+    with Collection.open(spurs_path()) as simulated, Collection.open(collection_path()) as real:
         spurs, nhanes = Study.of(simulated), Study.of(real)
         found = {
             "Baseline: 36 even points, DP alone": precisions(spurs, baseline(spurs), nhanes, baseline(nhanes))

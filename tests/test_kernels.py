@@ -39,7 +39,11 @@ def start_afresh():
 
 def test_a_change_in_another_file_compiles_a_kernel_again(package):
     assert [start_afresh(), start_afresh()] == [(22, False), (22, True)]
-    for name, old, new, answer in [("inner.py", "+ 1", "+ 50", 120), ("scale.py", "2", "3", 180), ("teaching.py", "return 0", "return 7", 187)]:
+    for name, old, new, answer in [
+        ("inner.py", "+ 1", "+ 50", 120),
+        ("scale.py", "2", "3", 180),
+        ("teaching.py", "return 0", "return 7", 187),
+    ]:
         (package / name).write_text(FILES[name].replace(old, new))
         assert start_afresh() == (answer, False)
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from benchmarks.feedback import found_by_page, fracture_tasks, spur_tasks
 from benchmarks.relevance import Study, precisions
 from spinegui import Collection
 
@@ -31,3 +32,13 @@ def test_the_default_search_is_as_relevant_as_the_readme_says(spurs, nhanes):
     assert round(severity.mean(), 3) >= 0.872
     assert round(kind.mean(), 3) >= 0.971
     assert round(fractured.mean(), 3) >= 0.213
+
+
+def test_feedback_finds_two_and_a_half_times_the_fractures(nhanes):
+    tasks = fracture_tasks(nhanes)[::3]
+    without, helped = (found_by_page(nhanes.collection, tasks, marking).sum() for marking in (False, True))
+    assert helped >= 2.5 * without
+
+
+def test_feedback_still_finds_nine_like_spurs_in_ten(spurs):
+    assert found_by_page(spurs.collection, list(spur_tasks(spurs))[::5], marking=True).sum(1).mean() >= 53.5

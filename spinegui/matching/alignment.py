@@ -48,7 +48,10 @@ def _align_stretch(probe: Probe, stretch: Stretch, candidate: Array) -> Alignmen
     own, partners, terms = stretch.stops, stretch.stops, {}
     for name, alone in zip(FORM_TERMS, np.diag(stretch.form_weights).tolist(), strict=True):
         if any(alone):
-            terms[name] = float(replace(stretch, form_weights=tuple(alone)).form(blocks, stretch.pairs)[0])
+            term = replace(stretch, form_weights=tuple(alone), lesson=None)
+            terms[name] = float(term.form(blocks, stretch.pairs)[0])
+    if stretch.lesson:
+        terms["marks"] = float(stretch.lesson.costs(blocks, stretch.pairs)[0, 0])
     if probe.method != "procrustes":
         points, columns, path_terms = _cheapest_path(stretch, candidate)
         terms |= path_terms

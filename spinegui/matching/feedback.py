@@ -9,32 +9,35 @@ from spinegui.records import Array, Span
 REPULSION = 5.0
 PRUDENCE = 10
 """The push is REPULSION times the share of marks that are wrong, counting PRUDENCE more that are not."""
+GENTLE_REPULSION = 3.0
+"""Serves instead wherever a `Lesson` can take over from many wrong marks."""
 
 
-def moved(samples: Array, span: Span, anywhere: bool, relevant: Array, irrelevant: Array) -> Array:
-    """The (SAMPLES, 2) query to search with, given (k, SAMPLES, 2) marked shapes."""
-    if not len(relevant) + len(irrelevant):
+def moved(samples: Array, right: Array, wrong: Array, repulsion: float) -> Array:
+    """The (SAMPLES, 2) query to search with, given the marked shapes `laid_on` it."""
+    if not len(right) + len(wrong):
         return samples
-    stops = np.array(stops_of(span))
-    placements = stops + 2 * np.arange(SAMPLES if anywhere else 1)[:, None]
-    laid = _laid_on(points_at(samples, stops), np.concatenate([relevant, irrelevant]), placements)
-    query = rocchio(samples @ [1, 1j], laid[: len(relevant)], laid[len(relevant) :])
+    query = rocchio(samples @ [1, 1j], right, wrong, repulsion)
     return np.stack([query.real, query.imag], axis=1).astype(np.float32)
 
 
-def rocchio(query: Array, relevant: Array, irrelevant: Array) -> Array:
+def rocchio(query: Array, relevant: Array, irrelevant: Array, repulsion: float = REPULSION) -> Array:
     """Rocchio's rule, for a (d,) vector and the (k, d) vectors of each mark."""
     moved = np.vstack([query, relevant]).mean(axis=0)
     if wrong := len(irrelevant):
-        moved += REPULSION * wrong / (wrong + len(relevant) + PRUDENCE) * (moved - irrelevant.mean(axis=0))
+        moved += repulsion * wrong / (wrong + len(relevant) + PRUDENCE) * (moved - irrelevant.mean(axis=0))
     return moved
 
 
-def _laid_on(target: Array, shapes: Array, placements: Array) -> Array:
-    """(k, SAMPLES) complex rings, each restarted, moved and turned so that its best placement fits `target`.
+def laid_on(samples: Array, span: Span, anywhere: bool, shapes: Array) -> Array:
+    """(k, SAMPLES) complex rings, each restarted, moved and turned so that its best placement fits the query.
 
     They are not scaled, because a span's size on its body is part of the score.
     """
+    if not len(shapes):
+        return np.empty((0, SAMPLES), complex)
+    stops = np.array(stops_of(span))
+    target, placements = points_at(samples, stops), stops + 2 * np.arange(SAMPLES if anywhere else 1)[:, None]
     placed, each = points_at(shapes, placements), np.arange(len(shapes))[:, None]
     products = standardise(placed).conj() @ standardise(target)
     shifts = np.abs(products).argmax(axis=1)[:, None]

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from spinegui.matching.feedback import moved
+from spinegui.matching.feedback import GENTLE_REPULSION, REPULSION, laid_on, moved
+from spinegui.matching.lesson import Lesson, trust
 from spinegui.matching.sampling import SAMPLES
 from spinegui.matching.stretch import Stretch
 from spinegui.records import Array, Method, Span
@@ -40,13 +41,7 @@ class Probe:
         heaviest = max(span.weight for span in spans)
         total = sum(span.weight / heaviest for span in spans)
         stretches = tuple(
-            Stretch.make(
-                moved(samples, span, anywhere, right, wrong),
-                span,
-                span.weight / heaviest / total,
-                method,
-                anywhere,
-            )
+            _stretch(samples, span, span.weight / heaviest / total, method, anywhere, right, wrong)
             for span in spans
         )
         return cls(stretches, method, anywhere)
@@ -55,3 +50,20 @@ class Probe:
     def shifts(self) -> range:
         """The placements of a span, in samples from its own place. `dp` lets its path find the place."""
         return range(SAMPLES if self.anywhere and self.method != "dp" else 1)
+
+
+def _stretch(
+    samples: Array, span: Span, share: float, method: Method, anywhere: bool, right: Array, wrong: Array
+) -> Stretch:
+    right, wrong = (laid_on(samples, span, anywhere, marked) for marked in (right, wrong))
+    # A lesson compares the points in step, and `dp` pairs them by its path alone.
+    repulsion, taken = (REPULSION, 0) if method == "dp" else (GENTLE_REPULSION, trust(len(right), len(wrong)))
+    stretch = Stretch.make(
+        moved(samples, right, wrong, repulsion), span, share * (1 - taken), method, anywhere
+    )
+    if not taken:
+        return stretch
+    query, right, wrong = (
+        rings[..., stretch.pairs].mean(axis=-1) for rings in (samples @ [1, 1j], right, wrong)
+    )
+    return replace(stretch, lesson=Lesson.learn(query, right, wrong, share * taken))

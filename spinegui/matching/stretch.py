@@ -9,6 +9,7 @@ import numpy as np
 
 from spinegui.matching.blocks import pack
 from spinegui.matching.lanes import LANES
+from spinegui.matching.lesson import Lesson
 from spinegui.matching.procrustes import SCREEN_MARGIN, form_costs, standardise, winding_and_size
 from spinegui.matching.sampling import STOPS, neighbours_of, points_at, stops_of
 from spinegui.matching.triangles import ENDS, FEATURES, MARGIN, PAD, REACHES, open_triangles, path_costs
@@ -56,6 +57,8 @@ class Stretch:
     weights: Array
     merging: Array
     """The prices that `path_costs` takes."""
+    lesson: Lesson | None = None
+    """What the marks have taught, if most of them are wrong."""
 
     @classmethod
     def make(cls, samples: Array, span: Span, share: float, method: Method, anywhere: bool) -> Stretch:
@@ -86,9 +89,11 @@ class Stretch:
         )
 
     def form(self, blocks: Array, pairs: Array) -> Array:
-        """The sum of the FORM_TERMS for every lane. `pairs` say where `blocks` keep the stops."""
+        """The sum of the FORM_TERMS and any lesson, for every lane. `pairs` say where `blocks` keep the stops."""
         costs = np.empty((len(blocks), LANES))
         form_costs(blocks, pairs, self.unit, self.measures, self.form_weights, 0.0, costs)
+        if self.lesson:
+            costs += self.lesson.costs(blocks, pairs)
         return costs.ravel()
 
     def screen(self, blocks: Array, pairs: Array) -> Array:
@@ -96,6 +101,8 @@ class Stretch:
         costs = np.empty((len(blocks), LANES), np.float32)
         unit = self.unit.astype(np.float32)
         form_costs(blocks, pairs, unit, self.measures, self.form_weights, SCREEN_MARGIN, costs)
+        if self.lesson:
+            costs += self.lesson.screen(blocks, pairs)
         return costs.ravel()
 
     def path(self, blocks: Array, pairs: Array) -> Array:

@@ -14,7 +14,7 @@ from spinegui.records import Span
 def warm_up() -> None:
     """Build a tiny index, and search it in both modes."""
     samples = np.random.default_rng(0).normal(size=(2 * LEAF, SAMPLES, 2))
-    probe = Probe.make(samples[0], [Span(0.5, 1.5)])
+    probe = Probe.make(samples[0], [Span(0.5, 1.5)], irrelevant=samples[1:9])
     index, allowed = ShapeIndex.build(samples), np.ones(len(samples), bool)
     search(index, probe, 1, "exact", allowed)
     search(index, probe, 1, "indexed", allowed)

@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from spinegui.matching import feedback, stretch
+from spinegui.matching import feedback, lesson, stretch
 from spinegui.matching.triangles import BAND, REACHES
 
 TOLERANCE = 3e-5
@@ -19,9 +19,25 @@ def distances(query, candidates, spans, method="combined", anywhere=False, relev
     total = 0
     for span in spans:
         positions = positions_of(span)
-        marked = ([ring_of(shape) for shape in shapes] for shapes in (relevant, irrelevant))
-        moved = after_feedback(ring_of(query), positions, anywhere, *marked)
-        total = total + span.weight * span_distances(moved, ring_of(candidates), positions, method, anywhere)
+        ring, rings = ring_of(query), ring_of(candidates)
+        right, wrong = (
+            [laid_on(ring, ring_of(shape), positions, anywhere) for shape in shapes]
+            for shapes in (relevant, irrelevant)
+        )
+        if method == "dp":
+            found = dp(
+                after_feedback(ring, right, wrong, feedback.REPULSION), rings, positions, free=anywhere
+            )
+        else:
+            placed = np.array(placements(rings, anywhere))
+            moved = after_feedback(ring, right, wrong, feedback.GENTLE_REPULSION)
+            share = len(wrong) / (len(right) + len(wrong) + lesson.DOUBT)
+            odds = lesson.EAGERNESS * max(share - lesson.THRESHOLD, 0)
+            learnt = lesson.SCALE * np.maximum(1 - predictions(ring, right, wrong, placed, positions), 0)
+            found = ((span_distances(moved, placed, positions, method) + odds * learnt) / (1 + odds)).min(
+                axis=0
+            )
+        total = total + span.weight * found
     return total / sum(span.weight for span in spans)
 
 
@@ -55,13 +71,10 @@ def placements(ring, anywhere):
     return [np.roll(ring, -shift, axis=-1) for shift in range(ring.shape[-1] if anywhere else 1)]
 
 
-def span_distances(query, rings, positions, method, anywhere):
-    if method == "dp":
-        return dp(query, rings, positions, free=anywhere)
-    placed = np.array(placements(rings, anywhere))
+def span_distances(query, placed, positions, method):
     z, w = points_at(query, positions), points_at(placed, positions)
     if method == "procrustes":
-        return procrustes(z, w).min(axis=0)
+        return procrustes(z, w)
     terms = (
         procrustes(z, w),
         contrast(size(z) / spread(z), size(w) / spread(w)),
@@ -69,7 +82,7 @@ def span_distances(query, rings, positions, method, anywhere):
         dp(query, placed, positions, free=False),
     )
     weights = stretch.METHOD_WEIGHTS["combined"]
-    return sum(weight * term for weight, term in zip(weights, terms, strict=True)).min(axis=0)
+    return sum(weight * term for weight, term in zip(weights, terms, strict=True))
 
 
 def centred(z):
@@ -136,20 +149,35 @@ def dp(query, rings, positions, free):
     return np.min(finished, axis=0) / count
 
 
-def after_feedback(query, positions, anywhere, relevant, irrelevant):
+def laid_on(query, ring, positions, anywhere):
     target = points_at(query, positions)
+    ring = min(placements(ring, anywhere), key=lambda each: procrustes(target, points_at(each, positions)))
+    own = points_at(ring, positions)
+    turn = np.vdot(centred(own), centred(target))
+    return (ring - own.mean()) * turn / abs(turn) + target.mean()
 
-    def laid_on_query(ring):
-        ring = min(
-            placements(ring, anywhere), key=lambda each: procrustes(target, points_at(each, positions))
-        )
-        own = points_at(ring, positions)
-        turn = np.vdot(centred(own), centred(target))
-        return (ring - own.mean()) * turn / abs(turn) + target.mean()
 
-    right = np.mean([query, *map(laid_on_query, relevant)], axis=0)
+def after_feedback(query, relevant, irrelevant, repulsion):
+    right = np.mean([query, *relevant], axis=0)
     if not irrelevant:
         return right
-    wrong = np.mean([laid_on_query(ring) for ring in irrelevant], axis=0)
     share = len(irrelevant) / (len(relevant) + len(irrelevant) + feedback.PRUDENCE)
-    return right + feedback.REPULSION * share * (right - wrong)
+    return right + repulsion * share * (right - np.mean(irrelevant, axis=0))
+
+
+def predictions(query, relevant, irrelevant, rings, positions):
+    """Ridge regression in its dual form, with 1 for the query and for what is marked right."""
+    z = centred(points_at(query, positions))
+
+    def features(rings):
+        w = centred(points_at(rings, positions))
+        turned = w * ((w.conj() * z).sum(axis=-1) / np.sqrt(spread(w)) / spread(z))[..., None]
+        return np.concatenate([turned.real, turned.imag], axis=-1)
+
+    known = features(np.array([query, *relevant, *irrelevant]))
+    labels = np.array([1] * (1 + len(relevant)) + [0] * len(irrelevant))
+    mean = known.mean(axis=0)
+    gram = (known - mean) @ (known - mean).T
+    ridge = lesson.RIDGE * (gram.diagonal().mean() + lesson.LEAST_SPREAD)
+    shares = np.linalg.solve(gram + ridge * np.eye(len(gram)), labels - labels.mean())
+    return labels.mean() + (features(rings) - mean) @ (known - mean).T @ shares

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spinegui.matching import Probe, ShapeIndex, ranking, score, scoring, search
+from spinegui.matching import Probe, ShapeIndex, align, ranking, score, scoring, search
 from spinegui.records import PARTS, Span
 from tests.matching import reference
 from tests.matching.shapes import CORNERS, as_samples, bodies, everything, quadrilaterals, spur
@@ -57,7 +57,12 @@ def test_exact_equals_the_reference(index, method, span):
 
 @pytest.mark.parametrize("method", METHODS)
 @settings(max_examples=12)
-@given(st.lists(spans, min_size=1, max_size=3), st.integers(0, 19), st.integers(0, 3), st.integers(0, 3))
+@given(
+    st.lists(spans, min_size=1, max_size=3),
+    st.integers(0, 19),
+    st.integers(0, 3),
+    st.sampled_from([0, 2, 9, 40]),
+)
 def test_exact_equals_the_reference_with_filters_spans_and_feedback(index, method, spans, seed, right, wrong):
     allowed = np.random.default_rng(seed).random(len(index)) < 0.6
     marks = {"relevant": SAMPLES[:right], "irrelevant": SAMPLES[10 : 10 + wrong]}
@@ -68,7 +73,7 @@ def test_exact_equals_the_reference_with_filters_spans_and_feedback(index, metho
 @settings(max_examples=6)
 @given(st.lists(spans, min_size=1, max_size=2), st.integers(0, 19), st.integers(0, 2))
 def test_anywhere_equals_the_reference(small, method, spans, seed, marked):
-    marks = {"relevant": SAMPLES[200 : 200 + marked], "irrelevant": SAMPLES[210 : 210 + marked]}
+    marks = {"relevant": SAMPLES[200 : 200 + marked], "irrelevant": SAMPLES[210 : 210 + marked**3]}
     check(small, QUERIES[seed], spans, method, anywhere=True, top=5, **marks)
 
 
@@ -224,3 +229,33 @@ def test_feedback_draws_right_shapes_in_and_pushes_wrong_ones_away(index):
     order = np.argsort(score(index, Probe.make(QUERIES[6], [CORNER]), np.arange(3000)))
     assert rank(order[200], relevant=SAMPLES[order[200:201]]) < 50
     assert rank(order[10], irrelevant=SAMPLES[order[10:11]]) > 15
+
+
+@pytest.mark.parametrize("method", ["combined", "procrustes"])
+@pytest.mark.parametrize("anywhere", [False, True])
+@pytest.mark.parametrize("closeness", [1, 1e-3, 0], ids=["any shapes", "near copies", "copies"])
+def test_a_lesson_is_searched_exactly_and_explained(index, method, anywhere, closeness):
+    query = QUERIES[3]
+    marked = query + closeness * (SAMPLES[:20] - query)
+    probe = Probe.make(query, [CORNER, Span(3, 0.2, 2)], method, anywhere, marked[:2], marked[2:])
+    found, every = search(index, probe, 20, "exact", everything(index)), score(index, probe, np.arange(3000))
+    assert found.rows[:20].tolist() == np.argsort(every, kind="stable")[:20].tolist()
+    terms = [each.terms for each in align(probe, SAMPLES[found.rows[0]])]
+    assert all("marks" in each for each in terms)
+    assert sum(sum(each.values()) for each in terms) == pytest.approx(found.distances[0], abs=1e-6)
+
+
+def test_mostly_wrong_marks_teach_what_the_right_ones_share(index):
+    """The user wants a low anterior wall, which few of the query's neighbours have."""
+    wall = np.linalg.norm(SAMPLES[:, 16] - SAMPLES[:, 32], axis=1)
+    wanted, span = wall < np.quantile(wall, 0.03), Span.parse("anterior")
+    found = {"plain": 0, "marked": 0}
+    for query in np.flatnonzero(wanted & (wall > np.quantile(wall, 0.02))):
+        allowed = np.arange(3000) != query
+        rows = search(index, Probe.make(SAMPLES[query], [span]), 40, "exact", allowed).rows
+        seen, allowed[rows[:20]] = rows[:20], False
+        marks = {"relevant": SAMPLES[seen[wanted[seen]]], "irrelevant": SAMPLES[seen[~wanted[seen]]]}
+        probe = Probe.make(SAMPLES[query], [span], **marks)
+        found["plain"] += wanted[rows[20:]].sum()
+        found["marked"] += wanted[search(index, probe, 20, "exact", allowed).rows].sum()
+    assert found["marked"] > 3 * found["plain"] > 0
