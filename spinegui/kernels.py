@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar
+from typing import Any, TypeVar
 
 import numba
 import numpy as np
@@ -47,7 +47,7 @@ class _WritingOnce:
 
 
 class _Locating(caching.CompileResultCacheImpl):
-    _locator_classes: ClassVar = [
+    _locator_classes: list[Any] = [  # noqa: RUF012
         type(each.__name__, (_WritingOnce, each), {}) for each in caching.CacheImpl._locator_classes
     ]
 
