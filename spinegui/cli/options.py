@@ -12,7 +12,7 @@ from click.core import ParameterSource
 
 from spinegui.cli.terminal import watching
 from spinegui.errors import QueryError
-from spinegui.records import PAPER, PARTS, Method, Mode, Progress, Span
+from spinegui.records import DISCS, PAPER, PARTS, Method, Mode, Progress, Span
 
 if TYPE_CHECKING:
     from spinegui.collection import Collection
@@ -62,7 +62,7 @@ matching = _together(
         metavar="NAME|A:B[@WEIGHT]",
         multiple=True,
         callback=_parse_spans,
-        help=f"What to match: positions from 0 to 4, or one of {', '.join(PARTS)}. Repeatable.",
+        help=f"What to match: positions from 0 to 4, or one of {', '.join(PARTS | DISCS)}. Repeatable.",
     ),
     click.option(
         "--top", type=click.IntRange(min=1), default=20, show_default=True, help="How many matches."
@@ -89,6 +89,12 @@ searching = _together(
         help="indexed is the paper's pre-retrieval from a tree.",
     ),
     _flag("--paper", "The paper's settings: --mode indexed --method dp."),
+    click.option(
+        *("--in", "within"),
+        metavar="OTHER...",
+        multiple=True,
+        help="Search these collections instead. Name COLLECTION too, to search it as well.",
+    ),
     _flag("--other-subjects", "Leave out the query's own subject."),
     _flag("--one-per-subject", "Keep only each subject's best match."),
     click.option("--max-distance", type=click.FloatRange(min=0), help="Leave out matches that are further."),
@@ -110,6 +116,33 @@ result_output = _together(
 )
 
 
+class SearchingCommand(click.Command):
+    """Lets `--in` take every collection that follows it, as a shell's `*.spine` gives them."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        spelt: list[str] = []
+        for word in args:
+            another = (
+                spelt[-2:-1] == ["--in"] and not word.startswith("-") and word.lower().endswith(".spine")
+            )
+            spelt += ["--in", word] if another else [word]
+        return super().parse_args(ctx, spelt)
+
+
+def in_collection(study: Collection, settings: dict[str, Any], progress: Progress) -> dict[str, Any]:
+    """`typed_settings` with the other collections opened, and the marked shapes found in those that are searched."""
+    if "within" not in settings:
+        return settings
+    within = study.within(settings["within"], progress)
+    table = study.table_for(within, progress)
+    marked: dict[str, Any] = {
+        name: [table.key_meant(typed, within) for typed in settings[name]]
+        for name in ("relevant", "irrelevant")
+        if name in settings
+    }
+    return {**settings, **marked, "within": within}
+
+
 def typed_settings(given: dict[str, Any]) -> dict[str, Any]:
     """Those of the `searching` options that the user typed, as keywords of `Query.of`."""
     source = click.get_current_context().get_parameter_source
@@ -123,7 +156,9 @@ def typed_settings(given: dict[str, Any]) -> dict[str, Any]:
 
 def require_spans(spans: list[Span]) -> None:
     if not spans:
-        raise click.UsageError(f"Say what to match: --span A:B, or --part with one of {', '.join(PARTS)}.")
+        raise click.UsageError(
+            f"Say what to match: --span A:B, or --part with one of {', '.join(PARTS | DISCS)}."
+        )
 
 
 @contextmanager

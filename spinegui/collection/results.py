@@ -13,6 +13,7 @@ from spinegui.collection.closeness import Closeness, grade_matches
 from spinegui.collection.data_frames import pandas_frame, polars_frame, result_columns
 from spinegui.collection.keys import as_rows
 from spinegui.collection.matches import Evidence, Match
+from spinegui.errors import QueryError
 from spinegui.records import Array, Mode, Query, Value
 
 if TYPE_CHECKING:
@@ -72,6 +73,13 @@ class Result(Sequence[Match]):
     def __iter__(self) -> Iterator[Match]:
         return iter(self.matches)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """The table stays behind, since it is an open file."""
+        facts = {name: getattr(self, name) for name in ("total", "searched", "simulated")}
+        return {
+            name: value for name, value in vars(self).items() if name not in ("scorer", "allowed")
+        } | facts
+
     def __repr__(self) -> str:
         parts = " and ".join(span.part or str(span) for span in self.query.spans)
         head = f"{len(self):,} of {self.searched:,} shapes in {self.collection} like {parts} of {self.query.shape_id}"
@@ -81,6 +89,8 @@ class Result(Sequence[Match]):
     @property
     def table(self) -> ShapeTable:
         """The shapes as they were when they were searched."""
+        if "scorer" not in vars(self):
+            raise QueryError("A pickled result has only its matches. Run its query again for the rest.")
         return self.scorer.table
 
     @property
@@ -93,7 +103,7 @@ class Result(Sequence[Match]):
         """The matches' rows in `table`."""
         return as_rows([match.row for match in self])
 
-    @property
+    @cached_property
     def total(self) -> int:
         """Shapes in the searched collections."""
         members = (self.table.members[number] for number in self.table.searched(self.query.within))

@@ -1,6 +1,6 @@
 """The discs between bodies: which bodies face each other, and what lies between them.
 
-docs/geometry.md has the definitions. Landmarks are upright, and the upper body's come first.
+docs/discs.md has the definitions. Landmarks are upright, and the upper body's come first.
 """
 
 from typing import Literal

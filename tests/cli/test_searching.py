@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from spinegui.records import Query
-from tests.making import body, write_rows
+from tests.making import body, make_collection, write_rows
 
 SEARCH = "search study.spine F000_L3"
 
@@ -128,3 +128,20 @@ def test_evaluate_prints_and_writes(run, study, tmp_path):
     rows = json.loads((tmp_path / "a.json").read_text())
     assert {(row["class"], row["queries"]) for row in rows} == {("upper", 5), ("All queries", 5)}
     assert (tmp_path / "a.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_other_collections_are_searched_instead_and_saved_with_the_query(run, study, tmp_path):
+    make_collection(tmp_path / "far", films=2, seed=1, name="other.spine").close()
+    alone = rows_of(run(f"{SEARCH} --part whole --in far/other.spine --relevant F001_L1 --save far"))
+    assert [row["collection"] for row in alone] == ["other.spine"] * 8
+    assert [row["shape_id"] for row in alone if row["mark"]] == ["F001_L1"]
+    assert rows_of(run("batch study.spine far")) == alone
+    both = rows_of(run(f"{SEARCH} --in study.spine far/other.spine --part disc-above --top 99"))
+    expected = study.search("F000_L3", part="disc-above", top=99, within=[study, "far/other.spine"])
+    assert [(row["collection"], row["shape_id"]) for row in both] == [
+        (m.collection, m.shape_id) for m in expected
+    ]
+    write_rows("queries.csv", [{"shape_id": "F000_L3", "part": "disc above"}])
+    batch = rows_of(run("batch study.spine queries.csv --top 99 --in study.spine --in far/other.spine"))
+    assert [row["distance"] for row in batch] == [row["distance"] for row in both]
+    assert "no collection at" in run(f"{SEARCH} --part whole --in absent.spine", 1).stderr
