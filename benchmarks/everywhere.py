@@ -84,9 +84,7 @@ def searches(folder: Path, times: int) -> Iterator[Timing]:
     original = collection_path(SHAPES * times)
     path = shutil.copytree(original.parent, folder / "copy") / original.name
     with Collection.open(path) as study:
-        ids = study.catalogue().ids(
-            np.random.default_rng(0).choice(SHAPES * times, 100 * times, replace=False)
-        )
+        ids = study.table().ids(np.random.default_rng(0).choice(SHAPES * times, 100 * times, replace=False))
     queries = write_rows(
         folder / "queries.csv", [{"shape_id": each, "part": "anterior-superior"} for each in ids]
     )

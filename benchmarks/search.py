@@ -71,7 +71,7 @@ def peer_seconds(index: ShapeIndex, stretch: Stretch) -> float:
 
 
 def beside_dtaidistance(collection: Collection, ids: list[str], method: str, anywhere: bool) -> None:
-    index, times = collection.catalogue().index, []
+    index, times = collection.table().index, []
     for span in map(Span.parse, SPANS):
         ours = seconds(partial(collection.search, span=span, method=method, anywhere=anywhere), ids)
         probe = Probe.make(index.samples([0])[0], [span], method, anywhere)
@@ -124,7 +124,7 @@ def beside_flat_scans(index: ShapeIndex, rows: Array) -> None:
 
 
 def other_work(path: Path, collection: Collection, ids: list[str]) -> None:
-    catalogue, figures = collection.catalogue(), {}
+    table, figures = collection.table(), {}
     for name, settings in {
         "`--paper`": {"mode": "indexed", "method": "dp"},
         "Exact, `procrustes`": {"method": "procrustes"},
@@ -135,8 +135,8 @@ def other_work(path: Path, collection: Collection, ids: list[str]) -> None:
         search = partial(collection.search, part="anterior-superior", **settings)
         figures[name] = f"{1e3 * seconds(search, ids[:5]):.1f} ms"
 
-    count = 1000 if len(catalogue.index) <= LARGE else 100
-    batch = catalogue.ids(np.arange(count) * len(catalogue.index) // count)
+    count = 1000 if len(table.index) <= LARGE else 100
+    batch = table.ids(np.arange(count) * len(table.index) // count)
     started = time.perf_counter()
     for number, shape_id in enumerate(batch):
         collection.search(shape_id, span=SPANS[number % len(SPANS)])
@@ -148,7 +148,7 @@ def other_work(path: Path, collection: Collection, ids: list[str]) -> None:
         f"{time.perf_counter() - started:.1f} s, {memory / 1e9:.2f} GB"
     )
 
-    samples = catalogue.index.samples(np.arange(len(catalogue.index)))
+    samples = table.index.samples(np.arange(len(table.index)))
     reports = [time.perf_counter()]
     ShapeIndex.build(samples, lambda *_: reports.append(time.perf_counter()))
     waits = np.diff([*reports, time.perf_counter()])
@@ -163,13 +163,13 @@ def main() -> None:
     for size in sizes:
         path = collection_path(size)
         with Collection.open(path) as collection:
-            catalogue = collection.catalogue()
-            rows = np.random.default_rng(0).choice(len(catalogue.index), 3 * QUERIES, replace=False)
-            ids = catalogue.ids(rows[:QUERIES])
+            table = collection.table()
+            rows = np.random.default_rng(0).choice(len(table.index), 3 * QUERIES, replace=False)
+            ids = table.ids(rows[:QUERIES])
             beside_dtaidistance(collection, ids, "combined", anywhere=False)
             if size <= LARGE:
                 beside_dtaidistance(collection, ids, "dp", anywhere=True)
-            beside_flat_scans(catalogue.index, rows)
+            beside_flat_scans(table.index, rows)
             other_work(path, collection, ids)
 
 

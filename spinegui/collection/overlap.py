@@ -45,7 +45,7 @@ def same_subjects(table: ShapeTable) -> Array:
 
 def same_body(table: ShapeTable, row: int) -> list[int]:
     """The rows of other collections that lie at this row's place on the same image."""
-    if len(table.members) == 1 or (images := table.coded(IMAGE_COLUMN)).missing[row]:
+    if (images := table.coded(IMAGE_COLUMN)).missing[row]:
         return []
     elsewhere = table.present & (table.member_numbers != table.member_numbers[row])
     rows = np.flatnonzero(elsewhere & (images.codes == images.codes[row])).tolist()

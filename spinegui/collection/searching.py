@@ -50,7 +50,9 @@ def run_query(table: ShapeTable, query: Query) -> Result:
 def _allowed(table: ShapeTable, query: Query, own: int | None, subset: Array) -> Array:
     rows = [row for row in map(table.row, (*query.irrelevant, *query.skip)) if row is not None]
     if own is not None:
-        rows += [own, *table.remember(("same body", own), lambda: same_body(table, own))]
+        rows.append(own)
+    if own is not None and table.members[1:]:
+        rows += table.remember(("same body", own), lambda: same_body(table, own))
     if query.other_subjects and own is not None:
         allowed = subset & (table.subjects != table.subjects[own])
     else:

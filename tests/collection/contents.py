@@ -27,7 +27,7 @@ def ranking(collection, shape_id, **settings):
 def searchable(collection):
     """The ranking of all shapes from the first, and every column of every shape."""
     shape_ids = [shape.id for shape in collection.shapes()]
-    columns = {name: collection.values(name, shape_ids) for name in collection.catalogue().names}
+    columns = {name: collection.values(name, shape_ids) for name in collection.table().names}
     return ranking(collection, shape_ids[0]) if shape_ids else [], columns
 
 

@@ -35,7 +35,7 @@ def add_films(study, prefix, count):
 def build_index(study):
     shutil.rmtree(index_folder(study.path), ignore_errors=True)
     with Collection.open(study.path) as fresh:
-        fresh.catalogue()
+        fresh.table()
 
 
 STEPS = [

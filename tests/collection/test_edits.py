@@ -51,12 +51,12 @@ def test_a_long_run_of_edits_is_undone_and_redone_in_order(study, tmp_path):
     for edit in [*EDITS.values(), *others]:
         edit(study)
         states.append(contents(study))
-        study.catalogue()
+        study.table()
     assert searchable(study) == rebuilt(study, tmp_path / "copy")
     for move, order in ((study.history.undo, states[-2::-1]), (study.history.redo, states[1:])):
         for state in order:
             assert move() and contents(study) == state
-            assert study.catalogue().count == len(state["shapes"])
+            assert study.table().count == len(state["shapes"])
         assert searchable(study) == rebuilt(study, tmp_path / "copy")
         assert move() is None
 

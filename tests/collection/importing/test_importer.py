@@ -188,7 +188,7 @@ def test_an_export_imports_again_unchanged(study, empty, tmp_path):
     study.edit.set_level("F003_L1", "T12")
     study.grades.set(["F000_L1"], "superior", "AB", type="claw")
     table = tmp_path / "export.csv"
-    write_outline_table(table, study.shapes(), study.catalogue().attribute_names)
+    write_outline_table(table, study.shapes(), study.table().attribute_names)
     assert not empty.import_sources(table).notes
     matches, columns = searchable(study)
     del columns["superior_type@AB"]  # Who said what travels in a table of grades.

@@ -79,7 +79,7 @@ def test_an_attribute_keeps_its_first_spelling(study, tmp_path):
         write_outlines(tmp_path / "n.csv", [{"shape_id": "n", "Age": 99, "outline": body()}]), facing="right"
     )
     study.grades.set(["F004_L1"], "", "AB", AGE=98)
-    assert study.catalogue().attribute_names == ["age", "sex", "age@AB"]
+    assert study.table().attribute_names == ["age", "sex", "age@AB"]
     assert set(ids(study.search("F000_L1", part="whole", where="age>90"))) == {"n", "F004_L1"}
 
 
