@@ -46,6 +46,9 @@ class Tables:
                 self._others[path] = type(first).open(path, read_only=True, progress=progress)
             return self._others.get(path, first)
 
+    def has_opened(self, other: Collection) -> bool:
+        return self._others.get(other.path) is other
+
     def close(self) -> None:
         self._tables = []
         while self._others:

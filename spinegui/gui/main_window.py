@@ -15,6 +15,7 @@ from spinegui.gui.commands.files import Files
 from spinegui.gui.commands.going import Going
 from spinegui.gui.commands.grading import GradingCommands
 from spinegui.gui.commands.reviewing import Reviewing
+from spinegui.gui.commands.scope import Scope
 from spinegui.gui.commands.searching import Searching
 from spinegui.gui.commands.sharing import Sharing
 from spinegui.gui.commands.studies import Studies
@@ -63,6 +64,7 @@ class MainWindow(QMainWindow):
             Viewing(actions, dialogs, home, workspace, film, results),
             Editing(actions, dialogs, lanes, workspace, film),
             Reviewing(actions, workspace, review, films, film, going),
+            Scope(actions, dialogs, home, workspace, search),
             Searching(actions, dialogs, lanes, workspace, search, results),
             GradingCommands(actions, dialogs, home, workspace, search, grading, results, going),
             Exporting(actions, dialogs, home, lanes, workspace, search, grading),

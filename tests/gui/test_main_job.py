@@ -186,7 +186,7 @@ def test_copying(app):
     rows = list(csv.DictReader(QApplication.clipboard().text().splitlines(), delimiter="\t"))
     assert [row["shape_id"] for row in rows] == app.matches
     app.command("copy_methods")
-    assert "F000_L2" in QApplication.clipboard().text()
+    assert "F000 L2" in QApplication.clipboard().text()
 
 
 def test_the_window_catches_up_with_another_program(app, study):

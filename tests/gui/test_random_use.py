@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QApplication
 from spinegui import Collection
 from spinegui.demo import write_demo
 from spinegui.errors import QueryError
-from spinegui.gui.state.page import without_deleted
+from spinegui.records import no_progress
 from tests.gui.random_user import RandomUser
 
 ACTIONS, CHECK_EVERY = 2000, 25
@@ -27,13 +27,13 @@ def check_film(app):
     shown, workspace = app.workspace.shown, app.workspace
     assert app.view.film is shown
     if shown and shown.collection is not None:
-        assert shown.collection in workspace.writable
+        assert workspace.is_open(shown.collection)
         assert shown.film == shown.collection.film(shown.film.id)
         for body, shape in zip(shown.bodies, shown.collection.shapes_on(shown.film.id), strict=True):
             assert_same_shape(body.shape, shape)
     text = app.films.find_box.text()
     listed = [film for collection in workspace.writable[::-1] for film in collection.films(text)]
-    assert app.films.entries == listed
+    assert sorted(app.films.entries) == sorted(listed)
 
 
 def assert_same_shape(shown, stored):
@@ -52,7 +52,9 @@ def check_grid(app):
     if origin.body.collection is not None:
         assert_same_shape(origin.body.shape, origin.body.collection.shape(origin.body.id))
     with Collection.open(app.workspace.collection.path) as fresh:
-        query = origin.complete(without_deleted(search.query, fresh.catalogue()), app.workspace.collection)
+        table = app.workspace.members.table(no_progress, origin.body.collection)
+        asked = origin.complete(search.query, table)
+        query = table.portable(asked)
         if search.trouble:
             with pytest.raises(QueryError):
                 fresh.run(query)
@@ -67,9 +69,9 @@ def check_grid(app):
                 [m.distance for m in expected], abs=1e-6
             )
             assert [tile.body.id for tile in tiles] == [match.shape_id for match in expected]
-        assert search.page.result.query == query
+        assert search.page.result.query == asked
         for tile in tiles:
-            assert_same_shape(tile.body.shape, fresh.shape(tile.body.id))
+            assert_same_shape(tile.body.shape, expected.table.shapes(expected.table.rows([tile.key]))[0])
     return bool(tiles)
 
 

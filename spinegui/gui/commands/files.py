@@ -28,7 +28,7 @@ from spinegui.gui.widgets import caption
 from spinegui.records import Progress
 
 _Opened = tuple[Collection, bool, State, LastWork]
-_COLLECTIONS = "Collections (*.spine)"
+COLLECTIONS = "Collections (*.spine)"
 
 
 class Files:
@@ -53,7 +53,7 @@ class Files:
             actions, dialogs, home, lanes, workspace, search, film, going, self.with_own_collection
         )
         bind = actions.bind
-        kinds = ("Collections, X-rays and outlines (*)", _COLLECTIONS)
+        kinds = ("Collections, X-rays and outlines (*)", COLLECTIONS)
         bind("open", lambda: dialogs.chooser.files("Open", kinds, self.open_paths))
         bind("new", self.new_collection)
         bind("demo", self.open_demo)
@@ -126,7 +126,7 @@ class Files:
         existing = partial(
             self._dialogs.chooser.file,
             "Open a collection",
-            [_COLLECTIONS],
+            [COLLECTIONS],
             partial(self.open_collection, then=then),
         )
         choices = [("New collection…", partial(self.new_collection, then)), ("Open one…", existing)]
@@ -151,7 +151,7 @@ class Files:
         def work(progress: Progress) -> _Opened:
             collection = make(progress)
             try:
-                collection.catalogue(progress)
+                collection.table(progress=progress)
                 return collection, collection.is_demo, collection.state, read_work(noted, collection)
             except BaseException:
                 collection.close()

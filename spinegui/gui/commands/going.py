@@ -14,8 +14,9 @@ from spinegui.gui.film_list import FilmList
 from spinegui.gui.lanes import Then
 from spinegui.gui.results.panel import ResultsPanel
 from spinegui.gui.state.open_film import Body, OpenFilm, unstored_body
-from spinegui.gui.state.page import Origin, Tile
+from spinegui.gui.state.page import Origin
 from spinegui.gui.state.search import Search
+from spinegui.gui.state.tiles import Tile
 from spinegui.gui.state.workspace import Workspace
 from spinegui.records import Query, Span
 

@@ -15,7 +15,7 @@ from spinegui.gui.results.panel import ResultsPanel
 from spinegui.gui.state.page import Origin
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.workspace import Workspace
-from spinegui.records import PAPER, PARTS, Method, Mode, Query, Span
+from spinegui.records import DISCS, PAPER, PARTS, Method, Mode, Query, Span
 
 _DEFAULT = {"mode": "exact", "method": "combined"}
 
@@ -33,7 +33,7 @@ class Searching:
         self._dialogs, self._lanes, self._workspace = dialogs, lanes, workspace
         self._search, self._results = search, results
         bind = actions.bind
-        for name in PARTS:
+        for name in PARTS | DISCS:
             spans = (Span.parse(name),)
             bind(f"part_{name}", partial(self._use_spans, spans), checked=partial(self._has, spans=spans))
         for setting, choices in (("mode", get_args(Mode)), ("method", get_args(Method))):
@@ -173,7 +173,7 @@ class Searching:
 
     def _selected(self) -> list[str]:
         results = self._results
-        return [] if results.blind else [tile.body.id for tile in results.active_grid.selected if tile.match]
+        return [] if results.blind else [tile.key for tile in results.active_grid.selected if tile.match]
 
     def _mark(self, right: bool) -> None:
         self._search.mark(self._selected(), right)

@@ -122,10 +122,10 @@ class Studies:
 def _read_saved(collection: Collection, name: str) -> tuple[SavedQuery, Origin]:
     """A sketch whose own shape is not in the collection is shown by itself."""
     saved = collection.queries.get(name)
-    query = saved.query
-    if query.sketch is None:
-        return saved, Origin(Body.of(collection.shape(query.shape_id), collection))
-    bent = sketched_contour(query.sketch)
-    for shape in collection.shapes([query.shape_id]):
-        return saved, Origin(Body.of(shape, collection), bent)
-    return saved, Origin(unstored_body(query.shape_id, bent))
+    query, table = saved.query, collection.table_for(saved.query.within)
+    bent = sketched_contour(query.sketch) if query.sketch else None
+    if (row := table.row(query.shape_id)) is not None and (shape := table.shapes([row])[0]):
+        return saved, Origin(Body.of(shape, table.collection_at(row)), bent)
+    if not (bent and query.sketch):
+        raise QueryError(f"{query.shape_id}, which this query searches from, has been deleted.")
+    return saved, Origin(unstored_body(query.shape_id, bent), neighbour=query.sketch.neighbour)

@@ -122,8 +122,11 @@ MENUS = (
         C("skip_film", "Skip this film", "PgDown", short="Skip"),
     )),
     Menu("&Search", (
-        Menu("Part", tuple(
-            C(f"part_{name}", name.capitalize(), f"Ctrl+{n}") for n, name in enumerate(PARTS, 1)
+        Menu("Part", (
+            *(C(f"part_{name}", name.capitalize(), f"Ctrl+{n}") for n, name in enumerate(PARTS, 1)),
+            None,
+            C("part_disc-below", "Disc below", "Ctrl+Shift+Down"),
+            C("part_disc-above", "Disc above", "Ctrl+Shift+Up"),
         ), "vector-curve"),
         C("spans", "Type spans and weights…", "Ctrl+9"),
         Menu("Filter", (
@@ -147,6 +150,7 @@ MENUS = (
             C("anywhere", "Match anywhere on the outline", "Shift+W"),
             C("pre_indexing", "Compare with pre-indexing", "Shift+P"),
         ), "tune-variant"),
+        Menu("Collections", (C("search_another", "Another collection…", "Ctrl+Shift+K"),), "database-search-outline"),
         C("more", "More matches", "Ctrl+Shift+N", "plus", "More"),
         None,
         C("mark_right", "Mark as right", "Y", "check"),
@@ -195,9 +199,11 @@ MENUS = (
 
 MOUSE = (
     ("Drag along an outline", "Search by that span"),
+    ("Drag across a disc", "Search by that disc"),
     ("Shift and drag", "Add another span"),
     ("Click inside a body", "Search by the same part of it"),
-    ("Drag away from any outline", "Window and level"),
+    ("Drag outside the spine", "Window and level"),
+    ("Rest on a body", "Its measurements, attributes and grades"),
     ("Wheel, or right drag", "Zoom"),
     ("Middle drag, or Space and drag", "Pan"),
     ("Click a match", "Compare it with the query"),

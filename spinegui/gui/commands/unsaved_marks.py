@@ -7,8 +7,10 @@ from PySide6.QtWidgets import QWidget
 from spinegui.collection import Collection
 from spinegui.collection.edits import free_id
 from spinegui.gui.dialogs.prompts import ask
+from spinegui.gui.state.members import Members
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.workspace import Workspace
+from spinegui.records import no_progress
 
 
 def when_marks_are_safe(
@@ -21,7 +23,10 @@ def when_marks_are_safe(
     def save(collection: Collection) -> None:
         for held in unsaved:
             name = free_id(f"Marks on {held.title}", collection.queries.names().__contains__)
-            collection.queries.save(name, held.origin.complete(held.query, collection), held.marks)
+            table = Members(collection, held.query.within, None).table(
+                no_progress, held.origin.body.collection
+            )
+            collection.queries.save(name, table.portable(held.origin.complete(held.query, table)), held.marks)
 
     def saved(_: None) -> None:
         for held in unsaved:

@@ -28,4 +28,4 @@ class Dialogs:
 
     def with_names(self, collection: Collection, then: Callable[[list[str]], object]) -> None:
         """Call `then` with the names of the collection's attributes and measurements."""
-        self.run("Reading attributes", lambda progress: collection.catalogue(progress).names, then)
+        self.run("Reading attributes", lambda progress: collection.table(progress=progress).names, then)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from spinegui.gui import drawing, theme
@@ -18,7 +18,7 @@ from spinegui.gui.state.open_film import Body, OpenFilm
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.workspace import Workspace
 from spinegui.imaging.display import Window, enhance, pyramid
-from spinegui.records import Array, Film
+from spinegui.records import Array, Film, Span
 
 
 @dataclass(frozen=True)
@@ -183,15 +183,23 @@ class FilmView(QWidget):
         if query and query not in film.bodies:
             drawing.ring(painter, camera.from_upright(query.contour.ring), theme.SPAN, 1.2, dashed=True)
         if query:
-            overlay.paint_spans(
-                painter, camera, query.contour, self.search.query.spans, theme.SPAN, handles=True
-            )
+            self._paint_spans(painter, film, query, self.search.query.spans, theme.SPAN)
         if chosen and page and not chosen.same_as(query):
             for tile in page.tiles[1:]:
                 if chosen.same_as(tile.body):
-                    overlay.paint_spans(
-                        painter, camera, chosen.contour, tile.spans, theme.MATCH, handles=False
-                    )
+                    self._paint_spans(painter, film, chosen, tile.spans, theme.MATCH)
         labels.paint_reasons(painter, camera, film.bodies)
         if self.look.landmarks:
             labels.paint_landmarks(painter, camera, film.bodies)
+
+    def _paint_spans(
+        self, painter: QPainter, film: OpenFilm, body: Body, spans: tuple[Span, ...], colour: QColor
+    ) -> None:
+        disc = spans[0].disc
+        overlay.paint_spans(
+            painter, self.camera, body.contour, spans, colour, handles=colour is theme.SPAN and not disc
+        )
+        if disc and (other := film.across(body, disc)):
+            overlay.paint_spans(
+                painter, self.camera, other.contour, [spans[0].opposite], colour, handles=False
+            )

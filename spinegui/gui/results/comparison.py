@@ -27,10 +27,7 @@ class Comparison(QWidget):
 
     def terms(self) -> dict[str, float]:
         """They add up to the match's distance."""
-        terms: dict[str, float] = {}
-        for alignment in self.tile.match.alignments if self.tile and self.tile.match else ():
-            terms |= {name: terms.get(name, 0) + value for name, value in alignment.terms.items()}
-        return terms
+        return self.tile.match.terms if self.tile and self.tile.match else {}
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if (page := self.page) is None:

@@ -14,8 +14,8 @@ def facts_of(body: Body, progress: Progress) -> list[list[Fact]]:
     shape, collection = body.shape, body.collection
     if collection is None:
         return []
-    names = collection.catalogue(progress).measurement_names
-    values = {name: collection.values(name, [shape.id])[0] for name in names}
+    table = collection.table(progress=progress)
+    values = {name: table.values(name, table.rows([shape.id]))[0] for name in table.measurement_names}
     grades: dict[str, list[str]] = {}
     for grade in collection.grades.of([shape.id]):
         if grade.value is not None:

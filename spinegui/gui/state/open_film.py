@@ -1,7 +1,7 @@
 """A film as the window holds it: its picture ready to draw, and its outlines cleaned."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,9 +10,10 @@ from spinegui.collection import Collection
 from spinegui.collection.upright import contour_of, to_pixels
 from spinegui.errors import InputError
 from spinegui.geometry.contour import Contour
+from spinegui.geometry.discs import find_discs
 from spinegui.imaging.display import pyramid
 from spinegui.imaging.reading import Radiograph
-from spinegui.records import Array, Film, Shape
+from spinegui.records import LEVELS, Array, Disc, Film, Shape
 from spinegui.reports.thumbnails import framed
 
 
@@ -61,9 +62,16 @@ class OpenFilm:
     picture: Picture | None = None
     trouble: str = ""
     """Why a film that has an image is shown without it."""
+    discs: tuple[tuple[Body, Body], ...] = ()
+    """The upper and the lower body of each."""
 
     def body(self, shape_id: str | None) -> Body | None:
         return next((body for body in self.bodies if body.id == shape_id), None)
+
+    def across(self, body: Body, disc: Disc) -> Body | None:
+        """The body on the other side of one of a body's discs."""
+        pairs = self.discs if disc == "below" else (pair[::-1] for pair in self.discs)
+        return next((other for one, other in pairs if one.id == body.id), None)
 
     def named(self, text: str) -> Body | None:
         """The one body that a text of the find box means: by its present level before its id."""
@@ -113,6 +121,7 @@ def load_film(collection: Collection, film_id: str, *at_hand: OpenFilm | None) -
     """The picture of a film `at_hand` is used if it is this film's."""
     film = collection.film(film_id)
     bodies = tuple(Body.of(shape, collection) for shape in collection.shapes_on(film_id))
+    opened = OpenFilm(collection, film, bodies, discs=_discs(bodies))
     for each in at_hand:
         if (
             each
@@ -120,14 +129,22 @@ def load_film(collection: Collection, film_id: str, *at_hand: OpenFilm | None) -
             and each.is_film(collection, film_id)
             and _picture_key(each.film) == _picture_key(film)
         ):
-            return OpenFilm(collection, film, bodies, each.picture)
+            return replace(opened, picture=each.picture)
     try:
         radiograph = collection.images.read(film_id)
     except InputError as error:
-        return OpenFilm(collection, film, bodies, trouble=str(error))
-    return OpenFilm(
-        collection, film, bodies, Picture(radiograph, pyramid(radiograph.pixels)) if radiograph else None
-    )
+        return replace(opened, trouble=str(error))
+    return replace(opened, picture=Picture(radiograph, pyramid(radiograph.pixels)) if radiograph else None)
+
+
+def _discs(bodies: tuple[Body, ...]) -> tuple[tuple[Body, Body], ...]:
+    """Doubtful bodies count here, so that a drag across their disc is told why it cannot be searched."""
+    if len(bodies) < 2:
+        return ()
+    levels = [LEVELS.index(level) if (level := body.shape.level) in LEVELS else np.nan for body in bodies]
+    landmarks = np.array([body.contour.landmarks for body in bodies])
+    pairs = find_discs(landmarks, np.zeros(len(bodies), np.int64), np.array(levels, float))
+    return tuple((bodies[upper], bodies[lower]) for upper, lower in zip(*pairs, strict=True))
 
 
 def _spaced(text: str) -> str:

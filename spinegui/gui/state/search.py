@@ -11,7 +11,8 @@ from spinegui.geometry.span_names import same_part
 from spinegui.gui.lanes import Lanes
 from spinegui.gui.state.marks import Marks, MarkSet
 from spinegui.gui.state.open_film import Body
-from spinegui.gui.state.page import Extras, Origin, Page, PageMaker, without_deleted
+from spinegui.gui.state.page import Origin, Page, make_page
+from spinegui.gui.state.tiles import Extras
 from spinegui.gui.state.workspace import Workspace
 from spinegui.records import MAX_TOP, Query
 
@@ -30,7 +31,7 @@ class Search(QObject):
 
     def __init__(self, workspace: Workspace, lanes: Lanes) -> None:
         super().__init__(lanes)
-        self._workspace, self._lanes, self._maker = workspace, lanes, PageMaker()
+        self._workspace, self._lanes = workspace, lanes
         self.origin: Origin | None = None
         self.query = Query.of("", part="anterior-superior")
         """The spans and settings. Its shape is `origin`'s."""
@@ -67,11 +68,8 @@ class Search(QObject):
 
     def complete_query(self) -> Query:
         """The query as any other program would put it."""
-        collection = self._workspace.collection
-        assert self.origin and self.page and collection is not None
-        return self.origin.complete(
-            without_deleted(self.query, self.page.result.scorer.catalogue), collection
-        )
+        assert self.page is not None
+        return self.page.portable
 
     def ask(self, origin: Origin | None = None, dragging: bool = False, **changes: Any) -> None:
         """Search from `origin` (by default the same one) with these changes to the query."""
@@ -127,9 +125,14 @@ class Search(QObject):
         if held and held.marks == marks:
             held.kept = True
 
+    def forget_marks(self, **changes: Any) -> None:
+        """And search again, with these changes."""
+        self._marks = Marks()
+        self.ask(**_UNREFINED, **changes)
+
     def refine(self, unseen: bool = False) -> None:
         """Search again in the light of the marks; with `unseen`, among the shapes that have not been shown."""
-        shown = [match.shape_id for match in self.page.result] if self.page else []
+        shown = [match.key for match in self.page.result] if self.page else []
         self.ask(
             relevant=tuple(i for i, right in self.marks.items() if right),
             irrelevant=tuple(i for i, right in self.marks.items() if not right),
@@ -144,14 +147,15 @@ class Search(QObject):
             self.ask(Origin(self.origin.body))
 
     def run(self, dragging: bool = False) -> None:
-        collection, origin, query, extras = self._workspace.collection, self.origin, self.query, self.extras
+        self._workspace.search_within(self.query.within)
+        members, origin, query, extras = self._workspace.members, self.origin, self.query, self.extras
         lane = self._lanes["search"]
         if not dragging:
             before, self._settled = self._settled, (origin, query)
             if before[0] and origin and not self.is_of(*before):
                 self.moved_on.emit(*before)
         self.asked.emit()
-        if collection is None or origin is None:
+        if members is None or origin is None:
             lane.drop()
             self._show(None)
             return
@@ -168,9 +172,7 @@ class Search(QObject):
             self._show(None, str(error))
 
         lane.replace(
-            lambda: self._maker.make(
-                collection, origin, query, extras, dragging, preview, self._lanes.until_closed
-            ),
+            lambda: make_page(members, origin, query, extras, dragging, preview, self._lanes.until_closed),
             answered,
             failed,
             interim=dragging,
@@ -182,9 +184,9 @@ class Search(QObject):
 
     def _start_afresh(self) -> None:
         """Filters and marks name things of the collection that was open before."""
-        self._marks, self._settled, self._exact_seconds = Marks(), (None, self.query), 0.0
+        self._settled, self._exact_seconds = (None, self.query), 0.0
         self.extras = replace(self.extras, attribute=None)
         if self.origin and not self._workspace.is_open(self.origin.body.collection):
             self.origin = None
         self._show(None)
-        self.ask(where=(), max_distance=None, **_UNREFINED)
+        self.forget_marks(where=(), within=(), max_distance=None)

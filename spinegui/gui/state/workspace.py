@@ -11,6 +11,7 @@ from spinegui.collection import Collection
 from spinegui.collection.store import State
 from spinegui.errors import CollectionError, QueryError, SpineError
 from spinegui.gui.lanes import Lanes
+from spinegui.gui.state.members import Members
 from spinegui.gui.state.open_film import Body, OpenFilm, load_film
 from spinegui.gui.state.steps import Move, Steps
 
@@ -25,6 +26,8 @@ class Workspace(QObject):
     """The content of the collection or of the loose films, by this window or another program."""
     film_changed = Signal()
     """The film on show, anything on it, or the chosen shape."""
+    members_changed = Signal()
+    """Other collections are searched."""
     steps_changed = Signal()
     said = Signal(str)
 
@@ -35,6 +38,7 @@ class Workspace(QObject):
         self.is_demo = False
         self.loose: Collection | None = None
         """Films that have been opened without being added to the collection."""
+        self._within: tuple[str, ...] = ()
         self.shown: OpenFilm | None = None
         self.chosen_id: str | None = None
         self.warning = ""
@@ -47,6 +51,15 @@ class Workspace(QObject):
         self._was_saving = False
         self._watch = QTimer(self, interval=_WATCH_MILLISECONDS)
         self._watch.timeout.connect(self.look_for_changes)
+
+    @property
+    def members(self) -> Members | None:
+        return None if self.collection is None else Members(self.collection, self._within, self.loose)
+
+    def search_within(self, within: tuple[str, ...]) -> None:
+        if within != self._within:
+            self._within = within
+            self.members_changed.emit()
 
     @property
     def required(self) -> Collection:
@@ -86,11 +99,13 @@ class Workspace(QObject):
         return [collection for collection in (self.collection, self.loose) if collection is not None]
 
     def is_open(self, collection: Collection | None) -> bool:
-        return collection is None or collection is self.collection or collection is self.loose
+        if collection is None or collection in self.writable:
+            return True
+        return self.collection is not None and self.collection.tables.has_opened(collection)
 
     def use(self, collection: Collection, is_demo: bool, state: State) -> None:
         old, self.collection, self.is_demo, self._state = self.collection, collection, is_demo, state
-        self._ahead = None
+        self._ahead, self._within = None, ()
         if old is not None:
             self._lanes["edit"].queue(partial(self._let_go, old), lambda _: self.steps_changed.emit())
         self.present(self.shown if self.on_loose_film else None)

@@ -12,8 +12,12 @@ from spinegui.gui.film import overlay
 from spinegui.gui.film.view import FilmView
 from spinegui.gui.state.open_film import Body
 from spinegui.gui.state.page import Origin
+from spinegui.gui.tools.disc_drag import SIDES, DiscDrag, above_gap, disc_crossed, disc_spans
 from spinegui.gui.tools.tool import Gesture, Pointer, Tool
 from spinegui.records import MIN_SPAN, Span
+
+_ACROSS = 0.4
+"""How far along its first outline a drag across a disc may stray."""
 
 
 def span_from(fixed: float, travel: float, weight: float = 1.0) -> Span:
@@ -42,8 +46,17 @@ class SpanDrag(Gesture):
     """One end of a span follows the pointer round the outline, past position 0 too."""
 
     def __init__(
-        self, view: FilmView, body: Body, spans: tuple[Span, ...], slot: int, fixed: float, travel: float
+        self,
+        view: FilmView,
+        body: Body,
+        spans: tuple[Span, ...],
+        slot: int,
+        fixed: float,
+        travel: float,
+        start: Pointer | None = None,
     ):
+        """With a `start`, it may turn out to be a drag across a disc."""
+        self._start = None if start is None else view.camera.to_upright(start.at)
         self._view, self._body, self._spans, self._slot = view, body, spans, slot
         self._fixed, self._travel = fixed, travel
         self._origin, self._before = origin_for(view, body), (view.search.origin, view.search.query)
@@ -51,11 +64,17 @@ class SpanDrag(Gesture):
         view.workspace.choose(body.id)
 
     def move(self, pointer: Pointer) -> None:
-        position, _ = self._body.contour.nearest(self._view.camera.to_upright(pointer.at))
+        film, point = self._view.film, self._view.camera.to_upright(pointer.at)
+        position, _ = self._body.contour.nearest(point)
         self._travel += (position - self._fixed - self._travel + 2) % 4 - 2
         slot, spans = self._slot, self._spans
         span = span_from(self._fixed, self._travel, spans[slot].weight if slot < len(spans) else 1.0)
-        if (spans := (*spans[:slot], span, *spans[slot + 1 :])) != self._asked:
+        spans = (*spans[:slot], span, *spans[slot + 1 :])
+        # Down the anterior wall and on past its end is a long span, not a disc.
+        if film and self._start is not None and abs(self._travel) < _ACROSS:
+            disc = disc_crossed(film, self._body, self._start, point)
+            spans = disc_spans(disc) if disc else spans
+        if spans != self._asked:
             self._asked = spans
             self._view.search.ask(self._origin, dragging=True, spans=spans)
 
@@ -67,7 +86,7 @@ class SpanDrag(Gesture):
 
 
 class SpanTool(Tool):
-    hint = "Drag along an outline, or click a start and an end. Shift adds a span. A click inside takes the same part."
+    hint = "Drag along an outline or across a disc. Shift adds a span. A click inside a body takes the same part of it."
     shows_facts = True
 
     def __init__(self, view: FilmView) -> None:
@@ -92,7 +111,12 @@ class SpanTool(Tool):
             return SpanDrag(self.view, query, spans, handle // 2, fixed, travel)
         if hit := self.outline_at(start):
             kept = self._kept(hit[0], start)
-            return SpanDrag(self.view, hit[0], kept, len(kept), hit[1], 0.0)
+            return SpanDrag(self.view, hit[0], kept, len(kept), hit[1], 0.0, None if kept else start)
+        if (film := self.view.film) and self.bodies():
+            if (body := self.body_at(start)) and any(film.across(body, disc) for disc in SIDES):
+                return DiscDrag(self.view, film, origin_for(self.view, body), start, None)
+            if body := above_gap(film, self.view.camera.to_upright(start.at)):
+                return DiscDrag(self.view, film, Origin(body), start, "below")
         return None
 
     def click(self, pointer: Pointer) -> None:
@@ -128,11 +152,11 @@ class SpanTool(Tool):
 
     def _kept(self, body: Body, pointer: Pointer) -> tuple[Span, ...]:
         """The spans that a new one on this body is added to."""
-        query = self.view.query_body()
-        return self.view.search.query.spans if pointer.shift and query and query.id == body.id else ()
+        query, asked = self.view.query_body(), self.view.search.query
+        return asked.spans if pointer.shift and query and query.id == body.id and not asked.disc else ()
 
     def _handle_at(self, pointer: Pointer) -> int | None:
-        if not (self.bodies() and (query := self.view.query_body())):
+        if self.view.search.query.disc or not (self.bodies() and (query := self.view.query_body())):
             return None
         ends = [end for span in self.view.search.query.spans for end in (span.start, span.end)]
         return pointer.nearest(self.view.camera.from_upright(query.contour.points_at(ends)))

@@ -1,0 +1,85 @@
+"""Rows of a table of shapes, as the thumbnails show them. Made on worker threads; nothing here knows Qt."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from spinegui.collection import Match, ShapeTable
+from spinegui.collection.grading import Grade
+from spinegui.collection.keys import Rows, as_rows
+from spinegui.gui.state.open_film import Body
+from spinegui.records import Disc, Span, Value
+
+_KEPT_BODIES = 4000
+
+
+@dataclass(frozen=True)
+class Extras:
+    """What is wanted beside the matches."""
+
+    attribute: str | None = None
+    pre_indexing: bool = False
+    grades: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Tile:
+    body: Body
+    spans: tuple[Span, ...]
+    key: str = ""
+    """Its shape's key in the table. The query's is empty, so that it is never taken for a match."""
+    row: int | None = None
+    """None for a sketch of no stored shape."""
+    match: Match | None = None
+    partner: Body | None = None
+    """For a disc, the body on its other side."""
+    value: Value | None = None
+    grades: Sequence[Grade] = ()
+
+    @property
+    def is_query(self) -> bool:
+        return not self.key
+
+    @property
+    def disc(self) -> Disc | None:
+        return self.spans[0].disc if self.partner else None
+
+
+def tiles_at(table: ShapeTable, rows: Rows, spans: tuple[Span, ...], extras: Extras) -> list[Tile | None]:
+    """None for a shape that has been deleted since the table was made."""
+    own = as_rows(rows).tolist()
+    across = table.neighbours(disc)[own].tolist() if (disc := spans[0].disc) else [-1] * len(own)
+    bodies = _bodies_at(table, [*own, *(row for row in across if row >= 0)])
+    name = extras.attribute
+    values = table.values(name, own) if name and name in (*table.names, "unusual") else [None] * len(own)
+    grades = _grades_of([body for row in own if (body := bodies[row])] if extras.grades else [])
+    return [
+        Tile(body, spans, key, row, None, bodies.get(other), value, grades.get(body, ()))
+        if (body := bodies[row])
+        else None
+        for row, other, key, value in zip(own, across, table.keys(own), values, strict=True)
+    ]
+
+
+def _bodies_at(table: ShapeTable, rows: list[int]) -> dict[int, Body | None]:
+    """They are kept with the table, since a drag meets the same ones again and again."""
+    kept: dict[int, Body | None] = table.remember("bodies", dict)
+    found = {row: body for row in rows if (body := kept.get(row))}
+    unread = [row for row in rows if row not in found]
+    fresh = {
+        row: Body.of(shape, table.collection_at(row)) if shape else None
+        for row, shape in zip(unread, table.shapes(unread), strict=True)
+    }
+    if len(kept) > _KEPT_BODIES + len(rows):
+        kept.clear()
+    kept |= fresh
+    return fresh | found
+
+
+def _grades_of(bodies: Sequence[Body]) -> dict[Body, list[Grade]]:
+    grades: dict[Body, list[Grade]] = {}
+    for collection in {body.collection for body in bodies}:
+        own = {body.id: body for body in bodies if body.collection is collection}
+        for grade in collection.grades.of(list(own)) if collection is not None else ():
+            if grade.value is not None:
+                grades.setdefault(own[grade.shape], []).append(grade)
+    return grades
