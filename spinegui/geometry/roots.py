@@ -33,6 +33,8 @@ _BENDS, _RISES, _BASES = np.radians([12, 20]), (0.015, 0.035), (0.28, 0.36)
 endplate's line, and back again by its distance from the wall. Lengths are in depths."""
 _FOOT = np.radians(4.5)
 """A claw begins where the outline has left the endplate's line by this angle."""
+_BROADEST = 1.7
+"""That foot is at most so many times the square of the claw's share of the arc behind the bend."""
 
 
 def find_roots(plate: Array, wall: Array, other_plate: Array, setback: float) -> Array:
@@ -59,10 +61,8 @@ def _behind_overhang(plate: Array, wall: Array, other_plate: Array, setback: flo
     lip = np.interp(overhang / (abs(depth) + 1e-300), _OVERHANGS, _LIPS)
     target = np.minimum(depth * (1 - _FLAT_SETBACK + lip * (1 - setback)), tip)
 
-    rows, step = (
-        np.arange(len(plate)),
-        STEPS // 2 + (on_plate[:, STEPS // 2 + 1 :] >= target[:, None]).argmax(1),
-    )
+    rows, half = np.arange(len(plate)), STEPS // 2
+    step = half + (on_plate[:, half + 1 :] >= target[:, None]).argmax(1)
     before, after = on_plate[rows, step], on_plate[rows, step + 1]
     return (step + ((target - before) / (abs(after - before) + 1e-300)).clip(0, 1)) / STEPS
 
@@ -88,16 +88,14 @@ def _at_bend(plate: Array, wall: Array) -> tuple[Array, Array]:
     depth = abs(root - plate[:, 0]) + 1e-300
     claw = ((tip - root) * unit(root - behind).conj()).conj() / depth
     base = abs(wall[:, ::2] - root[:, None]).min(1) / depth
-    rising = (0, 1)
-    foot = np.maximum(
-        _lowest(plate, (root - behind) * np.exp(-1j * _FOOT)), _lowest(plate, root - plate[:, 0])
+    sureness = (
+        np.interp(np.angle(claw), _BENDS, (0, 1))
+        * np.interp(claw.imag, _RISES, (0, 1))
+        * np.interp(base, _BASES, (1, 0))
     )
-    # The longer a claw, the broader its foot.
-    return np.clip(foot, share - 1.7 * (1 - share) ** 2, share), (
-        np.interp(np.angle(claw), _BENDS, rising)
-        * np.interp(claw.imag, _RISES, rising)
-        * np.interp(base, _BASES, rising[::-1])
-    )
+    # Where the endplate dips before the claw, the foot is the bottom of that dip.
+    leaving, dip = _lowest(plate, (root - behind) * np.exp(-1j * _FOOT)), _lowest(plate, root - plate[:, 0])
+    return np.clip(np.maximum(leaving, dip), share - _BROADEST * (1 - share) ** 2, share), sureness
 
 
 def _lowest(plate: Array, heading: Array) -> Array:

@@ -14,6 +14,7 @@ from spinegui.errors import InputError
 from spinegui.imaging import dicom_jpeg
 from spinegui.imaging.dicom_tags import describe, is_negative, padding, stated_windows
 from spinegui.imaging.dicom_values import numbers
+from spinegui.imaging.dicom_views import why_unfit
 from spinegui.imaging.greys import luminance, to_unsigned
 from spinegui.imaging.info import DAMAGED, check_size
 from spinegui.imaging.silence import silence_logs
@@ -36,6 +37,8 @@ def open_dicom(stream: BinaryIO, marked: bool) -> "Dicom | None":
         return None
     if any(keyword in header for keyword in _PIXEL_KEYWORDS):
         return Dicom(header, stream.seek(0, io.SEEK_END))
+    if why_unfit(header):  # Whole or not, it would be of no use.
+        return None
     kind = header.get("SOPClassUID") or header.file_meta.get("MediaStorageSOPClassUID")
     # pydicom gives an empty data set when the file ends within compressed pixels.
     if "Image Storage" in getattr(kind, "name", "") or (marked and not kind):

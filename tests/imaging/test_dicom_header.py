@@ -84,6 +84,10 @@ def test_an_archive_of_slices_and_films_has_one_lateral():
     assert len(found) == 31 and sum(info.unfit is None for info in found) == 1
 
 
+def test_a_slice_without_pixels_is_passed_over_and_not_refused(dicom):
+    assert probe_image(dicom(Modality="CT", SOPClassUID=uid.CTImageStorage, PixelData=None)) is None
+
+
 def test_burned_in_lettering_is_reported(dicom):
     told = [probe_image(dicom(BurnedInAnnotation=value)).burned_in for value in ("YES", "NO", None)]
     assert told == [True, False, False]

@@ -67,6 +67,11 @@ def test_every_dependency_has_one_lower_bound():
         assert [each.operator for each in requirement.specifier].count(">=") == 1, requirement
 
 
+def test_numba_and_llvmlite_are_capped_since_their_internals_are_used():
+    capped = {each.name for each in DECLARED if any(bound.operator == "<" for bound in each.specifier)}
+    assert capped >= {"numba", "llvmlite"}
+
+
 def test_a_licence_is_found_in_its_file_when_the_metadata_names_none(tmp_path):
     (tmp_path / "METADATA").write_text("Name: llvmlite\nLicense-File: LICENSE\n")
     (tmp_path / "LICENSE").write_text("Redistribution and use are permitted")
