@@ -59,7 +59,9 @@ def test_the_dependencies_are_exactly_what_the_source_imports():
     used = set()
     for module in set(imported_modules()) - sys.stdlib_module_names - {"spinegui"}:
         used |= {canonicalize_name(name) for name in providers.get(module, [])} & declared or {module}
-    assert used == declared
+    # Teaching has an extra of its own, and pandas is imported only for those who ask for a pandas frame.
+    optional = {"pandas", *(Requirement(line).name for line in PROJECT["optional-dependencies"]["teach"])}
+    assert used == declared | optional
 
 
 def test_every_dependency_has_one_lower_bound():
