@@ -63,7 +63,7 @@ class Stage:
                 path.unlink()
 
     def _target(self, path: Path) -> Path:
-        self.current, target = path, Path(os.path.realpath(path))
+        self.current, target = path, Path(os.path.realpath(path)) if path.is_symlink() else path
         if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
             raise ExportError(
                 f"{path} cannot be replaced: it is read-only or not a file. Choose another name."
