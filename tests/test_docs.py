@@ -84,9 +84,10 @@ def test_a_broken_example_fails(example):
         run_page(example, None)
 
 
-def test_the_reference_names_every_command_and_option():
+def test_the_reference_names_every_command_and_the_manual_every_option():
+    manual = "".join(page.read_text("utf-8") for page in PAGES)
     text = (ROOT / "docs" / "reference.md").read_text("utf-8")
     for name, command in main.commands.items():
         assert f"spinegui {name} " in text
         for option in (opt for parameter in command.params for opt in parameter.opts if opt.startswith("--")):
-            assert re.search(rf"{option}\b(?!-)", text), f"{name} {option}"
+            assert re.search(rf"{option}\b(?!-)", manual), f"{name} {option}"

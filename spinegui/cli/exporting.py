@@ -1,4 +1,4 @@
-"""The commands `export` and `grades`, and where the matches of `search` and `batch` go."""
+"""The commands `export`, `map` and `grades`, and where the matches of `search` and `batch` go."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ import click
 
 from spinegui.cli import options
 from spinegui.cli.terminal import list_refused, say, show_matches
-from spinegui.records import Progress
+from spinegui.records import Progress, Span
 
 if TYPE_CHECKING:
     from spinegui.collection import Collection, Result
@@ -24,7 +24,7 @@ class Outcome:
 
     asides: Sequence[str]
     notice: str
-    """What a coded export has left out."""
+    """What the export lacks."""
     written: Sequence[Path] = ()
     table: tuple[Sequence[str], Sequence[Row]] | None = field(default=None, repr=False)
 
@@ -34,7 +34,8 @@ class Outcome:
         for text in self.asides:
             say(text, aside=True)
         if self.notice:
-            say(f"{self.notice} Add --keep NAME for any that names nobody.", aside=True)
+            hint = " Add --keep NAME for any that names nobody." * self.notice.startswith("Left out")
+            say(self.notice + hint, aside=True)
         if self.written:
             say(f"Wrote {' and '.join(map(str, self.written))}.", aside=True)
 
@@ -49,6 +50,9 @@ class Output:
     only_marked: bool
     width_mm: float
     dpi: int
+    title: str | None
+    no_title: bool
+    no_scale_bar: bool
     show: str | None
 
     @classmethod
@@ -68,13 +72,14 @@ class Output:
         self, study: Collection, result: Result, marks: Mapping[str, bool], progress: Progress
     ) -> Outcome:
         from spinegui.formats.table_writer import ENDINGS
-        from spinegui.reports.provenance import simulated_label
+        from spinegui.reports.provenance import searched_names, simulated_label
         from spinegui.reports.results import ExportOptions, export_result, result_table
 
         chosen, target = ExportOptions(marks, self.only_marked, self.coded, self.keep), self.output
         shown, label = chosen.disclosure(result.table), simulated_label(result.table)
         asides = [
-            f"{len(result):,} of {result.searched:,} shapes in {shown.collection_name}"
+            f"{len(result):,} of {result.searched:,} {'discs' if result.query.disc else 'shapes'} in "
+            f"{searched_names(result, shown)}"
             f"{f' ({label} data)' if label else ''}; mode {result.mode}, method {result.query.method}.",
             *shown.remarks(result.remarks),
         ]
@@ -84,8 +89,25 @@ class Output:
             return Outcome(asides, shown.notice, export_result(study, result, target, chosen, progress))
         from spinegui.reports.figure import export_figure
 
-        export_figure(study, result, target, self.width_mm, self.dpi, chosen, self.show, None, progress)
+        look: dict[str, Any] = {
+            "title": _title(self.title, self.no_title),
+            "scale_bar": not self.no_scale_bar,
+        }
+        export_figure(
+            study, result, target, self.width_mm, self.dpi, chosen, self.show, None, progress, **look
+        )
         return Outcome(asides, shown.notice, [target])
+
+
+def _title(text: str | None, no_title: bool) -> bool | str:
+    if text and no_title:
+        raise click.UsageError("Give --title or --no-title, not both.")
+    return text or not no_title
+
+
+_where = click.option(
+    "--where", metavar="EXPR", multiple=True, help="Only the shapes that pass this filter. Repeatable."
+)
 
 
 @click.command(short_help="Write outlines, measurements, attributes or grades.")
@@ -97,21 +119,72 @@ class Output:
     help="outlines: one row a vertex. shapes: one row a shape, with landmarks and measurements. "
     "labelme: one file a film. grades: one row a shape, corner and rater.",
 )
+@_where
+@click.option("--sort", metavar="NAME", help="Order the shapes by an attribute, a measurement or `unusual`.")
+@click.option("--descending", is_flag=True, help="With --sort, the largest first.")
+@click.option("--top", type=click.IntRange(min=1), metavar="N", help="With --sort, only the first N shapes.")
 @options.coded
-def export(path: Path, output: Path, kind: Any, coded: bool, keep: tuple[str, ...]) -> None:
+def export(
+    path: Path, output: Path, kind: Any, sort: str | None, descending: bool, top: int | None, **given: Any
+) -> None:
     """Write a collection to OUTPUT.
 
     Without --as, a .csv, .tsv or .xlsx file gets the outline table, which imports again unchanged; a .json
     file gets one record a shape; and a folder gets LabelMe files.
     """
+    if (descending or top) and not sort:
+        raise click.UsageError("--descending and --top go with --sort.")
     is_folder = output.is_dir() or not output.suffix
     kind = kind or ("labelme" if is_folder else "shapes" if output.suffix.lower() == ".json" else "outlines")
     with options.opened(path) as (study, progress):
         from spinegui.reports.shapes import export_shapes
 
-        notice = export_shapes(study, output, kind, coded, progress, keep=keep)
+        table = study.table(progress=progress)
+        rows = table.sort(table.where(given["where"]), sort, descending)[:top] if sort else None
+        notice = export_shapes(table, output, kind, progress=progress, rows=rows, **given)
     Outcome([], notice).show()
     say(f"Wrote {output} ({kind}).", aside=True)
+
+
+@click.command("map", short_help="Plot the main modes of shape, or write their scores.")
+@options.collection
+@click.argument("output", type=options.PATH)
+@options.parts
+@click.option("--colour", metavar="ATTRIBUTE", help="An attribute or measurement to colour the points by.")
+@click.option(
+    "--modes", nargs=2, type=int, default=(1, 2), metavar="X Y", help="The modes to plot: 1 and 2 by default."
+)
+@_where
+@options.coded
+@options.figure_size
+@options.figure_title
+def map_(path: Path, output: Path, spans: list[Span], where: tuple[str, ...], **given: Any) -> None:
+    """Write the map of a part to OUTPUT.
+
+    A .png, .tif, .pdf or .svg file gets the figure; a .csv, .tsv, .xlsx or .json file one row a shape, with its scores.
+    """
+    options.require_spans(spans)
+    title = _title(given.pop("title"), given.pop("no_title"))
+    with options.opened(path) as (study, progress):
+        from spinegui.reports import ExportOptions, export_map
+
+        table, chosen = (
+            study.table(progress=progress),
+            ExportOptions(coded=given.pop("coded"), keep=given.pop("keep")),
+        )
+        rows = table.where(where)
+        export_map(
+            table,
+            spans,
+            output,
+            rows=rows[table.included[rows]],
+            options=chosen,
+            progress=progress,
+            title=title,
+            **given,
+        )
+        notice = chosen.disclosure(table).notice
+    Outcome([], notice, [output]).show()
 
 
 @click.command(short_help="Take in a colleague's grades.")
@@ -130,4 +203,4 @@ def grades(path: Path, source: Path) -> None:
     list_refused(notes)
 
 
-COMMANDS = (export, grades)
+COMMANDS = (export, map_, grades)

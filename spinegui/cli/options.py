@@ -55,15 +55,20 @@ figure_size = _together(
     click.option("--width-mm", default=180.0, show_default=True, help="The width of a figure."),
     click.option("--dpi", default=300, show_default=True, help="The resolution of a figure."),
 )
+figure_title = _together(
+    click.option("--title", metavar="TEXT", help="A figure's title, in place of the automatic one."),
+    _flag("--no-title", "Leave a figure's title out."),
+)
+# One option under two names, so that parts and spans stay in the order in which they were typed.
+parts = click.option(
+    *("--part", "--span", "spans"),
+    metavar="NAME|A:B[@WEIGHT]",
+    multiple=True,
+    callback=_parse_spans,
+    help=f"What to match: positions from 0 to 4, or one of {', '.join(PARTS | DISCS)}. Repeatable.",
+)
 matching = _together(
-    # One option under two names, so that parts and spans stay in the order in which they were typed.
-    click.option(
-        *("--part", "--span", "spans"),
-        metavar="NAME|A:B[@WEIGHT]",
-        multiple=True,
-        callback=_parse_spans,
-        help=f"What to match: positions from 0 to 4, or one of {', '.join(PARTS | DISCS)}. Repeatable.",
-    ),
+    parts,
     click.option(
         "--top", type=click.IntRange(min=1), default=20, show_default=True, help="How many matches."
     ),
@@ -112,6 +117,8 @@ result_output = _together(
     coded,
     _flag("--only-marked", "Write only the shapes that are marked right or wrong."),
     figure_size,
+    figure_title,
+    _flag("--no-scale-bar", "Leave a figure's scale bars out."),
     click.option("--show", metavar="ATTRIBUTE", help="An attribute to print below each panel of a figure."),
 )
 

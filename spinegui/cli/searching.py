@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,7 +13,7 @@ from spinegui.cli import options
 from spinegui.cli.exporting import Outcome, Output
 from spinegui.cli.terminal import list_refused
 from spinegui.errors import QueryError
-from spinegui.records import Note, Progress, Query
+from spinegui.records import Note, Progress, Query, Span
 
 if TYPE_CHECKING:
     from spinegui.collection import Collection
@@ -59,8 +59,13 @@ def _search(
 
 def _check_name(study: Collection, name: str, query: Query) -> None:
     """The window's Undo does not reach here, so the marks of a long sitting would be gone for good."""
-    marks = study.queries.get(name).marks if name in study.queries.names() else {}
-    if set(marks) - {*query.relevant, *query.irrelevant}:
+    from spinegui.geometry.span_names import same_part
+
+    if name not in study.queries.names():
+        return
+    saved = study.queries.get(name)
+    kept = {*query.relevant, *query.irrelevant} if same_part(query.spans, saved.query.spans) else set()
+    if set(saved.marks) - kept or any(saved.other_marks.values()):
         raise QueryError(f"The saved query {name!r} has marks, which would be lost. Choose another name.")
 
 
@@ -110,16 +115,18 @@ def _with_settings(saved: SavedQuery, settings: Mapping[str, Any]) -> SavedQuery
 
     typed = Query.of(saved.query.shape_id, **{"spans": saved.query.spans, **settings})
     if not same_part(typed.spans, saved.query.spans):
-        saved = _without_marks(saved)
+        saved = _along(saved, typed.spans)
     return replace(saved, query=replace(saved.query, **{name: getattr(typed, name) for name in settings}))
 
 
-def _without_marks(saved: SavedQuery) -> SavedQuery:
-    """For a search along another part than the one that was judged."""
+def _along(saved: SavedQuery, spans: Sequence[Span]) -> SavedQuery:
+    """For a search along another part than the saved one, which has marks of its own or none."""
     query = replace(saved.query, relevant=(), irrelevant=(), skip=())
-    remark = "The saved marks were made on another part, so they are not used."
+    remark = "Marks that were made on another part are not used."
     had_marks = bool(saved.marks) or query != saved.query
-    return replace(saved, query=query, marks={}, remarks=(*saved.remarks, *[remark] * had_marks))
+    return replace(
+        saved, query=query, marks=saved.marks_on(spans), remarks=(*saved.remarks, *[remark] * had_marks)
+    )
 
 
 def _saved_query(study: Collection, name: str) -> SavedQuery | None:

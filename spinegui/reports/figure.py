@@ -139,7 +139,7 @@ def _legend(
     sentences = {
         f"{note}.": note,
         f"Orange: the matched {'endplates' if result.query.disc else 'span'}.": True,
-        "d: distance; close, fair and distant compare it with how near such matches usually are.": matches,
+        "d: distance. Close, fair or distant: against how alike this collection's matches usually are.": matches,
         f"A: anterior, on the {side} in every panel.": True,
         "⇄: film mirrored to face as the query does.": any(panel.is_mirrored(side) for panel in panels),
         "Dashed: outlined automatically, and not checked by a person.": any(

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+_TIGHT: dict[str, Any] = {"handletextpad": 0.0, "columnspacing": 1.0}
 _DEVIATIONS = 3
 _MOST_VECTOR_POINTS = 5000
 
@@ -104,7 +105,7 @@ def map_figure(
         _scatter(axes["map"], found, pair, colouring, colour)
         handles = _keys(axes["map"], names, colouring)
         if result is not None:
-            _mark_result(axes["map"], table, found, pair, result, query)
+            handles += _mark_result(axes["map"], table, found, pair, result, query)
         _draw_modes(axes, found, pair)
         if heading:
             lines = "\n".join(wrapped(heading, 9, width_mm - 4))
@@ -113,12 +114,9 @@ def map_figure(
             "\n".join(wrapped(note, 6.5, 0.66 * width_mm)), loc="left", size=6.5, color=FAINT_INK
         )
         widest = max((drawing.width_of(each.get_label(), 7) for each in handles), default=0)
-        columns = max(1, int(width_mm // (widest + 12)))
+        columns = max(1, int(width_mm // (widest + 8)))
         if handles:
-            key_title = colour if colouring.classes and not colouring.extent else None
-            figure.legend(
-                handles=handles, loc="outside lower center", ncols=columns, frameon=False, title=key_title
-            )
+            figure.legend(handles=handles, loc="outside lower center", ncols=columns, frameon=False, **_TIGHT)
         return drawing.sized(figure, width_mm, 0.6 * width_mm + 22 + 3.6 * -(-len(handles) // columns))
 
 
@@ -133,7 +131,7 @@ def _mapped(table: ShapeTable, modes: Modes, rows: Rows | None) -> Array:
 
 def _class_name(shown: Disclosure, colour: str | None, text: str, count: int) -> str:
     name = text if text in ("missing", "other or missing") else shown.value(colour or "", text)
-    return f"{'(left out)' if name is None else str(name)[:40]} ({count:,})"
+    return f"{colour}: {'(left out)' if name is None else str(name)[:40]} ({count:,})"
 
 
 def _rgb(colours: Any) -> Array:
@@ -167,15 +165,14 @@ def _keys(axes: Axes, names: Sequence[str], colouring: Colouring) -> list[Any]:
 
 def _mark_result(
     axes: Axes, table: ShapeTable, modes: Modes, pair: list[int], result: Result, name: str
-) -> None:
+) -> list[Any]:
     if result.query.disc != modes.spans[0].disc:
         raise ExportError("The search and the map must both be of a body, or both of the same disc.")
     rows = [row for match in result if (row := table.row(match.key)) is not None]
     ring: dict[str, Any] = {"fillstyle": "none", "markeredgewidth": 0.7, "markersize": 4.5}
     star: dict[str, Any] = {"markeredgecolor": "white", "markeredgewidth": 0.5, "markersize": 11}
     matches = axes.plot(*modes.scores[rows][:, pair].T, "o", color=INK, label="Matches", **ring)
-    query = axes.plot(*modes.project(result.form)[pair], "*", color=INK, label=name[:60], **star)
-    axes.legend(handles=[*query, *matches], loc="upper left", framealpha=0.7, edgecolor="none")
+    return [*axes.plot(*modes.project(result.form)[pair], "*", color=INK, label=name[:60], **star), *matches]
 
 
 def _draw_modes(axes: dict[Any, Axes], modes: Modes, pair: list[int]) -> None:

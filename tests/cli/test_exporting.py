@@ -1,5 +1,6 @@
 from spinegui.records import Query
 from tests.making import write_rows
+from tests.reports.outputs import read_csv
 
 
 def test_a_coded_export_says_what_it_left_out(run, study, tmp_path):
@@ -14,6 +15,20 @@ def test_a_coded_export_says_what_it_left_out(run, study, tmp_path):
         assert "Left out of the coded export: name." in run(f"{line} --coded --keep height").stderr
         text = (tmp_path / "a.csv").read_text()
         assert "171.25" in text and "Testname" not in text
+
+
+def test_the_map_and_a_filtered_export(run, study, tmp_path):
+    run("map study.spine a.svg --part anterior --colour sex --modes 2 3 --where level=L1 --title Ours")
+    assert all(text in (tmp_path / "a.svg").read_text("utf-8") for text in ("Ours", "Mode 3", "10 shapes"))
+    for line in ("map study.spine a.csv --part anterior", "export study.spine a.csv --as shapes"):
+        run(f"{line} --where level=L1")
+        assert [row["level"] for row in read_csv(tmp_path / "a.csv")] == ["L1"] * 10
+
+
+def test_the_largest_few(run, study, tmp_path):
+    run("export study.spine a.csv --as shapes --sort wedge_ratio --descending --top 3")
+    largest = sorted(study.to_polars()["wedge_ratio"], reverse=True)[:3]
+    assert [float(row["wedge_ratio"]) for row in read_csv(tmp_path / "a.csv")] == largest
 
 
 def test_saved_marks_are_exported_only_for_the_part_that_was_judged(run, study):

@@ -23,7 +23,11 @@ def test_the_figure_and_the_columns_hold_the_same_scores(study, out):
     assert np.allclose(
         [*query, *matches], [scores[i] for i in ("F000_L3", *(m.key for m in result))], atol=2e-3
     )
-    assert [text.get_text() for text in figure.legends[0].texts] == [" female (23)", " male (16)"]
+    assert [text.get_text() for text in figure.legends[0].texts][:3] == [
+        " sex: female (23)",
+        " sex: male (16)",
+        "Query: F000 L3",
+    ]
 
 
 def test_a_coded_map_names_nobody(study, out):

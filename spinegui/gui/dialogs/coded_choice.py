@@ -22,9 +22,16 @@ class KeepList(QWidget):
             QListWidgetItem(name, self.names).setCheckState(Qt.CheckState.Unchecked)
         rows = min(len(left_out), _ROWS_IN_VIEW)
         self.names.setFixedHeight(rows * self.names.sizeHintForRow(0) + 2 * self.names.frameWidth() + 6)
-        text = "These attributes are left out. Tick any that names nobody, to keep it."
+        text = "With codes, these attributes are left out. Tick any that names nobody, to keep it."
         self.setLayout(
-            column(label(text if left_out else "No attribute is left out.", "dim", wrap=True), self.names)
+            column(
+                label(
+                    text if left_out else "All the attributes here are known to name nobody.",
+                    "dim",
+                    wrap=True,
+                ),
+                self.names,
+            )
         )
         self.names.setVisible(bool(left_out))
 

@@ -77,7 +77,7 @@ class FigureForm(Form):
         area.setFixedWidth(self._width + area.verticalScrollBar().sizeHint().width() + 8)
         area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         (settings := QWidget()).setLayout(self.layout())  # type: ignore[arg-type]
-        settings.layout().insertStretch(3)  # type: ignore[union-attr]
+        settings.layout().insertStretch(3, 1)  # type: ignore[union-attr]
         self.setLayout(row(settings, column(area, margin=12), spacing=0))
         self.resize(self.sizeHint().width(), min(parent.window().height() - 60, 640))
         for field in settings.findChildren(QWidget):

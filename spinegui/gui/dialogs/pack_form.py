@@ -9,6 +9,7 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelInde
 from PySide6.QtGui import QIcon, QImage, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QLabel, QListView, QSizePolicy, QWidget
 
+from spinegui.collection.importing.plan import counted
 from spinegui.gui.dialogs.coded_choice import KeepList
 from spinegui.gui.dialogs.prompts import Form
 from spinegui.gui.widgets import row, tooltip
@@ -77,7 +78,7 @@ class Pictures(QAbstractListModel):
 class PackForm(Form):
     def __init__(self, parent: QWidget, pictures: Mapping[str, bytes], left_out: Sequence[str]) -> None:
         text = "A pack is a collection for a colleague, with codes in place of ids. " + (
-            f"These {len(pictures):,} pictures are all the pixels that it holds. Look for lettering that is burnt in, "
+            f"It holds no pixels but those below ({counted(len(pictures), 'picture')}). Look for burnt-in lettering, "
             "and untick such a picture: its film then goes as outlines alone."
             if pictures
             else "This one holds no pictures."
@@ -88,6 +89,8 @@ class PackForm(Form):
         self.grid.setMovement(QListView.Movement.Static)
         self.grid.setResizeMode(QListView.ResizeMode.Adjust)
         self.grid.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.grid.setSpacing(5)
+        self.grid.setStyleSheet("QListView::item { border: 1px solid gray; border-radius: 4px; }")
         self.grid.setIconSize(_THUMBNAIL)
         self.grid.setModel(self.pictures)
         self.enlarged = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
