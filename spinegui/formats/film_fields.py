@@ -52,8 +52,10 @@ def state_fields(film: FoundFilm, fields: Mapping[str, str], decimal: str | None
 
 def review_fields(shape: Shape) -> tuple[str | None, ...]:
     """The values of `REVIEW_FIELDS`. Landmarks that a person placed are written as `3:120.5:88 6:121:170`."""
+    if not shape.corrected:
+        return shape.review, shape.reason, shape.excluded, None
     placed = ("{}:{!r}:{!r}".format(n, *shape.landmarks[n - 1].tolist()) for n in sorted(shape.corrected))
-    return shape.review, shape.reason, shape.excluded, " ".join(placed) or None
+    return shape.review, shape.reason, shape.excluded, " ".join(placed)
 
 
 def state_review(shape: FoundShape, fields: Mapping[str, str]) -> None:

@@ -4,6 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache
 from itertools import filterfalse, islice
 from pathlib import Path
 
@@ -37,7 +38,7 @@ class ImageFinder:
         self._listings: dict[Path, _Index] = {}
         self._nearby: dict[Path, list[_Index]] = {}
         self._far: dict[str, list[Path]] = {}
-        self._files: dict[Path, list[Path]] = {}
+        self._scan = cache(_scan)
         self._pictured: dict[Path, _Index] = {}
 
     def info(self, path: Path) -> ImageInfo | None:
@@ -63,7 +64,8 @@ class ImageFinder:
                 in_folder = self._listing(path.parent).get(folded(path.name), [])
                 same = [other for other in in_folder if folded(other.name) == folded(path.name)]
                 if same:
-                    path = path if path in same else same[0]
+                    # By name, since paths that differ in case are equal on Windows.
+                    path = next((other for other in same if other.name == path.name), same[0])
                     if self.info(path):
                         return path
                     if path in self.damaged:
@@ -105,12 +107,7 @@ class ImageFinder:
         return images.pop() if len(images) == 1 else None
 
     def files_in(self, folder: Path) -> list[Path]:
-        if folder not in self._files:
-            files = []
-            with suppress(OSError, ValueError):
-                files = sorted(folder / entry.name for entry in os.scandir(folder) if entry.is_file())
-            self._files[folder] = files
-        return self._files[folder]
+        return self._scan(folder)[0]
 
     def attach(self, film: FoundFilm, image: Path | None, size: tuple[int, int] | None = None) -> list[Note]:
         """Gives `film` the image, unless the annotation was made on one of another `size`."""
@@ -136,22 +133,35 @@ class ImageFinder:
             self._nearby[folder] = [self._listing(near) for near in self._near_folders(folder)]
         return self._nearby[folder]
 
-    @staticmethod
-    def _near_folders(folder: Path) -> list[Path]:
+    def _near_folders(self, folder: Path) -> list[Path]:
         """Data sets keep `labels/train/a.txt` with `images/train/a.jpg`, or `masks/a.png` with `a.jpg`."""
-        folders = [folder, folder / "images"]
+        folders = [folder, *self._subfolders(folder, ["images"])]
         for above in (folder, folder.parent):
             if is_annotation_folder(above.name):
-                twins = dict.fromkeys(
-                    (image_folder(above.name), "images", "Images", "JPEGImages", "imgs", "img", "")
+                twins = self._subfolders(
+                    above.parent, [image_folder(above.name), "images", "JPEGImages", "imgs", "img"]
                 )
-                folders += [above.parent / name / folder.relative_to(above) for name in twins]
+                folders += [twin / folder.relative_to(above) for twin in (*twins, above.parent)]
         return folders
+
+    def _subfolders(self, folder: Path, names: list[str]) -> list[Path]:
+        """Those that exist, as the disk spells them."""
+        spelt = self._scan(folder)[1]
+        return [folder / spelt[name] for name in dict.fromkeys(map(folded, names)) if name in spelt]
 
     def _listing(self, folder: Path) -> _Index:
         if folder not in self._listings:
             self._listings[folder] = _index(self.files_in(folder))
         return self._listings[folder]
+
+
+def _scan(folder: Path) -> tuple[list[Path], dict[str, str]]:
+    """A folder's files, and its subfolders' names by their folded forms."""
+    with suppress(OSError, ValueError):
+        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+        files = [folder / entry.name for entry in entries if entry.is_file()]
+        return files, {folded(entry.name): entry.name for entry in entries if entry.is_dir()}
+    return [], {}
 
 
 def _index(files: Iterable[Path]) -> _Index:

@@ -58,9 +58,8 @@ def names_something_else(label: str) -> bool:
 def doubt_of(label: str) -> str | None:
     """`osteophyte` may name the spur alone, or a body that has one."""
     words = _words(label).replace("end plate", "endplate")
-    if _DOUBTFUL.search(words) and not (
-        _QUALIFIED.search(words) or (_BODY.search(words) and "column" not in words)
-    ):
+    is_body = _QUALIFIED.search(words) or (_BODY.search(words) and not re.search("column|endplate", words))
+    if _DOUBTFUL.search(words) and not is_body:
         return f"Its label, {label}, may not name a vertebral body."
     return None
 

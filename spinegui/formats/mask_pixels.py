@@ -10,6 +10,7 @@ from PIL import Image, ImageOps
 
 from spinegui.errors import InputError
 from spinegui.imaging.info import DAMAGED
+from spinegui.imaging.silence import silence
 from spinegui.records import Array
 
 _MAX_LABELS = 64
@@ -36,7 +37,7 @@ class MaskPicture:
 
     def __init__(self, source: Path | bytes) -> None:
         try:
-            with Image.open(io.BytesIO(source) if isinstance(source, bytes) else source) as image:
+            with silence(), Image.open(io.BytesIO(source) if isinstance(source, bytes) else source) as image:
                 self._lossy = image.format == "JPEG"
                 self._image = image.convert("L") if self._lossy else image
                 self._image.load()
@@ -142,6 +143,6 @@ def _is_shaded(sample: Array) -> bool:
 
 
 def _is_lines(marked: Array) -> bool:
-    """Whether most of what is marked is under five pixels wide."""
+    """Whether nearly all of what is marked is under five pixels wide."""
     within = marked[2:-2, 2:-2] & marked[:-4, 2:-2] & marked[4:, 2:-2] & marked[2:-2, :-4] & marked[2:-2, 4:]
-    return bool(within.sum() < 0.5 * marked.sum())
+    return bool(within.sum() < 0.15 * marked.sum())

@@ -59,7 +59,7 @@ def know_copies(found: Found) -> None:
     for readme, changes in readmes.items():
         if changes:
             cause = (
-                f"Roboflow has {' and '.join(changes)} pictures of this export, which changes their outlines' "
+                f"Pictures of this export were {' and '.join(changes)}, which changes their outlines' "
                 "proportions or facing. Export a version without resizing and augmentation if you can."
             )
             found.notes.append(Note("remark", str(readme), cause))

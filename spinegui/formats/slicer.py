@@ -18,6 +18,7 @@ from spinegui.formats.marks import Marks
 from spinegui.formats.names import film_name
 from spinegui.formats.text import TextFile, first_bytes
 from spinegui.formats.vertices import as_points, check_count
+from spinegui.imaging.silence import silence
 from spinegui.records import Array, Note
 
 _ENDING = re.compile(r"(\.mrk)?\.json$|\.fcsv$", re.IGNORECASE)
@@ -109,8 +110,9 @@ def _image(path: Path, images: ImageFinder) -> Path | None:
     if image := images.called(path, _ENDING.sub("", path.name)) or (name and images.called(path, name)):
         return image
     beside = images.files_in(path.parent)
-    films = {_film_name(other) for other in beside if other.name.lower().endswith((".mrk.json", ".fcsv"))}
-    pictures = [other for other in beside if images.info(other)] if len(films - {""}) <= 1 else []
+    films = (_film_name(other) for other in beside if other.name.lower().endswith((".mrk.json", ".fcsv")))
+    first = next(filter(None, films), "")
+    pictures = [] if any(film not in ("", first) for film in films) else list(filter(images.info, beside))
     return pictures[0] if len(pictures) == 1 else None
 
 
@@ -118,7 +120,9 @@ def _place(found: Found, image: Path | None, images: ImageFinder) -> str | None:
     """Puts the shapes on the image, in its pixels. Returns the cause if that cannot be done."""
     if image is None or (info := images.info(image)) is None:
         return "markups do not name their image. Keep each film and its markups in a folder of their own."
-    if (spacing := _spacing(image)) is None:
+    with silence():
+        spacing = _spacing(image)
+    if spacing is None:
         return f"it cannot be told how 3D Slicer laid out {image.name}."
     # Slicer counts from the first pixel's centre, and image pixels from its corner.
     outlines = [shape.outline / spacing + 0.5 for shape in found.shapes]

@@ -5,15 +5,14 @@ import io
 import json
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import IO
 
 from spinegui.errors import ExportError
-from spinegui.formats.atomic import Stage, replacing, replacing_together
+from spinegui.formats.atomic import Stage, replacing_together
 from spinegui.formats.cells import FORMULA_START
 from spinegui.progress import watched
 from spinegui.records import Progress, Value, no_progress
@@ -49,12 +48,6 @@ def stage_table(
             _write_json(file, columns, rows)
         else:
             _write_delimited(file, chain([columns], rows), DELIMITERS[ending])
-
-
-@contextmanager
-def writing_text(path: Path) -> Iterator[IO[str]]:
-    with replacing(path) as temporary, _open_text(temporary) as file:
-        yield file
 
 
 def _open_text(path: Path) -> IO[str]:

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from spinegui.formats.image_finder import ImageFinder
 from tests.formats.files import (
     BODY,
     CORNERS,
@@ -36,6 +37,21 @@ def test_a_stale_path_gives_way_to_the_image_beside(tmp_path, reference):
     image = radiograph(tmp_path / "a.png")
     labelme(tmp_path / "a.json", image=reference)
     assert [film.image for film in read(tmp_path).films] == [image]
+
+
+def test_the_film_is_named_as_its_image_is_on_disk(tmp_path):
+    radiograph(tmp_path / "IMAGES" / "a.png")
+    (film,) = read(labelme(tmp_path / "x.json", image="A.PNG")).films
+    assert (film.name, film.image.parts[-2:]) == ("a", ("IMAGES", "a.png"))
+
+
+def test_files_of_one_name_are_each_looked_at_a_few_times(tmp_path, monkeypatch):
+    for number in range(60):
+        labelme(tmp_path / str(number) / "IM0001.json", image="IM0001.png")
+    looks, info = [], ImageFinder.info
+    monkeypatch.setattr(ImageFinder, "info", lambda self, path: looks.append(path) or info(self, path))
+    assert len(read(tmp_path).films) == 60
+    assert len(looks) < 10 * 60
 
 
 def test_embedded_data_is_used_only_without_the_file(tmp_path):
