@@ -24,7 +24,7 @@ SEED = 2027
 STEPS = {"finder": 16_000, "outliner": 12_000}
 BATCH = 16
 RATE, DECAY = 0.004, 0.08
-SCENES = 1500
+FIRST_SCENES, SCENES = 100, 1500
 """So many of the latest scenes are drawn from. Every other step makes a new one."""
 CHECKPOINT = 500
 
@@ -41,7 +41,7 @@ def train(name: str, folder: Path, steps: int) -> None:
         network.load_state_dict(saved["network"])
         first = saved["step"]
     stream = (SEED, [*COURSES].index(name))
-    scenes = deque((course.scene((*stream, first + n, 0)) for n in range(100)), SCENES)
+    scenes = deque((course.scene((*stream, first + n, 0)) for n in range(FIRST_SCENES)), SCENES)
     totals: Counter[str] = Counter()
     for step in range(first, steps):
         rng = np.random.default_rng((*stream, step))

@@ -23,6 +23,7 @@ SEED = 2008
 OUTLINE_TABLE, SUBJECT_TABLE = "simulated-outlines.csv", "simulated-subjects.csv"
 
 BARE_FOLDER = "simulated-bare-films"
+_FILMS_TO_A_BARE_ONE = 50
 _FILM_FOLDER = "simulated-films"
 _OUTLINE_COLUMNS = (
     *("shape_id", "film", "image", "subject", "level", "facing", "source"),
@@ -57,7 +58,7 @@ def write_demo(
             return path
 
     outlines, subjects = write_sources(folder, progress, seed, films)
-    bare = _write_bare_films(folder, seed, films // 50)
+    bare = _write_bare_films(folder, seed, films // _FILMS_TO_A_BARE_ONE)
     # The collection gets its name only once it is whole.
     with replacing(path) as unfinished:
         unfinished.unlink()

@@ -1,7 +1,7 @@
 import pytest
 
 from spinegui import Collection
-from spinegui.demo import FIRST_QUERY, write_demo
+from spinegui.demo import FIRST_QUERY, write_demo, writing
 from spinegui.demo.writing import OUTLINE_TABLE, SUBJECT_TABLE
 from spinegui.errors import Cancelled, ExportError
 from spinegui.imaging.probing import probe_image
@@ -75,3 +75,15 @@ def test_a_folder_that_cannot_be_made(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(ExportError, match="cannot be written"):
         write_demo(tmp_path / "file", films=2)
+
+
+def test_the_demo_has_bare_films_and_a_reset_takes_edits_back(tmp_path, monkeypatch):
+    monkeypatch.setattr(writing, "_FILMS_TO_A_BARE_ONE", 2)
+    with Collection.open(write_demo(tmp_path, films=2)) as demo:
+        assert demo.films_to_outline() == ["sim-bare-1"]
+        assert probe_image(demo.film("sim-bare-1").image).simulated
+        before = len(demo)
+        assert demo.outlining.run().shapes >= 5
+        demo.edit.delete_shape(FIRST_QUERY.shape_id)
+    with Collection.open(write_demo(tmp_path, films=2, reset=True)) as demo:
+        assert demo.is_demo and len(demo) == before and len(demo.run(FIRST_QUERY)) == before - 1

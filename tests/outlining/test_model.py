@@ -1,0 +1,31 @@
+import pickle
+import zipfile
+
+import pytest
+
+from spinegui.errors import InputError
+from spinegui.outlining.model import SHIPPED, Model
+
+
+def test_the_shipped_model_is_two_graphs_within_15_mb():
+    assert SHIPPED.stat().st_size < 15e6
+    assert zipfile.ZipFile(SHIPPED).namelist() == ["finder.onnx", "outliner.onnx"]
+
+
+def test_anything_else_is_refused_by_name(model, tmp_path):
+    whole, graphs = model.to_bytes(), model.graphs
+    swapped = Model({"finder": graphs["outliner"], "outliner": graphs["finder"]}).to_bytes()
+    no_graphs = Model(dict.fromkeys(graphs, b"text")).to_bytes()
+    for data in (
+        b"",
+        pickle.dumps({}),
+        whole[:-999],
+        whole[:5000] + bytes(9) + whole[5009:],
+        swapped,
+        no_graphs,
+    ):
+        (tmp_path / "x.model").write_bytes(data)
+        with pytest.raises(InputError, match=r"x\.model: This is not a spinegui model"):
+            Model.load(tmp_path / "x.model")
+    with pytest.raises(InputError, match="cannot be read"):
+        Model.load(tmp_path / "missing")
