@@ -145,9 +145,9 @@ def _outlined(model: Model, spine: Spine, right: bool, others: list[Array]) -> l
     bodies = []
     for n, ((sighting, level), mask) in enumerate(zip(kept, masks, strict=True)):
         ring = ring_of(mask, [masks[near] for near in (n - 1, n + 1) if 0 <= near < len(masks)])
-        if ring is not None and (ring := kept_clear(ring, others)) is not None:
+        if ring is not None and (ring := kept_clear(ring, others, picture)) is not None:
             doubt, reason = doubts.weigh(picture, mask, ring, sighting.score)
             if doubt < doubts.HOPELESS:
                 others = [*others, ring]
-                bodies.append(DetectedBody(picture.outline(ring), level, doubt, reason))
+                bodies.append(DetectedBody(picture.to_image(ring), level, doubt, reason))
     return bodies

@@ -83,20 +83,18 @@ def ring_of(mask: Mask, neighbours: Sequence[Mask] = ()) -> Array | None:
     return mask.view.to_picture(_without_wiggles(evenly(as_complex(np.add(largest, 0.5))[:-1], _VERTICES)))
 
 
-def kept_clear(ring: Array, others: Sequence[Array]) -> Array | None:
-    """The ring as a simple polygon, without what it shares with the others."""
+def kept_clear(ring: Array, others: Sequence[Array], picture: Picture) -> Array | None:
+    """The ring as a simple polygon within the picture, without what it shares with the others."""
     shape = shapely.Polygon(as_points(ring))
     gap = 0.004 * np.sqrt(shape.area)
-    taken = [
-        other
-        for each in others
-        if (other := shapely.Polygon(as_points(each)).buffer(gap)).intersects(shape.envelope)
-    ]
-    if shape.is_valid and not shapely.intersects(shape, taken).any():
+    taken = [shapely.Polygon(as_points(each)).buffer(0) for each in others]
+    taken = [other.buffer(gap) for other in taken if other.dwithin(shape.convex_hull, gap)]
+    if shape.is_valid and picture.margin(ring).min() >= 0 and not shapely.intersects(shape, taken).any():
         return ring
-    parts = shapely.get_parts(
-        shape.buffer(0).difference(shapely.union_all(taken)).buffer(-2 * gap).buffer(2 * gap)
-    )
+    half = complex(picture.width, picture.height) / 2
+    field = shapely.box(*as_points(np.array([picture.centre - half, picture.centre + half])).ravel())
+    rest = shape.buffer(0).difference(shapely.union_all(taken)).intersection(field)
+    parts = shapely.get_parts(rest.buffer(-2 * gap).buffer(1.9 * gap, 3))
     if not len(parts) or shapely.area(parts).max() < 0.5 * shape.area:
         return None
     return as_complex(np.array(parts[shapely.area(parts).argmax()].exterior.coords[:-1]))

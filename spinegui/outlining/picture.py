@@ -43,10 +43,6 @@ class Picture:
     def to_image(self, points: Array) -> Array:
         return as_points(points) @ self._inverse.T
 
-    def outline(self, ring: Array) -> Array:
-        """(n, 2) image pixels, not beyond the image."""
-        return self.to_image(ring).clip(0, self._levels[0].shape[::-1])
-
     def margin(self, points: Array) -> Array:
         """How far inside the picture's edge each point lies."""
         own = points - self.centre

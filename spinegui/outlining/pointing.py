@@ -55,9 +55,9 @@ def body_at(
     )
     ring = ring_of(mask)
     doubted = mask.verdicts[layout.NO_BODY] > 0.5 and (seen is None or seen.score < 0.5)
-    if ring is None or doubted or (ring := kept_clear(ring, rings)) is None:
+    if ring is None or doubted or (ring := kept_clear(ring, rings, picture)) is None:
         raise InputError(NOTHING_THERE)
-    return DetectedBody(picture.outline(ring), None, *doubts.weigh(picture, mask, ring, score=1))
+    return DetectedBody(picture.to_image(ring), None, *doubts.weigh(picture, mask, ring, score=1))
 
 
 def trace_body(
@@ -92,11 +92,11 @@ def _outline_through(
             )
             ring = as_complex(soft_drag(as_points(ring), grabbed, offset, 0.3 * box.depth))
     held = picture.from_image(pins)
-    if (ring := kept_clear(ring, [])) is None or any(
+    if (ring := kept_clear(ring, [], picture)) is None or any(
         abs(ring - pin).min() > _CLICK_REACH * box.depth for pin in held
     ):
         return None
-    return picture.outline(through_pins(ring / box.depth, held / box.depth, 0.25) * box.depth)
+    return picture.to_image(through_pins(ring / box.depth, held / box.depth, 0.25) * box.depth)
 
 
 def clashes(outline: Array, others: Mapping[str, Array]) -> list[str]:

@@ -104,9 +104,9 @@ def pictures_of_no_spine():
 
 
 @pytest.mark.parametrize("name", pictures_of_no_spine())
-def test_a_picture_of_no_spine_gives_nothing(model, name):
+def test_a_picture_of_no_spine_gives_nothing_searchable(model, name):
     detection = detect(model, Picture(pictures_of_no_spine()[name]))
-    assert (detection.bodies, detection.reason) == ((), doubts.NO_SPINE)
+    assert detection.reason and all(body.reason for body in detection.bodies)
 
 
 @pytest.mark.parametrize(

@@ -17,12 +17,17 @@ def test_the_shipped_model_agrees_with_the_answers_of_training_samples(model):
         facings.extend((said[layout.RIGHT, core] > 0) == sample["answers"][layout.RIGHT, core])
         sample = outliner_sample(scene := simulate_scene((78, seed), (224, 400), 66), scene, rng)
         if sample["known"].all():
-            mask, right = model.run("outliner", sample["picture"])[0][0, 0] > 0, sample["mask"][::2, ::2] > 0.5
+            mask, right = (
+                model.run("outliner", sample["picture"])[0][0, 0] > 0,
+                sample["mask"][::2, ::2] > 0.5,
+            )
             overlaps.append((mask & right).sum() / (mask | right).sum())
     assert len(facings) > 100 and np.mean(facings) > 0.9 and np.median(overlaps) > 0.88
 
 
-def test_the_training_script_gives_the_same_weights_twice_and_onnx_computes_what_pytorch_does(tmp_path, monkeypatch):
+def test_the_training_script_gives_the_same_weights_twice_and_onnx_computes_what_pytorch_does(
+    tmp_path, monkeypatch
+):
     torch = pytest.importorskip("torch", reason="needs the extra `teach`")
     from scripts import train_networks
     from spinegui.outlining.training import networks
@@ -41,4 +46,6 @@ def test_the_training_script_gives_the_same_weights_twice_and_onnx_computes_what
     pictures = np.random.default_rng(0).normal(size=(1, 64, 96)).astype(np.float32)
     [written] = Model({"finder": graphs[0]}).run("finder", pictures)
     for network in (trained, networks.Network(networks.finder, graphs[0])):
-        assert network(torch.from_numpy(pictures[:, None]))[0].detach().numpy() == pytest.approx(written, abs=0.005)
+        assert network(torch.from_numpy(pictures[:, None]))[0].detach().numpy() == pytest.approx(
+            written, abs=0.005
+        )

@@ -12,7 +12,6 @@ from tests.setup.checkouts import ROOT
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 DECLARED = [Requirement(line) for line in PROJECT["dependencies"]]
-OPTIONAL = [Requirement(line) for line in PROJECT["optional-dependencies"]["teach"]]
 GPL = re.compile(r"\bA?GPL|(?<!Lesser )(?<!Library )General Public", re.IGNORECASE)
 
 
@@ -56,7 +55,7 @@ def binds_to_the_gpl(terms):
 
 def test_the_dependencies_are_exactly_what_the_source_imports():
     providers = metadata.packages_distributions()
-    declared = {canonicalize_name(requirement.name) for requirement in [*DECLARED, *OPTIONAL]}
+    declared = {canonicalize_name(requirement.name) for requirement in DECLARED}
     used = set()
     for module in set(imported_modules()) - sys.stdlib_module_names - {"spinegui"}:
         used |= {canonicalize_name(name) for name in providers.get(module, [])} & declared or {module}
