@@ -20,14 +20,20 @@ from benchmarks import simulated_files
 from benchmarks.collections import collection_path, print_table
 from benchmarks.timed_window import TimedWindow, timed_window
 from spinegui import Collection
-from spinegui.reports.batch import export_batch, read_queries, run_batch
-from spinegui.reports.figure import export_figure
-from spinegui.reports.results import export_result
-from spinegui.reports.shapes import export_shapes
+from spinegui.reports import (
+    export_batch,
+    export_figure,
+    export_map,
+    export_result,
+    export_shapes,
+    read_queries,
+    run_batch,
+)
 from tests.gui.jobs import add_filter
 from tests.making import write_rows
 
 SHAPES = 8500
+_BATCH_ENDINGS = ("csv", "xlsx")
 Timing = tuple[str, str, float | tuple[float, float]]
 """Feature, interface, and seconds; for the window also its longest stall."""
 
@@ -103,10 +109,12 @@ def searches(folder: Path, times: int) -> Iterator[Timing]:
         typed(*search, "--where", "level=L1,L2", "--where", "wedge_ratio<1"),
     )
     yield f"Feedback {many}", "Command line", typed(*search, "--relevant", ids[1], "--irrelevant", ids[2])
+    for ending in _BATCH_ENDINGS:
+        yield _batch_name(ending), "Command line", typed("batch", path, queries, "-o", folder / f"b.{ending}")
     yield (
-        f"Batch (100 queries on {many[1:]}",
+        f"Map, PNG {many}",
         "Command line",
-        typed("batch", path, queries, "-o", folder / "b.csv"),
+        typed("map", path, folder / "m.png", "--part", "anterior", "--colour", "level"),
     )
     yield from _searches_in_python(path, folder, ids, queries, many)
     with timed_window() as app:
@@ -135,6 +143,10 @@ def searches(folder: Path, times: int) -> Iterator[Timing]:
             )
 
 
+def _batch_name(ending: str) -> str:
+    return f"Batch, {ending.upper()} (100 queries on {SHAPES:,} shapes)"
+
+
 def _export_name(ending: str) -> str:
     return (
         f"Figure, {ending.upper()} (20 matches)"
@@ -161,8 +173,17 @@ def _searches_in_python(
             "Python",
             python(lambda: (study.edit.set_outline(ids[0], outline), search())),
         )
-        batch = python(lambda: export_batch(study, run_batch(study, read_queries(queries)), folder / "b.csv"))
-        yield f"Batch (100 queries on {many[1:]}", "Python", batch
+
+        def batch(output: Path) -> None:
+            export_batch(study, run_batch(study, read_queries(queries)), output)
+
+        for ending in _BATCH_ENDINGS:
+            yield _batch_name(ending), "Python", python(partial(batch, folder / f"b.{ending}"))
+        yield (
+            f"Map, PNG {many}",
+            "Python",
+            python(partial(export_map, study, "anterior", folder / "m.png", colour="level")),
+        )
 
 
 def _searches_in_window(
@@ -183,11 +204,11 @@ def _searches_in_window(
         for name in ("mark_right", "mark_wrong", "refine"):
             app.command(name)
 
-    def batch() -> None:
+    def batch(ending: str) -> None:
         app.command("batch")
         app.press("OK")
         app.choose_file(queries)
-        app.choose_file(folder / "window-batch.csv")
+        app.choose_file(folder / f"window-batch.{ending}")
         app.press("Close")
 
     yield f"Open and search {many}", "Window", app.timed(open_and_search)
@@ -202,7 +223,8 @@ def _searches_in_window(
         "Window",
         app.timed(partial(scroll, app.grid.viewport(), -3, True)),
     )
-    yield f"Batch (100 queries on {many[1:]}", "Window", app.timed(batch)
+    for ending in _BATCH_ENDINGS:
+        yield _batch_name(ending), "Window", app.timed(partial(batch, ending))
     yield (
         f"Filtered search {many}",
         "Window",
@@ -238,6 +260,12 @@ def films(folder: Path, times: int) -> Iterator[Timing]:
     simulated_files.dicom(full, 20 * times + 1, outlined=True)
     with Collection.create(path := folder / "films.spine") as study:
         study.import_sources(full)
+    with Collection.open(shutil.copy(path, folder / "figure.spine")) as study:
+        table = study.table()
+        result = study.search(table.ids(table.where())[0], part="anterior", top=20 * times)
+        for source in ("full-size DICOM", "the kept crops"):
+            draw = partial(export_figure, study, result, folder / "figure.pdf")
+            yield f"Figure, PDF, from {source} (20 matches)", "Python", python(draw)
     with timed_window(path) as app:
 
         def thumbnails() -> None:
