@@ -5,10 +5,12 @@ import gzip
 import io
 import json
 import lzma
+import re
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -21,6 +23,8 @@ _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
     **{b"BZh%d1AY" % level: bz2.open for level in range(1, 10)},
 }
 _WHOLE_SPREADSHEET = 1 << 26
+_COMPRESSED_SAMPLE = 1 << 18
+_FOREIGN = re.compile(rb"[\x80-\xff](?:[^\n,;\t0-9]++|, )*+")
 
 
 @contextmanager
@@ -54,6 +58,15 @@ def check_encoding(name: str | None) -> None:
         ) from None
 
 
+def _foreign_words(content: bytes) -> bytes:
+    """Each once. Among a table's numbers and repeats, its few letters are too rare to judge by."""
+    if b"\0" in content[:4096]:  # Text of two bytes a letter cannot be cut at will.
+        return content[:4096]
+    found = () if content.isascii() else islice(_FOREIGN.finditer(content), 10_000)
+    starts = ((content[max(each.start() - 20, 0) : each.start()], each[0]) for each in found)
+    return b" ".join(dict.fromkeys(re.split(rb"[\n,;\t0-9]", before)[-1] + word for before, word in starts))
+
+
 class TextFile:
     """`encoding` is the user's word for a file that is not Unicode. Without it, chardet's guess is taken."""
 
@@ -63,17 +76,18 @@ class TextFile:
         self._was_read = False
 
     @cached_property
-    def _detected(self) -> str:
+    def encoding(self) -> str:
         import chardet
 
-        sample = first_bytes(self.path, _WHOLE_SPREADSHEET)
-        era = chardet.EncodingEra.MODERN_WEB
-        name = chardet.detect(sample, encoding_era=era, max_bytes=_WHOLE_SPREADSHEET, compat_names=False)
-        return "utf-8" if name["encoding"] in (None, "ascii") else str(name["encoding"])
-
-    @property
-    def encoding(self) -> str:
-        return self._detected if self._detected.startswith("utf") else self._given or self._detected
+        with open_bytes(self.path) as (content, file):
+            sample = _foreign_words(
+                content.read(_WHOLE_SPREADSHEET if content is file else _COMPRESSED_SAMPLE)
+            )
+        name = chardet.detect(
+            sample, encoding_era=chardet.EncodingEra.MODERN_WEB, compat_names=False, empty_input_encoding=None
+        )["encoding"]
+        name = None if name == "ascii" else name
+        return name if name and name.startswith("utf") else self._given or name or "utf-8"
 
     @property
     def notes(self) -> list[Note]:

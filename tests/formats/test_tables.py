@@ -111,6 +111,23 @@ def test_another_encoding_is_found_and_named(tmp_path, encoding, name, note):
     assert note.encode(encoding).decode(taken) == note
 
 
+@pytest.mark.parametrize(
+    ("encoding", "word"),
+    [
+        ("cp1252", "männlich"),
+        ("cp1252", "µm"),
+        ("gbk", "骨折"),
+        ("shift_jis", "さとう"),
+        ("utf-16", "患者 😀, mäßig"),
+    ],
+)
+def test_one_word_among_many_numbers_is_enough(tmp_path, encoding, word):
+    rows = [["shape_id", "x", "y", "note"], *(row for n in range(20) for row in outline_rows(n, word))]
+    assert read(write(tmp_path / "t.csv", csv_text(rows).encode(encoding))).shapes[0].attributes == {
+        "note": word
+    }
+
+
 def test_the_users_encoding_holds_for_what_is_not_unicode(tmp_path):
     text = csv_text([["shape_id", "x", "y"], *outline_rows("Şahin")])
     for encoding in ("cp1254", "utf-8", "utf-16"):
