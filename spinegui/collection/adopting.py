@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from spinegui.collection.bones import bones_of
-from spinegui.collection.edits import film_scope, free_id, reorient
+from spinegui.collection.edits import free_id, reorient
 from spinegui.collection.grading import merge_grades, read_grades
 from spinegui.collection.history import History
 from spinegui.collection.images import SCALE_COLUMNS, same_film
@@ -15,6 +15,7 @@ from spinegui.collection.numbering import is_used
 from spinegui.collection.patients import Headers, is_generated_subject, unite_subjects
 from spinegui.collection.places import is_copy, pair_places, place_of
 from spinegui.collection.review import deleted_places
+from spinegui.collection.review_edits import film_scope
 from spinegui.collection.rows import attributes_text, digest, film_of, film_row, image_columns, pack, unpack
 from spinegui.collection.store import Store, put, update
 from spinegui.collection.upright import renew_landmarks

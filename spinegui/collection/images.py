@@ -9,7 +9,7 @@ from sqlite3 import Row
 from typing import Any
 
 from spinegui.collection.history import History
-from spinegui.collection.patients import Headers, save_headers, unite_subjects
+from spinegui.collection.patients import Headers, is_unread, save_headers, unite_subjects
 from spinegui.collection.rows import film_of, film_row, image_columns
 from spinegui.collection.store import Store, update
 from spinegui.collection.upright import renew_landmarks
@@ -141,9 +141,7 @@ class Images:
             label, {("films", "id"): [*images, *fellows], ("shapes", "film"): unscaled}
         ) as db:
             unread = {
-                i: info
-                for i, (_, info) in images.items()
-                if info.patient and film_row(self._store, i)["patient"] is None
+                i: info for i, (path, info) in images.items() if is_unread(film_row(self._store, i), path)
             }
             save_headers(self._store, db, unread)
             for film_id, (path, info) in images.items():

@@ -5,6 +5,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from pathlib import Path
 from sqlite3 import Row
 
 from spinegui.collection.names import Spellings
@@ -15,7 +16,7 @@ from spinegui.imaging.info import ImageInfo
 from spinegui.progress import watched
 from spinegui.records import Progress
 
-_NO_DICOM = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp")
+PICTURE_ENDINGS = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp")
 
 
 def is_generated_subject(subject: str) -> bool:
@@ -50,15 +51,19 @@ class Headers:
         ]
 
 
+def is_unread(film: Row, image: Path | str) -> bool:
+    """Whether it came in before headers were read, from what may be a DICOM file."""
+    may_be_dicom = not str(image).lower().endswith(PICTURE_ENDINGS)
+    return film["patient"] is None and film["fingerprint"] is not None and may_be_dicom
+
+
 def unread_headers(store: Store, progress: Progress) -> dict[str, ImageInfo]:
     """By id, for the films that came in before headers were read, and whose images can be found now."""
     from spinegui.imaging.probing import probe_image
 
     rows = store.select("SELECT * FROM films WHERE patient IS NULL AND image NOT NULL AND NOT embedded")
     headers = {}
-    for row in watched(
-        [row for row in rows if not row["image"].lower().endswith(_NO_DICOM)], "Reading headers", progress, 1
-    ):
+    for row in watched([row for row in rows if is_unread(row, row["image"])], "Reading headers", progress, 1):
         with suppress(InputError, DamageError):
             info = probe_image(film_of(row, store.path.parent).image or b"")
             if info and info.fingerprint == row["fingerprint"]:

@@ -43,7 +43,7 @@ def attributes_of(text: str | None, owner: str) -> dict[str, Value]:
         return {} if text is None or text == "{}" else {**json.loads(text)}
     except (ValueError, TypeError):
         raise DamageError(
-            f"The attributes of {owner} are damaged. Run spinegui check, and restore a backup."
+            f"The attributes of {owner} are damaged. Restore a backup, or delete it; spinegui check lists all damage."
         ) from None
 
 

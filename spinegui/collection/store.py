@@ -1,40 +1,32 @@
-"""The SQLite file: creating it, opening it, and transactions.
-
-It uses SQLite's rollback journal and not its write-ahead log, so that a collection stays one file
-that can be copied at any time, kept on a network share, and read from a read-only disk. The price is
-that a reader holds up a writer, so long jobs read in short pieces.
-"""
+"""The SQLite file: creating, opening, upgrading and copying it, and its log of changes."""
 
 import json
 import secrets
 import shutil
 import sqlite3
 import tempfile
-import threading
-import time
 import weakref
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing, suppress
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from spinegui.collection.checksums import Connection, checksum, keep_checksums
-from spinegui.collection.failures import READ_ONLY, cause_of, damage, is_denied, is_full, journal_of
+from spinegui.collection.checksums import Connection
+from spinegui.collection.connections import Connections
+from spinegui.collection.failures import damage, is_denied, is_full, journal_of
 from spinegui.errors import CollectionError, DamageError, ExportError, InputError
 from spinegui.formats.atomic import replacing
-from spinegui.records import Progress, no_progress
 
 FORMAT_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"SPIN")
-WAIT_SECONDS = 120
-_WAIT_STEP = 0.2
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 """Takes a list of any length as one parameter: see `listed`."""
 
 _MOST_REWRITTEN = 256_000_000
+"""In bytes. Rewriting a larger file would hold up closing it for many seconds."""
 
 
 class State(NamedTuple):
@@ -77,25 +69,21 @@ def update(db: sqlite3.Connection, table: str, key: str, /, **values: Any) -> No
     db.execute(f"UPDATE {table} SET {settings} WHERE id = ?", (*map(plain, values.values()), key))
 
 
-class Store:
+class Store(Connections):
     """An open collection file. Any thread may use it."""
 
     def __init__(self, path: Path, read_only: bool = False) -> None:
         if not path.is_file():
             raise CollectionError(f"There is no collection at {path}.")
-        self.path = path.resolve()
-        self._file = self.path
-        self.read_only = read_only
+        super().__init__(path.resolve(), read_only)
         self._remove_copy: Callable[[], object] = lambda: None
-        self._idle: list[Connection] = []
-        self._held = threading.local()
-        self._closed = False
         self.has_deleted = False
         """A film has been deleted, whose traces go when the store is closed."""
         try:
             crashed = journal_of(self.path).exists()
             self._check_format()
-            if crashed and not self.is_whole():
+            # A journal that has just been played back may have belonged to another file of this name.
+            if crashed and not journal_of(self.path).exists() and not self.is_whole():
                 raise DamageError(f"Cannot read {self.path.name}: {damage(self.path)}.")
         except CollectionError:
             self.close()
@@ -126,8 +114,7 @@ class Store:
             self.has_deleted = False
             with suppress(CollectionError):
                 self._forget()
-        self._closed = True
-        self.reconnect()
+        super().close()
         self._remove_copy()
 
     @property
@@ -167,9 +154,9 @@ class Store:
     def _forget(self) -> None:
         """The log still has the ids of what was deleted, and SQLite's pages may have stray copies of it."""
         with self._transaction(("BEGIN IMMEDIATE",), "change") as db:
-            if db.execute(
-                "SELECT 1 FROM changes WHERE film NOT IN (SELECT id FROM films) AND film NOT NULL"
-            ).fetchone():
+            if self.select(
+                "SELECT 1 FROM changes WHERE film NOT NULL AND film NOT IN (SELECT id FROM films) LIMIT 1"
+            ):
                 self._restart_log(db, self.state())
         if self.path.stat().st_size < _MOST_REWRITTEN:
             self.select("VACUUM")
@@ -188,36 +175,6 @@ class Store:
             pass  # SQLite's own wait for other programs, below, would have no end.
         with source.reading() as theirs, self._transaction((), "restore") as db:
             theirs.backup(db)
-
-    @contextmanager
-    def watched(self, progress: Progress) -> Iterator[None]:
-        """Inside, this thread's waits for another program are reported, and so can be cancelled."""
-        self._held.progress = progress
-        try:
-            yield
-        finally:
-            self._held.progress = no_progress
-
-    @contextmanager
-    def reading(self) -> Iterator[sqlite3.Connection]:
-        """A connection on which every statement sees the same state."""
-        with self._transaction(("BEGIN", "PRAGMA schema_version"), "read") as db:
-            yield db
-
-    @contextmanager
-    def writing(self) -> Iterator[sqlite3.Connection]:
-        """All that is done inside is on disk when this ends, or none of it is."""
-        if self.read_only:
-            raise CollectionError(f"Cannot change {self.path.name}: {READ_ONLY}.")
-        with self._transaction(("BEGIN IMMEDIATE",), "change", checksums=True) as db:
-            before = db.total_changes
-            yield db
-            if db.total_changes != before:
-                db.execute("INSERT INTO changes DEFAULT VALUES")
-
-    def select(self, statement: str, parameters: tuple[Any, ...] = ()) -> list[sqlite3.Row]:
-        with self._transaction((), "read") as db:  # A lone statement is a transaction of its own.
-            return self._patiently(db, statement, parameters).fetchall()
 
     def setting(self, name: str) -> str | None:
         return next(
@@ -250,93 +207,6 @@ class Store:
 
     def has_been(self, state: State) -> bool:
         return bool(self.select("SELECT 1 FROM changes WHERE number = ? AND token = ?", state))
-
-    @contextmanager
-    def _transaction(
-        self, begin: tuple[str, ...], verb: str, checksums: bool = False
-    ) -> Iterator[Connection]:
-        if (db := getattr(self._held, "db", None)) is not None:
-            yield db
-            return
-        if self._closed:
-            raise CollectionError(f"The collection {self.path.name} has been closed.")
-        try:
-            self._held.db = db = self._connection()
-            if checksums and not db.keeps_checksums:
-                self._patiently(db, "SELECT 1 FROM settings").fetchall()
-                keep_checksums(db)
-            with db:
-                for statement in begin:
-                    self._patiently(db, statement)
-                yield db
-                if begin:
-                    self._patiently(db, "COMMIT")
-        except UnicodeEncodeError as error:
-            raise InputError(
-                f"{error.object!a} is not valid text. If it names a file, rename that."
-            ) from None
-        except sqlite3.Error as error:
-            cause = cause_of(error, self.path)
-            if (
-                db is not None
-                and is_denied(error)
-                and error.sqlite_errorcode != sqlite3.SQLITE_READONLY_DBMOVED
-            ):
-                db.close()  # It may have been opened for reading alone while another program held the file.
-                db = None
-            kind = DamageError if cause == damage(self.path) else CollectionError
-            raise kind(f"Cannot {verb} {self.path.name}: {cause}.") from error
-        finally:
-            self._held.db = None
-            if db is not None:
-                self._idle.append(db)
-            if self._closed:
-                self.close()
-
-    def _patiently(
-        self, db: sqlite3.Connection, statement: str, parameters: tuple[Any, ...] = ()
-    ) -> sqlite3.Cursor:
-        """SQLite's own wait is deaf to Cancel and Ctrl-C, so it is taken in short steps."""
-        deadline = time.monotonic() + WAIT_SECONDS
-        while True:
-            try:
-                return db.execute(statement, parameters)
-            except sqlite3.OperationalError as error:
-                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                    raise
-            getattr(self._held, "progress", no_progress)("Waiting for another program", 0, 0)
-
-    def reconnect(self) -> None:
-        """Let go of the file. The next use opens whichever then has its name."""
-        while self._idle:
-            self._idle.pop().close()
-
-    def _connection(self) -> Connection:
-        try:
-            return self._idle.pop()
-        except IndexError:
-            if not self._file.is_file():  # Connecting would leave an empty file in its place.
-                raise CollectionError(f"{self.path.name} has been moved or deleted.") from None
-        db = sqlite3.connect(
-            self._file, _WAIT_STEP, isolation_level=None, check_same_thread=False, factory=Connection
-        )
-        db.create_function("checksum", -1, checksum, deterministic=True)
-        db.row_factory = sqlite3.Row
-        # Readers are locked out from the first page written, so an import keeps up to 256 MB to itself.
-        # SQLite takes a multiple of 256 pages for "never", which would keep it all in memory.
-        # The other three make a commit outlast a power cut, also on a Mac, and overwrite what is deleted.
-        try:
-            for setting in (
-                "cache_spill = 16383",
-                "synchronous = EXTRA",
-                "fullfsync = ON",
-                "secure_delete = ON",
-            ):
-                self._patiently(db, f"PRAGMA {setting}")
-        except BaseException:
-            db.close()
-            raise
-        return db
 
     def _check_format(self) -> None:
         if self.select("PRAGMA application_id")[0][0] != APPLICATION_ID:

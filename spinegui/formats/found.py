@@ -36,6 +36,10 @@ class FoundFilm:
     """Like `facing`, `unit` and `turns`: only what the annotation states. The image's own is in `info`."""
     unit: Unit | None = None
     turns: int | None = None
+    size: tuple[int, int] | None = None
+    """The width and height of the image that it was drawn on, if the annotation states them."""
+    scope: str | None = None
+    """Where other files may add outlines to a film of this name, such as a table's folder."""
     maybe_mirrored: bool = False
     """Its export mirrored some films at random, so one facing for all of them says nothing of this one."""
     mirror_of: FoundFilm | None = None

@@ -111,6 +111,7 @@ class ImageFinder:
 
     def attach(self, film: FoundFilm, image: Path | None, size: tuple[int, int] | None = None) -> list[Note]:
         """Gives `film` the image, unless the annotation was made on one of another `size`."""
+        film.size = size or film.size
         info = self.info(image) if image else None
         if image is None or info is None:
             return []

@@ -30,7 +30,7 @@ class Merger:
         moved: dict[FoundFilm, FoundFilm | None] = {}
         named = {} if scope is None else self._imageless.setdefault(scope, {})
         for film in part.films:
-            first = film
+            first, film.scope = film, None if scope is None else str(scope)
             if film.image:
                 first = self.images.setdefault(film.image, film)
             elif scope is not None:

@@ -1,6 +1,7 @@
 import shutil
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from spinegui import Collection
@@ -86,3 +87,27 @@ def test_what_cannot_be_merged_is_listed(study):
         [grade("claw", 1, shape="absent"), replace(grade("claw", 1), value="both")]
     )
     assert (taken, [note.subject for note in notes]) == (0, ["absent", SHAPE])
+
+
+def test_numpy_scalars_are_stored_as_numbers(study):
+    study.grades.set(
+        np.array(["F000_L1"]), "", "A", a=np.int64(3), b=np.float32(0.1), c=np.str_("x"), d=np.nan
+    )
+    assert {grade.name: grade.value for grade in study.grades.of()} == {"a": 3, "b": 0.1, "c": "x"}
+    for value in (b"bytes", [1], np.arange(2), np.inf, 2**70):
+        with pytest.raises(InputError, match="text or a finite number"):
+            study.grades.set(["F000_L1"], "", "A", a=value)
+    study.edit.turn("F000", np.int64(1))
+    assert study.film("F000").turns == 1
+
+
+def test_no_spur_against_a_slight_claw_disputes_both_until_a_deciding_read(study):
+    def graded():
+        return [study.shape("F000_L1").attributes.get(f"superior_{name}") for name in ("type", "severity")]
+
+    study.grades.set(["F000_L1"], "superior", "AB", type="none")
+    study.grades.set(["F000_L1"], "superior", "CD", type="claw", severity="slight")
+    assert graded() == ["disputed", "disputed"]
+    study.grades.set_values(["F000_L1"], "superior", "AB", {"type": "bridging", "severity": "severe"}, True)
+    assert graded() == ["bridging", "severe"]
+    assert study.values("superior_type@AB", ["F000_L1"]) == ["none"]

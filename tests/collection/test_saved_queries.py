@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from spinegui import Collection
@@ -56,3 +57,12 @@ def test_an_unknown_name_lists_the_saved_ones(study):
     study.queries.save("claws", QUERY)
     with pytest.raises(QueryError, match="are: claws"):
         study.queries.get("clwas")
+
+
+def test_marks_stay_with_the_part_that_they_were_made_on(study):
+    upper, lower = (Query.of("F000_L1", part=f"anterior-{name}") for name in ("superior", "inferior"))
+    study.queries.save("q", upper, {"F001_L1": np.True_}, {lower.spans: {"F002_L1": False, "F003_L1": True}})
+    study.edit.delete_shape("F003_L1")
+    saved = study.queries.get("q")
+    parts = [upper.spans, lower.spans, Query.of("F000_L1", part="posterior-wall").spans]
+    assert [saved.marks_on(spans) for spans in parts] == [{"F001_L1": True}, {"F002_L1": False}, {}]

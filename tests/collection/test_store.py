@@ -14,7 +14,7 @@ import pytest
 
 import spinegui
 from spinegui import Collection
-from spinegui.collection import store
+from spinegui.collection import connections, store
 from spinegui.collection.index_file import index_folder
 from spinegui.errors import Cancelled, CollectionError, InputError
 from tests.collection.contents import contents, ids, ranking, rebuilt, searchable
@@ -211,7 +211,7 @@ def test_waiting_for_another_program_can_be_cancelled_or_ends_with_a_message(stu
         with pytest.raises(Cancelled):
             study.import_sources(tmp_path / "outlines.csv", progress=cancel)
         with monkeypatch.context() as patch, pytest.raises(CollectionError, match="another program"):
-            patch.setattr(store, "WAIT_SECONDS", 0)
+            patch.setattr(connections, "WAIT_SECONDS", 0)
             study.edit.flip("F000")
         (timer := threading.Timer(0.3, other.rollback)).start()
         study.edit.flip("F000")

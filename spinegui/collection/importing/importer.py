@@ -9,15 +9,15 @@ from spinegui.collection.importing.facing import in_pieces
 from spinegui.collection.importing.identity import plan_films
 from spinegui.collection.importing.joining import join_metadata
 from spinegui.collection.importing.plan import ImportReport, Plan, counted
-from spinegui.collection.importing.preparing import (
+from spinegui.collection.importing.preparing import finish
+from spinegui.collection.importing.saving import Saver
+from spinegui.collection.importing.sorting import (
     NO_FACING,
     Options,
     drop_repeats,
-    finish,
     sort_out,
     storable,
 )
-from spinegui.collection.importing.saving import Saver
 from spinegui.collection.importing.spelling import respell
 from spinegui.collection.importing.updating import Updater
 from spinegui.collection.names import Spellings

@@ -28,13 +28,7 @@ _NEAREST = 8
 
 def origin_of(film: FoundFilm) -> str:
     """Films of one name and origin are one film: the origin is a file, or for tables their folder."""
-    return _path_digest(_scope(film) or str(film.origin))
-
-
-def _scope(film: FoundFilm) -> str | None:
-    return (
-        str(film.origin.parent) if film.origin.suffix.lower() in (".csv", ".tsv", ".xlsx", ".xpt") else None
-    )
+    return _path_digest(film.scope or str(film.origin))
 
 
 @lru_cache(maxsize=64)
@@ -176,12 +170,12 @@ class _Pairing:
         """One folder's tables add to each other. A file with all its bodies elsewhere has been written over."""
         places = [place_of(shape.outline) for shape in self._shapes[film]]
         return _may_be(film, held) and bool(
-            _scope(film) or pair_places(places, [*map(place_of, held.outlines)])
+            film.scope or pair_places(places, [*map(place_of, held.outlines)])
         )
 
     def _lacks(self, film: FoundFilm) -> list[tuple[str, bool]]:
         """An image meets the outlines that came without it, and outlines meet a bare film."""
-        kinds = ["bare", *["of unknown origin"] * bool(_scope(film))] if self._shapes[film] else ["any"]
+        kinds = ["bare", *["of unknown origin"] * bool(film.scope)] if self._shapes[film] else ["any"]
         return [(kind, pictured) for kind in kinds for pictured in ([False] if film.info else [False, True])]
 
 
@@ -201,7 +195,7 @@ def _has_no_other_picture(film: FoundFilm, held: _Held) -> bool:
 
 
 def _has_its_size(film: FoundFilm, row: Row) -> bool:
-    size = (film.info.width, film.info.height) if film.info else None
+    size = (film.info.width, film.info.height) if film.info else film.size
     return not size or not row["width"] or size == (row["width"], row["height"])
 
 

@@ -8,7 +8,7 @@ from spinegui.collection.embedding import keepable
 from spinegui.collection.images import SCALE_COLUMNS
 from spinegui.collection.importing.known_films import origin_of
 from spinegui.collection.importing.plan import ImportReport, PlannedFilm
-from spinegui.collection.importing.preparing import NewShape, Prepared, is_guess
+from spinegui.collection.importing.sorting import NewShape, Prepared, is_guess
 from spinegui.collection.importing.updating import Updater
 from spinegui.collection.names import own_name
 from spinegui.collection.patients import Headers
@@ -109,6 +109,8 @@ class Saver:
         columns: dict[str, Any] = dict(zip(SCALE_COLUMNS, (*geometry.spacing, geometry.unit), strict=True))
         if found.info:
             columns |= self._headers.columns(found.info) | {"embedded": False}
+        elif found.size:
+            columns |= {"width": found.size[0], "height": found.size[1]}
         if found.image:
             columns |= image_columns(self._store, found.image)
         elif found.embedded:
