@@ -4,6 +4,7 @@ Temporary triggers keep them, so that no code that writes has to think of them, 
 still read and write the file. What such a tool changes counts as damage.
 """
 
+import marshal
 import sqlite3
 from collections.abc import Iterator
 
@@ -25,9 +26,9 @@ class Connection(sqlite3.Connection):
     keeps_checksums = False
 
 
-def checksum(*values: object) -> int:
-    joined = b"\x1f".join([value if type(value) is bytes else repr(value).encode() for value in values])
-    return xxhash.xxh3_64_intdigest(joined) >> 1
+def checksum(*values: bytes | float | None) -> int:
+    """Of bytes, numbers and None. Version 2 of marshal's format is fixed, and the quickest way to join them."""
+    return xxhash.xxh3_64_intdigest(marshal.dumps(values, 2)) >> 1
 
 
 def keep_checksums(db: Connection) -> None:

@@ -14,6 +14,7 @@ from spinegui.collection.places import place_of
 from spinegui.collection.review import judge_pose_again
 from spinegui.collection.review_edits import ReviewEdits
 from spinegui.collection.rows import (
+    corrected_bits,
     film_of,
     film_row,
     name_digest,
@@ -81,7 +82,7 @@ class Editor(ReviewEdits):
             shape = read_shape(self._store, shape_id)
             landmarks = shape.landmarks.copy()
             landmarks[number - 1] = on_outline(shape, np.asarray(point, float))
-            corrected = sum(1 << n - 1 for n in shape.corrected | {int(number)})
+            corrected = corrected_bits(shape.corrected | {int(number)})
             update(db, "shapes", shape_id, landmarks=pack(landmarks), corrected=corrected)
             self._accept(db, [shape_id])
             self._check_order(shape_id)

@@ -19,7 +19,7 @@ from spinegui.collection.embedding import as_png
 from spinegui.collection.failures import journal_of
 from spinegui.collection.migrations import create_store
 from spinegui.collection.places import place_of
-from spinegui.collection.rows import attributes_of, attributes_text, new_shape_row, pack
+from spinegui.collection.rows import attributes_of, attributes_text, corrected_bits, new_shape_row, pack
 from spinegui.collection.store import Store, put
 from spinegui.errors import ExportError, InputError
 from spinegui.formats.atomic import replacing
@@ -170,7 +170,7 @@ def _put_shapes(db: Connection, collection: Collection, store: Store, shown: Dis
         row |= {name: getattr(safe, name) for name in ("excluded", "review", "reason", "doubt")}
         row |= {
             "attributes": attributes_text(safe.attributes),
-            "corrected": sum(1 << number - 1 for number in safe.corrected),
+            "corrected": corrected_bits(safe.corrected),
             "landmarks": pack(safe.landmarks - cut.corner),
             "bone": bones.get(shape.id),
         }

@@ -30,6 +30,10 @@ def digest(blob: bytes) -> str:
     return xxhash.xxh3_64_hexdigest(blob)
 
 
+def corrected_bits(numbers: Iterable[int]) -> int:
+    return sum(1 << number - 1 for number in numbers)
+
+
 def name_digest(name: str) -> str:
     return digest(name.encode(errors="surrogatepass"))
 

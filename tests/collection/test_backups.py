@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from spinegui import Collection
+from spinegui.collection.checksums import checksum
 from spinegui.errors import CollectionError, DamageError, ExportError
 from spinegui.records import Query
 from tests.collection.contents import contents, searchable
@@ -132,3 +133,7 @@ def test_a_backup_is_restored_whatever_is_left_of_the_collection(study, tmp_path
 def test_a_commit_is_flushed_to_the_disk(study):
     with study._store.writing() as db:
         assert [db.execute(f"PRAGMA {name}").fetchone()[0] for name in ("synchronous", "fullfsync")] == [3, 1]
+
+
+def test_checksums_are_the_same_on_every_python():
+    assert checksum(b"F000", None, 3, 2**40, 0.25) == 1083291213949051934

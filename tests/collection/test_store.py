@@ -217,3 +217,17 @@ def test_waiting_for_another_program_can_be_cancelled_or_ends_with_a_message(stu
         study.edit.flip("F000")
         timer.join()
     assert study.film("F000").flipped
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows keeps others from a file that is open")
+@pytest.mark.parametrize("sharing", [0, 1])
+def test_a_file_that_another_program_holds_is_not_called_read_only(study, sharing):
+    import _winapi
+
+    study.close()
+    held = _winapi.CreateFile(str(study.path), _winapi.GENERIC_READ, sharing, 0, _winapi.OPEN_EXISTING, 0, 0)
+    try:
+        with pytest.raises(CollectionError, match="another program"), Collection.open(study.path) as opened:
+            opened.edit.flip("F000")
+    finally:
+        _winapi.CloseHandle(held)

@@ -42,8 +42,12 @@ def fill_facing(plan: Plan, choice: FacingChoice, progress: Progress = no_progre
         for film in plan.films:
             if film.facing is None:
                 film.facing, film.facing_from = choice, "user"
-            elif film.facing_from == "collection" and not (film.found.info and film.found.info.facing):
+            elif film.facing_from == "collection" and not _faces_its_own_way(film):
                 film.asked = film.as_turned(choice)
+
+
+def _faces_its_own_way(film: PlannedFilm) -> bool:
+    return film.found.maybe_mirrored or bool(film.found.info and film.found.info.facing)
 
 
 def _face_mirrored(films: Sequence[PlannedFilm], choice: Facing) -> None:

@@ -39,28 +39,35 @@ def _judge_and_measure(prepared: Prepared) -> None:
     cleaned, matrices, numbers = upright_rings(outlines, owners)
     landmarks = landmarks_in_pixels(cleaned, matrices, numbers, levels)
     verdicts = judge(cleaned.rings, numbers, levels)
-    prepared.new = []
-    for n, shape in enumerate(new):
-        found, is_open = shape.found, shape.found.review is None and not shape.is_accepted
-        # Who states how a film is turned has seen it.
-        is_open &= found.film.turns is None or verdicts.doubtful.get(n) not in POSE_CAUSES
+    unwanted = set()
+    for n in sorted(n for n in {*cleaned.repaired, *cleaned.refused, *verdicts.passed_over} if n < len(new)):
+        shape, name = new[n], str(new[n].found.id)
         if n in cleaned.repaired:
-            prepared.notes.append(Note("repaired", str(found.id), cleaned.repaired[n]))
+            prepared.notes.append(Note("repaired", name, cleaned.repaired[n]))
         if n in cleaned.refused:
-            prepared.notes.append(
-                Note("refused", f"{found.id} in {found.film.origin.name}", cleaned.refused[n])
-            )
-        elif is_open and n in verdicts.passed_over:
-            prepared.notes.append(Note("passed over", str(found.id), verdicts.passed_over[n]))
+            prepared.notes.append(Note("refused", f"{name} in {shape.found.film.origin.name}", cleaned.refused[n]))
+            unwanted.add(shape)
+        elif n in verdicts.passed_over and _is_open_to(shape, verdicts.passed_over[n]):
+            prepared.notes.append(Note("passed over", name, verdicts.passed_over[n]))
             prepared.bare.add(shape.film)
-        else:
-            for number, point in found.corrected.items():
-                landmarks[n, number - 1] = point
-            shape.landmarks = pack(landmarks[n])
-            shape.doubt = (
-                None if shape.is_accepted else found.doubt or (verdicts.doubtful.get(n) if is_open else None)
-            )
-            prepared.new.append(shape)
+            unwanted.add(shape)
+    for n, cause in verdicts.doubtful.items():
+        if n < len(new) and _is_open_to(new[n], cause):
+            new[n].doubt = cause
+    for shape, points in zip(new, landmarks.astype("<f8"), strict=False):
+        found = shape.found
+        if found.doubt and not shape.is_accepted:
+            shape.doubt = found.doubt
+        for number, point in found.corrected.items():
+            points[number - 1] = point
+        shape.landmarks = points.tobytes()
+    prepared.new = [shape for shape in new if shape not in unwanted]
+
+
+def _is_open_to(shape: NewShape, cause: str) -> bool:
+    """A person's word wins: a review in our export or in the collection, or how a film is turned."""
+    is_turned_by_hand = shape.found.film.turns is not None and cause in POSE_CAUSES
+    return shape.found.review is None and not shape.is_accepted and not is_turned_by_hand
 
 
 def _trace(film: PlannedFilm, shapes: Sequence[NewShape]) -> list[Note]:

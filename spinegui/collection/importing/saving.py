@@ -12,7 +12,7 @@ from spinegui.collection.importing.sorting import NewShape, Prepared, is_guess
 from spinegui.collection.importing.updating import Updater
 from spinegui.collection.names import own_name
 from spinegui.collection.patients import Headers
-from spinegui.collection.rows import attributes_text, film_of, image_columns, pack
+from spinegui.collection.rows import attributes_text, corrected_bits, film_of, image_columns, pack
 from spinegui.collection.store import Store, put, update
 from spinegui.collection.upright import renew_landmarks
 from spinegui.formats.found import FoundShape
@@ -125,7 +125,7 @@ class Saver:
         if old:
             level = (found.level if is_guess(old) else None) or old["level"]
             excluded, attributes = old["excluded"], old["attributes"]
-        corrected = sum(1 << number - 1 for number in found.corrected)
+        corrected = corrected_bits(found.corrected) if found.corrected else 0
         return (
             *(found.id, shape.film.id, level, shape.source, excluded, attributes, shape.imported, corrected),
             *(

@@ -130,13 +130,13 @@ def _sort_shapes(
     for shape in film.shapes:
         shape_id, imported = str(shape.id), digest(pack(shape.outline))
         old = stored.get(shape_id)
+        source = "simulated" if simulated and shape.source == "imported" else shape.source
+        made = NewShape(shape, film, imported, shape.outline, source, old)
         unedited = old is not None and imported == digest(old["outline"])
         to_trace = options.trace and old is not None and old["source"] == "corners only" and unedited
         same = unedited or (
             old is not None and (imported == old["imported"] or _is_read_anew(shape, film, old))
         )
-        source = "simulated" if simulated and shape.source == "imported" else shape.source
-        made = NewShape(shape, film, imported, shape.outline, source, old)
         if ("shape", shape_id, imported) in deleted and not same:
             notes.append(Note("passed over", shape_id, _DELETED))
         elif same and not to_trace and (unedited or not options.replace):
