@@ -436,7 +436,7 @@ class Collection:
         self, plan: Plan, trace: bool = False, replace: bool = False, progress: Progress = no_progress
     ) -> ImportReport:
         from spinegui.collection.importing.importer import carry_out
-        from spinegui.collection.importing.preparing import Options
+        from spinegui.collection.importing.sorting import Options
 
         with self._store.watched(progress):
             return carry_out(self._store, plan, Options(trace, replace), progress)

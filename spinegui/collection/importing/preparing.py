@@ -45,7 +45,9 @@ def _judge_and_measure(prepared: Prepared) -> None:
         if n in cleaned.repaired:
             prepared.notes.append(Note("repaired", name, cleaned.repaired[n]))
         if n in cleaned.refused:
-            prepared.notes.append(Note("refused", f"{name} in {shape.found.film.origin.name}", cleaned.refused[n]))
+            prepared.notes.append(
+                Note("refused", f"{name} in {shape.found.film.origin.name}", cleaned.refused[n])
+            )
             unwanted.add(shape)
         elif n in verdicts.passed_over and _is_open_to(shape, verdicts.passed_over[n]):
             prepared.notes.append(Note("passed over", name, verdicts.passed_over[n]))
