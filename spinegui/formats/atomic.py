@@ -4,6 +4,7 @@ import os
 import re
 import secrets
 import shutil
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -71,7 +72,7 @@ class Stage:
         return target
 
     def _hide(self, target: Path) -> Path:
-        self._hidden.append(target.parent / f".{secrets.token_hex(6)}.partial{target.suffix}")
+        self._hidden.append(target.parent / f".{_stem(target)}{secrets.token_hex(4)}.partial{target.suffix}")
         return self._hidden[-1]
 
 
@@ -97,7 +98,19 @@ def replacing(path: Path) -> Iterator[Path]:
 
 def is_draft(path: Path) -> bool:
     """Whether this is a file that a `Stage` is writing, or that one left when its program was killed."""
-    return re.fullmatch(r"\.[0-9a-f]{12}\.partial(\.\w+)?", path.name) is not None
+    return re.fullmatch(r"\.[0-9a-f]{16}\.partial(\.\w+)?", path.name) is not None
+
+
+def remove_drafts(path: Path) -> None:
+    """Delete what killed programs have left of their attempts to write `path`."""
+    with suppress(OSError):
+        for draft in filter(is_draft, path.parent.glob(f".{_stem(path)}*")):
+            draft.unlink()
+
+
+def _stem(path: Path) -> str:
+    """Short whatever the name's length, and the same for every draft of it."""
+    return f"{zlib.crc32(os.fsencode(path.name)):08x}"
 
 
 def unwritable(path: Path, error: OSError) -> ExportError:

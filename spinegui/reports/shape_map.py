@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _TIGHT: dict[str, Any] = {"handletextpad": 0.0, "columnspacing": 1.0}
-_DEVIATIONS = 3
+_DEVIATIONS = 2
 _MOST_VECTOR_POINTS = 5000
 
 
@@ -102,7 +102,7 @@ def map_figure(
         figure.set_layout_engine("constrained")
         layout: Any = [["map", "mean"], ["map", "x"], ["map", "y"]]
         axes = figure.subplot_mosaic(layout, width_ratios=(3.6, 1))
-        _scatter(axes["map"], found, pair, colouring, colour)
+        _scatter(axes["map"], found, pair, colouring, colour, wide=width_mm >= 100)
         handles = _keys(axes["map"], names, colouring)
         if result is not None:
             handles += _mark_result(axes["map"], table, found, pair, result, query)
@@ -126,7 +126,9 @@ def _table(source: Collection | ShapeTable, progress: Progress = no_progress) ->
 
 def _mapped(table: ShapeTable, modes: Modes, rows: Rows | None) -> Array:
     rows = np.flatnonzero(table.included) if rows is None else as_rows(rows)
-    return rows[np.isfinite(modes.scores[rows, 0])]
+    if not len(rows := rows[np.isfinite(modes.scores[rows, 0])]):
+        raise ExportError("No shape passes the filters and has this part, so the map would be empty.")
+    return rows
 
 
 def _class_name(shown: Disclosure, colour: str | None, text: str, count: int) -> str:
@@ -138,7 +140,9 @@ def _rgb(colours: Any) -> Array:
     return (np.asarray(colours, np.uint32)[..., None] >> np.array([16, 8, 0], np.uint32) & 255) / 255
 
 
-def _scatter(axes: Axes, modes: Modes, pair: list[int], colouring: Colouring, colour: str | None) -> None:
+def _scatter(
+    axes: Axes, modes: Modes, pair: list[int], colouring: Colouring, colour: str | None, wide: bool
+) -> None:
     from matplotlib.cm import ScalarMappable
     from matplotlib.colors import ListedColormap, Normalize
 
@@ -146,7 +150,8 @@ def _scatter(axes: Axes, modes: Modes, pair: list[int], colouring: Colouring, co
     area = float(np.clip(400 / max(count, 1) ** 0.5, 1.5, 16))
     x, y = modes.scores[colouring.rows][:, pair].T
     axes.scatter(x, y, area, _rgb(colouring.colours), linewidths=0, rasterized=count > _MOST_VECTOR_POINTS)
-    across, up = (f"Mode {axis + 1} ({modes.shares[axis]:.0%} of the variance), in SD" for axis in pair)
+    of = " of the variance" * wide
+    across, up = (f"Mode {axis + 1} ({modes.shares[axis]:.0%}{of}), in SD" for axis in pair)
     axes.spines[["top", "right"]].set_visible(False)
     axes.set(xlabel=across, ylabel=up, axisbelow=True)
     axes.grid(color="#e3e6ea", linewidth=0.5)

@@ -56,6 +56,8 @@ def export_shapes(
     if given := [*([] if rows is None else [rows]), *([] if shape_ids is None else [table.rows(shape_ids)])]:
         wanted = np.concatenate(list(map(as_rows, given)))
         chosen = wanted[np.isin(wanted, chosen)]
+    if table.count and not len(chosen):
+        raise ExportError("No shape is selected and passes the filters, so there is nothing to export.")
     if kind == "shapes":
         write_table(path, *_shape_table(table, chosen if given else _by_film(table, chosen), shown, progress))
         return shown.notice

@@ -6,14 +6,17 @@ from pathlib import Path
 
 from spinegui.collection import Collection
 from spinegui.errors import ExportError
-from spinegui.formats.atomic import is_draft, unwritable
+from spinegui.formats.atomic import is_draft, remove_drafts, unwritable
 from spinegui.formats.table_writer import ENDINGS
 
 
 def check_target(
     collections: Collection | Iterable[Collection], path: Path, endings: tuple[str, ...]
 ) -> None:
-    """Raises ExportError unless `path` has one of the endings and is no part of any of the collections."""
+    """Raises ExportError unless `path` has one of the endings and is no part of any of the collections.
+
+    It also deletes the draft that a killed export to `path` has left, which need not have been coded.
+    """
     collections = [collections] if isinstance(collections, Collection) else list(dict.fromkeys(collections))
     if any(_same_file(path, collection.path) for collection in collections):
         raise ExportError(f"{path.name} is the collection itself. Choose another name.")
@@ -28,6 +31,7 @@ def check_target(
             raise ExportError(f"{path.name} is the image of the film {film_id}. Choose another name.")
         if collection.came_from(path):
             raise ExportError(f"{path.name} is one of the files that were imported. Choose another name.")
+    remove_drafts(path)
 
 
 def check_batch_target(collection: Collection, path: Path, queries: Path) -> None:

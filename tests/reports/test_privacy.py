@@ -142,6 +142,13 @@ def test_coded_labelme_files_never_lie_beside_others(people, out):
     assert sorted((out / "coded").iterdir()) == before
 
 
+def test_a_killed_export_leaves_nothing_beside_the_coded_one(people, out):
+    Stage()(out / "a.csv").write_text("Testname")
+    under_way = Stage()(out / "b.csv")
+    export_shapes(people, out / "a.csv", coded=True)
+    assert set(out.iterdir()) == {out / "a.csv", under_way}
+
+
 @pytest.mark.parametrize("text", ["L4/L5", "mg/dl", "3/4/2021", "and / or", "n/a", r"A\F", "grade 1.5"])
 def test_text_that_is_no_path_is_kept(study, text):
     assert Disclosure(study).value("sex", text) == text

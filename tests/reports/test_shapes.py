@@ -60,6 +60,8 @@ def test_a_selection(study, out, kind):
     study.grades.set([*chosen, "F000_L2"], "superior", "A", type="claw")
     export_shapes(study, out / "a.csv", kind, shape_ids=chosen, where="level=L2")
     assert {row["shape_id"] for row in read_csv(out / "a.csv")} == {"F003_L2", "F001_L2"}
+    with pytest.raises(ExportError, match="nothing to export"):
+        export_shapes(study, out / "a.csv", kind, shape_ids=chosen, where="level=L3")
 
 
 def test_shapes_of_several_collections_go_only_where_each_names_its_own(study, out):
