@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from spinegui.collection.columns import CodedColumn
@@ -46,7 +46,7 @@ class Disclosure:
         self.coded = coded
         self._table = source if isinstance(source, ShapeTable) else source.table(progress=progress)
         self._kept = {self._keepable(name) for name in ([keep] if isinstance(keep, str) else keep)}
-        self._rule = cache(self._find_rule)
+        self._rules: dict[str, Rule | None] = {}
         self._film: tuple[Film, Film] | None = None
 
     def id(self, text: str, member: int = 0) -> str:
@@ -203,8 +203,13 @@ class Disclosure:
     def _without_rater(self, name: str) -> str:
         return self._graded.get(name, name) if "@" in name else name
 
-    def _find_rule(self, name: str) -> Rule | None:
+    def _rule(self, name: str) -> Rule | None:
         """What tells this column's safe values. None for a column that is left out."""
+        if name not in self._rules:
+            self._rules[name] = self._find_rule(name)
+        return self._rules[name]
+
+    def _find_rule(self, name: str) -> Rule | None:
         if rule := RULES.get(name.casefold()):
             return rule
         if not isinstance(self._table.column(name), CodedColumn):
