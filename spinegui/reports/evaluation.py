@@ -7,7 +7,8 @@ import numpy as np
 
 from spinegui.collection import Collection, ShapeTable
 from spinegui.collection.disclosure import Disclosure
-from spinegui.collection.filters import Filter, select
+from spinegui.collection.filters import Filter
+from spinegui.collection.subset import subset_of
 from spinegui.errors import QueryError
 from spinegui.records import Array, Method, Progress, Query, Span, SpanLike, Value, no_progress
 from spinegui.reports.classes import UNSETTLED, Classes, draw_queries
@@ -57,7 +58,7 @@ def evaluate(
     spans = [span, *more_spans]
     asked = Query.of("", spans=spans, top=top, method=method, anywhere=anywhere, where=where)
     known = Classes.of(table, label, pools or {})
-    eligible = select(table, asked.where).passing & table.outlined
+    eligible = subset_of(table, asked).passing
     members = {
         n: rows for n in known.chosen(classes) if len(rows := np.flatnonzero(eligible & (known.numbers == n)))
     }

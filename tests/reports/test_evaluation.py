@@ -136,3 +136,7 @@ def test_intervals_cover_the_truth_when_a_subjects_queries_are_alike():
 def test_an_interval_never_shrinks_to_nothing():
     assert estimate(np.ones(5), np.arange(5), np.ones(5), 20).low < 0.6
     assert estimate(np.array([0.2, 0.4]), np.zeros(2), np.ones(2), 20)[1:] == (0, 1)
+
+
+def test_only_the_shapes_that_have_the_disc_are_its_queries(graded):
+    assert evaluate(graded, "disc-below", "sex", top=5).overall.queries == 12 * 3
