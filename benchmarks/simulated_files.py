@@ -36,6 +36,13 @@ def labelme(folder: Path, films: int, step: int = 1) -> None:
         )
 
 
+def namesakes(folder: Path, films: int) -> None:
+    """Every file is called IM0001, as on hospital discs."""
+    for number in range(films):
+        (folder / str(number)).mkdir()
+        making.write_labelme(folder / str(number) / "IM0001.json", making.column(number))
+
+
 def corners(folder: Path, films: int) -> None:
     labelme(folder, films, step=12)
 
@@ -94,6 +101,7 @@ IMPORTS: dict[str, tuple[Callable[[Path, int], None], int]] = {
     "outline table": (outline_table, 500),
     "NHANES tables": (nhanes, 250),
     "LabelMe with images": (labelme, 100),
+    "LabelMe, all of one name": (namesakes, 400),
     "corners, traced": (corners, 10),
     "COCO": (coco, 500),
     "YOLO": (yolo, 100),

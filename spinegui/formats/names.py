@@ -11,6 +11,7 @@ _MASK_AFFIX = re.compile(
     r"^(mask|label|seg|gt)([ _.-]|(?=\d))|[ _.-](masks?|labels?|seg|segmentation|gt)$", re.I
 )
 _IMAGE_AFFIX = re.compile(r"^(image|img|xray)([ _.-]|(?=\d))|[ _.-](image|img|xray|0000)$", re.I)
+_ROBOFLOW_COPY = re.compile(r"(.+?)(_(png|jpe?g|bmp|tiff?|webp))?\.rf\.[0-9a-z]{20,32}", re.I)
 _ANNOTATION_FOLDER = re.compile(
     r"(?<![^ _-])(masks?|labels?|annotations?|segmentation(s|class|object)?|seg|gt)(?=(Tr|Ts)?$)", re.I
 )
@@ -53,6 +54,12 @@ def masked_film(path: Path) -> str:
 
 def is_named_as_mask(path: Path) -> bool:
     return masked_film(path) != film_name(path.name) or is_annotation_folder(path.parent.name)
+
+
+def copied_film(film: str) -> str | None:
+    """`a` for `a_png.rf.HASH`, as Roboflow names each of its copies of a film."""
+    match = _ROBOFLOW_COPY.fullmatch(film) if ".rf." in film else None
+    return match[1] if match else None
 
 
 def is_buu_front_view(film: str) -> bool:

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from spinegui.errors import InputError
 from spinegui.formats.found import Found, FoundFilm, FoundShape
+from spinegui.formats.names import copied_film
 from spinegui.formats.text import TextFile
 from spinegui.formats.vertices import signed_area
 from spinegui.records import Note
 
 README = "README.roboflow.txt"
 
-_COPY = re.compile(r"(.+?)(_(png|jpe?g|bmp|tiff?|webp))?\.rf\.[0-9A-Za-z]{20,32}", re.IGNORECASE)
 _CHANGES = {
     "stretched": r"\(stretch\)",
     "flipped left to right": r"horizontal flip",
@@ -25,13 +25,9 @@ _CHANGES = {
 _SPOILING = ("flipped upside down", "turned by quarters", "sheared")
 
 
-def know_copies(found: Found) -> None:
-    """Gives the copies of one film one subject, and marks those whose pose cannot be trusted."""
-    originals = {
-        film: match[1]
-        for film in found.films
-        if ".rf." in film.name and (match := _COPY.fullmatch(film.name))
-    }
+def mark_copies(found: Found) -> None:
+    """Marks the copies whose pose cannot be trusted."""
+    originals = {film: original for film in found.films if (original := copied_film(film.name))}
     if not originals:
         return
     shapes: dict[FoundFilm, list[FoundShape]] = defaultdict(list)
@@ -41,7 +37,6 @@ def know_copies(found: Found) -> None:
     readme_of, changes_in = cache(_readme), cache(_changes)
     readmes = {}
     for film, original in originals.items():
-        film.subject = film.subject or original
         readme = readme_of(film.origin.parent)
         changes = readmes[readme] = changes_in(readme)
         film.maybe_mirrored = "flipped left to right" in changes

@@ -14,7 +14,7 @@ from spinegui.formats.masks import read_mask
 from spinegui.formats.merging import Merger
 from spinegui.formats.names import film_name, is_buu_front_view, is_named_as_mask
 from spinegui.formats.recognising import Reading, Recogniser
-from spinegui.formats.roboflow import know_copies
+from spinegui.formats.roboflow import mark_copies
 from spinegui.formats.text import check_encoding
 from spinegui.formats.walking import list_files
 from spinegui.imaging.probing import ImageInfo
@@ -70,7 +70,7 @@ def read_sources(
     merger.drop_copies()
     merger.drop_coded_twins()
     merger.prefer_outlines()
-    know_copies(merger.found)
+    mark_copies(merger.found)
     notes += _missing_images(merger.found.films)
     notes += [
         Note("remark", str(film.image or film.origin), _BURNED_IN)

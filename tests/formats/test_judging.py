@@ -112,6 +112,11 @@ def test_roboflow_copies_are_one_subject_and_none_is_searched_with_the_wrong_fac
         assert {shape.reason for shape in study.shapes()} == {
             "Its film may be a mirrored copy. Check the facing."
         }
+        people = write(
+            tmp_path / "people.csv", csv_text([["film", "subject"], *([name, "p7"] for name in names)])
+        )
+        assert not study.import_sources(tmp_path / "export", facing="right", metadata=people).refused
+        assert {study.film(name).subject for name in names} == {"p7"}
     assert any("stretched and flipped" in note.cause for note in report.notes) == readme
 
 

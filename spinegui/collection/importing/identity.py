@@ -12,6 +12,7 @@ from spinegui.collection.importing.plan import PlannedFilm
 from spinegui.collection.rows import code_of, name_digest
 from spinegui.collection.store import Store
 from spinegui.formats.found import Found, FoundFilm, FoundShape
+from spinegui.formats.names import copied_film
 from spinegui.progress import watched
 from spinegui.records import Note, Progress
 
@@ -66,7 +67,7 @@ class _FilmIds:
 
 def _new_film(film: FoundFilm, film_id: str, secret: bytes) -> PlannedFilm:
     patient = film.info and film.info.patient_code(secret)
-    subject = film.subject or (f"P-{patient}" if patient else film_id)
+    subject = film.subject or (f"P-{patient}" if patient else copied_film(film.name) or film_id)
     facing = film.facing or (film.info.facing if film.info else None)
     planned = PlannedFilm(film_id, film, None, subject, facing, facing and "data", 0)
     planned.turns = planned.file_turns

@@ -16,6 +16,7 @@ from spinegui.collection.patients import is_generated_subject
 from spinegui.collection.rows import attributes_text, film_row
 from spinegui.collection.store import IN_LIST, Store, listed, update
 from spinegui.collection.upright import renew_landmarks
+from spinegui.formats.names import copied_film
 from spinegui.records import Note, Value
 
 _SHAPES = f"""SELECT shapes.id, film, level, shapes.attributes, films.attributes AS of_film
@@ -53,7 +54,7 @@ class Updater:
         own = json.loads(row["attributes"])
         held = own | {"facing": row["facing"], "subject": row["subject"]}
         if values.get("subject") != row["subject"] and (
-            row["subject"] == film_id or is_generated_subject(row["subject"])
+            row["subject"] in (film_id, copied_film(row["name"])) or is_generated_subject(row["subject"])
         ):
             held["subject"] = None
         # A shape's own value would hide its film's, so it counts as the film's.
