@@ -11,8 +11,8 @@ _NEAR = 0.4
 """In sides. Even two collapsed neighbours have their centres further apart."""
 _SIZES = 1.8
 """The ratio of sides past which one outline is a part of the other, or holds it."""
-_COPY = 0.015
-"""In sides: how far the extents of two copies of an outline differ on average."""
+_COPY = 0.012
+"""In sides: how far the extents of two copies of an outline differ on average. A pixel's noise stays below it."""
 _ANGLES = np.arange(8) * np.pi / 8
 _DIRECTIONS = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
 

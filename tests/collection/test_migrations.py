@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from spinegui import Collection
 from spinegui.collection import migrations
@@ -19,7 +20,7 @@ from tests.collection.contents import contents, searchable
 from tests.collection.test_format_1 import KEPT
 from tests.collection.test_traces import picture_with_a_name
 from tests.imaging.dicom_files import write_dicom
-from tests.making import pixels_of
+from tests.making import column, pixels_of
 
 
 @pytest.fixture
@@ -164,3 +165,13 @@ def test_films_imported_earlier_get_their_patients(old, tmp_path, in_reach):
         subjects = [study.film(film_id).subject for film_id in (*films, "later")]
         assert subjects == ["P-" + "a" * 12, *["P-" + "b" * 12] * 2, "embedded", "P-" + "b" * 12]
         assert (study.film("F001").unit, study.film("F001").attributes["age"]) == ("mm at detector", 61)
+
+
+def test_a_mask_that_is_now_read_a_little_differently_adds_nothing(empty, tmp_path):
+    Image.fromarray(pixels_of(column().values()) > 110).save(mask := tmp_path / "a_mask.png")
+    empty.import_sources(mask, facing="right")
+    nudged = (empty.shape("a_mask_1").outline + 0.3).tobytes()
+    run(empty.path, "UPDATE shapes SET outline = ?, imported = '0' WHERE id = 'a_mask_1'", nudged)
+    assert empty.import_sources(mask).refused
+    run(empty.path, "UPDATE films SET origin = NULL")
+    assert empty.import_sources(mask).unchanged == 4

@@ -18,6 +18,7 @@ from spinegui.collection import connections, store
 from spinegui.collection.index_file import index_folder
 from spinegui.errors import Cancelled, CollectionError, InputError
 from tests.collection.contents import contents, ids, ranking, rebuilt, searchable
+from tests.collection.test_format_1 import KEPT
 from tests.making import body, shape_rows, write_outlines
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX limits and permissions")
@@ -141,19 +142,22 @@ for path in sys.argv[2:]:
 
 
 @posix_only
-def test_a_read_only_collection_or_folder_can_be_searched(study, tmp_path):
-    best = ids(study.search("F000_L1", part="whole"))[0]
+@pytest.mark.parametrize("is_old", [False, True])
+def test_a_read_only_collection_or_folder_can_be_searched(study, tmp_path, is_old):
+    source = KEPT if is_old else study.path
+    with Collection.open(source, read_only=True) as readable:
+        best = ids(readable.search("F000_L1", part="whole"))[0]
     with tempfile.TemporaryDirectory() as name:  # Other users cannot enter pytest's folders.
         Path(name).chmod(0o755)
         paths = []
         for file_mode, folder_mode in ((0o444, 0o777), (0o666, 0o555), (0o444, 0o555)):
             (folder := Path(name, f"{file_mode}{folder_mode}")).mkdir()
-            paths.append(Path(shutil.copy(study.path, folder)))
+            paths.append(Path(shutil.copy(source, folder)))
             paths[-1].chmod(file_mode)
             folder.chmod(folder_mode)
-        first = shutil.copy(study.path, tmp_path / "first.spine")
+        first = shutil.copy(source, tmp_path / "first.spine")
         output = subprocess.check_output([sys.executable, "-c", READER, first, *paths], text=True)
-        assert [index_folder(path).exists() for path in paths] == [True, False, False]
+        assert [index_folder(path).exists() for path in paths] == [not is_old, False, False]
     assert [line.startswith(best) and "read-only" in line for line in output.splitlines()] == [True] * 3
 
 

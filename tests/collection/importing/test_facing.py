@@ -84,3 +84,12 @@ def test_auto_on_real_films_mirrored_at_random(empty, shared_data):
     films = empty.plan_import(found, "auto").films
     assert all(film.facing in (None, truth[film.found]) for film in films)
     assert sum(film.unsure for film in films) <= 0.05 * len(films)
+
+
+def test_replace_leaves_a_mirrored_copy_its_facing(empty, tmp_path):
+    write_labelme(tmp_path / "in" / "a.json", column(facing="left"))
+    for facing_given in ("left", "right"):
+        found = read_sources([tmp_path / "in"])
+        found.films[0].maybe_mirrored = facing_given == "right"
+        empty.carry_out(empty.plan_import(found, facing_given), replace=True)
+    assert empty.film("a").facing == "left"
