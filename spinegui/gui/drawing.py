@@ -1,8 +1,10 @@
 """Drawing outlines, marks and captions over pictures."""
 
+import math
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPen, QPolygonF, QTransform
+from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPen, QPolygonF, QSinglePointEvent, QTransform
 
 from spinegui.gui import theme
 from spinegui.records import Array
@@ -12,6 +14,12 @@ Align = Qt.AlignmentFlag
 _ONE_LINE = Qt.TextFlag.TextSingleLine.value
 _CENTRED, _ON_THE_LINE = Align.AlignCenter.value | _ONE_LINE, Align.AlignVCenter.value | _ONE_LINE
 _SHADE = QColor(0, 0, 0, 170)
+IMAGE_CORNERS = np.array([(0.0, 0.0), (1.0, 0.0), (0.0, 1.0)])
+"""Upper left, upper right and lower left: where these three go fixes where all of a picture does."""
+
+
+def at(event: QSinglePointEvent) -> Array:
+    return np.array(event.position().toTuple())
 
 
 def polygon(points: Array) -> QPolygonF:
@@ -31,6 +39,18 @@ def grey_image(grey: Array) -> QImage:
 def transform(matrix: Array, offset: Array) -> QTransform:
     """Takes a point to `matrix @ point + offset`."""
     return QTransform(*matrix.T.ravel().tolist(), *offset.tolist())
+
+
+def map_square(painter: QPainter, corners: Array) -> None:
+    """From now on `IMAGE_CORNERS` are painted at these three points."""
+    painter.setTransform(transform((corners[1:] - corners[0]).T, corners[0]), combine=True)
+
+
+def image(painter: QPainter, picture: QImage, corners: Array) -> None:
+    painter.save()
+    map_square(painter, corners)
+    painter.drawImage(QRectF(0, 0, 1, 1), picture)
+    painter.restore()
 
 
 def smooth(painter: QPainter) -> None:
@@ -108,6 +128,22 @@ def write(
     painter.setPen(colour)
     text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, int(area.width()))
     painter.drawText(area, align.value | _ON_THE_LINE, text)
+
+
+def round_length(most: float) -> float:
+    """The longest of 1, 2, 5, 10, 20 and so on that fits."""
+    decade = 10 ** math.floor(math.log10(most))
+    return max(step * decade for step in (1, 2, 5) if step * decade <= most)
+
+
+def scale_bar(painter: QPainter, area: QRectF, scale: float, unit: str, longest: float) -> None:
+    """In the lower left corner. `scale` is screen pixels to one `unit`, and `longest` is in pixels."""
+    length = round_length(longest / scale)
+    left, right, y = area.left() + 1, area.left() + 1 + length * scale, area.bottom()
+    bar = np.array([(left, y - 5), (left, y), (right, y), (right, y - 5)])
+    line(painter, bar, theme.FILM, 3.5)
+    line(painter, bar, theme.ON_FILM, 1.5)
+    badge(painter, area.adjusted(0, 0, 0, -8), Align.AlignLeft | Align.AlignBottom, f"{length:g} {unit}")
 
 
 def anterior_mark(side: str) -> str:

@@ -8,12 +8,15 @@ from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
 from spinegui.gui import theme
 from spinegui.gui.commands.actions import Actions
+from spinegui.gui.commands.agreement import Agreement
+from spinegui.gui.commands.browsing import Browsing
 from spinegui.gui.commands.editing import Editing
 from spinegui.gui.commands.evaluating import Evaluating
 from spinegui.gui.commands.exporting import Exporting
 from spinegui.gui.commands.files import Files
 from spinegui.gui.commands.going import Going
 from spinegui.gui.commands.grading import GradingCommands
+from spinegui.gui.commands.narrowing import Narrowing
 from spinegui.gui.commands.reviewing import Reviewing
 from spinegui.gui.commands.scope import Scope
 from spinegui.gui.commands.searching import Searching
@@ -25,7 +28,7 @@ from spinegui.gui.dialogs.prompts import tell
 from spinegui.gui.film.panel import FilmPanel
 from spinegui.gui.film_list import FilmList
 from spinegui.gui.lanes import Lanes
-from spinegui.gui.results.panel import ResultsPanel
+from spinegui.gui.results.tabs import Tabs
 from spinegui.gui.state.grading import Grading
 from spinegui.gui.state.home import Home
 from spinegui.gui.state.last_work import note_work
@@ -54,19 +57,23 @@ class MainWindow(QMainWindow):
         )
         self.films = films = FilmList(workspace, review, lanes, actions)
         self.film = film = FilmPanel(workspace, search, grading, review, lanes, actions)
-        self.results = results = ResultsPanel(workspace, search, grading, lanes, actions)
+        self.tabs = tabs = Tabs(workspace, search, grading, lanes, actions)
+        self.results = results = tabs.matches
         self.demo_banner, self.hint = Banner(), OneLine("dim")
         self._lay_out()
         going = Going(actions, workspace, search, films, film, results)
         self.files = Files(actions, dialogs, home, lanes, workspace, search, films, film, going)
         self.sharing = Sharing(actions, dialogs, home, lanes, workspace, grading)
         self._bound = (
-            Viewing(actions, dialogs, home, workspace, film, results),
+            Viewing(actions, dialogs, home, workspace, film, tabs),
             Editing(actions, dialogs, lanes, workspace, film),
             Reviewing(actions, workspace, review, films, film, going),
             Scope(actions, dialogs, home, workspace, search),
             Searching(actions, dialogs, lanes, workspace, search, results),
-            GradingCommands(actions, dialogs, home, workspace, search, grading, results, going),
+            Narrowing(actions, home, search, results),
+            Browsing(actions, dialogs, workspace, search, grading, tabs, going, self.sharing),
+            GradingCommands(actions, dialogs, home, workspace, grading, tabs),
+            Agreement(actions, dialogs, home, workspace, grading, tabs),
             Exporting(actions, dialogs, home, lanes, workspace, search, grading),
             Evaluating(actions, dialogs, workspace, search, grading),
             Studies(actions, dialogs, home, workspace, search, results, going),
@@ -82,7 +89,7 @@ class MainWindow(QMainWindow):
             search.marked,
             review.changed,
             grading.changed,
-            self.results.chosen,
+            tabs.changed,
             self.film.mouse.tool_changed,
             self.film.view.look_changed,
         ):
@@ -98,7 +105,7 @@ class MainWindow(QMainWindow):
 
     def _lay_out(self) -> None:
         self._splitter = splitter = QSplitter(handleWidth=1, childrenCollapsible=False)
-        for stretch, panel in ((0, self.films), (1, self.film), (1, self.results)):
+        for stretch, panel in ((0, self.films), (1, self.film), (1, self.tabs)):
             splitter.addWidget(panel)
             splitter.setStretchFactor(splitter.count() - 1, stretch)
         splitter.setCollapsible(0, True)

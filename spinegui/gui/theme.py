@@ -113,6 +113,11 @@ def icon(name: str, colour: QColor | None = None) -> QIcon:
     return _icon_font().icon(f"mdi6.{name}", color=colour, color_disabled=faded(colour, 0.3))
 
 
+def closeness_colour(word: str, palette: QPalette) -> QColor:
+    """A close match is said in the accent's colour. All else under a name is dim."""
+    return (palette.accent() if word == "close" else palette.placeholderText()).color()
+
+
 def application_icon() -> QIcon:
     return QIcon(str(files(__package__).joinpath("icon.svg")))
 

@@ -1,17 +1,19 @@
 """Small widgets that the panels share. Users' text is plain text in all of them."""
 
 import html
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
+    QComboBox,
     QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
+    QMenu,
     QPushButton,
     QSizePolicy,
     QToolButton,
@@ -64,6 +66,23 @@ def action_button(action: QAction, text: bool = True, role: str = "") -> QToolBu
     return widget
 
 
+def menu_button(menu: QMenu) -> QToolButton:
+    widget = action_button(menu.menuAction())
+    widget.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    return widget
+
+
+def switch(text: str, on: bool, toggled: Callable[[bool], object]) -> QToolButton:
+    widget = QToolButton()
+    widget.setText(text)
+    widget.setCheckable(True)
+    widget.setChecked(on)
+    widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    widget.setProperty("role", "small")
+    widget.toggled.connect(toggled)
+    return widget
+
+
 def row(*parts: Part, margin: int = 0, spacing: int = 6) -> QBoxLayout:
     """None is a stretch."""
     return _filled(QHBoxLayout(), parts, margin, spacing)
@@ -111,6 +130,31 @@ class OneLine(QLabel):
         text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, self.width())
         with QPainter(self) as painter:
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)
+
+
+class NameBox(QComboBox):
+    """A choice among names. It reports what the user picks, never what the program sets."""
+
+    def __init__(self, title: str, picked: Callable[[str], object]) -> None:
+        super().__init__(maxVisibleItems=30, minimumContentsLength=14)
+        self.setAccessibleName(title)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        # With the keyboard in it, the next letter would pick a name and be no command.
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._texts: Mapping[str, str] = {}
+        self.activated.connect(lambda number: picked(self.itemData(number)))
+
+    def offer(self, texts: Mapping[str, str]) -> None:
+        """Each name with the text that stands for it."""
+        if texts != self._texts:
+            self._texts = texts
+            self.clear()
+            for name, text in texts.items():
+                self.addItem(text, name)
+            self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 30, 500))
+
+    def choose(self, name: str) -> None:
+        self.setCurrentIndex(self.findData(name))
 
 
 class Message(QFrame):

@@ -24,6 +24,10 @@ class Window:
         """The same kind of curve over other values. It is no longer the preset, so it has no name."""
         return replace(self, centre=float(centre), width=max(float(width), 1.0), name="")
 
+    def dragged(self, right: float, down: float) -> Window:
+        """By so many screen pixels. Right widens the window; down raises the level, which darkens."""
+        return self.adjusted(self.centre + down * self.width / 400, self.width * 1.004**right)
+
     def mapped(self, gain: float, offset: float) -> Window:
         """This window for values * gain + offset. With a negative gain it shows the negative picture."""
         curve = self.curve if gain > 0 else bytes(255 - grey for grey in reversed(self.curve))

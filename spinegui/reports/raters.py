@@ -11,6 +11,7 @@ import numpy as np
 from spinegui import __version__
 from spinegui.collection import Collection
 from spinegui.collection.grading import DISPUTED, SCALES, Grade
+from spinegui.collection.names import own_name
 from spinegui.errors import QueryError
 from spinegui.formats.table_writer import ENDINGS, Row, write_table
 from spinegui.records import Array, Value
@@ -51,17 +52,21 @@ class PairAgreement:
         return float(np.trace(self.counts)) / self.shapes
 
     def text(self) -> str:
-        first, second = self.raters
-        rows: list[Row] = [[f"{first} (down), {second} (across)", *self.categories]]
+        """`summary`, and the table under it."""
+        rows: list[Row] = [["{} (down), {} (across)".format(*self.raters), *self.categories]]
         rows += [[name, *counts] for name, counts in zip(self.categories, self.counts.tolist(), strict=True)]
+        return f"{self.summary()}\n{aligned(rows)}"
+
+    def summary(self) -> str:
+        first, second = self.raters
         figure = "is not defined, since only one grade was given"
         if self.kappa:
             figure = "{:.2f} (95% interval {:.2f} to {:.2f})".format(*self.kappa)
         return (
             f"{self.attribute}: {first} and {second} gave the same grade in {self.observed:.0%} of {self.shapes:,}. "
             f"{'Linearly weighted kappa' if self.weighted else 'Kappa'} {figure}."
-            + f" Left out as unreadable: {self.unreadable:,}." * bool(self.unreadable)
-            + f"\n{aligned(rows)}"
+            + f" Left out as unreadable: {self.unreadable:,}."
+            * bool(self.unreadable)
         )
 
 
@@ -73,6 +78,10 @@ class Dispute:
     name: str
     said: Mapping[str, Value]
     """By rater."""
+
+    @property
+    def attribute(self) -> str:
+        return own_name(f"{self.corner}_{self.name}" if self.corner else self.name)
 
 
 def graded_names(collection: Collection) -> list[str]:

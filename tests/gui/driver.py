@@ -30,6 +30,7 @@ class Driver:
         self.workspace, self.search, self.dialogs = window.workspace, window.search, window.dialogs
         self.films, self.film, self.results = window.films, window.film, window.results
         self.view, self.grid = window.film.view, window.results.grid
+        self.tabs, self.gallery, self.map = window.tabs, window.tabs.gallery, window.tabs.map
         QTimer(self.window, interval=50).start()  # So that waiting for an event always ends.
         self.activate()
 
@@ -139,20 +140,20 @@ class Driver:
         QTest.mouseRelease(widget or self.view, LEFT, PLAIN, point(at))
         self.settle()
 
-    def drag(self, points, button=LEFT, modifiers=PLAIN, step=None, release=True, wait=True):
+    def drag(self, points, button=LEFT, modifiers=PLAIN, step=None, release=True, wait=True, widget=None):
         """`step` is called after each move."""
-        QTest.mousePress(self.view, button, modifiers, point(points[0]))
+        QTest.mousePress(widget := widget or self.view, button, modifiers, point(points[0]))
         for at in points[1:]:
-            QTest.mouseMove(self.view, point(at))
+            QTest.mouseMove(widget, point(at))
             if step:
                 step()
         if release:
-            QTest.mouseRelease(self.view, button, modifiers, point(points[-1]))
+            QTest.mouseRelease(widget, button, modifiers, point(points[-1]))
         if wait:
             self.settle()
 
-    def release(self, at):
-        QTest.mouseRelease(self.view, LEFT, PLAIN, point(at))
+    def release(self, at, widget=None):
+        QTest.mouseRelease(widget or self.view, LEFT, PLAIN, point(at))
         self.settle()
 
     def drag_along(self, shape_id, start, end, **how):
@@ -172,6 +173,12 @@ class Driver:
 
     def click_tile(self, row, modifiers=PLAIN):
         self.click(self.tile_area(row).center(), modifiers=modifiers, widget=self.grid.viewport())
+
+    def click_thumbnail(self, place, modifiers=PLAIN):
+        """In the gallery."""
+        view = self.gallery.thumbnails
+        view.scrollTo(index := view.model().index(place, 0))
+        self.click(view.visualRect(index).center(), modifiers=modifiers, widget=view.viewport())
 
     @property
     def matches(self):

@@ -4,6 +4,12 @@ import csv
 import subprocess
 import sys
 
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from spinegui.gui.results.chips import Chip
+from tests.gui.driver import LEFT, PLAIN
+
 
 def command_line(*arguments):
     done = subprocess.run(
@@ -33,6 +39,22 @@ def export_figure(app, path, fields=None):
         app.dialog.fields[name].setValue(value)
     app.press("OK")
     app.choose_file(path)
+
+
+def chips(app):
+    return {chip.text: chip for chip in app.window.findChildren(Chip) if chip.isVisible()}
+
+
+def pick(app, box, name):
+    """Open a `NameBox` and click one of its names."""
+    QTest.mouseClick(box, LEFT)
+    view = box.view()
+    view.scrollTo(index := box.model().index(box.findData(name), 0))
+    assert index.isValid(), f"{name} is not offered"
+    at = view.visualRect(index).center()
+    QTest.mouseMove(view.viewport(), at)
+    QTest.keyClick(view, Qt.Key.Key_Return, PLAIN)
+    app.settle()
 
 
 def add_filter(app, name, rule, *values):

@@ -180,12 +180,31 @@ class RandomUser:
 
     def use_grid(self):
         grid = self.app.results.active_grid
-        if grid.tiles:
+        if self.app.tabs.shown is not self.app.results:
+            self.browse()
+        elif grid.tiles:
             index = grid.model().index(self.random.randrange(len(grid.tiles)), 0)
             grid.scrollTo(index)
             modifiers = self.random.choice((PLAIN, SHIFT))
             self.app.click(grid.visualRect(index).center(), LEFT, modifiers, grid.viewport(), wait=False)
             QTest.keyClick(grid, self.random.choice(_KEYS))
+
+    def browse(self):
+        app = self.app
+        if app.tabs.shown is app.map:
+            path = [
+                (self.random.randrange(400), self.random.randrange(400))
+                for _ in range(self.random.choice((1, 5)))
+            ]
+            app.drag(path, self.random.choice((LEFT, LEFT, RIGHT)), wait=False, widget=app.map.scatter)
+            box = self.random.choice((app.map.colour, app.map.across))
+        else:
+            view = app.gallery.table_rows if app.gallery.as_table else app.gallery.thumbnails
+            at = (self.random.randrange(400), self.random.randrange(300))
+            app.click(at, LEFT, self.random.choice((PLAIN, SHIFT)), view.viewport(), wait=False)
+            box = app.gallery.order
+        if box.count() and self.random.random() < 0.3:
+            box.activated.emit(self.random.randrange(box.count()))
 
     def pick_film(self):
         films = self.app.films

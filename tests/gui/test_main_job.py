@@ -46,7 +46,7 @@ def test_open_drag_browse_and_export(start, study, tmp_path):
     app.key(Qt.Key.Key_Right)
     fifth = app.grid.tiles[5]
     assert app.results.comparison.tile is fifth
-    assert sum(app.results.comparison.terms().values()) == pytest.approx(fifth.match.distance)
+    assert sum(app.results.comparison.terms.terms().values()) == pytest.approx(fifth.match.distance)
 
     camera = app.view.camera
     app.double_click(app.tile_area(5).center(), app.grid.viewport())
@@ -117,14 +117,14 @@ def test_clicks_handles_parts_and_escape(app):
 
     app.command("part_anterior-wall")
     app.click(app.on_outline("F000_L1", [0.5, 2.5]).mean(0))
-    assert app.results.header.title.text() == "Anterior-wall of F000_L1"
+    assert app.results.header.title.text() == "Anterior wall of F000 L1"
 
 
 def test_shift_adds_a_weighted_span(app, study):
     app.drag_along("F000_L2", 0.6, 1.4)
     app.drag_along("F000_L2", 2.2, 2.8, modifiers=SHIFT)
     first, second = app.search.query.spans
-    app.press(f"{second.start:g}:")
+    app.press("middle of the inferior endplate")
     app.dialog.fields["Weight"].setValue(3)
     app.press("OK")
     assert app.matches == ids(study.search("F000_L2", spans=[first, Span(second.start, second.end, 3)]))
@@ -171,7 +171,7 @@ def test_thumbnails_show_the_bone_under_the_outline_whichever_way_the_film_faces
     assert {tile.body.shape.film.facing for tile in app.grid.tiles[:10]} == {"left", "right"}
     for tile in app.grid.tiles[:10]:
         crop = app.grid.crop_of(tile)
-        ring = tile.body.framed.points_at([0.9, 1.5, 2.5, 3.5])
+        ring = tile.square.holding(tile.body.contour).points_at([0.9, 1.5, 2.5, 3.5])
         inside, outside = (0.5 + (ring - 0.5) * factor for factor in (0.85, 1.15))
         grey = [
             [crop.pixelColor(*(at * crop.width()).astype(int).tolist()).red() for at in side]

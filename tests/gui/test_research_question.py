@@ -4,19 +4,15 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QRectF, Qt
 
-from spinegui.gui.results.chips import Chip
-from spinegui.gui.results.tile_painter import caption_lines, describe, mark_buttons
+from spinegui.gui.results.captions import caption_lines, describe
+from spinegui.gui.results.tile_painter import mark_buttons
 from tests.gui.driver import SHIFT
-from tests.gui.jobs import add_filter, command_line, export_figure, export_results, read_csv
+from tests.gui.jobs import add_filter, chips, command_line, export_figure, export_results, read_csv
 from tests.making import write_rows
 
 
 def ids(result):
     return [match.shape_id for match in result]
-
-
-def chips(app):
-    return {chip.text: chip for chip in app.window.findChildren(Chip) if chip.isVisible()}
 
 
 def women_over_60(app, path, shape_id, tmp_path):
@@ -205,7 +201,7 @@ def test_grading_by_keyboard_with_undo_and_blind(app, study):
 
 
 def test_the_film_follows_the_match_that_is_being_graded(app):
-    app.home.set("rater", "AB")
+    app.window.grading.rename("AB")
     app.drag_along("F000_L2", 0.5, 1.5)
     app.command("grading")
     assert app.workspace.chosen.id == app.matches[0]

@@ -171,7 +171,7 @@ def test_no_command_runs_in_the_moment_before_a_progress_bar_appears(app, study)
 
 @pytest.mark.parametrize("command", ["export_results", "export_figure", "export_shapes", "copy"])
 def test_nothing_is_exported_while_blind(app, command):
-    app.home.set("rater", "AB")
+    app.window.grading.rename("AB")
     app.drag_along("F000_L2", 0.5, 1.5)
     app.command("blind")
     app.command(command)

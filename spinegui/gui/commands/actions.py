@@ -15,7 +15,7 @@ from spinegui.gui.widgets import Choice
 
 Test = Callable[[], object]
 # These keys act only in the widgets that the action is added to, and mean something else elsewhere.
-_LOCAL = ("open_match", "delete_shape", "accept_film", "accept_sure")
+_LOCAL = ("open_match", "search_selected", "delete_shape", "accept_film", "accept_sure")
 
 
 class Actions(QObject):
@@ -98,5 +98,5 @@ class Actions(QObject):
         if command.icon:
             self._icons[action] = command.icon
             # Fusion shows a tick only beside an entry that has no icon.
-            action.setIconVisibleInMenu(command.name not in ("landmarks", "blind", "review"))
+            action.setIconVisibleInMenu(command.name not in ("landmarks", "blind", "review", "as_table"))
         return action

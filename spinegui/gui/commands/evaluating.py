@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from spinegui.collection import Collection
+from spinegui.collection import Collection, ShapeTable
 from spinegui.gui.commands.actions import Actions
 from spinegui.gui.commands.export_steps import FIGURE_KINDS, TABLE_KINDS
 from spinegui.gui.dialogs.dialogs import Dialogs
@@ -26,13 +26,13 @@ class Evaluating:
         self._dialogs, self._workspace, self._search = dialogs, workspace, search
         actions.bind(
             "evaluate",
-            lambda: dialogs.with_names(workspace.required, self._ask),
+            lambda: dialogs.with_table(partial(workspace.required.table, ()), self._ask),
             lambda: workspace.has_collection() and not grading.blind,
         )
 
-    def _ask(self, names: list[str]) -> None:
+    def _ask(self, table: ShapeTable) -> None:
         collection, query = self._workspace.required, self._search.query
-        form = EvaluationForm(self._dialogs.window, query, names, self._search.extras.attribute)
+        form = EvaluationForm(self._dialogs.window, query, table.names, self._search.extras.attribute)
 
         def work(options: dict[str, Any], progress: Progress) -> "Evaluation":
             from spinegui.reports.evaluation import evaluate

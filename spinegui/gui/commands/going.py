@@ -51,7 +51,7 @@ class Going:
         bind("open_match", lambda: self._open_tile(as_query=False), self._tile)
         bind("search_from_match", lambda: self._open_tile(as_query=True), self._tile)
         bind("to_query", self.to_query, lambda: search.origin)
-        bind("to_matches", self._to_matches, lambda: search.page)
+        bind("to_matches", results.go_to_matches, lambda: search.page)
         bind("find", lambda: films.find_box.setFocus(Qt.FocusReason.ShortcutFocusReason))
         bind("next_film", lambda: films.step(1))
         bind("previous_film", lambda: films.step(-1))
@@ -137,7 +137,7 @@ class Going:
                 search.restore(place.origin, query)
 
     def _tile(self) -> Tile | None:
-        return self._results.active_grid.current if self._search.page else None
+        return self._results.current if self._search.page else None
 
     def _open_tile(self, as_query: bool) -> None:
         tile = self._tile()
@@ -146,12 +146,6 @@ class Going:
             self.search_from(tile.body, tile.spans)
         else:
             self.open(tile.body)
-
-    def _to_matches(self) -> None:
-        grid = self._results.active_grid
-        grid.setFocus()
-        if not grid.selected:
-            grid.setCurrentIndex(grid.model().index(1, 0))
 
     def _picked(self, collection: Collection, film_id: str, text: str) -> None:
         def arrived() -> None:

@@ -6,6 +6,7 @@ from typing import Any, get_args
 
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QLineEdit
 
+from spinegui.collection import ShapeTable
 from spinegui.gui.commands.actions import Actions
 from spinegui.gui.dialogs.dialogs import Dialogs
 from spinegui.gui.dialogs.filter_dialog import FilterDialog
@@ -59,7 +60,7 @@ class Searching:
         bind("cut_off", self._ask_cut_off)
         bind(
             "show_attribute",
-            lambda: dialogs.with_names(workspace.required, self._ask_attribute),
+            lambda: self._with_table(lambda table: self._ask_attribute(table.names)),
             workspace.has_collection,
         )
         bind("more", search.more, lambda: search.has_more)
@@ -82,6 +83,9 @@ class Searching:
         """On the chosen shape, unless that is a match being looked at; else on the query's, or the film's only one."""
         shown, chosen, origin = self._workspace.shown, self._workspace.chosen, self._search.origin
         looked_at = self._results.active_grid.current
+        if not self._results.isVisible():  # In the gallery and on the map a part asks for no query.
+            self._search.ask(spans=spans)
+            return
         if chosen and not any(each and chosen.same_as(each.body) for each in (origin, looked_at)):
             origin = Origin(chosen)
         elif origin is None and shown and len(shown.bodies) == 1:
@@ -136,12 +140,14 @@ class Searching:
             self._search.ask(where=tuple(dict.fromkeys([*where[:number], *rules, *where[number + 1 :]])))
 
         edited = where[number] if number < len(where) else None
-        self._dialogs.with_names(
-            self._workspace.required,
-            lambda names: present(
-                FilterDialog(self._dialogs.window, self._lanes, self._workspace.required, names, edited, use)
-            ),
+        within = self._search.query.within
+        self._with_table(
+            lambda table: present(FilterDialog(self._dialogs.window, self._lanes, table, within, edited, use))
         )
+
+    def _with_table(self, then: Callable[[ShapeTable], object]) -> None:
+        if members := self._workspace.members:
+            self._dialogs.with_table(members.table, then)
 
     def _ask_cut_off(self) -> None:
         tile = self._results.comparison.tile
@@ -173,8 +179,12 @@ class Searching:
 
     def _selected(self) -> list[str]:
         results = self._results
-        return [] if results.blind else [tile.key for tile in results.active_grid.selected if tile.match]
+        return (
+            []
+            if results.blind or not results.isVisible()
+            else [tile.key for tile in results.active_grid.selected if tile.match]
+        )
 
     def _mark(self, right: bool) -> None:
         self._search.mark(self._selected(), right)
-        self._results.active_grid.advance()
+        self._results.active_grid.selection.advance()

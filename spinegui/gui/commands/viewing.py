@@ -12,7 +12,7 @@ from spinegui.gui.dialogs.manual import ManualDialog, guide_path
 from spinegui.gui.dialogs.prompts import present, tell
 from spinegui.gui.dialogs.shortcuts import ShortcutsDialog
 from spinegui.gui.film.panel import FilmPanel
-from spinegui.gui.results.panel import ResultsPanel
+from spinegui.gui.results.tabs import Tabs
 from spinegui.gui.state.home import Home
 from spinegui.gui.state.open_film import Picture
 from spinegui.gui.state.workspace import Workspace
@@ -35,10 +35,10 @@ class Viewing:
         home: Home,
         workspace: Workspace,
         film: FilmPanel,
-        results: ResultsPanel,
+        tabs: Tabs,
     ) -> None:
         self._actions, self._home, self._film = actions, home, film
-        self._dialogs, self._results = dialogs, results
+        self._dialogs, self._tabs = dialogs, tabs
         bind, view, mouse = actions.bind, film.view, film.mouse
         bind("fit", view.fit, lambda: view.film)
         bind(
@@ -85,7 +85,7 @@ class Viewing:
         return bool(
             picture
             and number <= len(picture.radiograph.windows)
-            and not (number and self._results.grading.active)
+            and not (number and self._tabs.matches.grading.active)
         )
 
     def _use_window(self, number: int) -> None:
@@ -121,4 +121,4 @@ class Viewing:
         self._home.set("light", light := not self._home.get("light", False))
         theme.apply_theme(light)
         self._actions.paint_icons()
-        self._results.header.chips.rebuild()
+        self._tabs.renew_icons()

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from PySide6.QtWidgets import QWidget
 
-from spinegui.collection import Collection
+from spinegui.collection import ShapeTable
 from spinegui.gui.dialogs.chooser import Chooser
 from spinegui.gui.dialogs.progress import ProgressDialog
 from spinegui.gui.lanes import Lanes, Then
@@ -26,6 +26,14 @@ class Dialogs:
         """Long work, behind a progress bar with Cancel. `otherwise` is called if it fails or is cancelled."""
         ProgressDialog(self.window, title).run(self._lanes, work, then, otherwise)
 
-    def with_names(self, collection: Collection, then: Callable[[list[str]], object]) -> None:
-        """Call `then` with the names of the collection's attributes and measurements."""
-        self.run("Reading attributes", lambda progress: collection.table(progress=progress).names, then)
+    def with_table(
+        self, make: Callable[[Progress], ShapeTable], then: Callable[[ShapeTable], object]
+    ) -> None:
+        """Call `then` with a table whose `names` have been read."""
+
+        def work(progress: Progress) -> ShapeTable:
+            table = make(progress)
+            _ = table.names
+            return table
+
+        self.run("Reading attributes", work, then)

@@ -2,18 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
-from spinegui.collection import Collection
-from spinegui.collection.catalogue import Catalogue
+from spinegui.collection import ShapeTable
 from spinegui.collection.columns import CodedColumn
 from spinegui.collection.filters import Filter
 from spinegui.errors import QueryError
 from spinegui.gui.dialogs.prompts import Form
 from spinegui.gui.lanes import Lanes
+from spinegui.gui.state.gallery import names_of, searched
 from spinegui.gui.widgets import label
 from spinegui.records import Value, level_order
 
@@ -39,18 +40,16 @@ class _Survey:
     missing: int
 
 
-def _survey(catalogue: Catalogue, name: str) -> _Survey:
-    column = catalogue.column(name)
-    counts = column.counts(catalogue.present) if isinstance(column, CodedColumn) else {}
-    numbers = column.numbers[catalogue.present & np.isfinite(column.numbers)]
+def _survey(table: ShapeTable, within: tuple[str, ...], name: str) -> _Survey:
+    column, shapes = table.column(name), searched(table, within)
+    counts = column.counts(shapes) if isinstance(column, CodedColumn) else {}
+    numbers = column.numbers[shapes & np.isfinite(column.numbers)]
     extent = (
         (float(numbers.min()), float(numbers.max()))
         if len(numbers) and name not in ("film", "subject")
         else None
     )
-    return _Survey(
-        counts if len(counts) <= _MOST_TICKS else {}, extent, int((catalogue.present & column.missing).sum())
-    )
+    return _Survey(counts if len(counts) <= _MOST_TICKS else {}, extent, int((shapes & column.missing).sum()))
 
 
 def _order(value: Value) -> tuple[int, float, str]:
@@ -62,8 +61,8 @@ class FilterDialog(Form):
         self,
         parent: QWidget,
         lanes: Lanes,
-        collection: Collection,
-        names: list[str],
+        table: ShapeTable,
+        within: tuple[str, ...],
         edited: str | None,
         use: Callable[[list[str]], object],
     ) -> None:
@@ -78,9 +77,10 @@ class FilterDialog(Form):
             "and": self.upper,
             " ": self._facts,
         }
-        super().__init__(parent, "Filter", "Only the shapes that pass are ranked.", fields)
+        super().__init__(parent, "Filter", "Only the shapes that pass are ranked, listed or mapped.", fields)
         self.on_accept = lambda: use(self._filters())
-        self._lane, self._collection = lanes["survey"], collection
+        self._lane, self._survey = lanes["survey"], partial(_survey, table, within)
+        names = [*names_of(table), "unusual"]
         self._edited = Filter.parse(edited, names) if edited else None
         self.name.addItems(names)
         self.name.setCurrentText(self._edited.name if self._edited else "level")
@@ -93,9 +93,8 @@ class FilterDialog(Form):
         self._look_up()
 
     def _look_up(self) -> None:
-        name, collection = self.name.currentText(), self._collection
         self.ticks.clear()
-        self._lane.replace(lambda: _survey(collection.catalogue(), name), self._offer)
+        self._lane.replace(partial(self._survey, self.name.currentText()), self._offer)
 
     def _offer(self, survey: _Survey) -> None:
         edited = self._edited if self._edited and self._edited.name == self.name.currentText() else None

@@ -1,9 +1,7 @@
 """What is drawn over the X-ray: outlines, spans, and the captions round the edge."""
 
-import math
 from collections.abc import Sequence
 
-import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
@@ -73,20 +71,4 @@ def paint_captions(painter: QPainter, camera: Camera, film: OpenFilm, details: s
         align = Align.AlignRight if side == "right" else Align.AlignLeft
         drawing.badge(painter, area, align | Align.AlignVCenter, drawing.anterior_mark(side))
     if film.collection is not None:
-        _paint_scale_bar(painter, camera, area)
-
-
-def _paint_scale_bar(painter: QPainter, camera: Camera, area: QRectF) -> None:
-    most = 130 / camera.scale
-    decade = 10 ** math.floor(math.log10(most))
-    length = max(step * decade for step in (1, 2, 5) if step * decade <= most)
-    left, right, y = area.left() + 1, area.left() + 1 + length * camera.scale, area.bottom()
-    bar = np.array([(left, y - 5), (left, y), (right, y), (right, y - 5)])
-    drawing.line(painter, bar, theme.FILM, 3.5)
-    drawing.line(painter, bar, theme.ON_FILM, 1.5)
-    drawing.badge(
-        painter,
-        area.adjusted(0, 0, 0, -8),
-        Align.AlignLeft | Align.AlignBottom,
-        f"{length:g} {camera.film.unit}",
-    )
+        drawing.scale_bar(painter, area, camera.scale, camera.film.unit, 130)

@@ -1,12 +1,15 @@
 """Whatever narrows or shapes the search, each as a chip that a click changes and a cross removes."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QFrame, QToolButton, QWidget
 
+from spinegui.collection.keys import FIRST
+from spinegui.geometry.span_names import span_words
 from spinegui.gui import theme
 from spinegui.gui.flow_layout import FlowLayout
 from spinegui.gui.state.search import Search
@@ -19,6 +22,13 @@ _SWITCHES = {
     "corners_only": "With corners-only shapes",
     "anywhere": "Anywhere on the outline",
 }
+
+
+class Entry(NamedTuple):
+    text: str
+    remove: Remove
+    editor: tuple[str, int] = ("", 0)
+    """As `Chips.edit_wanted` gives it."""
 
 
 class Chip(QFrame):
@@ -43,9 +53,9 @@ class Chips(QWidget):
     edit_wanted = Signal(str, int)
     """`filter`, `span` or `cut-off`, and which one."""
 
-    def __init__(self, search: Search) -> None:
+    def __init__(self, search: Search, entries: Callable[[], list[Entry]]) -> None:
         super().__init__()
-        self._search = search
+        self._entries = entries
         self._shown: list[str] = []
         self._flow = FlowLayout()
         self.setLayout(self._flow)
@@ -54,7 +64,7 @@ class Chips(QWidget):
         search.answered.connect(self.refresh)  # An edit of the query's outline ends its sketch.
 
     def refresh(self) -> None:
-        if (texts := [text for text, *_ in self._entries()]) != self._shown:
+        if (texts := [entry.text for entry in self._entries()]) != self._shown:
             self._shown = texts
             self.rebuild()
 
@@ -65,41 +75,47 @@ class Chips(QWidget):
     def _chip(self, number: int, text: str) -> Chip:
         return Chip(
             text,
-            lambda: self.edit_wanted.emit(*self._entries()[number][1]),
-            lambda: self._entries()[number][2](),
+            lambda: self.edit_wanted.emit(*self._entries()[number].editor),
+            lambda: self._entries()[number].remove(),
         )
 
-    def _entries(self) -> list[tuple[str, tuple[str, int], Remove]]:
-        search, query = self._search, self._search.query
 
-        def ask(changes: Mapping[str, Any]) -> Remove:
-            return lambda: search.ask(**changes)
+def filter_chips(search: Search) -> list[Entry]:
+    """What narrows the gallery and the map too."""
+    where, within = search.query.where, search.query.within
+    names = " and ".join("this collection" if path == FIRST else Path(path).name for path in within)
+    return [Entry(f"In {names}", partial(search.ask, within=()))] * bool(within) + [
+        Entry(_spoken(rule), partial(search.ask, where=where[:n] + where[n + 1 :]), ("filter", n))
+        for n, rule in enumerate(where)
+    ]
 
-        entries: list[tuple[str, tuple[str, int], Remove]] = []
-        for n, span in enumerate(query.spans if len(query.spans) > 1 else ()):
-            text = f"{span.part or f'{span.start:g}:{span.end:g}'} × {span.weight:g}"
-            entries.append((text, ("span", n), ask({"spans": query.spans[:n] + query.spans[n + 1 :]})))
-        for n, rule in enumerate(query.where):
-            entries.append(
-                (_spoken(rule), ("filter", n), ask({"where": query.where[:n] + query.where[n + 1 :]}))
-            )
-        if query.max_distance is not None:
-            entries.append((f"distance<={query.max_distance:g}", ("cut-off", 0), ask({"max_distance": None})))
-        entries += [
-            (text, ("", 0), ask({name: False})) for name, text in _SWITCHES.items() if getattr(query, name)
-        ]
-        if query.relevant or query.irrelevant or query.skip:
-            text = f"Refined: {len(query.relevant)} right, {len(query.irrelevant)} wrong"
-            entries.append(
-                (text + (f", {len(query.skip)} seen" if query.skip else ""), ("", 0), search.unrefine)
-            )
-        if search.origin and search.origin.bent:
-            entries.append(("Sketched", ("", 0), search.unbend))
-        if search.extras.attribute:
-            entries.append(
-                (f"Showing {search.extras.attribute}", ("", 0), partial(search.want, attribute=None))
-            )
-        return entries
+
+def search_chips(search: Search) -> list[Entry]:
+    query, spans = search.query, search.query.spans
+    entries = [
+        Entry(
+            f"{span_words(span)} × {span.weight:g}",
+            partial(search.ask, spans=spans[:n] + spans[n + 1 :]),
+            ("span", n),
+        )
+        for n, span in enumerate(spans if len(spans) > 1 else ())
+    ]
+    entries += filter_chips(search)
+    if query.max_distance is not None:
+        entries.append(
+            Entry(f"distance<={query.max_distance:g}", partial(search.ask, max_distance=None), ("cut-off", 0))
+        )
+    for name, text in _SWITCHES.items():
+        off: dict[str, Any] = {name: False}
+        entries += [Entry(text, partial(search.ask, **off))] * getattr(query, name)
+    if query.relevant or query.irrelevant or query.skip:
+        text = f"Refined: {len(query.relevant)} right, {len(query.irrelevant)} wrong"
+        entries.append(Entry(text + (f", {len(query.skip)} seen" if query.skip else ""), search.unrefine))
+    if search.origin and search.origin.bent:
+        entries.append(Entry("Sketched", search.unbend))
+    if search.extras.attribute:
+        entries.append(Entry(f"Showing {search.extras.attribute}", partial(search.want, attribute=None)))
+    return entries
 
 
 def _spoken(rule: str) -> str:

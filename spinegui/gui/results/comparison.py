@@ -1,105 +1,115 @@
-"""The query and one match overlaid, with their paired points and the terms of the distance."""
+"""Judging a match: it and the query as two radiographs, their measurements, and the terms of the distance."""
 
 import numpy as np
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QEnterEvent
+from PySide6.QtWidgets import QToolButton, QWidget
 
-from spinegui.gui import drawing, theme
-from spinegui.gui.drawing import Align
-from spinegui.gui.results.distribution import paint_distribution
-from spinegui.gui.state.page import Page, Tile
-from spinegui.matching import superimpose
-from spinegui.records import Array
+from spinegui.collection.upright import to_pixels
+from spinegui.gui.lanes import Lane
+from spinegui.gui.results.captions import label_of
+from spinegui.gui.results.measurements import Measurements
+from spinegui.gui.results.radiographs import Pane, Radiographs, true_scale
+from spinegui.gui.results.terms import Terms
+from spinegui.gui.results.tile_view import CropOf
+from spinegui.gui.state.open_film import OpenFilm, Picture, load_film
+from spinegui.gui.state.page import Page
+from spinegui.gui.state.tiles import Tile
+from spinegui.gui.state.workspace import Workspace
+from spinegui.gui.widgets import column, row, switch
+from spinegui.imaging.display import Window, percentile_window
 
 
 class Comparison(QWidget):
-    def __init__(self) -> None:
+    """The thumbnails show at once. The films are read when the user chooses a match or reaches for one."""
+
+    def __init__(self, workspace: Workspace, lane: Lane, crop_of: CropOf, *buttons: QToolButton) -> None:
         super().__init__()
-        self.page: Page | None = None
+        self._workspace, self._lane, self._crop_of = workspace, lane, crop_of
+        self._at_hand: list[OpenFilm | None] = []
+        self._asked: list[Pane] = []
         self.tile: Tile | None = None
-        self.setMinimumHeight(13 * self.fontMetrics().height() - 10)
-        self.setAccessibleName("Comparison")
-
-    def compare(self, page: Page | None, tile: Tile | None) -> None:
-        self.page, self.tile = page, tile
-        self.update()
-
-    def terms(self) -> dict[str, float]:
-        """They add up to the match's distance."""
-        return self.tile.match.terms if self.tile and self.tile.match else {}
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        if (page := self.page) is None:
-            return
-        area = QRectF(self.rect()).adjusted(8, 8, -10, -8)
-        square = QRectF(
-            area.left(), area.top(), min(area.height() * 1.15, area.width() * 0.45), area.height()
+        self.radiographs, self.measurements, self.terms = Radiographs(), Measurements(), Terms()
+        self.outlines = switch("Outlines", True, self._show_outlines)
+        self.unfold = switch("Terms", False, self.terms.setVisible)
+        self.unfold.setToolTip("The two outlines overlaid, and the terms that add up to their distance")
+        self.terms.hide()
+        beside = column(
+            self.measurements, row(self.outlines, self.unfold, None, *buttons, spacing=2), None, spacing=2
         )
-        beside = area.adjusted(square.width() + 12, 0, 0, 0)
-        with QPainter(self) as painter:
-            drawing.smooth(painter)
-            painter.setFont(drawing.scaled(self.font(), 0.9))
-            painter.fillRect(square, theme.FILM)
-            self._paint_overlay(painter, square, page)
-            self._paint_terms(painter, beside)
-            beside.setTop(beside.top() + (len(self.terms()) + 1.4) * painter.fontMetrics().height())
-            paint_distribution(painter, beside, page, self.tile, self.palette())
+        upper = row(self.radiographs, beside, margin=6, spacing=10)
+        upper.setStretch(0, 1)
+        self.setLayout(layout := column(upper, self.terms, spacing=0))
+        layout.setStretch(0, 1)
+        workspace.opened.connect(self._at_hand.clear)
 
-    def _paint_overlay(self, painter: QPainter, area: QRectF, page: Page) -> None:
-        query, tile = page.origin.contour, self.tile
-        own = [query.path(span) for span in page.result.query.spans]
-        other, partners, points = [], np.empty((0, 2)), np.empty((0, 2))
-        rings = [(query.ring, theme.SPAN)]
-        if tile and tile.match:
-            pairs, contour = tile.match.correspondences, tile.body.contour
-            points, partners = query.points_at(pairs[:, 0]), contour.points_at(pairs[:, 1])
-            onto_query = superimpose(partners, points)
-            other, partners = [onto_query(contour.path(span)) for span in tile.spans], onto_query(partners)
-            rings.append((onto_query(contour.ring), theme.MATCH))
-        spanned = np.concatenate([*own, *other])
-        low, high = spanned.min(0), spanned.max(0)
-        scale = 0.72 * (np.array([area.width(), area.height()]) / np.maximum(high - low, 1e-9)).min()
-        mirror = (1 if page.origin.side == "right" else -1, 1)
+    def compare(
+        self, page: Page | None, tile: Tile | None, closeness: str = "", chosen: bool = False
+    ) -> None:
+        """`chosen` says that the user picked this match."""
+        self.tile = tile
+        self.terms.compare(page, tile)
+        tiles = [page.tiles[0], tile] if page and tile and tile.match else []
+        old = {_form(pane.tile): pane for pane in self.radiographs.panes}
+        panes = [old.get(_form(each)) or Pane(each, "") for each in tiles]
+        for pane, each in zip(panes, tiles, strict=True):
+            verdict = f"{each.match.rank}. {label_of(each)} · {closeness}" if each.match else label_of(each)
+            pane.tile, pane.title, pane.crop = each, verdict.removesuffix(" · "), self._crop_of(each)
+        if panes and panes[0] not in self.radiographs.panes:
+            self.radiographs.fit()
+        self.radiographs.show_panes(panes, page.origin.side if page else "right")
+        self.measurements.show_tiles(tiles, _scale_note(tiles))
+        if chosen:
+            self._read_films()
 
-        def placed(upright: Array) -> Array:
-            return (upright - (low + high) / 2) * scale * mirror + (area.center().x(), area.center().y())
+    def enterEvent(self, event: QEnterEvent) -> None:
+        self._read_films()
 
-        painter.save()
-        painter.setClipRect(area)
-        for ring, colour in rings:
-            drawing.ring(painter, placed(ring), theme.faded(colour, 0.3), 1, theme.faded(colour, 0.06))
-        for pair in np.stack([placed(points), placed(partners)], axis=1):
-            drawing.line(painter, pair, theme.faded(theme.ON_FILM, 0.7), 1)
-        for paths, paired, colour in ((own, points, theme.SPAN), (other, partners, theme.MATCH)):
-            for path in paths:
-                drawing.line(painter, placed(path), colour, 1.6)
-            drawing.dots(painter, placed(paired), colour, 2)
-        painter.restore()
-        inner = area.adjusted(3, 3, -3, -3)
-        drawing.badge(painter, inner, Align.AlignLeft | Align.AlignTop, "Query", theme.SPAN)
-        if tile and tile.match:
-            drawing.badge(painter, inner, Align.AlignLeft | Align.AlignBottom, tile.body.id, theme.MATCH)
+    def _show_outlines(self, shown: bool) -> None:
+        self.radiographs.outlines = shown
+        self.radiographs.update()
 
-    def _paint_terms(self, painter: QPainter, area: QRectF) -> None:
-        if not (self.tile and (match := self.tile.match)):
+    def _read_films(self) -> None:
+        panes = [pane for pane in self.radiographs.panes if pane.crop and not pane.picture]
+        if not panes or panes == self._asked or not self.isVisible():
             return
-        palette, font, terms = self.palette(), painter.font(), self.terms()
-        text, dim = palette.text().color(), palette.placeholderText().color()
-        line = QRectF(area.left(), area.top(), area.width(), painter.fontMetrics().height())
-        names = max(map(painter.fontMetrics().horizontalAdvance, terms)) + 12
-        numbers = painter.fontMetrics().horizontalAdvance("00.0000")
-        painter.setFont(drawing.scaled(self.font(), 0.9, bold=True))
-        drawing.write(painter, line.adjusted(0, 0, -numbers, 0), f"Match {match.rank}: distance", text)
-        drawing.write(painter, line, f"{match.distance:.4f}", text, Align.AlignRight)
-        painter.setFont(font)
-        for name, value in terms.items():
-            line.translate(0, line.height())
-            drawing.write(painter, line, name[0].upper() + name[1:], dim)
-            drawing.write(painter, line, f"{value:.4f}", dim, Align.AlignRight)
-            bar = QRectF(
-                line.left() + names, line.center().y() - 2, max(line.width() - names - numbers, 0), 5
-            )
-            painter.fillRect(bar, palette.alternateBase())
-            bar.setWidth(bar.width() * value / max(match.distance, 1e-12))
-            painter.fillRect(bar, palette.accent())
+        self._asked, at_hand = panes, [self._workspace.shown, *self._at_hand]
+        tiles = [pane.tile for pane in panes]
+
+        def read() -> list[tuple[OpenFilm, Window | None]]:
+            found = []
+            for body, tile in ((tile.body, tile) for tile in tiles):
+                assert body.collection is not None
+                at_hand.append(film := load_film(body.collection, body.shape.film.id, *at_hand))
+                found.append((film, _window_on(film.picture, tile) if film.picture else None))
+            return found
+
+        def show(found: list[tuple[OpenFilm, Window | None]]) -> None:
+            self._at_hand[:] = [film for film, _ in found]
+            for pane, (film, window) in zip(panes, found, strict=True):
+                pane.picture, pane.window = film.picture, window or pane.window
+            self.radiographs.update()
+
+        self._lane.replace(read, show, lambda error: None)
+
+
+def _form(tile: Tile) -> tuple[object, ...]:
+    return tile.is_query, *(body.form for body in tile.bodies)
+
+
+def _window_on(picture: Picture, tile: Tile) -> Window:
+    """For the part of the film that the thumbnail shows."""
+    corner, side = tile.square
+    ends = to_pixels(np.array([corner, corner + side]), tile.body.shape.film)
+    (left, top), (right, bottom) = np.maximum(np.sort(ends, axis=0), 0).astype(int).tolist()
+    if not (part := picture.radiograph.pixels[top:bottom, left:right]).size:
+        return picture.radiograph.default_window
+    window = percentile_window(part)
+    return window.adjusted(window.centre, 1.15 * window.width)
+
+
+def _scale_note(tiles: list[Tile]) -> str:
+    if not tiles:
+        return ""
+    at_detector = any(tile.body.shape.film.unit == "mm at detector" for tile in tiles)
+    note = "Shown at one scale" if true_scale(*tiles) else "Shown equally deep"
+    return note + ". * At the detector" * at_detector

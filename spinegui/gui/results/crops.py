@@ -1,22 +1,31 @@
-"""The X-ray crops behind the thumbnails, cut on worker threads as they come into view."""
+"""The X-ray crops behind the thumbnails, fetched on worker threads as they come into view.
+
+Those that the collection keeps come in one batch. For each of the others a film has to be decoded.
+"""
 
 from collections import OrderedDict
-from functools import lru_cache
+from collections.abc import Iterable
+from dataclasses import dataclass
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QImage
 
-from spinegui.collection import Collection
+from spinegui.collection import ShapeTable
 from spinegui.gui.drawing import grey_image
 from spinegui.gui.lanes import Lane, Lanes
-from spinegui.gui.state.open_film import Body
+from spinegui.gui.state.tiles import Tile
 from spinegui.gui.state.workspace import Workspace
-from spinegui.imaging.reading import Radiograph
-from spinegui.reports.thumbnails import picture
 
-_SIZE = 240
+_SIZE = 224
 _KEPT = 400
 _WAITING = 120
+_Form = tuple[int, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class _Wish:
+    table: ShapeTable
+    tile: Tile
 
 
 class Crops(QObject):
@@ -24,84 +33,82 @@ class Crops(QObject):
 
     def __init__(self, workspace: Workspace, lanes: Lanes) -> None:
         super().__init__(lanes)
-        self._workspace = workspace
-        self._lanes = [lanes["crops-1"], lanes["crops-2"]]
-        self._images: OrderedDict[int, QImage | None] = OrderedDict()
-        self._wanted: dict[int, tuple[Collection, Body]] = {}
-        self._cutting: set[int] = set()
-        self._read = lru_cache(maxsize=4)(_read)
+        self._lanes = lanes
+        self._images: OrderedDict[_Form, QImage | None] = OrderedDict()
+        self._wanted: dict[_Form, _Wish] = {}
+        self._uncut: dict[_Form, _Wish] = {}
+        self._coming: set[_Form] = set()
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._dispatch)
-        workspace.opened.connect(self._forget)
+        workspace.opened.connect(self.forget)
         workspace.changed.connect(self._try_again)
 
-    def get(self, owner: Collection | None, body: Body) -> QImage | None:
+    def get(self, table: ShapeTable | None, tile: Tile) -> QImage | None:
         """Upright, with anterior on the right. None if there is none, or none yet."""
-        if owner is None or not body.shape.film.has_image:
+        if table is None or tile.row is None or not tile.body.shape.film.has_image:
             return None
-        if body.form in self._images:
-            self._images.move_to_end(body.form)
-            return self._images[body.form]
-        if body.form not in self._cutting:
-            self._wanted[body.form] = (owner, body)
-            if len(self._wanted) > _WAITING:
-                del self._wanted[next(iter(self._wanted))]
+        if (form := tuple(body.form for body in tile.bodies)) in self._images:
+            self._images.move_to_end(form)
+            return self._images[form]
+        if form not in self._coming and form not in self._uncut:
+            self._wanted[form] = _Wish(table, tile)
             self._soon.start()
         return None
 
-    def want_none(self) -> None:
-        """The tiles have changed. Those that are still in view ask again when they are painted."""
+    def want(self, table: ShapeTable, tiles: Iterable[Tile]) -> None:
+        """The tiles have changed. Any others that are still in view ask again when they are painted."""
         self._wanted.clear()
+        self._uncut.clear()
+        for tile in tiles:
+            self.get(table, tile)
+        self._dispatch()
 
     def _dispatch(self) -> None:
-        for lane in self._lanes:
-            if self._wanted and not lane.pending:
-                self._cut_next(lane)
+        if self._wanted and not (lane := self._lanes["kept-crops"]).pending:
+            wishes, self._wanted = dict(list(self._wanted.items())[-_WAITING:]), {}
+            self._fetch(lane, wishes, cut=False)
+        for lane in (self._lanes["crops-1"], self._lanes["crops-2"]):
+            if self._uncut and not lane.pending:
+                film = next(iter(self._uncut.values())).tile.body.shape.film.id
+                forms = [form for form, wish in self._uncut.items() if wish.tile.body.shape.film.id == film]
+                self._fetch(lane, {form: self._uncut.pop(form) for form in forms}, cut=True)
 
-    def _cut_next(self, lane: Lane) -> None:
-        """All that is wanted of one film, since reading it is most of the work."""
-        owner, first = next(iter(self._wanted.values()))
-        film, shown = first.shape.film, self._workspace.shown
-        bodies = [
-            body for each, body in self._wanted.values() if each is owner and body.shape.film.id == film.id
-        ]
-        for body in bodies:
-            del self._wanted[body.form]
-            self._cutting.add(body.form)
-        at_hand = (
-            shown.picture.radiograph if shown and shown.picture and shown.is_film(owner, film.id) else None
-        )
+    def _fetch(self, lane: Lane, wishes: dict[_Form, _Wish], cut: bool) -> None:
+        self._coming |= wishes.keys()
 
-        def cut() -> dict[int, QImage]:
-            radiograph = at_hand or self._read(owner, film.id)
-            return (
-                {b.form: grey_image(picture(radiograph, b.shape, _SIZE)) for b in bodies}
-                if radiograph
-                else {}
-            )
+        def fetch() -> dict[_Form, QImage]:
+            batches: dict[tuple, dict[_Form, int]] = {}
+            for form, wish in wishes.items():
+                assert wish.tile.row is not None
+                batches.setdefault((wish.table, wish.tile.disc), {})[form] = wish.tile.row
+            smooth = Qt.TransformationMode.SmoothTransformation
+            return {
+                form: grey_image(crop).scaledToWidth(_SIZE, smooth)
+                for (table, disc), rows in batches.items()
+                for form, crop in zip(rows, table.crops(list(rows.values()), disc, cut), strict=True)
+                if crop is not None
+            }
 
-        def keep(images: dict[int, QImage]) -> None:
-            for body in bodies:
-                self._cutting.discard(body.form)
-                if self._workspace.is_open(owner):
-                    self._images[body.form] = images.get(body.form)
+        def keep(images: dict[_Form, QImage]) -> None:
+            self._coming -= wishes.keys()
+            for form, wish in wishes.items():
+                if cut or form in images:
+                    self._images[form] = images.get(form)
+                else:
+                    self._uncut[form] = wish
+            self._uncut = dict(list(self._uncut.items())[-_WAITING:])
             while len(self._images) > _KEPT:
                 self._images.popitem(last=False)
-            self.arrived.emit()
+            if images:
+                self.arrived.emit()
             self._dispatch()
 
         # A missing image leaves the outline alone in its tile; opening the film says why.
-        lane.queue(cut, keep, lambda error: keep({}))
+        lane.queue(fetch, keep, lambda error: keep({}))
 
-    def _forget(self) -> None:
-        self._images.clear()
-        self._wanted.clear()
-        self._read.cache_clear()
+    def forget(self) -> None:
+        for held in (self._images, self._wanted, self._uncut):
+            held.clear()
 
     def _try_again(self) -> None:
         self._images = OrderedDict((form, image) for form, image in self._images.items() if image is not None)
-        self._read.cache_clear()
-
-
-def _read(owner: Collection, film_id: str) -> Radiograph | None:
-    return owner.images.read(film_id)

@@ -6,7 +6,8 @@ from PySide6.QtGui import QPainter, QPalette
 
 from spinegui.gui import drawing, theme
 from spinegui.gui.drawing import Align
-from spinegui.gui.state.page import Page, Tile
+from spinegui.gui.state.page import Page
+from spinegui.gui.state.tiles import Tile
 
 _BINS = 48
 

@@ -1,89 +1,82 @@
 """Above the grid: the question, how it was answered, and the few controls that change it."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMenu, QToolButton, QWidget
+from collections.abc import Mapping
 
+from PySide6.QtWidgets import QWidget
+
+from spinegui.geometry.span_names import spans_words
 from spinegui.gui.commands.actions import Actions
-from spinegui.gui.flow_layout import FlowLayout
-from spinegui.gui.results.chips import Chips
+from spinegui.gui.results.chips import Chips, search_chips
 from spinegui.gui.state.grading import Grading
 from spinegui.gui.state.page import Page
 from spinegui.gui.state.search import Search
-from spinegui.gui.widgets import OneLine, action_button, column, label, row
+from spinegui.gui.widgets import OneLine, action_button, column, label, menu_button, row
+
+_NOTHING_CLOSE = {
+    "fair": "Nothing is close to this query: the best match is only fair.",
+    "distant": "Nothing is like this query: even the best match is distant.",
+}
 
 
 class Header(QWidget):
     def __init__(self, search: Search, grading: Grading, actions: Actions) -> None:
         super().__init__()
-        self._search, self._grading, self._actions = search, grading, actions
-        self.title, self.facts = OneLine("title"), OneLine("dim")
+        self._search, self._grading = search, grading
+        self.title, self.facts, self.notice = OneLine("title"), OneLine("dim"), OneLine("remark")
+        self.notice.hide()
         self.remarks = label(role="remark", wrap=True)
-        self.chips = Chips(search)
-        self._more = action_button(actions["more"])
-        self._feedback = [action_button(actions[name]) for name in ("refine", "next_page")]
-        menus = [self._menu_button(name) for name in ("Part", "Filter", "Method", "Export")]
-        controls = row(*menus[:3], None, self._more, menus[3], spacing=0)
-        self._marks = label(role="dim")
-        self._feedback_row = QWidget()
-        self._feedback_row.setLayout(row(self._marks, None, *self._feedback, spacing=0))
-        self.grading_bar = self._grading_bar()
-        parts = (
-            self.title,
-            self.facts,
-            controls,
-            self.chips,
-            self._feedback_row,
-            self.grading_bar,
-            self.remarks,
+        self.chips = Chips(search, lambda: search_chips(search))
+        self._checked_only = action_button(actions["checked_only"], role="small")
+        facts = row(self.facts, self.notice, self._checked_only, spacing=0)
+        for line in (self.facts, self.notice):
+            facts.setStretchFactor(line, 1)
+            line.setMinimumHeight(self._checked_only.sizeHint().height())
+        part, narrow, method, export = (
+            menu_button(actions.menu(n)) for n in ("Part", "Filter", "Method", "Export")
         )
-        self.setLayout(layout := column(*parts, spacing=3))
-        layout.setContentsMargins(10, 7, 8, 5)
-        search.answered.connect(self._refresh)
-        grading.changed.connect(self._refresh)
-        search.marked.connect(self._refresh)
+        alike = [action_button(actions[name]) for name in ("same_region", "same_level")]
+        self._controls = QWidget()
+        self._controls.setLayout(
+            row(part, narrow, *alike, method, None, action_button(actions["more"]), export, spacing=0)
+        )
+        self._marks = OneLine("dim")
+        feedback = [action_button(actions[name]) for name in ("follow_marks", "refine", "next_page")]
+        self._feedback_row = QWidget()
+        self._feedback_row.setLayout(marks := row(self._marks, *feedback, spacing=0))
+        marks.setStretch(0, 1)
+        parts = (self.title, facts, self._controls, self.chips, self._feedback_row, self.remarks)
+        self.setLayout(layout := column(*parts, spacing=2))
+        layout.setContentsMargins(10, 4, 8, 4)
+        for changed in (search.answered, search.marked, grading.changed):
+            changed.connect(self._refresh)
         self._refresh()
 
-    def _menu_button(self, name: str) -> QToolButton:
-        menu: QMenu = self._actions.menu(name)
-        widget = action_button(menu.menuAction())
-        widget.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        return widget
-
-    def _grading_bar(self) -> QWidget:
-        bar, flow = QWidget(), FlowLayout()
-        self.grading_text = OneLine("dim")
-        for action in self._actions.menu("Grade").actions():
-            if action.objectName().startswith(("type_", "severity_")):
-                key = action_button(action, role="key")
-                key.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
-                flow.addWidget(key)
-        switches = [
-            action_button(self._actions[name], text=False) for name in ("other_corner", "blind", "rater")
-        ]
-        bar.setLayout(column(line := row(self.grading_text, *switches, spacing=0), flow, spacing=2))
-        line.setStretch(0, 1)
-        bar.hide()
-        return bar
+    def show_closeness(self, closeness: Mapping[str, str]) -> None:
+        """In place of the facts, so that the grid does not jump at the end of every drag."""
+        words = set(closeness.values())
+        best = next((word for word in ("close", "fair", "distant") if word in words), "")
+        self.notice.setText("" if self._grading.blind else _NOTHING_CLOSE.get(best, ""))
+        self.notice.setVisible(bool(self.notice.text()))
+        self.facts.setVisible(not self.notice.text())
 
     def _refresh(self) -> None:
         page, marks = self._search.page, list(self._search.marks.values())
-        self.title.setText(_title(page) if page else "Matches")
+        blind = self._grading.blind
+        self.title.setText(_title(page, blind) if page else "Matches")
         self.facts.setText(_facts(page) if page else "")
-        remarks = [*self._search.remarks, *(page.result.remarks if page else ())]
+        remarks = [] if blind else [*self._search.remarks, *(page.result.remarks if page else ())]
         self.remarks.setText(" ".join(remarks))
         self.remarks.setVisible(bool(remarks))
         self._marks.setText(f"Marked: {marks.count(True)} right, {marks.count(False)} wrong")
-        self._feedback_row.setVisible(bool(marks))
-        self.grading_bar.setVisible(self._grading.active)
-        if reading := self._grading.reading:
-            self.grading_text.setText(f"{reading.rater} is grading the {reading.corner} corner")
+        self._feedback_row.setVisible(bool(marks) and not blind)
+        shapes = (body.shape for tile in (page.tiles[1:] if page else ()) for body in tile.bodies)
+        self._checked_only.setVisible(any(shape.review == "unchecked" for shape in shapes))
 
 
-def _title(page: Page) -> str:
-    spans = page.result.query.spans
-    first = spans[0].part or f"span {spans[0].start:g}:{spans[0].end:g}"
-    what = first.capitalize() if len(spans) == 1 else f"{len(spans)} spans"
-    return f"{what} of {'a sketch from ' if page.origin.bent else ''}{page.origin.body.id}"
+def _title(page: Page, blind: bool) -> str:
+    what = spans_words(page.result.query.spans)
+    whose = "the query" if blind else page.origin.body.shape.label
+    return f"{what[0].upper()}{what[1:]} of {'a sketch from ' if page.origin.bent else ''}{whose}"
 
 
 def _facts(page: Page) -> str:

@@ -1,6 +1,7 @@
-"""The right-hand panel: what was asked, the matches, and the comparison."""
+"""The Matches tab: what was asked, the matches, and the comparison."""
 
 import hashlib
+from collections.abc import Mapping
 from dataclasses import replace
 
 from PySide6.QtCore import Qt, Signal
@@ -8,35 +9,51 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from spinegui.gui.commands.actions import Actions
+from spinegui.gui.dialogs.prompts import present
 from spinegui.gui.lanes import Lanes
 from spinegui.gui.results.comparison import Comparison
 from spinegui.gui.results.crops import Crops
+from spinegui.gui.results.enlarged import Enlarged
 from spinegui.gui.results.grid import Grid
 from spinegui.gui.results.header import Header
 from spinegui.gui.results.rankings import Rankings
 from spinegui.gui.state.grading import Grading
-from spinegui.gui.state.page import Page, Tile
+from spinegui.gui.state.page import Page
 from spinegui.gui.state.search import Search
+from spinegui.gui.state.tiles import Tile
 from spinegui.gui.state.workspace import Workspace
-from spinegui.gui.widgets import EmptyState, column
+from spinegui.gui.widgets import EmptyState, action_button, column
 from spinegui.records import Query
+
+_FIRST_SCREEN = 40
+_ON_A_MATCH = ("open_match", "search_from_match", "side_by_side", "mark_right", "mark_wrong")
 
 
 class ResultsPanel(QWidget):
-    chosen = Signal()
+    changed = Signal()
+    """Other matches, or another selection among them."""
+    wanted = Signal()
+    """Its tab is to be shown."""
 
     def __init__(
-        self, workspace: Workspace, search: Search, grading: Grading, lanes: Lanes, actions: Actions
+        self,
+        workspace: Workspace,
+        search: Search,
+        grading: Grading,
+        lanes: Lanes,
+        actions: Actions,
+        crops: Crops,
     ) -> None:
         super().__init__()
-        self._workspace, self._search = workspace, search
-        self._crops = Crops(workspace, lanes)
+        self._workspace, self._search, self.grading = workspace, search, grading
+        self._lanes, self._actions, self._crops = lanes, actions, crops
         self._question: Query | None = None
-        self.grading = grading
+        self._enlarged: Enlarged | None = None
         self.header = Header(search, grading, actions)
         self.grid = self.active_grid = Grid(self._crop_of)
         self.rankings = Rankings(self._crop_of)
-        self.comparison = Comparison()
+        enlarge = action_button(actions["side_by_side"])
+        self.comparison = Comparison(workspace, lanes["comparison"], self._crop_of, enlarge)
         self.empty = EmptyState("gesture")
         self._stack = QStackedWidget()
         for widget in (self.empty, self.grid, self.rankings):
@@ -44,22 +61,22 @@ class ResultsPanel(QWidget):
         splitter = QSplitter(Qt.Orientation.Vertical, handleWidth=1)
         splitter.addWidget(self._stack)
         splitter.addWidget(self.comparison)
-        splitter.setStretchFactor(0, 1)
+        splitter.setStretchFactor(0, 3)
+        splitter.setStretchFactor(1, 1)
         splitter.setCollapsible(0, False)
-        splitter.setSizes([600, 170])
+        splitter.setSizes([740, 260])
         self.setLayout(layout := column(self.header, splitter, spacing=0))
         layout.setStretch(1, 1)
         self._grids = [self.grid, *self.rankings.grids.values()]
         for grid in self._grids:
-            grid.chosen.connect(lambda grid=grid: self._choose(grid))
-            grid.opened.connect(actions["open_match"].trigger)
-            grid.marked.connect(lambda shape_id, right: search.mark([shape_id], right))
+            grid.selection.changed.connect(lambda grid=grid: self._choose(grid))
+            grid.doubleClicked.connect(actions["open_match"].trigger)
+            grid.marked.connect(lambda key, right: search.mark([key], right))
             grid.ran_out.connect(search.more)
             grid.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-            grid.addActions(
-                [actions[name] for name in ("open_match", "search_from_match", "mark_right", "mark_wrong")]
-            )
-            self._crops.arrived.connect(grid.viewport().update)
+            grid.addActions([actions[name] for name in _ON_A_MATCH])
+            crops.arrived.connect(grid.viewport().update)
+        crops.arrived.connect(self._compare)
         search.answered.connect(self._show_page)
         grading.changed.connect(self._show_page)
         search.marked.connect(self._show_marks)
@@ -70,44 +87,95 @@ class ResultsPanel(QWidget):
     def blind(self) -> bool:
         return self.grading.blind
 
+    @property
+    def current(self) -> Tile | None:
+        """None while another tab is shown."""
+        return self.active_grid.current if self.isVisible() else None
+
+    def go_to_matches(self) -> None:
+        self.wanted.emit()
+        self.active_grid.setFocus()
+        if not self.active_grid.selection:
+            self.active_grid.selection.go_to(1)
+
+    def enlarge(self) -> None:
+        selection = self.active_grid.selection
+        selection.go_to(max(selection.place, 1))
+        comparison = Comparison(self._workspace, self._lanes["enlarged"], self._crop_of)
+        marks = [self._actions[name] for name in ("mark_right", "mark_wrong")]
+        self._enlarged = Enlarged(self, comparison, selection, marks)
+        self._enlarged.finished.connect(self._shrink)
+        present(self._enlarged)
+        self._compare()
+
+    def _shrink(self) -> None:
+        self._lanes["enlarged"].drop()
+        self._enlarged = None
+
     def _crop_of(self, tile: Tile) -> QImage | None:
         page = self._search.page
-        if tile.match:
-            return self._crops.get(self._workspace.collection, tile.body)
         return (
-            self._crops.get(page.origin.body.collection, tile.body) if page and not page.origin.bent else None
+            None
+            if page is None or (tile.is_query and page.origin.bent)
+            else self._crops.get(page.table, tile)
         )
 
     def _show_page(self) -> None:
-        page, blind = self._search.page, self.blind
-        # More matches, an edit or a grade leave the user where they were; another question starts at the top.
-        question = replace(page.result.query, top=1) if page else None
+        page, reading = self._search.page, self.grading.reading
+        # More matches, an edit, a mark or a grade leave the user where they were. Another question does not.
+        question = replace(page.result.query, top=1, relevant=(), irrelevant=()) if page else None
         same, self._question = question == self._question, question
-        self._crops.want_none()
         if page:
+            self._crops.want(page.table, page.tiles[bool(page.origin.bent) : _FIRST_SCREEN])
             for grid in self._grids:
                 grid.set_captions(
-                    side=page.origin.side, attribute=page.extras.attribute, reading=self.grading.reading
+                    side=page.origin.side,
+                    attribute=page.extras.attribute,
+                    reading=reading,
+                    ranked=True,
+                    several=bool(page.result.query.within),
                 )
         self._show_marks()
-        both = page is not None and bool(page.rankings) and not blind
-        self.grid.show_tiles(self._ordered(page) if page and not both else [], same)
+        self._grade_closeness(page, same)
+        both = page is not None and bool(page.rankings) and not self.blind
+        self.grid.show_tiles(
+            page.table if page else None, self._ordered(page) if page and not both else [], same
+        )
         if page and both:
             self.rankings.show_page(page, same)
         self.empty.say(self._advice(page))
         self._stack.setCurrentWidget(
             self.empty if not (page and page.result) else self.rankings if both else self.grid
         )
-        self.comparison.setVisible(bool(page and page.result) and not (blind or both))
+        self.comparison.setVisible(bool(page and page.result) and not (reading or both))
         kept = self.active_grid if self.active_grid is not self.grid else self.rankings.grids["exact"]
         self._choose(kept if both else self.grid)
+
+    def _grade_closeness(self, page: Page | None, same: bool) -> None:
+        """After the page is shown, and never during a drag: it takes a few dozen searches."""
+        lane = self._lanes["closeness"]
+        lane.drop()
+        self._show_closeness(self.grid.captions.closeness if same else {})
+        if page and not page.dragging:
+            result = page.result
+
+            def graded(words: list) -> None:
+                self._show_closeness({match.key: word for match, word in zip(result, words, strict=True)})
+                self._compare()
+
+            lane.replace(result.closeness, graded, lambda error: None)
+
+    def _show_closeness(self, closeness: Mapping[str, str]) -> None:
+        self.header.show_closeness(closeness)
+        for grid in self._grids:
+            grid.set_captions(closeness=closeness)
 
     def _ordered(self, page: Page) -> list[Tile]:
         """Shuffled for a blind reading, in an order that stays put while the rater works."""
         if not self.blind:
             return page.tiles
         salt = f"{page.origin.body.id}{self.grading.rater}"
-        return [page.tiles[0], *sorted(page.tiles[1:], key=lambda tile: _shuffled(salt, tile.body.id))]
+        return [page.tiles[0], *sorted(page.tiles[1:], key=lambda tile: _shuffled(salt, tile.key))]
 
     def _advice(self, page: Page | None) -> str:
         if self._search.trouble:
@@ -115,7 +183,7 @@ class ResultsPanel(QWidget):
         if self._workspace.collection is None:
             return "Similar vertebrae appear here once a collection is open."
         if page is None and (shown := self._workspace.shown) and not shown.bodies:
-            return "Outline a vertebra first: click its four corners (O).\nSimilar ones then appear here."
+            return "Click inside a vertebra to outline it.\nSimilar ones then appear here."
         if page is None:
             return "Drag along part of a vertebra's outline, such as a corner.\nSimilar ones appear here as you drag."
         if page.result.total <= (page.origin.body.collection is self._workspace.collection):
@@ -127,13 +195,24 @@ class ResultsPanel(QWidget):
     def _show_marks(self) -> None:
         for grid in self._grids:
             grid.set_captions(marks=self._search.marks)
+        if self._enlarged:
+            self._compare()
 
     def _choose(self, grid: Grid) -> None:
         self.active_grid = grid
-        tile = grid.current if grid.current and grid.current.match else next(iter(grid.tiles[1:]), None)
-        self.comparison.compare(self._search.page, None if self.blind else tile)
-        self.chosen.emit()
+        self._compare()
+        self.changed.emit()
+
+    def _compare(self) -> None:
+        """The chosen match, or else the first."""
+        grid, page = self.active_grid, None if self.blind else self._search.page
+        chosen = grid.current if grid.current and grid.current.match else None
+        tile = (chosen or next(iter(grid.tiles[1:]), None)) if page else None
+        closeness = grid.captions.closeness.get(tile.key, "") if tile else ""
+        self.comparison.compare(page, tile, closeness, chosen is not None and not self._enlarged)
+        if self._enlarged:
+            self._enlarged.compare(page, tile, closeness, self._search.marks.get(tile.key) if tile else None)
 
 
-def _shuffled(salt: str, shape_id: str) -> bytes:
-    return hashlib.sha256(f"{salt}{shape_id}".encode()).digest()
+def _shuffled(salt: str, key: str) -> bytes:
+    return hashlib.sha256(f"{salt}{key}".encode()).digest()

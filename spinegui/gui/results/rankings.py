@@ -1,19 +1,17 @@
 """The rankings without and with pre-indexing, one above the other, as the paper's Figure 7 has them."""
 
-from collections.abc import Callable
-
-from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
 from spinegui.gui.results.grid import Grid
-from spinegui.gui.state.page import Page, Tile
+from spinegui.gui.results.tile_view import CropOf
+from spinegui.gui.state.page import Page
 from spinegui.gui.widgets import OneLine, column
 
 _TITLES = {"exact": "(a) Without pre-indexing", "indexed": "(b) With pre-indexing"}
 
 
 class Rankings(QWidget):
-    def __init__(self, crop_of: Callable[[Tile], QImage | None]) -> None:
+    def __init__(self, crop_of: CropOf) -> None:
         super().__init__()
         self.grids = {mode: Grid(crop_of, tile_width=94) for mode in _TITLES}
         self.titles = {mode: OneLine() for mode in _TITLES}
@@ -24,10 +22,10 @@ class Rankings(QWidget):
         lower.valueChanged.connect(upper.setValue)
 
     def show_page(self, page: Page, keep_place: bool) -> None:
-        exact, indexed = ({match.shape_id for match in page.rankings[mode][0]} for mode in _TITLES)
+        exact, indexed = ({match.key for match in page.rankings[mode][0]} for mode in _TITLES)
         for mode, (result, tiles) in page.rankings.items():
             shared = f"{len(exact & indexed)} of {len(result)} in both (=)"
             note = shared if result.mode == mode else "the trees cannot serve this span, so it is exact too"
             self.titles[mode].setText(f"{_TITLES[mode]} · {result.seconds * 1000:.1f} ms · {note}")
             self.grids[mode].set_captions(shared=frozenset(exact & indexed))
-            self.grids[mode].show_tiles(tiles, keep_place)
+            self.grids[mode].show_tiles(page.table, tiles, keep_place)

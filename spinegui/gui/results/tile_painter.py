@@ -1,7 +1,6 @@
 """Painting one thumbnail with its captions."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
@@ -9,10 +8,10 @@ from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPalette
 
 from spinegui.gui import drawing, theme
 from spinegui.gui.drawing import Align
-from spinegui.gui.state.grading import Reading
-from spinegui.gui.state.page import Tile
+from spinegui.gui.results.captions import Captions, caption_lines, flags_of
+from spinegui.gui.shortening import shortened
+from spinegui.gui.state.tiles import Tile
 from spinegui.records import Array, Facing
-from spinegui.reports.thumbnails import is_mirrored
 
 MARGIN = 4
 _MARK = 22
@@ -20,26 +19,9 @@ _POSTERIOR = {
     side: (edge | Align.AlignTop, edge | Align.AlignBottom)
     for side, edge in (("right", Align.AlignLeft), ("left", Align.AlignRight))
 }
-
-
-@dataclass(frozen=True)
-class Captions:
-    """What the tiles of one grid say."""
-
-    side: Facing = "right"
-    attribute: str | None = None
-    reading: Reading | None = None
-    marks: Mapping[str, bool] = field(default_factory=dict)
-    shared: frozenset[str] | None = None
-    """The shapes that another ranking has too, when two are compared."""
-
-    @property
-    def blind(self) -> bool:
-        return bool(self.reading and self.reading.blind)
-
-    @property
-    def line_count(self) -> int:
-        return (1 if self.blind else 2 + bool(self.attribute)) + bool(self.reading)
+_FLAG_COLOURS = {"unchecked": theme.UNCHECKED, "doubtful": theme.WRONG}
+_HALO = theme.faded(theme.FILM, 0.5)
+"""Under every line on an X-ray, or it would be lost on bright bone."""
 
 
 def picture_area(cell: QRectF) -> QRectF:
@@ -55,26 +37,32 @@ def mark_buttons(cell: QRectF, side: Facing) -> dict[bool, QRectF]:
     return {True: wrong.translated(0, -_MARK - 2), False: wrong}
 
 
+def paint_outlines(painter: QPainter, tile: Tile, placed: Callable[[Array], Array], on_picture: bool) -> None:
+    """`placed` takes upright points to the screen."""
+    for body in tile.bodies:
+        ring, shape = placed(body.contour.ring), body.shape
+        colour = theme.DIM_ON_FILM if shape.excluded else _FLAG_COLOURS.get(shape.review, theme.OUTLINE)
+        if on_picture:
+            drawing.ring(painter, ring, _HALO, 2.6)
+        drawing.ring(painter, ring, colour, 1, None if on_picture else theme.BONE)
+    for contour, span in tile.stretches:
+        drawing.line(painter, placed(contour.path(span)), theme.SPAN if tile.is_query else theme.MATCH, 2.2)
+
+
 def paint_picture(painter: QPainter, area: QRectF, tile: Tile, crop: QImage | None, side: Facing) -> None:
-    contour = tile.body.framed
+    corner, extent = tile.square
     scale = np.array([area.width() if side == "right" else -area.width(), area.height()])
     origin = np.array([area.left() if side == "right" else area.right(), area.top()])
-
-    def placed(points: Array) -> Array:
-        return points * scale + origin
-
+    painter.save()
+    painter.setClipRect(area, Qt.ClipOperation.IntersectClip)
     if crop is None:
         painter.fillRect(area, theme.FILM)
     else:
-        painter.save()
-        painter.translate(*origin.tolist())
-        painter.scale(*scale.tolist())
-        painter.drawImage(QRectF(0, 0, 1, 1), crop)
-        painter.restore()
-    outline = theme.faded(theme.OUTLINE, 0.8)
-    drawing.ring(painter, placed(contour.ring), outline, 1, theme.BONE if crop is None else None)
-    for span in tile.spans:
-        drawing.line(painter, placed(contour.path(span)), theme.MATCH if tile.match else theme.SPAN, 2.2)
+        drawing.image(painter, crop, drawing.IMAGE_CORNERS * scale + origin)
+    paint_outlines(
+        painter, tile, lambda points: (points - corner) * (scale / extent) + origin, crop is not None
+    )
+    painter.restore()
 
 
 def paint_tile(
@@ -87,68 +75,41 @@ def paint_tile(
     font: QFont,
     hovered: bool,
 ) -> None:
-    area, shape, match = picture_area(cell), tile.body.shape, tile.match
+    area = picture_area(cell)
     paint_picture(painter, area, tile, crop, captions.side)
-    inner = area.adjusted(3, 3, -3, -3)
-    top, bottom = _POSTERIOR[captions.side]
-    painter.setFont(drawing.scaled(font, 0.9, bold=True))
-    if match is None:
-        drawing.badge(painter, inner, top, "Query", theme.FILM, theme.SPAN)
-    elif not captions.blind:
-        shared = captions.shared is not None and shape.id in captions.shared
-        colours = (theme.FILM, theme.MATCH) if shared else ()
-        drawing.badge(painter, inner, top, f"{match.rank} =" if shared else str(match.rank), *colours)
-    painter.setFont(drawing.scaled(font, 0.78))
-    if match is None:
-        drawing.badge(
-            painter, inner, Align.AlignHCenter | Align.AlignBottom, drawing.anterior_mark(captions.side)
-        )
-    elif is_mirrored(shape, captions.side):
-        drawing.badge(painter, inner, bottom, "mirrored", theme.DIM_ON_FILM)
-    if match and not captions.blind:
-        _paint_marks(painter, cell, captions.side, captions.marks.get(shape.id), hovered)
+    _paint_badges(painter, area.adjusted(3, 3, -3, -3), tile, captions, font)
+    if tile.match and not captions.blind:
+        _paint_marks(painter, cell, captions.side, captions.marks.get(tile.key), hovered)
     painter.setFont(drawing.scaled(font, 0.9))
-    line = QRectF(area.left() + 1, area.bottom() + 2, area.width() - 2, painter.fontMetrics().height())
+    metrics = painter.fontMetrics()
+    line = QRectF(area.left() + 1, area.bottom() + 2, area.width() - 2, metrics.height())
     text, dim = palette.text().color(), palette.placeholderText().color()
     for number, (left, right) in enumerate(caption_lines(tile, captions)):
         place = line.translated(0, number * line.height())
-        drawing.write(painter, place, right, dim, Align.AlignRight)
-        taken = painter.fontMetrics().horizontalAdvance(right) + 4 if right else 0
-        drawing.write(painter, place.adjusted(0, 0, -taken, 0), left, dim if number == 1 else text)
+        drawing.write(painter, place, right, dim if number else text, Align.AlignRight)
+        place.setRight(place.right() - (metrics.horizontalAdvance(right) + 4 if right else 0))
+        if number == 0:
+            left = shortened(metrics, left, captions.films, place.width())
+        drawing.write(painter, place, left, theme.closeness_colour(left, palette) if number == 1 else text)
 
 
-def caption_lines(tile: Tile, captions: Captions) -> list[tuple[str, str]]:
-    """The left and right text of each line under a tile."""
-    shape = tile.body.shape
-    lines = [(shape.id, "")]
-    if not captions.blind:
-        kind = " corners" if shape.source == "corners only" else ""
-        lines.append((f"{shape.level or '–'}{kind}", f"{tile.match.distance:.4f}" if tile.match else ""))
-        if captions.attribute:
-            lines.append(("missing" if tile.value is None else str(tile.value), ""))
-    if reading := captions.reading:
-        of_corner = sorted(
-            (g for g in tile.grades if g.corner in (reading.corner, "")), key=lambda g: g.name != "type"
-        )
-        own = [
-            str(g.value) if g.corner else f"{g.name} {g.value}"
-            for g in of_corner
-            if g.rater == reading.signature
-        ]
-        others = {g.rater for g in of_corner} - {reading.signature}
-        lines.append((", ".join(own) or "–", f"+{len(others)}" if others and not reading.blind else ""))
-    return lines
-
-
-def describe(tile: Tile, captions: Captions) -> str:
-    """For a tooltip and for screen readers."""
-    shape = tile.body.shape
-    lines = [shape.id, f"Film {shape.film.id}, {shape.source}"]
-    if not captions.blind:
-        lines[1:1] = [f"Rank {tile.match.rank}, distance {tile.match.distance:.4f}"] if tile.match else []
-        lines += [f"{name}: {value}" for name, value in list(shape.attributes.items())[:16]]
-        lines += [f"{g.attribute} by {g.rater}: {g.value}" for g in tile.grades]
-    return "\n".join(lines)
+def _paint_badges(painter: QPainter, area: QRectF, tile: Tile, captions: Captions, font: QFont) -> None:
+    (top, bottom), match = _POSTERIOR[captions.side], tile.match
+    painter.setFont(drawing.scaled(font, 0.9, bold=True))
+    if tile.is_query:
+        drawing.badge(painter, area, top, "Query", theme.FILM, theme.SPAN)
+    elif match and not captions.blind:
+        shared = captions.shared is not None and tile.key in captions.shared
+        colours = (theme.FILM, theme.MATCH) if shared else ()
+        drawing.badge(painter, area, top, f"{match.rank} =" if shared else str(match.rank), *colours)
+    painter.setFont(drawing.scaled(font, 0.78))
+    badges = [(flag, _FLAG_COLOURS.get(flag, theme.ON_FILM)) for flag in flags_of(tile)]
+    if tile.is_query:
+        badges.insert(0, (drawing.anterior_mark(captions.side), theme.ON_FILM))
+    elif tile.body.shape.film.shown_facing not in (captions.side, None):
+        badges.insert(0, ("mirrored", theme.DIM_ON_FILM))
+    for text, colour in badges:
+        area.setBottom(drawing.badge(painter, area, bottom, text, colour).top() - 1)
 
 
 def _paint_marks(painter: QPainter, cell: QRectF, side: Facing, mark: bool | None, hovered: bool) -> None:

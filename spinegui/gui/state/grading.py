@@ -3,10 +3,14 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from spinegui.collection.grading import CORNERS, DECIDING
+from spinegui.collection import ShapeTable
+from spinegui.collection.grading import CORNERS, DECIDING, SCALES
+from spinegui.collection.names import own_name
 from spinegui.gui.state.search import Search
+from spinegui.records import Array
 
 
 @dataclass(frozen=True)
@@ -16,11 +20,18 @@ class Reading:
     blind: bool = False
     deciding: bool = False
     """This read settles what the raters dispute."""
+    other: str | None = None
+    """The attribute that is being graded, if it is not the corner's spur."""
 
     @property
     def signature(self) -> str:
         """The name that its grades are kept under."""
         return self.rater + DECIDING * self.deciding
+
+    def graded(self, table: ShapeTable) -> Array:
+        """Which of the table's rows this reading has given a grade."""
+        names = [own_name(self.other)] if self.other else [f"{self.corner}_{name}" for name in SCALES]
+        return ~np.all([table.coded(f"{name}@{self.signature}").missing for name in names], axis=0)
 
 
 class Grading(QObject):
@@ -71,4 +82,5 @@ class Grading(QObject):
         held = [corner for position, corner in enumerate(CORNERS, 1) if any(s.holds(position) for s in spans)]
         if len(held) == 1 and held[0] != self._query_corner:
             self._query_corner = held[0]
-            self.change(corner=held[0])
+            if not (self.reading and self.reading.deciding):
+                self.change(corner=held[0])

@@ -14,7 +14,6 @@ from spinegui.geometry.discs import find_discs
 from spinegui.imaging.display import pyramid
 from spinegui.imaging.reading import Radiograph
 from spinegui.records import LEVELS, Array, Disc, Film, Shape
-from spinegui.reports.thumbnails import framed
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,10 +36,6 @@ class Body:
     @property
     def id(self) -> str:
         return self.shape.id
-
-    @cached_property
-    def framed(self) -> Contour:
-        return framed(self.contour)
 
     @cached_property
     def form(self) -> int:

@@ -64,6 +64,7 @@ class Page:
     extras: Extras
     preview: bool
     """From the tree, because the exact search cannot keep up with the drag."""
+    dragging: bool
     background: Array | None = None
     rankings: Mapping[str, tuple[Result, list[Tile]]] = field(default_factory=dict)
     """By mode, when both are wanted."""
@@ -98,7 +99,7 @@ def make_page(
         rankings = {query.mode: (result, tiles), other.query.mode: (other, _tiles(origin, other, extras))}
     background = None if dragging else result.background()
     preview = preview and result.mode == "indexed"
-    return Page(origin, table.portable(query), result, tiles, extras, preview, background, rankings)
+    return Page(origin, table.portable(query), result, tiles, extras, preview, dragging, background, rankings)
 
 
 def _tiles(origin: Origin, result: Result, extras: Extras) -> list[Tile]:

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from spinegui.errors import SpineError
 from spinegui.geometry.span_names import same_part
 from spinegui.gui.lanes import Lanes
+from spinegui.gui.state.likeness import rule_like, rules_in_step
 from spinegui.gui.state.marks import Marks, MarkSet
 from spinegui.gui.state.open_film import Body
 from spinegui.gui.state.page import Origin, Page, make_page
@@ -26,6 +27,8 @@ class Search(QObject):
     """The query has changed; its answer is to come."""
     answered = Signal()
     marked = Signal()
+    followed = Signal()
+    """The query has been refined because of a mark; its answer is to come."""
     moved_on = Signal(object, object)
     """The query is now of another shape or part. With the `Origin` and the `Query` that it was before."""
 
@@ -40,6 +43,9 @@ class Search(QObject):
         self.trouble = ""
         self.remarks: tuple[str, ...] = ()
         """About a saved query that has been run again."""
+        self.alike: set[str] = set()
+        """`level` and `region`, if a filter on them was taken from the query's shape and is to follow it."""
+        self.follows_marks = False
         self._marks = Marks()
         self._settled: tuple[Origin | None, Query] = (None, self.query)
         """As it last was outside a drag."""
@@ -73,7 +79,11 @@ class Search(QObject):
 
     def ask(self, origin: Origin | None = None, dragging: bool = False, **changes: Any) -> None:
         """Search from `origin` (by default the same one) with these changes to the query."""
-        query = replace(self.query, **{"top": PAGE, **changes})
+        where = self.query.where
+        if origin:
+            self.alike = {name for name in self.alike if rule_like(self.origin, name) in where}
+            where = rules_in_step(where, self.alike, self.origin, origin)
+        query = replace(self.query, **{"top": PAGE, "where": where, **changes})
         self.query = query if self.is_of(origin or self.origin, query) else replace(query, **_UNREFINED)
         self.origin, self.remarks = origin or self.origin, ()
         self.run(dragging)
@@ -106,6 +116,14 @@ class Search(QObject):
         clearing = all(marks.get(shape_id) is right for shape_id in ids)
         changed = marks | dict.fromkeys(ids, right)
         self.set_marks({i: mark for i, mark in changed.items() if not (clearing and i in ids)})
+        self.follow_marks()
+
+    def follow_marks(self) -> None:
+        """If that is wanted. Those marked right stay in the ranking, so it grows to leave a page to judge."""
+        if self.follows_marks and self.page:
+            self.followed.emit()
+            top = min(max(self.query.top, PAGE + sum(self.marks.values())), MAX_TOP)
+            self.ask(**self._marked(), top=top)
 
     def set_marks(self, marks: Mapping[str, bool]) -> None:
         if self.origin:
@@ -133,11 +151,13 @@ class Search(QObject):
     def refine(self, unseen: bool = False) -> None:
         """Search again in the light of the marks; with `unseen`, among the shapes that have not been shown."""
         shown = [match.key for match in self.page.result] if self.page else []
-        self.ask(
-            relevant=tuple(i for i, right in self.marks.items() if right),
-            irrelevant=tuple(i for i, right in self.marks.items() if not right),
-            skip=tuple(dict.fromkeys([*self.query.skip, *shown])) if unseen else (),
-        )
+        self.ask(**self._marked(), skip=tuple(dict.fromkeys([*self.query.skip, *shown])) if unseen else ())
+
+    def _marked(self) -> dict[str, Any]:
+        return {
+            "relevant": tuple(key for key, right in self.marks.items() if right),
+            "irrelevant": tuple(key for key, right in self.marks.items() if not right),
+        }
 
     def unrefine(self) -> None:
         self.ask(**_UNREFINED)

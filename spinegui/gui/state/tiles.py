@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from spinegui.collection import Match, ShapeTable
+from spinegui.collection.framing import Square, body_square, disc_square
 from spinegui.collection.grading import Grade
 from spinegui.collection.keys import Rows, as_rows
+from spinegui.geometry.contour import Contour
 from spinegui.gui.state.open_film import Body
 from spinegui.records import Disc, Span, Value
 
@@ -34,6 +37,7 @@ class Tile:
     """For a disc, the body on its other side."""
     value: Value | None = None
     grades: Sequence[Grade] = ()
+    collection_name: str = ""
 
     @property
     def is_query(self) -> bool:
@@ -43,20 +47,44 @@ class Tile:
     def disc(self) -> Disc | None:
         return self.spans[0].disc if self.partner else None
 
+    @property
+    def bodies(self) -> tuple[Body, ...]:
+        """From the top down."""
+        if self.partner is None:
+            return (self.body,)
+        return (self.body, self.partner) if self.disc == "below" else (self.partner, self.body)
+
+    @property
+    def stretches(self) -> list[tuple[Contour, Span]]:
+        """The spans to pick out, each with the outline that it is on."""
+        across = [(self.partner.contour, self.spans[0].opposite)] if self.partner else []
+        return [*((self.body.contour, span) for span in self.spans), *across]
+
+    @cached_property
+    def square(self) -> Square:
+        """What its thumbnail shows."""
+        contours = [body.contour for body in self.bodies]
+        return disc_square(*contours) if self.partner else body_square(*contours)
+
 
 def tiles_at(table: ShapeTable, rows: Rows, spans: tuple[Span, ...], extras: Extras) -> list[Tile | None]:
     """None for a shape that has been deleted since the table was made."""
     own = as_rows(rows).tolist()
-    across = table.neighbours(disc)[own].tolist() if (disc := spans[0].disc) else [-1] * len(own)
+    across = table.neighbours(disc)[own].tolist() if spans and (disc := spans[0].disc) else [-1] * len(own)
     bodies = _bodies_at(table, [*own, *(row for row in across if row >= 0)])
     name = extras.attribute
-    values = table.values(name, own) if name and name in (*table.names, "unusual") else [None] * len(own)
+    values = (
+        table.values(name, own)
+        if name and name in (*table.names, "unusual", "excluded")
+        else [None] * len(own)
+    )
     grades = _grades_of([body for row in own if (body := bodies[row])] if extras.grades else [])
+    places = [table.collection_names[number] for number in table.member_numbers[own].tolist()]
     return [
-        Tile(body, spans, key, row, None, bodies.get(other), value, grades.get(body, ()))
+        Tile(body, spans, key, row, None, bodies.get(other), value, grades.get(body, ()), place)
         if (body := bodies[row])
         else None
-        for row, other, key, value in zip(own, across, table.keys(own), values, strict=True)
+        for row, other, key, value, place in zip(own, across, table.keys(own), values, places, strict=True)
     ]
 
 

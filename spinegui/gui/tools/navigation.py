@@ -21,18 +21,11 @@ class Zoom(Pan):
 
 
 class Windowing(Gesture):
-    """Right widens the window; down raises the level, which darkens."""
-
     def __init__(self, view: FilmView, start: Pointer) -> None:
         self.view, self.start, self.window = view, start.at, view.grey_window
 
     def move(self, pointer: Pointer) -> None:
-        right, down = (pointer.at - self.start).tolist()
-        window = self.window
-        self.view.set_window(
-            window.adjusted(window.centre + down * window.width / 400, window.width * 1.004**right),
-            dragging=True,
-        )
+        self.view.set_window(self.window.dragged(*(pointer.at - self.start).tolist()), dragging=True)
 
     def finish(self) -> None:
         self.view.set_window(self.view.grey_window)

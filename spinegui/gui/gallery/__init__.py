@@ -1,0 +1,1 @@
+"""The gallery: every shape as a thumbnail or a table row."""

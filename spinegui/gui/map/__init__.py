@@ -1,0 +1,1 @@
+"""The map: a scatter plot of the main modes of shape."""
