@@ -21,7 +21,7 @@ from spinegui.outlining.training.muon import Muon
 from spinegui.outlining.training.networks import Network
 
 SEED = 2027
-STEPS = {"finder": 16_000, "outliner": 12_000}
+STEPS = {"finder": 14_000, "outliner": 14_000}
 BATCH = 16
 RATE, DECAY = 0.004, 0.08
 FIRST_SCENES, SCENES = 100, 1500

@@ -64,7 +64,9 @@ def _cervical_arch(plate: Plate, body: Body, look: Look) -> None:
     rng = plate.rng
     tall = replace(body, axes=body.axes * [[1], [(body.height + 4) / 18]])
     plate.vary(look.arches[0] * 0.8, look.arches[1] * 0.7, 0.7, 14)
-    cervical.expose_arch(plate, tall, look.parallax * (1.1, 0.6))
+    # In a neck that is turned, the near pillar lies across the back of the body.
+    turned = replace(tall, centre=tall.on_plate(np.array([0.4 * abs(look.parallax[0]), 0])))
+    cervical.expose_arch(plate, turned, look.parallax * (1.1, 0.6))
     for _ in range(2):  # The gutters of the transverse processes, which often outshine the posterior wall.
         gutter = sketch("-2.5,-5 -3,0 0,3 3,1 3.5,-4") * rng.uniform(0.6, 1.3, 2) + rng.normal((4.5, -3), 1.8)
         curve = tall.behind(spline(gutter + rng.normal(0, 0.6, gutter.shape), False))

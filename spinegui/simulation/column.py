@@ -91,12 +91,12 @@ def _builds(narrowing: Array, rng: np.random.Generator) -> list[Build]:
     turns = np.diff(tilts) * narrowing[:-1] ** 0.7
     tilts = np.concatenate([[0], np.cumsum(turns)]) - turns[:12].sum() + tilts[12]
     tilts[-1] += rng.normal(0, 4)
-    tallness, discs = rng.uniform(0.88, 1.3), rng.uniform(0.55, 1.25)
+    tallness, neck, discs = rng.uniform((0.88, 0.95, 0.5), (1.3, 1.2, 1.3))
     return [
         Build(
             build.level,
             build.depth * rng.normal(1, 0.025) * (1 + 0.12 * (1 - narrow)),
-            build.height * tallness * rng.normal(1, 0.03) * (1.05 if build.level[0] == "C" else 1),
+            build.height * tallness * rng.normal(1, 0.03) * (neck if build.level[0] == "C" else 1),
             build.wedge + rng.normal(0, (0.08 if build.level == "L5" else 0.03) * build.height),
             tilt,
             build.disc * discs * narrow * rng.normal(1, 0.08),
