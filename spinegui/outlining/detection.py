@@ -8,17 +8,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from spinegui.outlining import doubts
-from spinegui.outlining.chain import best_chain, count_levels
+from spinegui.outlining.chain import best_chain
 from spinegui.outlining.finder import FINE_SIDE, SURVEY_SIDES, Sighting, combine, look_closely, survey
 from spinegui.outlining.layout import Box
+from spinegui.outlining.levels import count_levels
 from spinegui.outlining.model import Model
 from spinegui.outlining.outliner import kept_clear, mask_of, ring_of
 from spinegui.outlining.picture import Picture
-from spinegui.records import LEVELS, Array, DetectedBody, Detection, Facing
+from spinegui.records import Array, DetectedBody, Detection, Facing
 from spinegui.workers import in_parallel
 
 _A_SPINE = 1.3
 """The least sum of scores that makes a chain a spine."""
+_BEYOND = 0.75
+"""What is so likely to be sacrum, or to lie above C2, is not outlined."""
 _LONGEST_SHAPE = 12
 """A picture that is so many times longer than wide is no film."""
 
@@ -131,23 +134,17 @@ def _upright_spine(model: Model, picture: Picture) -> Spine:
 
 
 def _outlined(model: Model, spine: Spine, right: bool, others: list[Array]) -> list[DetectedBody]:
-    picture, axis, sacrum = spine.picture, LEVELS.index("C2"), LEVELS.index("S1")
+    picture = spine.picture
     kept = [
-        (each, None if number is None else LEVELS[number])
-        for each, number in zip(spine.chain, count_levels(spine.chain), strict=True)
-        if (each.kind != "S1" or each is not spine.chain[-1] if number is None else axis <= number < sacrum)
+        pair for pair in zip(spine.chain, count_levels(spine.chain), strict=True) if pair[1].beyond < _BEYOND
     ]
-
-    def is_axis(each: Sighting, level: str | None) -> bool:
-        return (level or each.kind) == "C2" and each is kept[0][0]
-
-    masks = list(in_parallel(lambda pair: mask_of(model, picture, pair[0].box, right, is_axis(*pair)), kept))
+    masks = list(in_parallel(lambda pair: mask_of(model, picture, pair[0].box, right, pair[1].axis), kept))
     bodies = []
-    for n, ((sighting, level), mask) in enumerate(zip(kept, masks, strict=True)):
+    for n, ((sighting, count), mask) in enumerate(zip(kept, masks, strict=True)):
         ring = ring_of(mask, [masks[near] for near in (n - 1, n + 1) if 0 <= near < len(masks)])
         if ring is not None and (ring := kept_clear(ring, others, picture)) is not None:
-            doubt, reason = doubts.weigh(picture, mask, ring, sighting.score)
+            doubt, reason = doubts.weigh(picture, mask, ring, sighting.score, count.beyond)
             if doubt < doubts.HOPELESS:
                 others = [*others, ring]
-                bodies.append(DetectedBody(picture.to_image(ring), level, doubt, reason))
+                bodies.append(DetectedBody(picture.to_image(ring), count.level, doubt, reason))
     return bodies

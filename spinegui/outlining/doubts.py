@@ -15,6 +15,7 @@ ALL_DOUBTFUL = "None of its bodies is clear enough to be searched unchecked."
 CUT_OFF = "The body is cut off by the edge of the film."
 FAINT = "Its edge is faint, so the outline is partly a guess."
 NO_BODY = "This may not be a vertebral body."
+PAST_THE_END = "This may be part of the sacrum, or lie above C2."
 
 FRONT_VIEW_ODDS = 0.0
 FACING_ODDS = 1.5
@@ -28,8 +29,13 @@ def other_facing(facing: Facing) -> str:
     return f"The film is set to face {facing}, but the patient seems to face {opposite(facing)}."
 
 
-def weigh(picture: Picture, mask: Mask, ring: Array, score: float) -> tuple[float, str | None]:
-    """The doubt about a body, from 0 to 1, and its reason if that makes it doubtful. `score` is the finder's."""
+def weigh(
+    picture: Picture, mask: Mask, ring: Array, score: float = 1, beyond: float = 0
+) -> tuple[float, str | None]:
+    """The doubt about a body, from 0 to 1, and its reason if that makes it doubtful.
+
+    `score` is the finder's, and `beyond` the chance that it lies past an end of the column.
+    """
     at_edge = picture.margin(ring).min() < 0.01 * mask.box.depth
     doubts = {
         CUT_OFF: 0.9 * max(at_edge, mask.verdicts[layout.CUT_OFF]),
@@ -37,6 +43,7 @@ def weigh(picture: Picture, mask: Mask, ring: Array, score: float) -> tuple[floa
             np.interp(score, (0.1, 0.35, 1), (1, DOUBTFUL, 0)),
             np.interp(mask.verdicts[layout.NO_BODY], (0, 0.7, 1), (0, DOUBTFUL, 0.9)),
         ),
+        PAST_THE_END: np.interp(beyond, (0, 0.35, 1), (0, DOUBTFUL, 0.9)),
         FAINT: np.interp(mask.blur, (0.01, 0.06, 0.12), (0, DOUBTFUL, 0.9)),
     }
     doubt = float(max(doubts.values()))

@@ -57,7 +57,7 @@ def body_at(
     doubted = mask.verdicts[layout.NO_BODY] > 0.5 and (seen is None or seen.score < 0.5)
     if ring is None or doubted or (ring := kept_clear(ring, rings, picture)) is None:
         raise InputError(NOTHING_THERE)
-    return DetectedBody(picture.to_image(ring), None, *doubts.weigh(picture, mask, ring, score=1))
+    return DetectedBody(picture.to_image(ring), None, *doubts.weigh(picture, mask, ring))
 
 
 def trace_body(

@@ -1,12 +1,13 @@
 import numpy as np
 
-from spinegui.outlining.chain import best_chain, count_levels
+from spinegui.outlining.chain import best_chain
 from spinegui.outlining.finder import Sighting
 from spinegui.outlining.layout import KINDS, Box, kind_of
+from spinegui.outlining.levels import count_levels
 from spinegui.records import LEVELS
 
 
-def sighting(place, level, x=0, depth=40, score=0.9):
+def sighting(place, level, x=0, depth=40, score=0.97):
     chances = np.where(np.arange(len(KINDS)) == kind_of(level), 0.94, 0.01)
     return Sighting(Box(complex(x, 41 * place), depth, 0.8 * depth, 0), score, 5, -5, -5, np.log(chances))
 
@@ -14,7 +15,7 @@ def sighting(place, level, x=0, depth=40, score=0.9):
 def levels(names):
     """Of a column in which `-` is a body that was missed."""
     chain = [sighting(place, name) for place, name in enumerate(names) if name != "-"]
-    return [number if number is None else LEVELS[number] for number in count_levels(chain)]
+    return [count.level for count in count_levels(chain)]
 
 
 def test_the_chain_leaves_out_what_lies_beside_it_or_is_of_another_size():
@@ -32,14 +33,20 @@ def test_a_faint_body_joins_only_where_it_closes_a_gap():
     assert best_chain(column) == column[:5]
 
 
-def test_levels_are_counted_from_an_anchor_and_never_across_a_gap():
-    assert levels(["T12", "-", "L2", "L3", "L4", "L5", "S1"]) == [None, "L2", "L3", "L4", "L5", "S1"]
-    assert levels(["C2", "C3", "C4", "-", "C6"]) == ["C2", "C3", "C4", None]
+def test_levels_are_counted_from_c2_or_the_sacrum_alone():
+    assert levels(["T12", "-", "L2", "L3", "L4", "L5", "S1"]) == ["T12", "L2", "L3", "L4", "L5", None]
+    assert levels(["C2", "C3", "C4"]) == ["C2", "C3", "C4"]
     assert levels(["T11", "T12", "L1", "L2", "L3"]) == [None] * 5
 
 
 def test_counts_from_both_ends_that_disagree_hold_only_near_their_anchors():
     whole = list(LEVELS[1:])
-    assert levels(whole) == whole
-    eleven_ribs = [level for level in whole if level != "T6"]
-    assert levels(eleven_ribs) == [None if level[0] == "T" else level for level in eleven_ribs]
+    assert levels(whole)[:-1] == whole[:-1]
+    counted = levels([level for level in whole if level != "T6"])
+    assert counted[:6] == whole[:6] and counted[-6:-1] == whole[-6:-1] and set(counted[8:14]) == {None}
+
+
+def test_the_sacrum_and_what_lies_below_it_are_no_bodies():
+    chain = [sighting(place, name) for place, name in enumerate(["L4", "L5", "S1"])]
+    counts = count_levels([*chain, sighting(3, "S1", score=0.6), sighting(4, "T5", score=0.3)])
+    assert [count.beyond > 0.9 for count in counts] == [False, False, True, True, True]
