@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from spinegui.formats.nhanes import RING
+from spinegui.formats.layouts.nhanes import RING
 from spinegui.geometry.cleaning import clean_outlines
 from spinegui.geometry.contour import sample
 from spinegui.geometry.facing import guess_facing

@@ -69,7 +69,7 @@ def evaluate(
     matches of the same class, with and without pre-indexing and for the whole shape."""
     options.require_spans(spans)
     with options.opened(path) as (study, progress):
-        from spinegui.formats.table_writer import ENDINGS
+        from spinegui.formats.tables.writer import ENDINGS
         from spinegui.reports import evaluation
         from spinegui.reports.drawing import FIGURE_ENDINGS, check_size
         from spinegui.reports.evaluation_export import export_evaluation
@@ -103,7 +103,7 @@ def agreement_(
     if disputed and raters:
         raise click.UsageError("A dispute is among all raters, so --rater does not go with --disputed.")
     with options.opened(path) as (study, _):
-        from spinegui.formats.table_writer import ENDINGS, write_table
+        from spinegui.formats.tables.writer import ENDINGS, write_table
         from spinegui.reports.raters import agreement, agreement_table, dispute_table, disputes
         from spinegui.reports.targets import check_target
 

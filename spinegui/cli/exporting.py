@@ -15,7 +15,7 @@ from spinegui.records import Progress, Span
 
 if TYPE_CHECKING:
     from spinegui.collection import Collection, Result
-    from spinegui.formats.table_writer import Row
+    from spinegui.formats.tables.writer import Row
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class Output:
 
     def check(self, study: Collection) -> None:
         """Before the search, so that a wrong name costs no wait."""
-        from spinegui.formats.table_writer import ENDINGS
+        from spinegui.formats.tables.writer import ENDINGS
         from spinegui.reports.drawing import FIGURE_ENDINGS
         from spinegui.reports.targets import check_target
 
@@ -71,7 +71,7 @@ class Output:
     def write(
         self, study: Collection, result: Result, marks: Mapping[str, bool], progress: Progress
     ) -> Outcome:
-        from spinegui.formats.table_writer import ENDINGS
+        from spinegui.formats.tables.writer import ENDINGS
         from spinegui.reports.provenance import searched_names, simulated_label
         from spinegui.reports.results import ExportOptions, export_result, result_table
 

@@ -19,7 +19,7 @@ from spinegui.errors import Cancelled, SpineError
 from spinegui.records import Note, Progress, no_progress
 
 if TYPE_CHECKING:
-    from spinegui.formats.table_writer import Row
+    from spinegui.formats.tables.writer import Row
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _ON_TERMINAL = ("rank", "shape_id", "distance", "query", "level", "span", "mark")
@@ -58,7 +58,7 @@ def show_matches(columns: Sequence[str], rows: Sequence[Row]) -> None:
 
 def show_table(columns: Sequence[str], rows: Sequence[Row], on_terminal: Sequence[str]) -> None:
     """The main columns on a terminal. Into a pipe or a file goes the whole table, as CSV in UTF-8."""
-    from spinegui.formats.table_writer import table_text
+    from spinegui.formats.tables.writer import table_text
     from spinegui.reports.layout import aligned
 
     if not sys.stdout.isatty():

@@ -420,10 +420,10 @@ class Collection:
         """Read the sources and say what importing them would do. The films' facings may then be changed."""
         from spinegui.collection.importing.facing import fill_facing
         from spinegui.collection.importing.importer import make_plan
+        from spinegui.formats.discovery.file_list import expand
         from spinegui.formats.found import Found
-        from spinegui.formats.metadata import read_metadata
+        from spinegui.formats.layouts.metadata import read_metadata
         from spinegui.formats.sources import read_sources
-        from spinegui.formats.walking import expand
 
         tables = [read_metadata(path, progress, encoding) for path in expand(_paths(metadata))]
         found = sources if isinstance(sources, Found) else read_sources(_paths(sources), progress, encoding)

@@ -11,7 +11,7 @@ from spinegui.demo.cohort import FILMS, SHOWCASE_FILM, SHOWCASE_LEVEL, Person, c
 from spinegui.demo.simulation import Region, SimulatedFilm, simulate_film
 from spinegui.errors import CollectionError, ExportError
 from spinegui.formats.atomic import replacing, unwritable
-from spinegui.formats.table_writer import Row, write_table
+from spinegui.formats.tables.writer import Row, write_table
 from spinegui.imaging.info import SIMULATED_MARK
 from spinegui.records import Progress, Query, Span, no_progress
 from spinegui.workers import in_parallel

@@ -6,17 +6,17 @@ from pathlib import Path
 from typing import TypeVar
 
 from spinegui.errors import InputError
+from spinegui.formats.discovery.file_list import list_files
+from spinegui.formats.discovery.fractions import scale_fractions
+from spinegui.formats.discovery.merger import Merger
+from spinegui.formats.discovery.recogniser import Reading, Recogniser
+from spinegui.formats.discovery.roboflow import mark_copies
 from spinegui.formats.found import Found, FoundFilm
-from spinegui.formats.fractions import scale_fractions
 from spinegui.formats.image_finder import ImageFinder
 from spinegui.formats.labels import judge_labels
-from spinegui.formats.masks import read_mask
-from spinegui.formats.merging import Merger
+from spinegui.formats.masks.reader import read_mask
 from spinegui.formats.names import film_name, is_buu_front_view, is_named_as_mask
-from spinegui.formats.recognising import Reading, Recogniser
-from spinegui.formats.roboflow import mark_copies
 from spinegui.formats.text import check_encoding
-from spinegui.formats.walking import list_files
 from spinegui.imaging.probing import ImageInfo
 from spinegui.records import Note, Progress, no_progress
 from spinegui.workers import in_parallel

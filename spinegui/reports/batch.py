@@ -12,7 +12,7 @@ from spinegui.collection import Collection, Result, ShapeTable
 from spinegui.collection.disclosure import Disclosure
 from spinegui.errors import InputError, LimitError, QueryError
 from spinegui.formats.cells import is_missing, keyword, parse_number
-from spinegui.formats.table_writer import Row
+from spinegui.formats.tables.writer import Row
 from spinegui.records import Note, Progress, Query, no_progress
 from spinegui.reports.provenance import collection_record, search_record
 from spinegui.reports.results import PLAIN, Tabulator, write_with_record
@@ -66,7 +66,7 @@ def read_queries(path: Path | str, defaults: Mapping[str, Any] | None = None) ->
 
     `defaults` are keywords of `Query.of`, for the cells that are empty. Their filters hold beside a row's own.
     """
-    from spinegui.formats.tables import read_rows
+    from spinegui.formats.tables.reader import read_rows
 
     path, defaults = Path(path), defaults or {}
     rows = read_rows(path, {"shape_id"})

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from spinegui.collection import Collection
-from spinegui.formats.table_writer import ENDINGS, write_table
+from spinegui.formats.tables.writer import ENDINGS, write_table
 from spinegui.reports import drawing
 from spinegui.reports.drawing import BLUE, FAINT_INK, FIGURE_ENDINGS, ORANGE, wrapped
 from spinegui.reports.evaluation_report import APPROACHES, Evaluation

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from spinegui import __version__
-from spinegui.formats.table_writer import Row
+from spinegui.formats.tables.writer import Row
 from spinegui.geometry.span_names import spans_words
 from spinegui.records import Query, Value
 from spinegui.reports.intervals import Estimate

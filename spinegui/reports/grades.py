@@ -13,7 +13,7 @@ from spinegui.collection.grading import SCALES, Grade, timestamp
 from spinegui.errors import InputError
 from spinegui.formats.cells import column_key, keyword, parse_time, parse_value
 from spinegui.formats.film_fields import ATTRIBUTE_PREFIX
-from spinegui.formats.table_writer import Row
+from spinegui.formats.tables.writer import Row
 from spinegui.progress import watched
 from spinegui.records import Array, Note, Progress, Value, no_progress
 
@@ -76,7 +76,7 @@ def import_grades(collection: Collection, path: Path | str) -> tuple[int, list[N
 
 def _read_table(path: Path, notes: list[Note], bones: dict[str, str]) -> Iterator[Grade]:
     """Adds the refused rows to `notes`, and each shape's `bone_code` to `bones`."""
-    from spinegui.formats.tables import find_tables, naming, open_sheets
+    from spinegui.formats.tables.reader import find_tables, naming, open_sheets
 
     saved = timestamp(datetime.fromtimestamp(path.stat().st_mtime, UTC))
     with naming(path):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from spinegui.formats.table_writer import Row
+from spinegui.formats.tables.writer import Row
 
 
 def aligned(rows: Sequence[Row]) -> str:

@@ -13,7 +13,7 @@ from spinegui.collection import Collection
 from spinegui.collection.grading import DISPUTED, SCALES, Grade
 from spinegui.collection.names import own_name
 from spinegui.errors import QueryError
-from spinegui.formats.table_writer import ENDINGS, Row, write_table
+from spinegui.formats.tables.writer import ENDINGS, Row, write_table
 from spinegui.records import Array, Value
 from spinegui.reports.classes import MOST_CLASSES, place_in_order
 from spinegui.reports.intervals import Estimate, kappa

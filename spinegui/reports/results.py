@@ -12,7 +12,7 @@ from spinegui.collection import Collection, Match, Result, ShapeTable
 from spinegui.collection.disclosure import Disclosure
 from spinegui.collection.names import MEASURED
 from spinegui.formats.atomic import replacing, replacing_together
-from spinegui.formats.table_writer import ENDINGS, Row, stage_table
+from spinegui.formats.tables.writer import ENDINGS, Row, stage_table
 from spinegui.geometry.discs import DISC_MEASUREMENTS
 from spinegui.records import Disc, Progress, Span, no_progress
 from spinegui.reports.provenance import collection_record, methods_sentence, search_record, simulated_label

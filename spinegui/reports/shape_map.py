@@ -13,7 +13,7 @@ from spinegui.collection.disclosure import Disclosure
 from spinegui.collection.keys import Rows, as_rows
 from spinegui.collection.modes import MODES, Modes
 from spinegui.errors import ExportError
-from spinegui.formats.table_writer import ENDINGS
+from spinegui.formats.tables.writer import ENDINGS
 from spinegui.geometry.span_names import spans_words
 from spinegui.records import Array, Progress, Span, SpanLike, no_progress
 from spinegui.reports import drawing

@@ -13,9 +13,9 @@ from spinegui.collection import Collection, ShapeTable
 from spinegui.collection.disclosure import Disclosure
 from spinegui.collection.keys import Rows, as_rows
 from spinegui.errors import ExportError, InputError
-from spinegui.formats.labelme_writer import write_labelme
-from spinegui.formats.outline_table_writer import write_outline_table
-from spinegui.formats.table_writer import ENDINGS, Row, write_table
+from spinegui.formats.annotations.labelme_writer import write_labelme
+from spinegui.formats.layouts.outline_table_writer import write_outline_table
+from spinegui.formats.tables.writer import ENDINGS, Row, write_table
 from spinegui.records import Array, Film, Progress, Shape, no_progress
 from spinegui.reports.grades import grade_table
 from spinegui.reports.results import distinct_names

@@ -7,7 +7,7 @@ from pathlib import Path
 from spinegui.collection import Collection
 from spinegui.errors import ExportError
 from spinegui.formats.atomic import is_draft, remove_drafts, unwritable
-from spinegui.formats.table_writer import ENDINGS
+from spinegui.formats.tables.writer import ENDINGS
 
 
 def check_target(

@@ -11,13 +11,13 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from spinegui.errors import InputError
-from spinegui.formats.metadata import read_metadata
+from spinegui.formats.layouts.metadata import read_metadata
 from spinegui.records import MAX_VERTICES
+from tests.formats.annotations.test_data_sets import ENDPLATES, FLAT, PACKED, POLYGON
+from tests.formats.annotations.test_tools import VIA
 from tests.formats.files import CORNERS, csv_text, image_bytes, mark, radiograph, read, write
-from tests.formats.test_data_sets import ENDPLATES, FLAT, PACKED, POLYGON
-from tests.formats.test_nhanes import level_table, save
-from tests.formats.test_tables import SAVED
-from tests.formats.test_tools import VIA
+from tests.formats.layouts.test_nhanes import level_table, save
+from tests.formats.tables.test_tables import SAVED
 
 COLUMNS = [
     "film",

@@ -154,7 +154,7 @@ def test_cancel_stops_a_table_midway(tmp_path):
 
 def test_what_a_search_loads_is_light():
     modules = ", ".join(
-        f"spinegui.formats.{name}" for name in ("found", "levels", "cells", "atomic", "table_writer")
+        f"spinegui.formats.{name}" for name in ("found", "levels", "cells", "atomic", "tables.writer")
     )
     code = (
         f"import sys, {modules}; print(sorted({{'numpy', 'polars', 'PIL', 'xlsxwriter'}} & set(sys.modules)))"

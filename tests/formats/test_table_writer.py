@@ -1,7 +1,7 @@
 import pytest
 from python_calamine import CalamineWorkbook
 
-from spinegui.formats.table_writer import write_table
+from spinegui.formats.tables.writer import write_table
 
 
 @pytest.mark.parametrize("cells", [[], [1, "007", None, 0.1 + 0.2, "3", float("inf"), "http://a.b", 2]])

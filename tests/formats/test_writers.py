@@ -10,11 +10,11 @@ import pytest
 from PIL import Image
 
 from spinegui.errors import Cancelled, ExportError
+from spinegui.formats.annotations.labelme_writer import write_labelme
 from spinegui.formats.atomic import replacing
-from spinegui.formats.labelme_writer import write_labelme
-from spinegui.formats.outline_table_writer import write_outline_table
-from spinegui.formats.table_writer import table_text, write_table
-from spinegui.formats.tables import read_rows
+from spinegui.formats.layouts.outline_table_writer import write_outline_table
+from spinegui.formats.tables.reader import read_rows
+from spinegui.formats.tables.writer import table_text, write_table
 from spinegui.imaging.probing import fingerprint
 from spinegui.records import Film, Shape
 from tests.formats.files import CORNERS, causes, labelme, noise, radiograph, read, write

@@ -217,7 +217,7 @@ class Exporting:
 
 
 def _table_text(collection: Collection, result: Result, options: "ExportOptions") -> str:
-    from spinegui.formats.table_writer import table_text
+    from spinegui.formats.tables.writer import table_text
     from spinegui.reports.results import result_table
 
     return table_text(*result_table(collection, result, options), "\t")

@@ -6,7 +6,7 @@ import pytest
 
 from spinegui.collection.upright import contour_of
 from spinegui.errors import Cancelled, CollectionError, InputError
-from spinegui.formats.outline_table_writer import write_outline_table
+from spinegui.formats.layouts.outline_table_writer import write_outline_table
 from spinegui.records import Query
 from tests.collection.contents import contents, ids, ranking, rebuilt, searchable
 from tests.imaging.dicom_files import write_dicom

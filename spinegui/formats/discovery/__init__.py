@@ -1,0 +1,1 @@
+"""From files and folders to one set of films: listing, recognising and merging."""

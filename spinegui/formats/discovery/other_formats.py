@@ -1,0 +1,43 @@
+"""Formats that people bring and that cannot be imported: their names, and what to do instead."""
+
+import re
+from typing import Any
+
+from spinegui.formats.json_values import listed, mapping
+
+_UNPACK = "Unpack it, and import the folder."
+_AS_PICTURES = "Save the radiograph as DICOM, PNG or TIFF, and each mask as PNG."
+_AS_COCO = "Export it in COCO format."
+
+_BY_BYTES = {
+    rb"7z\xbc\xaf": f"a 7-Zip archive. {_UNPACK}",
+    rb"Rar!\x1a": f"a RAR archive. {_UNPACK}",
+    rb".{257}ustar": f"a tar archive. {_UNPACK}",
+    rb".{344}n[+i]1\0|.{4}n[+i]2\0": f"a NIfTI image. {_AS_PICTURES}",
+    rb"NRRD000": f"an NRRD image. {_AS_PICTURES}",
+    rb"ObjectType ?= ?Image": f"a MetaImage file. {_AS_PICTURES}",
+    rb"\x89HDF|MATLAB \d|\x93NUMPY": "an HDF5, MATLAB or NumPy file. Save outlines as a table, and masks as PNG.",
+    rb"Iout\0": "an ImageJ selection. Save it with File > Save As > XY Coordinates, or as a mask.",
+    rb".{4}ftyp(hei[cx]|mif1|avif)": "a HEIC or AVIF picture. Save it as PNG or JPEG.",
+    rb"(\xef\xbb\xbf)?(<\?xml.*?\?>)?\s*<annotation[\s>]": "a Pascal VOC file, whose boxes are no outlines.",
+}
+
+ZIP = f"It is a zip archive. {_UNPACK}"
+
+
+def by_bytes(start: bytes) -> str | None:
+    """The message, from a file's first 512 bytes, decompressed."""
+    return next((f"It is {what}" for how, what in _BY_BYTES.items() if re.match(how, start, re.DOTALL)), None)
+
+
+def by_json(document: Any) -> str | None:
+    first = mapping(next(iter(listed(document)), None))
+    if first.keys() >= {"annotations", "data"}:
+        return f"It is a Label Studio export. {_AS_COCO}"
+    if first.keys() >= {"image_id", "category_id"}:
+        return (
+            "It is a list of COCO results, which names no images. Add them to a COCO file as its annotations."
+        )
+    if mapping(document).keys() >= {"objects", "size"}:
+        return f"It is a Supervisely annotation. {_AS_COCO}"
+    return None

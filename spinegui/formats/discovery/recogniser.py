@@ -1,0 +1,139 @@
+"""Telling by content what a file that is no image holds, and choosing its reader."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from spinegui.errors import InputError, LimitError
+from spinegui.formats.annotations import coco, cvat, labelme, slicer, via, yolo
+from spinegui.formats.discovery import other_formats, own_exports, roboflow
+from spinegui.formats.found import Found
+from spinegui.formats.image_finder import ImageFinder
+from spinegui.formats.text import TextFile, first_bytes
+from spinegui.records import Note, Progress
+
+_TOOLS = "LabelMe, COCO, YOLO, VIA, CVAT or 3D Slicer"
+_UNKNOWN = f"It is not an image, an outline table, an NHANES table, or a {_TOOLS} file."
+_OUR_ENDINGS = {".csv", ".tsv", ".xlsx", ".xpt", ".json"}
+_IMAGE_ENDINGS = {".dcm", ".png", ".jpg", ".jpeg", ".tif", ".tiff"}
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """A recognised file. Short ones have been read by now, on a worker thread; long ones need progress."""
+
+    finish: Callable[[Progress], Found]
+    scope: Hashable = None
+    """As in `Merger.add`."""
+
+
+def _done(found: Found, scope: Hashable = None) -> list[Reading]:
+    return [Reading(lambda progress: found, scope)]
+
+
+class Recogniser:
+    def __init__(self, images: ImageFinder, encoding: str | None) -> None:
+        self._images, self._encoding = images, encoding
+        self._yolo = yolo.YoloReader(images, encoding)
+
+    def recognise(self, path: Path, named: bool) -> list[Reading]:
+        """`named`: the user chose this very file, so it is a failure if we cannot read it."""
+        file = TextFile(path, self._encoding)
+        outcome = self._choose(file, named)
+        if isinstance(outcome, list):
+            return outcome + _done(Found(notes=file.notes)) if file.notes else outcome
+        # A wildcard names our exports too, and they are no fault.
+        is_fault = named and outcome != own_exports.CAUSE
+        return _done(Found(notes=[Note("refused" if is_fault else "passed over", str(path), outcome)]))
+
+    def _choose(self, file: TextFile, named: bool) -> list[Reading] | str:
+        """The readings, or why the file is of no use."""
+        path, ending = file.path, file.path.suffix.lower()
+        if path in self._images.exported:
+            return own_exports.CAUSE
+        try:
+            if cause := other_formats.by_bytes(first_bytes(path, 512)):
+                return cause
+            start = file.start(4096).lstrip()
+        except InputError:
+            # Any binary file fails as text; the table reader says more if it is one of its own.
+            start = "\0"
+        if not start and ending in _OUR_ENDINGS | _IMAGE_ENDINGS:
+            raise InputError("The file is empty.")
+        if not start:
+            return "The file is empty."
+        if ending == ".json" or (start.startswith("{") and start[1:].lstrip().startswith('"')):
+            return self._json(file, named or ending == ".json")
+        if yolo.names_classes(path, start):
+            return "It only names the levels of the YOLO labels in its folder."
+        if path.name == roboflow.README:
+            return "It only says how Roboflow made the export in its folder."
+        if cvat.is_cvat(start):
+            return [Reading(partial(cvat.read_cvat, file, self._images))]
+        if slicer.is_fcsv(start):
+            return _done(slicer.read_fcsv(file, self._images), path.parent)
+        if yolo.is_yolo(start):
+            return _done(self._yolo.read(file))
+        return self._table(file, named or not _OUR_ENDINGS.isdisjoint(map(str.lower, path.suffixes)))
+
+    def _json(self, file: TextFile, expected: bool) -> list[Reading] | str:
+        path = file.path
+        try:
+            document = file.json()
+        except InputError as error:
+            if expected or isinstance(error, LimitError):
+                raise
+            return _UNKNOWN
+        if labelme.is_labelme(document):
+            return _done(labelme.read_labelme(path, document, self._images))
+        if coco.is_coco(document):
+            return [Reading(partial(coco.read_coco, path, document, self._images))]
+        if via.is_via(document):
+            return [Reading(partial(via.read_via, path, document, self._images), path.parent)]
+        if slicer.is_markups(document):
+            return _done(slicer.read_markups(path, document, self._images), path.parent)
+        if own_exports.is_report(document):
+            return own_exports.CAUSE
+        return other_formats.by_json(document) or f"It is JSON, but not a {_TOOLS} file."
+
+    def _table(self, file: TextFile, expected: bool) -> list[Reading] | str:
+        """A reading for each sheet, or why the file is of no use."""
+        from spinegui.formats.layouts import buu, metadata, nhanes, outline_table, point_table
+        from spinegui.formats.layouts.point_columns import point_columns
+        from spinegui.formats.tables.reader import find_tables, open_sheets
+
+        path = file.path
+        try:
+            sheets = open_sheets(file)
+        except InputError as error:
+            if expected or isinstance(error, LimitError):
+                raise
+            return _UNKNOWN
+        if not sheets and first_bytes(path, 2) == b"PK":
+            return other_formats.ZIP
+        if tables := find_tables(path, sheets, nhanes.is_outlines):
+            return [reading for table in tables for reading in _done(nhanes.read_outlines(table), "NHANES")]
+        # An outline table may have attributes of any name, but no report has both its x and its y.
+        if find_tables(
+            path, sheets, lambda keys: own_exports.is_report_header(keys) and not keys >= {"x", "y"}
+        ):
+            return own_exports.CAUSE
+        for is_header, read in (
+            (outline_table.is_header, outline_table.read_outline_table),
+            (point_table.is_header, point_table.read_point_table),
+            (via.is_header, via.read_via_table),
+        ):
+            if tables := find_tables(path, sheets, is_header):
+                return [Reading(partial(read, table, self._images), path.parent) for table in tables]
+        if tables := find_tables(path, sheets, nhanes.is_demographics):
+            return _done(Found(metadata=[nhanes.read_demographics(table) for table in tables]))
+        if rows := buu.endplate_rows(sheets):
+            return _done(buu.read_buu(path, rows, self._images))
+        if find_tables(path, sheets, lambda keys: {"x", "y"} <= keys or bool(point_columns(keys))):
+            raise InputError(
+                "The table has x and y but no column shape_id, which tells one outline from the next."
+            )
+        if find_tables(path, sheets, metadata.is_header):
+            return "The table has no columns x and y. To join it to shapes, add it as a metadata table (--metadata)."
+        return f"{_UNKNOWN} An outline table has the columns shape_id, x and y." if expected else _UNKNOWN

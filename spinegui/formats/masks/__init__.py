@@ -1,0 +1,1 @@
+"""Segmentation masks, from their pixels to outlines."""

@@ -1,0 +1,1 @@
+"""Tables as cells, in and out, whatever their columns mean."""
