@@ -89,7 +89,7 @@ class FilmList(QWidget):
         self.find_box = QLineEdit(placeholderText="Find a film or shape", clearButtonEnabled=True)
         self.count = OneLine("dim")
         self._review_button, self._outline_button = (
-            button("", actions[name].trigger) for name in ("review", "review")
+            button("", actions[name].trigger) for name in ("review", "outline_films")
         )
         # A table, because a list view asks the model about every row whenever it is laid out.
         self.table = table = QTableView(showGrid=False)
@@ -177,7 +177,7 @@ class FilmList(QWidget):
         ):
             widget.setText(f"{verb} {counted(len(films), 'film')}")
             widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-            widget.setVisible(bool(films) and not self._review.active and verb == "Review")
+            widget.setVisible(bool(films) and not self._review.active)
 
     def _start_afresh(self) -> None:
         self._model.beginResetModel()

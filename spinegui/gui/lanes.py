@@ -89,7 +89,7 @@ class Lane(QObject):
         elif delivery.fail and not (delivery.generation and isinstance(outcome, Cancelled)):
             delivery.fail(outcome)
         elif not isinstance(outcome, Cancelled):
-            self._lanes.failed.emit(str(outcome))
+            self._lanes.fail(outcome)
 
 
 class Lanes(QObject):
@@ -115,6 +115,9 @@ class Lanes(QObject):
     def occupied(self) -> bool:
         """Long work is under way. Nothing else may be started, even before its progress bar has appeared."""
         return self["long"].pending > 0
+
+    def fail(self, error: SpineError) -> None:
+        self.failed.emit(str(error))
 
     def until_closed(self, stage: str, done: int, total: int) -> None:
         """A `Progress` that stops work when the window closes."""

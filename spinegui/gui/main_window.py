@@ -17,6 +17,7 @@ from spinegui.gui.commands.files import Files
 from spinegui.gui.commands.going import Going
 from spinegui.gui.commands.grading import GradingCommands
 from spinegui.gui.commands.narrowing import Narrowing
+from spinegui.gui.commands.outlining import Outlining
 from spinegui.gui.commands.reviewing import Reviewing
 from spinegui.gui.commands.scope import Scope
 from spinegui.gui.commands.searching import Searching
@@ -29,6 +30,7 @@ from spinegui.gui.film.panel import FilmPanel
 from spinegui.gui.film_list import FilmList
 from spinegui.gui.lanes import Lanes
 from spinegui.gui.results.tabs import Tabs
+from spinegui.gui.state.crop_cutter import CropCutter
 from spinegui.gui.state.grading import Grading
 from spinegui.gui.state.home import Home
 from spinegui.gui.state.last_work import note_work
@@ -62,7 +64,9 @@ class MainWindow(QMainWindow):
         self.demo_banner, self.hint = Banner(), OneLine("dim")
         self._lay_out()
         going = Going(actions, workspace, search, films, film, results)
-        self.files = Files(actions, dialogs, home, lanes, workspace, search, films, film, going)
+        outlining = Outlining(actions, dialogs, home, workspace, review)
+        self.files = Files(actions, dialogs, home, lanes, workspace, search, films, film, going, outlining)
+        self.crop_cutter = CropCutter(workspace, lanes)
         self.sharing = Sharing(actions, dialogs, home, lanes, workspace, grading)
         self._bound = (
             Viewing(actions, dialogs, home, workspace, film, tabs),
@@ -97,6 +101,7 @@ class MainWindow(QMainWindow):
         lanes.failed.connect(lambda text: tell(self, text))
         workspace.said.connect(lambda text: self.statusBar().showMessage(text, _MESSAGE_MILLISECONDS))
         workspace.opened.connect(self._name_collection)
+        review.changed.connect(self._name_collection)
         grading.changed.connect(lambda: films.setHidden(grading.blind))
         self.film.mouse.tool_changed.connect(self._show_hint)
         self._name_collection()
@@ -131,7 +136,10 @@ class MainWindow(QMainWindow):
             name = "Demo (simulated)" if workspace.is_demo else workspace.collection.path.name
             self.setWindowTitle(f"{name} – spinegui")
         text = "You are searching the demo: simulated films, not patients." if workspace.is_demo else ""
-        self.demo_banner.say(text, [choice("open", "Open your own…"), choice("new", "New collection…")])
+        bare = [choice("next_bare", "Try a bare film")] if self.review.to_outline else []
+        self.demo_banner.say(
+            text, [*bare, choice("import_folder", "Your own folder…"), choice("open", "Open…")]
+        )
 
     def _show_hint(self) -> None:
         self.statusBar().clearMessage()

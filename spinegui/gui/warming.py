@@ -16,6 +16,8 @@ def warm_up(first_run: bool) -> None:
         no_console = getattr(subprocess, "CREATE_NO_WINDOW", 0)
         subprocess.run([sys.executable, "-P", "-c", _COMPILE], capture_output=True, creationflags=no_console)
     matching.warm_up()
-    import spinegui.imaging.tracing  # noqa: F401
+    from spinegui.collection import outlining
+
+    outlining.warm_up()
 
     gc.freeze()  # As at the start: a collection that walks all of numba's objects stops the window.

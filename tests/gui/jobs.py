@@ -4,8 +4,11 @@ import csv
 import subprocess
 import sys
 
-from PySide6.QtCore import Qt
+import shapely
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from spinegui.gui.results.chips import Chip
 from tests.gui.driver import LEFT, PLAIN
@@ -71,3 +74,17 @@ def add_filter(app, name, rule, *values):
     for field, value in zip((dialog.value, dialog.upper), values, strict=False):
         field.setText(value)
     app.press("OK")
+
+
+def drop(app, *paths):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
+    copy = Qt.DropAction.CopyAction
+    QApplication.sendEvent(app.window, QDragEnterEvent(QPointF(400, 400).toPoint(), copy, data, LEFT, PLAIN))
+    QApplication.sendEvent(app.window, QDropEvent(QPointF(400, 400), copy, data, LEFT, PLAIN))
+    app.settle()
+
+
+def overlap(one, other):
+    one, other = shapely.Polygon(one), shapely.Polygon(other)
+    return one.intersection(other).area / one.union(other).area

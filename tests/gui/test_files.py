@@ -5,16 +5,16 @@ import sys
 import threading
 
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QTextDocumentFragment
-from PySide6.QtWidgets import QApplication, QLabel
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QTextDocumentFragment
+from PySide6.QtWidgets import QLabel
 
 from spinegui import Collection
+from spinegui.collection import ShapeTable
 from spinegui.demo import FIRST_QUERY, write_demo
 from spinegui.gui.crashes import report_crashes
 from spinegui.gui.dialogs.progress import ProgressDialog
-from tests.gui.driver import LEFT, PLAIN
-from tests.gui.jobs import add_filter
+from tests.gui.jobs import add_filter, drop
 from tests.making import column, shape_rows, write_labelme, write_outlines, write_picture, write_rows
 
 
@@ -30,15 +30,6 @@ def lab(tmp_path):
         )
     (folder / "cut.png").write_bytes((folder / "a.png").read_bytes()[:3000])
     return folder
-
-
-def drop(app, *paths):
-    data = QMimeData()
-    data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
-    copy = Qt.DropAction.CopyAction
-    QApplication.sendEvent(app.window, QDragEnterEvent(QPointF(400, 400).toPoint(), copy, data, LEFT, PLAIN))
-    QApplication.sendEvent(app.window, QDropEvent(QPointF(400, 400), copy, data, LEFT, PLAIN))
-    app.settle()
 
 
 def test_a_dropped_folder_is_previewed_faced_traced_and_reported(app, study, lab):
@@ -150,7 +141,7 @@ def test_an_unexpected_exception_is_shown_and_logged_and_the_window_goes_on(app,
     monkeypatch.setattr(sys, "excepthook", sys.excepthook)
     report_crashes(app.window, log := tmp_path / "spinegui.log")
     with monkeypatch.context() as patch:
-        patch.setattr(Collection, "run", lambda *_: 1 / 0)
+        patch.setattr(ShapeTable, "search", lambda *_: 1 / 0)
         app.drag_along("F000_L2", 0.5, 1.5)
     assert "ZeroDivisionError" in app.message()
     assert "Traceback" in log.read_text(encoding="utf-8")

@@ -8,7 +8,9 @@ from PySide6.QtWidgets import QMenu
 
 from spinegui import Collection
 from spinegui.demo.simulation import simulate_film
+from spinegui.gui.state.home import Home
 from tests.gui.driver import RIGHT, SHIFT
+from tests.gui.jobs import overlap
 from tests.imaging.dicom_files import write_dicom
 from tests.making import column, write_labelme, write_picture
 
@@ -20,12 +22,11 @@ def simulated():
 
 @pytest.fixture
 def dicom(simulated, tmp_path):
+    """For a user who outlines by hand."""
+    home = Home(tmp_path / "home")
+    home.set("outline_at_once", False)
+    home.close()
     return write_dicom(tmp_path / "IM0001", simulated.pixels, BitsStored=12, PatientName="Roe^Jane")
-
-
-def overlap(one, other):
-    one, other = shapely.Polygon(one), shapely.Polygon(other)
-    return one.intersection(other).area / one.union(other).area
 
 
 def outline_by_corners(app, vertebra):
@@ -37,9 +38,11 @@ def outline_by_corners(app, vertebra):
 def test_bare_dicom_four_clicks_drag_undo_redo_and_reopen(start, study, dicom, simulated):
     app = start(study.path, dicom)
     third = simulated.vertebrae[2]
+    app.command("tool_outline")
     app.click(app.on_film(third.corners[0]))
     assert not app.film.mouse.tool.points, "no outline before the facing is known"
     app.press("◂ Left")
+    app.command("tool_outline")
     drawn = outline_by_corners(app, third)
     assert overlap(app.workspace.chosen.shape.outline, third.outline) > 0.95
 
@@ -69,6 +72,7 @@ def test_bare_dicom_four_clicks_drag_undo_redo_and_reopen(start, study, dicom, s
 def test_outlines_on_a_loose_film_are_not_dropped_without_asking(start, study, dicom, simulated):
     app = start(study.path, dicom)
     app.press("◂ Left")
+    app.command("tool_outline")
     outline_by_corners(app, simulated.vertebrae[1])
     for leave in (lambda: app.press("Close it"), app.window.close):
         leave()
@@ -86,6 +90,7 @@ def test_outlines_on_a_loose_film_are_not_dropped_without_asking(start, study, d
 def test_a_loose_film_comes_back_after_a_crash(start, study, dicom, simulated, tmp_path):
     app = start(study.path, dicom)
     app.press("◂ Left")
+    app.command("tool_outline")
     outline_by_corners(app, simulated.vertebrae[1])
     left_behind = app.home.loose_films.read_bytes()
     app.close()
@@ -103,6 +108,7 @@ def test_a_loose_film_comes_back_after_a_crash(start, study, dicom, simulated, t
 def test_levels_are_proposed_and_repeats_flagged(start, study, dicom, simulated):
     app = start(study.path, dicom)
     app.press("◂ Left")
+    app.command("tool_outline")
     first = outline_by_corners(app, simulated.vertebrae[1])
     app.command("level")
     app.dialog.fields["Level"].setCurrentText("l 2")
@@ -244,4 +250,4 @@ def test_next_film_without_outlines(start, study, tmp_path):
         other.import_sources(write_picture(tmp_path / "bare" / "F007b.png", seed=99), facing="left")
     app = start(study.path)
     app.command("next_bare")
-    assert (app.workspace.shown.film.id, app.film.mouse.tool_name) == ("F007b", "outline")
+    assert (app.workspace.shown.film.id, app.workspace.shown.film.outlined) == ("F007b", True)

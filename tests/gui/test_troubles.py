@@ -189,7 +189,9 @@ def test_an_x_ray_opens_though_the_last_collection_does_not(start, tmp_path):
 
 
 def test_a_missing_last_collection_is_named_and_a_damaged_demo_is_made_again(start, tmp_path, monkeypatch):
-    monkeypatch.setattr("spinegui.demo.write_demo", lambda folder, progress: write_demo(folder, films=2))
+    monkeypatch.setattr(
+        "spinegui.demo.write_demo", lambda folder, progress, reset: write_demo(folder, films=2)
+    )
     write_demo(tmp_path / "home" / "demo", films=2).write_bytes(b"damaged " * 100)
     app = start()
     app.home.set("last", str(tmp_path / "gone.spine"))

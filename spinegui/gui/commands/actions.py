@@ -39,7 +39,11 @@ class Actions(QObject):
         return self._menus[title]
 
     def choice(self, name: str, text: str) -> Choice:
-        return text, self[name].trigger
+        def trigger() -> None:
+            self._refresh()  # The state may have changed in this very turn of the event loop.
+            self[name].trigger()
+
+        return text, trigger
 
     def bind(
         self, name: str, do: Callable[[], object], when: Test | None = None, checked: Test | None = None

@@ -16,6 +16,7 @@ from spinegui.gui.dialogs.prompts import ask, ask_form
 from spinegui.gui.film.panel import FilmPanel
 from spinegui.gui.lanes import Lanes
 from spinegui.gui.state.open_film import Body, OpenFilm
+from spinegui.gui.state.outlining import reorient
 from spinegui.gui.state.workspace import Workspace
 from spinegui.gui.tools.edit_tool import EditTool
 from spinegui.gui.tools.tool import Pointer
@@ -168,10 +169,12 @@ class Editing:
 
     def _swap_facing(self, film: OpenFilm) -> None:
         film_id = film.film.id
-        self._workspace.edit(
+        reorient(
+            self._workspace,
+            film,
             lambda collection: collection.edit.set_facing(
                 film_id, opposite(collection.film(film_id).facing or "left")
-            )
+            ),
         )
 
     def _flip(self, film: OpenFilm) -> None:
@@ -179,10 +182,12 @@ class Editing:
 
     def _turn(self, quarters: int, film: OpenFilm) -> None:
         """Clockwise as it is seen, which on a mirrored film is the other way."""
-        self._workspace.edit(
+        reorient(
+            self._workspace,
+            film,
             lambda collection: collection.edit.turn(
                 film.film.id, -quarters if film.film.flipped else quarters
-            )
+            ),
         )
 
     def _delete_film(self, film: OpenFilm) -> None:

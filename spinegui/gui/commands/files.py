@@ -7,17 +7,20 @@ from pathlib import Path
 
 from spinegui.collection import Collection
 from spinegui.collection.store import State
-from spinegui.errors import CollectionError, InputError
+from spinegui.errors import CollectionError, DamageError, InputError, SpineError
 from spinegui.gui.commands.actions import Actions
+from spinegui.gui.commands.backups import Backups
 from spinegui.gui.commands.going import Going
 from spinegui.gui.commands.importing import Importing
 from spinegui.gui.commands.loose_films import LooseFilms
+from spinegui.gui.commands.outlining import Outlining
 from spinegui.gui.commands.unsaved_marks import when_marks_are_safe
+from spinegui.gui.dialogs.chooser import COLLECTIONS
 from spinegui.gui.dialogs.dialogs import Dialogs
 from spinegui.gui.dialogs.prompts import ask, tell
 from spinegui.gui.film.panel import FilmPanel
 from spinegui.gui.film_list import FilmList
-from spinegui.gui.lanes import Lanes, Then
+from spinegui.gui.lanes import Failure, Lanes, Then
 from spinegui.gui.state.home import Home
 from spinegui.gui.state.last_work import LastWork, read_work
 from spinegui.gui.state.page import Origin
@@ -28,7 +31,6 @@ from spinegui.gui.widgets import caption
 from spinegui.records import Progress
 
 _Opened = tuple[Collection, bool, State, LastWork]
-COLLECTIONS = "Collections (*.spine)"
 
 
 class Files:
@@ -43,12 +45,14 @@ class Files:
         films: FilmList,
         film: FilmPanel,
         going: Going,
+        outlining: Outlining,
     ) -> None:
         self._actions, self._dialogs, self._home = actions, dialogs, home
         self._lanes, self._workspace, self._search = lanes, workspace, search
         self._films, self._film = films, film
         self._going = going
-        self.importing = Importing(actions, dialogs, lanes, workspace, self.with_own_collection)
+        self.importing = Importing(actions, dialogs, lanes, workspace, outlining, self.with_own_collection)
+        self._backups = Backups(actions, dialogs, workspace, self._switch)
         self.loose = LooseFilms(
             actions, dialogs, home, lanes, workspace, search, film, going, self.with_own_collection
         )
@@ -57,6 +61,7 @@ class Files:
         bind("open", lambda: dialogs.chooser.files("Open", kinds, self.open_paths))
         bind("new", self.new_collection)
         bind("demo", self.open_demo)
+        bind("reset_demo", self._ask_reset_demo, self._is_own_demo)
         bind("quit", dialogs.window.close)
         actions.menu("Open recent").aboutToShow.connect(self._list_recent)
         films.listed.connect(self._show_a_film)
@@ -102,12 +107,39 @@ class Files:
         self._dialogs.run("Opening", sort_out, lambda act: act())
 
     def open_collection(self, path: Path, then: Then = None, otherwise: Then = None) -> None:
+        def failed(error: SpineError) -> None:
+            if isinstance(error, DamageError):
+                self._backups.offer_restore(path, str(error))
+            else:
+                self._lanes.fail(error)
+
         self._switch(
-            f"Opening {path.name}", lambda progress: Collection.open(path, progress=progress), then, otherwise
+            f"Opening {path.name}",
+            lambda progress: Collection.open(path, progress=progress),
+            then,
+            otherwise,
+            failed,
         )
 
-    def open_demo(self, then: Then = None, otherwise: Then = None) -> None:
-        self._switch("Making the demo's simulated films", partial(_demo, self._home.demo), then, otherwise)
+    def open_demo(self, then: Then = None, otherwise: Then = None, reset: bool = False) -> None:
+        self._switch(
+            "Making the demo's simulated films", partial(_demo, self._home.demo, reset), then, otherwise
+        )
+
+    def _is_own_demo(self) -> bool:
+        """Not one that `spinegui demo` has written elsewhere."""
+        collection = self._workspace.collection
+        return collection is not None and collection.path.parent == self._home.demo.resolve()
+
+    def _ask_reset_demo(self) -> None:
+        def reset() -> None:
+            self._home.set("work", "")
+            self._workspace.use(None)
+            # Behind its closing, since Windows replaces no file that is open.
+            self._lanes["edit"].queue(lambda: None, lambda _: self.open_demo(reset=True))
+
+        text = "Make the demo afresh? All that you have changed, graded, marked or saved in it goes."
+        ask(self._dialogs.window, text, [("Reset", reset)], default=False)
 
     def new_collection(self, then: Then = None) -> None:
         def create(path: Path) -> None:
@@ -143,7 +175,12 @@ class Files:
         when_marks_are_safe(self._dialogs.window, self._workspace, self._search, then)
 
     def _switch(
-        self, title: str, make: Callable[[Progress], Collection], then: Then, otherwise: Then = None
+        self,
+        title: str,
+        make: Callable[[Progress], Collection],
+        then: Then,
+        otherwise: Then = None,
+        failed: Failure | None = None,
     ) -> None:
         # Films that were recovered after a crash are shown first, or they would be overlooked.
         noted = "" if self.loose.recovering else self._home.get("work", "")
@@ -158,7 +195,7 @@ class Files:
                 raise
 
         self._when_marks_are_safe(
-            lambda: self._dialogs.run(title, work, partial(self._opened, then=then), otherwise)
+            lambda: self._dialogs.run(title, work, partial(self._opened, then=then), otherwise, failed)
         )
 
     def _opened(self, opened: _Opened, then: Then) -> None:
@@ -198,14 +235,16 @@ def _collection_at(path: Path) -> Path | None:
     return found[0] if len(found) == 1 else None
 
 
-def _demo(folder: Path, progress: Progress) -> Collection:
+def _demo(folder: Path, reset: bool, progress: Progress) -> Collection:
     """One that cannot be read is made again: it holds nobody's work."""
     from spinegui.demo import write_demo
 
     if (path := folder / "demo.spine").exists():
         try:
-            return Collection.open(path)
+            if not reset:
+                return Collection.open(path, progress=progress)
+            Collection.open(path).close()
         except CollectionError:
             with suppress(OSError):
                 path.unlink()
-    return Collection.open(write_demo(folder, progress))
+    return Collection.open(write_demo(folder, progress, reset=reset))

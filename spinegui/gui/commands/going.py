@@ -155,9 +155,8 @@ class Going:
         self._workspace.show(collection, film_id, arrived)
 
     def _next_bare(self) -> None:
-        if self._films.next_without_outlines():
-            self._film.mouse.use("outline")
-        else:
+        self.remember()
+        if not self._films.next_without_outlines():
             self._workspace.say("Every other film in the list has outlines.")
 
     def _average(self) -> None:

@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QMessageBox
 from spinegui.collection import Collection
 from spinegui.collection.importing.plan import ImportReport, Plan, counted
 from spinegui.gui.commands.actions import Actions
+from spinegui.gui.commands.outlining import Outlining
 from spinegui.gui.dialogs.dialogs import Dialogs
-from spinegui.gui.dialogs.import_dialog import TABLES, ImportDialog
+from spinegui.gui.dialogs.import_dialog import TABLES, ImportDialog, Ticks
 from spinegui.gui.dialogs.prompts import present, tell
 from spinegui.gui.dialogs.report import ReportDialog
 from spinegui.gui.lanes import Lanes
@@ -27,10 +28,11 @@ class Importing:
         dialogs: Dialogs,
         lanes: Lanes,
         workspace: Workspace,
+        outlining: Outlining,
         with_own_collection: OwnCollection,
     ) -> None:
         self._dialogs, self._lanes, self._workspace = dialogs, lanes, workspace
-        self._with_own = with_own_collection
+        self._outlining, self._with_own = outlining, with_own_collection
         bind, chooser = actions.bind, dialogs.chooser
         bind("import_files", lambda: chooser.files("Import", ["X-rays and outlines (*)"], self.start))
         bind(
@@ -55,55 +57,48 @@ class Importing:
         bind(
             "choose_image",
             self._choose_image,
-            lambda: (
-                workspace.on_loose_film
-                or (workspace.shown and workspace.shown.collection is not None and not workspace.is_demo)
-            ),
+            lambda: workspace.on_loose_film or (workspace.editable and not workspace.is_demo),
         )
 
     def start(self, sources: Sequence[Path], tables: Sequence[Path] = ()) -> None:
         def begin() -> None:
             collection = self._workspace.required
 
-            def replan(more: Sequence[Path], progress: Progress) -> Plan:
-                return collection.plan_import(sources, None, [*tables, *more], progress)
+            def replan(more: Sequence[Path], encoding: str | None, progress: Progress) -> Plan:
+                return collection.plan_import(sources, None, [*tables, *more], progress, encoding)
 
             def show(plan: Plan) -> None:
                 if plan.films or plan.joins:
-                    present(
-                        ImportDialog(
-                            self._dialogs,
-                            self._lanes,
-                            f"Import into {collection.path.name}",
-                            plan,
-                            replan,
-                            self._carry_out,
-                        )
-                    )
+                    title = f"Import into {collection.path.name}"
+                    present(ImportDialog(self._dialogs, self._lanes, title, plan, replan, self._carry_out))
                 else:
                     present(
                         ReportDialog(self._dialogs.window, "There is nothing to import here.", plan.notes)
                     )
 
-            self._dialogs.run("Reading", partial(replan, ()), show)
+            self._dialogs.run("Reading", partial(replan, (), None), show)
 
         self._with_own(begin)
 
-    def _carry_out(self, plan: Plan, trace: bool, replace: bool) -> None:
+    def _carry_out(self, plan: Plan, ticks: Ticks) -> None:
         collection = self._workspace.required
 
         def work(progress: Progress) -> ImportReport:
-            report = collection.carry_out(plan, trace, replace, progress)
+            report = collection.carry_out(plan, ticks.trace, ticks.replace, progress)
             collection.prepare_index(progress)
             return report
 
-        self._dialogs.run("Importing", work, self._imported)
+        self._dialogs.run("Importing", work, partial(self._imported, ticks.outline))
 
-    def _imported(self, report: ImportReport) -> None:
+    def _imported(self, outline: bool, report: ImportReport) -> None:
+        self._outlining.leave_alone(report.film_ids)
         self._workspace.refresh()
         if report.film_ids:
             self._workspace.show(self._workspace.required, report.film_ids[0])
-        present(ReportDialog(self._dialogs.window, report.summary, report.notes, report.joins))
+        if outline:
+            self._outlining.outline(report.film_ids, report)
+        else:
+            present(ReportDialog(self._dialogs.window, report.summary, report.notes, report.joins))
 
     def _import_grades(self, path: Path) -> None:
         def work(collection: Collection) -> tuple[int, list[Note]]:

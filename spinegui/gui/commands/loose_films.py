@@ -21,7 +21,7 @@ from spinegui.gui.dialogs.dialogs import Dialogs
 from spinegui.gui.dialogs.import_dialog import ImportDialog
 from spinegui.gui.dialogs.prompts import ask, present
 from spinegui.gui.film.panel import FilmPanel
-from spinegui.gui.lanes import Lanes
+from spinegui.gui.lanes import Lanes, Then
 from spinegui.gui.state.home import Home
 from spinegui.gui.state.open_film import Body
 from spinegui.gui.state.search import Search
@@ -102,7 +102,7 @@ class LooseFilms:
                         "Open",
                         film,
                         None,
-                        lambda plan, trace, _: self._take_in(collection, plan, trace),
+                        lambda plan, ticks: self._take_in(collection, plan, ticks.trace),
                     )
                 )
             else:
@@ -125,8 +125,7 @@ class LooseFilms:
 
     def _show(self, collection: Collection, film_id: str) -> None:
         def take_tool() -> None:
-            shown = self._workspace.shown
-            self._film.mouse.use("select" if shown and shown.bodies else "outline")
+            self._film.mouse.use("select")
             self._film.view.setFocus()
 
         self._going.remember()
@@ -158,30 +157,33 @@ class LooseFilms:
         self._with_own(lambda: workspace.edit(move, moved, workspace.required))
 
     def _close(self) -> None:
-        shown, films = self._workspace.shown, self._shown()
-
-        def drop() -> None:
-            self._workspace.edit(partial(_drop, film_ids=films), collection=self._workspace.loose)
-
-        if shown and shown.bodies:
-            self._ask(films, drop, None)
-        else:
-            drop()
+        films = self._shown()
+        drop = partial(self._workspace.edit, partial(_drop, film_ids=films), collection=self._workspace.loose)
+        self._when_safe(films, drop, None)
 
     def when_safe_to_drop(self, then: Callable[[], object]) -> None:
+        self._when_safe(None, then, then)
+
+    def _when_safe(
+        self, film_ids: list[str] | None, discard: Callable[[], object], after_adding: Then
+    ) -> None:
+        """Of these films, or all. What the networks made and nobody has touched is no loss."""
         loose = self._workspace.loose
 
-        def outlined() -> list[str]:
-            return [film.id for film in loose.films() if film.levels] if loose is not None else []
+        def worked_on() -> list[str]:
+            if loose is None:
+                return []
+            films = [film.id for film in loose.films() if film_ids is None or film.id in film_ids]
+            return [film for film in films if _has_work(loose, film)]
 
         def decide(films: list[str]) -> None:
             if films:
-                self._ask(films, then, then)
+                self._ask(films, discard, after_adding)
             else:
-                then()
+                discard()
 
         # Behind any edit that is still being saved.
-        self._lanes["edit"].queue(outlined, decide, lambda error: then())
+        self._lanes["edit"].queue(worked_on, decide, lambda error: discard())
 
     def _ask(
         self, films: list[str], discard: Callable[[], object], after_adding: Callable[[], object] | None
@@ -210,6 +212,12 @@ def _move(loose: Collection, film_id: str, collection: Collection) -> tuple[str,
         for old, new in product(loose.shapes_on(film_id), collection.shapes_on(new_id))
         if old.outline.tobytes() == new.outline.tobytes()
     ]
+
+
+def _has_work(loose: Collection, film_id: str) -> bool:
+    shapes = loose.shapes_on(film_id)
+    graded = bool(list(loose.grades.of([shape.id for shape in shapes])))
+    return graded or any(shape.review == "checked" or shape.excluded for shape in shapes)
 
 
 def _still_held(loose: Collection, film_ids: list[str]) -> list[str]:

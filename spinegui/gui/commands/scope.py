@@ -4,8 +4,8 @@ from functools import partial
 from pathlib import Path
 
 from spinegui.gui.commands.actions import Actions
-from spinegui.gui.commands.files import COLLECTIONS
 from spinegui.gui.commands.unsaved_marks import when_marks_are_safe
+from spinegui.gui.dialogs.chooser import COLLECTIONS
 from spinegui.gui.dialogs.dialogs import Dialogs
 from spinegui.gui.state.home import Home
 from spinegui.gui.state.search import Search

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QToolButton, QWidget
 from spinegui.gui import theme
 from spinegui.gui.dialogs.prompts import present
 
+COLLECTIONS = "Collections (*.spine)"
 # Qt's own arrows are black, and cannot be seen in the dark theme.
 _ICONS = {"backButton": "arrow-left", "forwardButton": "arrow-right", "toParentButton": "arrow-up"}
 

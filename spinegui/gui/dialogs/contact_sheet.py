@@ -60,7 +60,7 @@ class _Delegate(QStyledItemDelegate):
         area = cell.adjusted(5, 5, -5, -7 - 2 * line)
         below = QRectF(area.left(), area.bottom() + 2, area.width(), line)
         drawing.write(painter, below, film.id, palette.text().color())
-        facts = [counted(len(film.shapes), "shape"), _ORIGINS[film.facing_from]]
+        facts = [counted(len(film.shapes), "shape") if film.shapes else "", _ORIGINS[film.facing_from]]
         drawing.write(
             painter,
             below.translated(0, line),
@@ -74,9 +74,10 @@ class _Delegate(QStyledItemDelegate):
         if film.facing:
             align = Align.AlignRight if film.facing == "right" else Align.AlignLeft
             drawing.badge(painter, inner, align | Align.AlignTop, drawing.anterior_mark(film.facing))
-        else:
-            colours = (theme.FILM, theme.SPAN) if film.shapes else (theme.DIM_ON_FILM,)
-            drawing.badge(painter, inner, Align.AlignHCenter | Align.AlignTop, "Front unknown", *colours)
+        elif film.shapes:  # A bare film's facing is found with its outlines.
+            drawing.badge(
+                painter, inner, Align.AlignHCenter | Align.AlignTop, "Front unknown", theme.FILM, theme.SPAN
+            )
         painter.restore()
 
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from spinegui.collection import ShapeTable
 from spinegui.gui.dialogs.chooser import Chooser
 from spinegui.gui.dialogs.progress import ProgressDialog
-from spinegui.gui.lanes import Lanes, Then
+from spinegui.gui.lanes import Failure, Lanes, Then
 from spinegui.records import Progress
 
 T = TypeVar("T")
@@ -21,10 +21,18 @@ class Dialogs:
         self.chooser = Chooser(window, folder)
 
     def run(
-        self, title: str, work: Callable[[Progress], T], then: Callable[[T], object], otherwise: Then = None
+        self,
+        title: str,
+        work: Callable[[Progress], T],
+        then: Callable[[T], object],
+        otherwise: Then = None,
+        failed: Failure | None = None,
     ) -> None:
-        """Long work, behind a progress bar with Cancel. `otherwise` is called if it fails or is cancelled."""
-        ProgressDialog(self.window, title).run(self._lanes, work, then, otherwise)
+        """Long work, behind a progress bar with Cancel. `otherwise` is called if it fails or is cancelled.
+
+        With `failed`, that is given the error, which is then not shown.
+        """
+        ProgressDialog(self.window, title).run(self._lanes, work, then, otherwise, failed)
 
     def with_table(
         self, make: Callable[[Progress], ShapeTable], then: Callable[[ShapeTable], object]

@@ -3,24 +3,42 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QCheckBox
+from PySide6.QtWidgets import QCheckBox, QComboBox
 
 from spinegui.collection.importing.facing import fill_facing
 from spinegui.collection.importing.plan import Plan, PlannedFilm, counted
 from spinegui.gui.dialogs.contact_sheet import ContactSheet
 from spinegui.gui.dialogs.dialogs import Dialogs
 from spinegui.gui.dialogs.progress import ProgressDialog
-from spinegui.gui.dialogs.prompts import Dialog, present
+from spinegui.gui.dialogs.prompts import Dialog, ask_form, present
 from spinegui.gui.dialogs.report import ReportDialog
 from spinegui.gui.lanes import Lanes
-from spinegui.gui.widgets import Banner, Choice, OneLine, button, column, label, row
+from spinegui.gui.widgets import Banner, Choice, OneLine, button, column, label, row, tick_box
 from spinegui.records import Facing, Progress, opposite
 
 TABLES = ("Tables (*.csv *.tsv *.txt *.xlsx *.xls *.xpt *.gz *.xz *.zip)", "All files (*)")
-Replan = Callable[[Sequence[Path], Progress], Plan]
-"""Reads the sources again, with these metadata tables."""
+Replan = Callable[[Sequence[Path], str | None, Progress], Plan]
+"""Reads the sources again, with these metadata tables and this encoding of their text."""
+_AUTOMATIC = "Automatic"
+_ENCODINGS = (
+    "utf-8",
+    "windows-1252",
+    "windows-1250",
+    "windows-1251",
+    "gb18030",
+    "big5",
+    "shift_jis",
+    "euc-kr",
+)
+
+
+class Ticks(NamedTuple):
+    outline: bool
+    trace: bool
+    replace: bool
 
 
 class ImportDialog(Dialog):
@@ -31,43 +49,60 @@ class ImportDialog(Dialog):
         title: str,
         plan: Plan,
         replan: Replan | None,
-        go: Callable[[Plan, bool, bool], object],
+        go: Callable[[Plan, Ticks], object],
     ) -> None:
         super().__init__(dialogs.window, title)
         self._chooser, self._lanes, self.plan, self._replan = dialogs.chooser, lanes, plan, replan
         self._tables: list[Path] = []
+        self._encoding: str | None = None
         self._given = {film.id: film.facing for film in plan.films}
         self.heading, self.facts, self.banner = label(role="title"), OneLine("dim"), Banner()
         self.sheet = ContactSheet(lanes["previews"])
+        self.outline = tick_box("", checked=True)
         self.trace = QCheckBox("Trace four-corner shapes along the bone's edge")
-        self.replace = QCheckBox("Replace what the collection already has under the same ids")
+        self.replace = QCheckBox("Replace what the collection already has of the same bodies")
         self.go = button("Import" if replan else "Open", self.accept)
         tools = [
             button("Flip facing (F)", self._flip),
             metadata := button("Add metadata table…", self._add_tables),
+            encoding := button("Text encoding…", self._ask_encoding),
             button(
                 "Details…",
                 lambda: present(ReportDialog(self, self.heading.text(), self.plan.notes, self.plan.joins)),
             ),
         ]
         ending = row(*tools, None, button("Cancel", self.reject), self.go)
-        parts = (self.heading, self.facts, self.banner, self.sheet, self.trace, self.replace, ending)
+        parts = (
+            self.heading,
+            self.facts,
+            self.banner,
+            self.sheet,
+            self.outline,
+            self.trace,
+            self.replace,
+            ending,
+        )
         self.setLayout(column(*parts, margin=14, spacing=8))
-        for widget in (metadata, self.replace):
+        for widget in (metadata, encoding):
             widget.setVisible(replan is not None)
         self.go.setDefault(True)
         QShortcut(QKeySequence("F"), self, self._flip)
-        self.accepted.connect(lambda: go(self.plan, self.trace.isChecked(), self.replace.isChecked()))
+        self.accepted.connect(lambda: go(self.plan, self._ticks()))
         self.finished.connect(lanes["previews"].drop)
         self.resize(min(dialogs.window.width() - 60, 940), min(dialogs.window.height() - 40, 680))
         self._show_plan()
         self.sheet.setFocus()
 
+    def _ticks(self) -> Ticks:
+        boxes = (self.outline, self.trace, self.replace)
+        return Ticks(*(box.isChecked() and not box.isHidden() for box in boxes))
+
     def _show_plan(self) -> None:
         plan = self.plan
         shapes = sum(len(film.shapes) for film in plan.films)
+        outlined = counted(shapes, "shape")
         self.heading.setText(
-            f"{counted(len(plan.films), 'film')} with {counted(shapes, 'shape')}"
+            f"{counted(len(plan.films), 'film')} {f'with {outlined}' if shapes else 'without outlines'}"
             if plan.films
             else "Metadata"
         )
@@ -77,7 +112,13 @@ class ImportDialog(Dialog):
         facts = [f"{count:,} {what}" for what, count in counts.items() if count]
         self.facts.setText(" · ".join([*facts, *(str(join).partition(";")[0] for join in plan.joins)]))
         self.facts.setVisible(bool(self.facts.text()))
-        pictured = (film for film in plan.films if film.picture)
+        pictured = [film for film in plan.films if film.picture]
+        bare = sum(not film.shapes for film in pictured)
+        self.outline.setText(
+            f"Find and outline the vertebrae on the {counted(bare, 'film')} without outlines"
+        )
+        self.outline.setVisible(bare > 0)
+        self.replace.setVisible(self._replan is not None and bool(known or plan.joins))
         self.trace.setVisible(
             any(shape.source == "corners only" for film in pictured for shape in film.shapes)
         )
@@ -115,22 +156,38 @@ class ImportDialog(Dialog):
         ProgressDialog(self, "Reading the outlines").run(self._lanes, work, lambda _: self._show_plan())
 
     def _add_tables(self) -> None:
-        def read(paths: list[Path]) -> None:
-            assert self._replan is not None
-            tables = [*self._tables, *paths]
-            work = partial(self._replan, tables)
-            ProgressDialog(self, "Joining metadata").run(self._lanes, work, partial(self._replanned, tables))
+        self._chooser.files(
+            "Metadata", TABLES, lambda paths: self._read([*self._tables, *paths], self._encoding), self
+        )
 
-        self._chooser.files("Metadata", TABLES, read, self)
+    def _ask_encoding(self) -> None:
+        field = QComboBox(editable=True)
+        field.addItems([_AUTOMATIC, *_ENCODINGS])
+        field.setCurrentText(self._encoding or _AUTOMATIC)
 
-    def _replanned(self, tables: list[Path], plan: Plan) -> None:
+        def read() -> None:
+            self._read(
+                self._tables, None if (name := field.currentText().strip()) in ("", _AUTOMATIC) else name
+            )
+
+        text = (
+            "For tables and annotations whose names come out garbled. Details says which encoding was taken."
+        )
+        ask_form(self, "Text encoding", text, {"Encoding": field}, read)
+
+    def _read(self, tables: list[Path], encoding: str | None) -> None:
+        assert self._replan is not None
+        work = partial(self._replan, tables, encoding)
+        ProgressDialog(self, "Reading").run(self._lanes, work, partial(self._replanned, tables, encoding))
+
+    def _replanned(self, tables: list[Path], encoding: str | None, plan: Plan) -> None:
         """A facing that was settled here stays, unless the new table has something new to say about it."""
         given = {film.id: film.facing for film in plan.films}
         settled = {film.id: film for film in self.plan.films if film.facing_from in ("user", "outlines")}
         for film in plan.films:
             if (before := settled.get(film.id)) and film.facing in (None, self._given[film.id]):
                 film.facing, film.facing_from = before.facing, before.facing_from
-        self.plan, self._tables, self._given = plan, tables, given
+        self.plan, self._tables, self._encoding, self._given = plan, tables, encoding, given
         self._show_plan()
 
     def done(self, result: int) -> None:

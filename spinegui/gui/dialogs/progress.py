@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 from spinegui.collection.importing.plan import counted
 from spinegui.errors import Cancelled, SpineError
 from spinegui.gui.dialogs.prompts import Dialog
-from spinegui.gui.lanes import Lanes, Then
+from spinegui.gui.lanes import Failure, Lanes, Then
 from spinegui.gui.widgets import OneLine, button, column, row
 from spinegui.records import Progress
 
@@ -49,7 +49,12 @@ class ProgressDialog(Dialog):
         self._timer.timeout.connect(self._tick)
 
     def run(
-        self, lanes: Lanes, work: Callable[[Progress], T], then: Callable[[T], object], otherwise: Then = None
+        self,
+        lanes: Lanes,
+        work: Callable[[Progress], T],
+        then: Callable[[T], object],
+        otherwise: Then = None,
+        failed: Failure | None = None,
     ) -> None:
         def progress(stage: str, done: int, total: int) -> None:
             self._latest = (stage, done, total)
@@ -75,7 +80,7 @@ class ProgressDialog(Dialog):
                 if otherwise:
                     otherwise()
                 if not isinstance(error, Cancelled):
-                    lanes.failed.emit(str(error))
+                    (failed or lanes.fail)(error)
 
         self._timer.start()
         lanes["long"].queue(attempt, finished)

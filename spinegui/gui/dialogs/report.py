@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication, QPlainTextEdit, QWidget
 
 from spinegui.collection.importing.plan import TableJoin
 from spinegui.gui.dialogs.prompts import Dialog
-from spinegui.gui.widgets import button, column, label, row
+from spinegui.gui.widgets import Choice, button, column, label, row
 from spinegui.records import Note
 
 _HEADINGS = {
@@ -35,7 +35,12 @@ def _text(notes: Sequence[Note], joins: Sequence[TableJoin], most: int | None) -
 
 class ReportDialog(Dialog):
     def __init__(
-        self, parent: QWidget, summary: str, notes: Sequence[Note], joins: Sequence[TableJoin] = ()
+        self,
+        parent: QWidget,
+        summary: str,
+        notes: Sequence[Note],
+        joins: Sequence[TableJoin] = (),
+        next_step: Choice | None = None,
     ) -> None:
         super().__init__(parent, "Report")
         self.summary = label(summary, "title", wrap=True)
@@ -44,9 +49,13 @@ class ReportDialog(Dialog):
             "Copy", lambda: QApplication.clipboard().setText(f"{summary}\n\n{_text(notes, joins, None)}")
         )
         close = button("Close", self.accept)
-        self.setLayout(column(self.summary, self.details, row(copy, None, close), margin=16, spacing=10))
-        close.setDefault(True)
-        close.setFocus()
+        buttons = [close]
+        if next_step:
+            buttons.append(button(next_step[0], self.accept))
+            buttons[-1].clicked.connect(lambda: next_step[1]())
+        self.setLayout(column(self.summary, self.details, row(copy, None, *buttons), margin=16, spacing=10))
+        buttons[-1].setDefault(True)
+        buttons[-1].setFocus()
         if notes or joins:
             self.resize(760, 440)
         else:

@@ -4,6 +4,7 @@ from functools import partial
 
 from spinegui.gui.commands.actions import Actions
 from spinegui.gui.state.open_film import OpenFilm
+from spinegui.gui.state.outlining import reorient
 from spinegui.gui.state.workspace import Workspace
 from spinegui.gui.widgets import Choice
 from spinegui.records import Facing, opposite
@@ -45,6 +46,7 @@ def _question(workspace: Workspace, shown: OpenFilm, actions: Actions) -> Notice
     if shown.film.facing is None and not workspace.is_being_outlined(shown):
         text = f"{_why_nothing(shown)} On which side is the patient's front?".strip()
         return text, [
+            *([] if shown.film.outlined or shown.bodies else [actions.choice("outline_film", "Outline it")]),
             ("◂ Left", partial(_face, workspace, shown, "left")),
             ("Right ▸", partial(_face, workspace, shown, "right")),
         ]
@@ -59,7 +61,7 @@ def _progress(workspace: Workspace, shown: OpenFilm, actions: Actions, reviewing
         return "Finding the vertebrae…", []
     if shown.picture and not shown.bodies:
         if not shown.film.outlined:
-            return "No outlines yet.", []
+            return "No outlines yet.", [actions.choice("outline_film", "Outline it")]
         return f"{_why_nothing(shown)} Click inside a body to outline it.".strip(), []
     counts = [f"{count} {state}" for state in ("unchecked", "doubtful") if (count := shown.waiting(state))]
     if counts and not reviewing:
@@ -74,4 +76,4 @@ def _why_nothing(shown: OpenFilm) -> str:
 
 def _face(workspace: Workspace, shown: OpenFilm, side: Facing) -> None:
     facing = opposite(side) if shown.film.flipped else side
-    workspace.edit(lambda collection: collection.edit.set_facing(shown.film.id, facing))
+    reorient(workspace, shown, lambda collection: collection.edit.set_facing(shown.film.id, facing))

@@ -60,6 +60,10 @@ class OpenFilm:
     discs: tuple[tuple[Body, Body], ...] = ()
     """The upper and the lower body of each."""
 
+    @property
+    def radiograph(self) -> Radiograph | None:
+        return self.picture.radiograph if self.picture else None
+
     def body(self, shape_id: str | None) -> Body | None:
         return next((body for body in self.bodies if body.id == shape_id), None)
 

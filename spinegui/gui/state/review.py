@@ -1,5 +1,7 @@
 """Which films wait to be outlined or checked, and how far the user has got in checking them."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QObject, Signal
 
 from spinegui.gui.lanes import Lanes
@@ -49,6 +51,10 @@ class Review(QObject):
                 self._take,
                 lambda error: self._workspace.say(str(error)),
             )
+
+    def when_read(self, then: Callable[[], object]) -> None:
+        """Call `then` once the lists are up to date."""
+        self._lane.queue(lambda: None, lambda _: then())
 
     def _take(self, lists: tuple[list[str], list[str]]) -> None:
         self.to_outline, self.to_check = lists

@@ -21,8 +21,11 @@ class Steps:
         self._undone: list[Move] = []
 
     @contextmanager
-    def recording(self, collections: Sequence[Collection]) -> Iterator[Move]:
-        """What is done to `collections` inside, in that order, is undone as one. The move is filled on leaving."""
+    def recording(self, collections: Sequence[Collection], separately: bool = False) -> Iterator[Move]:
+        """What is done to `collections` inside, in that order, is undone as one, or step by step.
+
+        The move is filled on leaving.
+        """
         move: Move = []
         before = [(collection, _last(collection, redo=False)) for collection in collections]
         try:
@@ -31,7 +34,8 @@ class Steps:
             for collection, last in before:
                 move += [(collection, step) for step in _after(last, collection.history.done)]
             if move:
-                self._done, self._undone = [*self._done[-_DEPTH:], move], []
+                moves = [[each] for each in move] if separately else [move]
+                self._done, self._undone = [*self._done, *moves][-_DEPTH:], []
 
     def label(self, redo: bool) -> str | None:
         """Of what undo, or redo, would act on."""

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from spinegui.collection import Collection
 from spinegui.collection.store import State
 from spinegui.errors import CollectionError, QueryError, SpineError
-from spinegui.gui.lanes import Lanes
+from spinegui.gui.lanes import Failure, Lanes
 from spinegui.gui.state.members import Members
 from spinegui.gui.state.open_film import Body, OpenFilm, load_film
 from spinegui.gui.state.steps import Move, Steps
@@ -43,7 +43,7 @@ class Workspace(QObject):
         self.chosen_id: str | None = None
         self.warning = ""
         """About the outline that was last made. It goes with the next change, or the film."""
-        self._being_outlined: list[tuple[Collection | None, str]] = []
+        self._being_outlined: OpenFilm | None = None
         self._ahead: OpenFilm | None = None
         self._wanted: tuple[Collection, str, Callable[[], object] | None] | None = None
         self._state: State | None = None
@@ -103,7 +103,7 @@ class Workspace(QObject):
             return True
         return self.collection is not None and self.collection.tables.has_opened(collection)
 
-    def use(self, collection: Collection, is_demo: bool, state: State) -> None:
+    def use(self, collection: Collection | None, is_demo: bool = False, state: State | None = None) -> None:
         old, self.collection, self.is_demo, self._state = self.collection, collection, is_demo, state
         self._ahead, self._within = None, ()
         if old is not None:
@@ -135,7 +135,7 @@ class Workspace(QObject):
         def failed(error: SpineError) -> None:
             self._wanted = None
             self.film_changed.emit()  # Takes the list's selection back to the film that stays.
-            self._lanes.failed.emit(str(error))
+            self._lanes.fail(error)
 
         self._lanes["film"].replace(load, loaded, failed)
 
@@ -152,6 +152,8 @@ class Workspace(QObject):
         self._wanted = None
         if not (film and self.shown and self.shown.is_film(film.collection, film.film.id)):
             self.chosen_id, self.warning = None, ""
+        if not (film and self.is_being_outlined(film)):
+            self._being_outlined = None
         self.shown = film
         self.film_changed.emit()
 
@@ -165,7 +167,13 @@ class Workspace(QObject):
         self.film_changed.emit()
 
     def is_being_outlined(self, film: OpenFilm) -> bool:
-        return (film.collection, film.film.id) in self._being_outlined
+        bare = self._being_outlined
+        return bare is not None and bare.is_film(film.collection, film.film.id) and not film.film.outlined
+
+    def note_outlining(self, film: OpenFilm) -> None:
+        """The networks have been set to work on the film on show."""
+        self._being_outlined = film
+        self.film_changed.emit()
 
     def refresh(self) -> None:
         """Bring everything up to date with what is stored."""
@@ -180,6 +188,7 @@ class Workspace(QObject):
         change: Callable[[Collection], T],
         then: Callable[[T], object] | None = None,
         collection: Collection | None = None,
+        failed: Failure | None = None,
     ) -> None:
         """Make a change to `collection`, by default that of the film on show. Changes are made in order."""
         target = collection if collection is not None else self.shown.collection if self.shown else None
@@ -200,7 +209,7 @@ class Workspace(QObject):
             if then and self.is_open(target):
                 then(outcome[0])
 
-        self._change(work, done)
+        self._change(work, done, failed)
 
     def step(self, redo: bool) -> None:
         """Undo or redo, behind any edit that is still being saved."""
@@ -216,7 +225,9 @@ class Workspace(QObject):
 
         self._change(partial(self.steps.take, redo), done)
 
-    def _change(self, work: Callable[[], T], then: Callable[[T], object]) -> None:
+    def _change(
+        self, work: Callable[[], T], then: Callable[[T], object], failed: Failure | None = None
+    ) -> None:
         collection = self.collection
 
         def run() -> tuple[T, State | None]:
@@ -230,15 +241,16 @@ class Workspace(QObject):
             self.refresh()
 
         def fail(error: SpineError) -> None:
+            self._being_outlined = None
             self.refresh()
-            self._lanes.failed.emit(str(error))
+            (failed or self._lanes.fail)(error)
 
         self._lanes["edit"].queue(run, done, fail)
 
     def look_for_changes(self) -> None:
         collection, lane = self.collection, self._lanes["watch"]
         was_saving, self._was_saving = self._was_saving, bool(self._lanes["edit"].pending)
-        if was_saving and self._was_saving:
+        if was_saving and self._was_saving and self._being_outlined is None:
             self.said.emit("Still saving. Another program may be writing to the collection.")
         if collection is None or lane.pending or self._was_saving:
             return

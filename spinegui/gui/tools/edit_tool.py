@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter
 
+from spinegui.collection import Collection
 from spinegui.collection.upright import to_pixels
 from spinegui.geometry.contour import CORNERS
 from spinegui.geometry.editing import densify, soft_drag
@@ -13,7 +14,7 @@ from spinegui.geometry.sketching import SOFT_VERTICES
 from spinegui.gui import drawing, theme
 from spinegui.gui.film.view import FilmView
 from spinegui.gui.state.open_film import Body
-from spinegui.gui.tools.outline_tools import snapped
+from spinegui.gui.state.outlining import outlining_of
 from spinegui.gui.tools.tool import Gesture, Pointer, Tool
 from spinegui.records import Array
 
@@ -153,13 +154,19 @@ class EditTool(BendingTool):
             self.view.workspace.say("There is no image here to snap to.")
             return
         pins = [*self._pins.get(body.id, []), *([] if pin is None else [pin])]
-        corners = body.shape.landmarks[CORNERS]
-        self.view.workspace.edit(
-            lambda collection: collection.edit.set_outline(
-                body.id, snapped(film, corners, np.reshape(pins, (-1, 2))), "traced"
-            ),
-            lambda _: self._pins.update({body.id: pins}),
-        )
+        workspace, film_id = self.view.workspace, film.film.id
+
+        def work(collection: Collection) -> list[str]:
+            outlining, corners = outlining_of(workspace, collection), body.shape.landmarks[CORNERS]
+            outline = outlining.trace(film_id, corners, np.reshape(pins, (-1, 2)), film.radiograph)
+            collection.edit.set_outline(body.id, outline, "traced")
+            return outlining.warnings(film_id, outline, body.id, film.radiograph)
+
+        def snapped(warnings: list[str]) -> None:
+            self._pins[body.id] = pins
+            workspace.warn(warnings)
+
+        workspace.edit(work, snapped)
 
     def reset(self) -> None:
         super().reset()

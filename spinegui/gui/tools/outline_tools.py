@@ -1,33 +1,22 @@
 """Making an outline: by four clicks that snap to the bone, or as a polygon."""
 
-from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 
-from spinegui.collection import Collection
 from spinegui.errors import InputError
 from spinegui.geometry.cleaning import clean_outline
-from spinegui.geometry.frames import upright_matrix
 from spinegui.gui import drawing, theme
 from spinegui.gui.film.view import FilmView
-from spinegui.gui.state.open_film import Body, OpenFilm
-from spinegui.gui.state.page import Origin
+from spinegui.gui.state.open_film import OpenFilm
+from spinegui.gui.tools.adding import add_body_at, add_outline, film_to_draw_on
 from spinegui.gui.tools.span_tool import SpanTool
 from spinegui.gui.tools.tool import Gesture, Pointer, Tool
-from spinegui.records import Array, Source
+from spinegui.records import Array
 
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
-
-
-def snapped(film: OpenFilm, corners: Array, pins: Array | None = None) -> Array:
-    """The bone's edge between four corners, all in image pixels. For a worker thread."""
-    from spinegui.imaging.tracing import trace_outline
-
-    assert film.picture is not None
-    pins = np.empty((0, 2)) if pins is None else pins
-    return trace_outline(film.picture.radiograph.pixels, corners, upright_matrix(film.film), pins)
 
 
 class PointsTool(Tool):
@@ -79,51 +68,36 @@ class PointsTool(Tool):
 
 class NewOutlineTool(PointsTool):
     def click(self, pointer: Pointer) -> None:
-        film = self.view.film
-        if not (film and film.picture):
-            self.view.workspace.say("There is no image here to outline on.")
-        elif film.film.facing is None:
-            self.view.workspace.say("First say on which side the patient's front lies, above the film.")
-        elif self.points and np.linalg.norm(self.view.camera.from_pixels(self.points[-1]) - pointer.at) < 3:
-            return  # The second half of a double click.
-        else:
+        last = self.view.camera.from_pixels(np.array(self.points[-1:]).reshape(-1, 2))
+        twice = (np.linalg.norm(last - pointer.at, axis=1) < 3).any()  # The second half of a double click.
+        if (film := film_to_draw_on(self.view)) and not twice:
             super().click(pointer)
+            self.clicked(film)
+
+    def clicked(self, film: OpenFilm) -> None:
+        """There is one more point."""
 
     def drag(self, start: Pointer) -> Gesture | None:
         """Between outlines, a drag along one searches, so the tool need not be put down."""
         return None if self.points else SpanTool(self.view).drag(start)
 
-    def add(self, outline: Callable[[OpenFilm], Array], source: Source) -> None:
-        film, workspace = self.view.film, self.view.workspace
-        assert film is not None
-
-        def work(collection: Collection) -> Body:
-            return Body.of(
-                collection.shape(collection.edit.add_shape(film.film.id, outline(film), source=source)),
-                collection,
-            )
-
-        def added(body: Body) -> None:
-            level = (
-                f"as {body.shape.level}; F2 changes the level"
-                if body.shape.level
-                else "without a level; F2 sets one"
-            )
-            workspace.say(f"Outlined {level}. Drag along it to search by another part.")
-            workspace.choose(body.id)
-            self.view.search.ask(Origin(body))
-
-        workspace.edit(work, added)
-
 
 class CornerTool(NewOutlineTool):
-    hint = "Click the body's four corners in any order, on a spur's tip where there is one. Backspace takes one back."
+    hint = (
+        "Click once in the middle of a body; or click its four corners, on a spur's tip where there is one."
+    )
 
-    def click(self, pointer: Pointer) -> None:
-        super().click(pointer)
-        if len(self.points) == 4:
-            corners = self.take()
-            self.add(lambda film: snapped(film, corners), "traced")
+    def clicked(self, film: OpenFilm) -> None:
+        if len(self.points) == 1:
+            add_body_at(self.view, film, self.points[0], partial(self._claim, self.points[0]))
+        elif len(self.points) == 4:
+            add_outline(self.view, film, self.take(), "traced")
+
+    def _claim(self, point: Array) -> bool:
+        """Give up a first click, unless more have followed."""
+        if alone := len(self.points) == 1 and self.points[0] is point:
+            self.reset()
+        return alone
 
 
 class PolygonTool(NewOutlineTool):
@@ -155,6 +129,5 @@ class PolygonTool(NewOutlineTool):
         except InputError as error:
             self.view.workspace.say(f"{error} Backspace takes back points.")
             return True
-        outline = self.take()
-        self.add(lambda film: outline, "drawn")
+        add_outline(self.view, self.view.film, self.take(), "drawn")
         return True

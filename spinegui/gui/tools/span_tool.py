@@ -12,6 +12,7 @@ from spinegui.gui.film import overlay
 from spinegui.gui.film.view import FilmView
 from spinegui.gui.state.open_film import Body
 from spinegui.gui.state.page import Origin
+from spinegui.gui.tools.adding import add_body_at, film_to_draw_on
 from spinegui.gui.tools.disc_drag import SIDES, DiscDrag, above_gap, disc_crossed, disc_spans
 from spinegui.gui.tools.tool import Gesture, Pointer, Tool
 from spinegui.records import MIN_SPAN, Span
@@ -86,7 +87,7 @@ class SpanDrag(Gesture):
 
 
 class SpanTool(Tool):
-    hint = "Drag along an outline or across a disc. Shift adds a span. A click inside a body takes the same part of it."
+    hint = "Drag along an outline or across a disc. A click inside a body searches from it, and outlines it if need be."
     shows_facts = True
 
     def __init__(self, view: FilmView) -> None:
@@ -122,6 +123,7 @@ class SpanTool(Tool):
     def click(self, pointer: Pointer) -> None:
         anchor, self._anchor = self._anchor, self.outline_at(pointer)
         if (body := self.body_at(pointer)) is None:
+            self._outline_at(pointer)
             return
         self.view.workspace.choose(body.id)
         if self._anchor is None:
@@ -149,6 +151,12 @@ class SpanTool(Tool):
             overlay.paint_spans(painter, camera, anchor[0].contour, [span], theme.ON_FILM, handles=False)
         for body, position in filter(None, (anchor, under)):
             drawing.dots(painter, camera.from_upright(body.contour.points_at([position])), theme.ON_FILM, 4)
+
+    def _outline_at(self, pointer: Pointer) -> None:
+        """The pointer may be inside a body that has been missed."""
+        shown = self.view.workspace.editable
+        if shown and shown.picture and self.view.look.outlines and (film := film_to_draw_on(self.view)):
+            add_body_at(self.view, film, self.view.camera.to_pixels(pointer.at))
 
     def _kept(self, body: Body, pointer: Pointer) -> tuple[Span, ...]:
         """The spans that a new one on this body is added to."""
