@@ -14,11 +14,8 @@ from spinegui.collection.member import Member
 from spinegui.collection.pairs import Pairs
 from spinegui.collection.segment import Segment, derive
 from spinegui.collection.store import Store
-from spinegui.collection.table import ShapeTable
 from spinegui.matching import ShapeIndex
 from spinegui.records import Array, Progress, no_progress
-
-Catalogue = ShapeTable
 
 _LONGEST_TAIL = 2000
 _MOST_PIECES = 20

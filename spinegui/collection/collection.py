@@ -274,9 +274,6 @@ class Collection:
         """Its shapes as they are now, then those of any `others`. Builds the index if there is no sound one."""
         return self.tables.of(self, others, progress)
 
-    def catalogue(self, progress: Progress = no_progress) -> ShapeTable:
-        return self.table(progress=progress)
-
     def table_for(self, within: Iterable[str], progress: Progress = no_progress) -> ShapeTable:
         """The table that holds the collections of a `Query.within`."""
         return self.table([self.other(self.path_of(path), progress) for path in within], progress)
@@ -330,7 +327,7 @@ class Collection:
         Say what to match with `part="anterior"` or `"disc-below"`, `span=(0.6, 1.5)`, or several `spans`, each
         with an optional weight. `where` takes filters such as `"age>=60"`. `within` names the collections to
         search instead of this one. `relevant` and `irrelevant` refine the search, and `skip` leaves shapes
-        out; each takes ids or matches. docs/reference.md describes the rest.
+        out; each takes ids or matches. docs/python.md describes the rest.
         """
         searched = () if within is None else self.within(within, progress)
         table = self.table_for(searched, progress)

@@ -29,10 +29,6 @@ class BodyScorer:
     probe: matching.Probe
     disc = None
 
-    @property
-    def catalogue(self) -> ShapeTable:
-        return self.table
-
     def score(self, rows: Array) -> Array:
         return matching.score(self.table.index, self.probe, rows)
 
@@ -46,10 +42,6 @@ class DiscScorer:
     table: ShapeTable
     probe: DiscProbe
     disc: Disc
-
-    @property
-    def catalogue(self) -> ShapeTable:
-        return self.table
 
     def score(self, rows: Array) -> Array:
         return self.probe.distances([self.table.forms(rows, self.disc)]).astype(np.float64)

@@ -16,7 +16,7 @@ SHAPE = "F000_L1"
 def shown(study, name):
     """As the shape has it, which must be as filters and tables have it."""
     value = study.shape(SHAPE).attributes.get(name)
-    assert value == (study.values(name, [SHAPE])[0] if name in study.catalogue().names else None)
+    assert value == (study.values(name, [SHAPE])[0] if name in study.table().names else None)
     return value
 
 
