@@ -86,11 +86,12 @@ def map_figure(
     colouring = colour_rows(table, _mapped(table, found, rows), colour)
     names = [_class_name(shown, colour, text, count) for text, _, count in colouring.classes]
     unchecked = np.count_nonzero(~table.coded("review").among(["checked"])[colouring.rows])
+    sources = [shown.collection_names[n] for n in np.unique(table.member_numbers[colouring.rows])]
     ours = f"Modes of shape: {spans_words(found.spans)}"
     heading = (title if isinstance(title, str) else ours) + data_note(table) if title else ""
     note = (
         f"{len(colouring.rows):,} {'discs' if found.spans[0].disc else 'shapes'} of "
-        f"{' and '.join(shown.collection_names)}{'' if title else data_note(table)}."
+        f"{' and '.join(sources)}{'' if title else data_note(table)}."
         + f" Outlined automatically and not checked by a person: {unchecked:,}." * bool(unchecked)
         + " Anterior is on the right."
     )

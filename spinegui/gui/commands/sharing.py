@@ -47,6 +47,7 @@ class Sharing:
         self._dialogs, self._home, self._lanes, self._workspace = dialogs, home, lanes, workspace
         self._steps = ExportSteps(dialogs, home, workspace, grading)
         actions.bind("export_shapes", self._ask_collection, workspace.has_collection)
+        actions.bind("pack", self._begin_pack, workspace.has_collection)
 
     def ask_selection(self, table: ShapeTable, rows: Array) -> None:
         title = f"Export {counted(len(rows), 'shape')}"
@@ -99,14 +100,14 @@ class Sharing:
         def write(keep: Sequence[str], hidden: Sequence[str], path: Path) -> None:
             dialogs.run(
                 "Packing",
-                # The file dialog has asked before a file is replaced.
-                lambda progress: collection.pack(path, keep, progress, without_pictures=hidden, replace=True),
+                lambda progress: collection.pack(path, keep, progress, without_pictures=hidden),
                 lambda report: present(ReportDialog(dialogs.window, str(report), report.notes)),
             )
 
         def choose_file() -> None:
+            """No file is replaced: an earlier pack may hold a reader's grades by now."""
             then = partial(write, form.attributes.ticked, form.pictures.unticked)
-            dialogs.chooser.new_file("Pack", "for-review", {"spine": "Collection"}, then)
+            dialogs.chooser.new_file("Pack", "for-review", {"spine": "Collection"}, then, overwrite=False)
 
         form.on_accept = choose_file
         present(form)

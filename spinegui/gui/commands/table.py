@@ -64,6 +64,7 @@ MENUS = (
             C("copy_methods", "Copy a sentence for Methods", "Ctrl+Shift+C"),
             None,
             C("export_shapes", "Outlines, measurements or grades…", "Ctrl+Shift+O"),
+            C("pack", "A coded collection for a colleague…", "Ctrl+Shift+P"),
         ), "tray-arrow-up"),
         None,
         C("quit", "Quit", "Ctrl+Q"),

@@ -1,0 +1,53 @@
+"""Coded exports, the figure's preview, and a pack for a colleague."""
+
+from PySide6.QtCore import QPoint
+
+from spinegui import Collection
+from tests.making import write_rows
+
+
+def tick(app, view, row):
+    area = view.visualRect(view.model().index(row, 0))
+    app.click(QPoint(area.left() + 10, area.center().y()), widget=view.viewport())
+
+
+def test_a_coded_export_keeps_only_the_ticked_attributes(start, study, tmp_path):
+    people = [{"film": "F001", "name": "Testname", "height": 171.25}]
+    study.import_sources([], metadata=write_rows(tmp_path / "people.csv", people))
+    app = start(study.path)
+    app.command("export_shapes")
+    app.press("Coded ids")
+    names = app.dialog.fields[""].list.names
+    assert [names.item(row).text() for row in range(names.count())] == ["name", "height"]
+    tick(app, names, 1)
+    app.press("OK")
+    app.choose_file(tmp_path / "a.csv")
+    text = (tmp_path / "a.csv").read_text("utf-8")
+    assert "171.25" in text and "Testname" not in text and "F001" not in text
+
+
+def test_the_preview_follows_the_settings_and_the_file_has_them(app, tmp_path):
+    app.drag_along("F000_L2", 0.5, 1.5)
+    app.command("export_figure", wait=False)
+    app.wait_until(lambda: app.dialog)
+    app.dialog.fields["How many"].setValue(2)
+    app.settle()
+    titled = app.dialog.preview.pixmap().height()
+    app.press("Title")
+    assert 0 < app.dialog.preview.pixmap().height() < titled
+    app.press("OK")
+    app.choose_file(tmp_path / "a.svg")
+    text = (tmp_path / "a.svg").read_text("utf-8")
+    assert text.count("d = ") == 2 and "Matches for" not in text
+
+
+def test_a_pack_shows_its_pictures_and_leaves_out_the_unticked(app, study, tmp_path):
+    app.command("pack")
+    assert app.dialog.pictures.rowCount() == 16 and not app.dialog.enlarged.pixmap().isNull()
+    tick(app, app.dialog.grid, 1)
+    app.press("Pack")
+    app.choose_file(tmp_path / "sent.spine")
+    assert "15 with a picture" in app.dialog.summary.text()
+    app.press("Close")
+    with Collection.open(tmp_path / "sent.spine") as sent:
+        assert [film.id for film in sent.films() if not film.has_image] == [study.coded("F001")]
