@@ -9,7 +9,8 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import chain
 from pathlib import Path
-from typing import IO
+from tempfile import TemporaryDirectory
+from typing import IO, Any
 
 from spinegui.errors import ExportError
 from spinegui.formats.atomic import Stage, replacing_together
@@ -104,19 +105,53 @@ def _write_json(file: IO[str], columns: Sequence[str], rows: Iterable[Row]) -> N
     file.write("\n]\n")
 
 
-def _write_workbook(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> None:
-    from rustpy_xlsxwriter import write_worksheet
+class _ExactFloat(float):
+    """XlsxWriter formats a number with 16 digits, and a float can need 17."""
 
-    # The header is taken from the first record, so there must be one.
-    rows = iter(rows)
-    records = (
-        dict(zip(columns, row, strict=True)) for row in chain([next(rows, [None] * len(columns))], rows)
-    )
-    widths = [max(12.0, len(name) + 2.0) for name in columns]
+    __slots__ = ()
+
+    def __format__(self, specification: str) -> str:
+        return repr(self)
+
+
+def _write_workbook(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> None:
+    from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import XlsxFileError
+
     try:
-        write_worksheet(records, str(path), freeze_row=1, bold_headers=True, column_widths=widths)
-    except (RuntimeError, UnicodeError) as error:
-        raise ExportError(
-            f"The workbook cannot be written ({str(error).rstrip('.')}). A worksheet holds 1,048,576 rows, "
-            "16,384 columns and 32,767 characters a cell. Export the table as CSV."
-        ) from None
+        with (
+            TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
+            Workbook(path, {"constant_memory": True, "tmpdir": scratch}) as book,
+        ):
+            sheet = book.add_worksheet()
+            sheet.freeze_panes(1, 0)
+            for column, name in enumerate(columns):
+                sheet.set_column(column, column, max(12, len(name) + 2))
+            _write_cells(sheet, 0, columns, book.add_format({"bold": True}))
+            for number, row in enumerate(rows, 1):
+                _write_cells(sheet, number, row)
+    except XlsxFileError as error:
+        raise OSError(str(error)) from None
+    except UnicodeError:
+        raise ExportError("A name holds a character that no workbook can. Export the table as CSV.") from None
+
+
+def _write_cells(sheet: Any, number: int, row: Row, style: Any = None) -> None:
+    for column, cell in enumerate(row):
+        if cell is None:
+            continue
+        if not isinstance(cell, str):
+            exact = cell if type(cell) is int else _ExactFloat(cell)
+            failed = math.isfinite(exact) and sheet.write_number(number, column, exact)
+        elif cell.startswith("<r>"):
+            # XlsxWriter would copy this into the file as markup; in pieces, it is escaped.
+            failed = sheet.write_rich_string(
+                number, column, cell[0], cell[1], cell[2:], *filter(None, [style])
+            )
+        else:
+            failed = sheet.write_string(number, column, cell, style)
+        if failed:
+            raise ExportError(
+                "A worksheet holds 1,048,576 rows, 16,384 columns and 32,767 characters a cell, "
+                "and this table is larger. Export it as CSV."
+            )
