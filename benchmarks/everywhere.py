@@ -82,6 +82,7 @@ def imports(folder: Path, times: int) -> Iterator[Timing]:
 
 def _import_in_window(app: TimedWindow, source: Path, trace: bool) -> None:
     app.open(source)
+    app.dialog.outline.setChecked(False)  # As in the other interfaces. Outlining has its own benchmark.
     for text in (*["Right"] * app.dialog.banner.isVisible(), *["Trace"] * trace, "Import", "Close"):
         app.press(text)
 
@@ -278,6 +279,7 @@ def films(folder: Path, times: int) -> Iterator[Timing]:
                 app.settle()
 
         yield "Thumbnails from full-size DICOM (20)", "Window", app.timed(thumbnails)
+        app.home.set("outline_at_once", False)
         yield "Open a DICOM film (0.75 megapixels)", "Window", app.timed(partial(app.open, small / "0.dcm"))
 
 

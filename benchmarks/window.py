@@ -124,6 +124,7 @@ def main() -> None:
         tempfile.TemporaryDirectory() as folder,
         timed_window(write_dicom(Path(folder) / "film.dcm", pixels)) as app,
     ):
+        app.command("tool_window")
         for name, zoom in (("fitted", 1), ("zoomed 3x", 3)):
             theirs = matplotlib_frames(pixels, app.view.size().toTuple(), zoom)
             for work, button in (("Pan", MIDDLE), ("Zoom", RIGHT), ("Window", LEFT)):
@@ -136,7 +137,7 @@ def main() -> None:
                         f"{theirs[work] / ours:.0f}x",
                     )
                 )
-        title = "A frame of a 3000 x 3000 16-bit film, in a view of {} x {}".format(
+        title = "A frame of a 3000 x 3000 16-bit film (ours with its outlines), in a view of {} x {}".format(
             *app.view.size().toTuple()
         )
     print_table(title, ("Work", "spinegui", "matplotlib", "Ratio"), rows)

@@ -24,6 +24,7 @@ from tests.gui.driver import LEFT, MIDDLE, PLAIN, RIGHT, SHIFT, Driver, point
 from tests.imaging.dicom_files import write_dicom
 from tests.making import column, make_collection, pixels_of, write_labelme, write_picture, write_rows
 
+_LEFT_OUT = ("quit", "teach", "reset_demo")  # The last two take minutes.
 _TEXTS = ("", "L2", "55", "anterior", "0.6:1.5@2 3.5:0.5", "<b>=1+1", "AB", "female")
 _KEYS = (Qt.Key.Key_Right, Qt.Key.Key_Down, Qt.Key.Key_Return, Qt.Key.Key_Backspace, Qt.Key.Key_End)
 _TOOLS = ("select", "select", "outline", "polygon", "edit", "edit", "sketch", "window", "calibrate")
@@ -61,7 +62,7 @@ class Files:
 class RandomUser:
     def __init__(self, folder, seed):
         self.random, self.home, self.files = random.Random(seed), folder / "home", Files(folder)
-        self.log, self.commands, self.triggered = [], [n for n in commands() if n != "quit"], set()
+        self.log, self.commands, self.triggered = [], [n for n in commands() if n not in _LEFT_OUT], set()
         self.app = None
         self._unused = []
 

@@ -82,3 +82,19 @@ def test_the_question_about_unsaved_marks_can_save_them(app, study):
     app.press("Save")
     app.wait_until(lambda: app.lanes.closed)
     assert {name: study.queries.get(name).marks for name in study.queries.names()} == marked
+
+
+def test_a_saved_query_brings_back_the_marks_of_each_part(app, study):
+    app.find("F000_L2")
+    marks = {}
+    for count, part in enumerate(("part_anterior-wall", "part_whole"), 1):
+        app.command(part)
+        marks[part] = mark_first(app, count)
+    app.command("save_query")
+    app.press("OK")
+    app.open(study.path)
+    app.command("saved_queries")
+    app.press("Run")
+    for part, expected in marks.items():
+        app.command(part)
+        assert (app.search.marks, app.search.unsaved_marks) == (expected, [])

@@ -48,23 +48,35 @@ def test_enter_accepts_film_after_film_from_the_most_doubtful(start, detected):
         seen.append((app.workspace.shown.film.id, app.film.review_bar.counter.text()))
         app.key(Qt.Key.Key_Return)
     assert seen == [("c", "3 films left"), ("b", "2 films left"), ("a", "1 film left")]
-    assert {shape.review for shape in detected.shapes()} == {"checked"}
+    left = [(shape.id, shape.excluded) for shape in detected.shapes() if shape.review != "checked"]
+    assert left == [("c_1", "Cut off.")], "a doubtful shape is not let into searches by that key"
     assert not app.film.review_bar.isVisible()
     app.command("undo")
     assert (states(detected, "a"), app.window.review.to_check) == (["unchecked"] * 4, ["a"])
 
 
-def test_a_film_is_skipped_or_accepted_without_its_doubtful_shapes_in_one_step(start, detected):
+def test_a_film_is_skipped_or_accepted_with_its_doubtful_shapes(start, detected):
     app = start(detected.path)
     app.command("review")
     app.key(Qt.Key.Key_Return, SHIFT)
-    assert states(detected, "c") == ["checked"] * 3
+    assert states(detected, "c") == ["checked"] * 4
     app.command("skip_film")
     app.key(Qt.Key.Key_Return)
     assert (detected.films_to_review(), app.window.review.active) == (["b"], False)
     app.command("undo")
     app.command("undo")
     assert states(detected, "c") == ["doubtful", *["unchecked"] * 3]
+
+
+def test_accepting_is_one_step_and_an_excluded_doubtful_shape_can_be_let_in_later(start, detected):
+    app = start(detected.path)
+    app.find("c_1")
+    app.key(Qt.Key.Key_Return)
+    app.command("undo")
+    assert (states(detected, "c"), detected.shape("c_1").excluded) == (["doubtful", *["unchecked"] * 3], None)
+    app.key(Qt.Key.Key_Return)
+    app.press("Include it")
+    assert (states(detected, "c"), detected.shape("c_1").excluded) == (["checked"] * 4, None)
 
 
 def test_enter_finishes_a_polygon_and_does_not_accept_the_film(start, detected):

@@ -126,7 +126,8 @@ class ImportReport:
 
     @property
     def summary(self) -> str:
-        parts = [f"Added {counted(self.shapes, 'shape')} and {counted(self.films, 'film')}."]
+        shapes = "" if self.films and not self.shapes else f"{counted(self.shapes, 'shape')} and "
+        parts = [f"Added {shapes}{counted(self.films, 'film')}."]
         for count, text in (
             (self.traced, "Traced from corners"),
             (self.corners_only, "Only four corners, so not matched until traced"),

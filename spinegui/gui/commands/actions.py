@@ -15,7 +15,7 @@ from spinegui.gui.widgets import Choice
 
 Test = Callable[[], object]
 # These keys act only in the widgets that the action is added to, and mean something else elsewhere.
-_LOCAL = ("open_match", "search_selected", "delete_shape", "accept_film", "accept_sure")
+_LOCAL = ("open_match", "search_selected", "delete_shape", "accept_film", "accept_all")
 
 
 class Actions(QObject):

@@ -36,8 +36,8 @@ class Reviewing:
             lambda: (shown := workspace.editable) and (review.active or shown.waits),
         )
         bind(
-            "accept_sure",
-            partial(self._accept, doubtful_too=False),
+            "accept_all",
+            partial(self._accept, doubtful_too=True),
             lambda: (shown := workspace.editable) and shown.waiting("doubtful"),
         )
         bind("skip_film", self._skip, lambda: review.active)
@@ -46,7 +46,7 @@ class Reviewing:
             self._accept_shape,
             lambda: workspace.editable and (body := workspace.chosen) and body.shape.review != "checked",
         )
-        for name in ("accept_film", "accept_sure"):
+        for name in ("accept_film", "accept_all"):
             actions[name].setAutoRepeat(False)  # A key that is held down would accept films unseen.
             for widget in (film.view, films.table):
                 widget.addAction(actions[name])
@@ -55,6 +55,7 @@ class Reviewing:
         self._going.remember()
         self._review.start()
         self._film.mouse.use("select")
+        self._workspace.say("Enter accepts the film and moves on. Its doubtful shapes stay out of searches.")
         self._show(self._review.to_check[0])
 
     def _show(self, film_id: str) -> None:
@@ -81,17 +82,23 @@ class Reviewing:
             self._review.skip(shown.film.id)
         self._move_on()
 
-    def _accept(self, doubtful_too: bool = True) -> None:
+    def _accept(self, doubtful_too: bool = False) -> None:
         shown = self._workspace.editable
         assert shown is not None
 
-        def accept(collection: Collection) -> None:
-            for shape in () if doubtful_too else collection.shapes_on(shown.film.id):
-                if shape.review == "doubtful" and not shape.excluded:
-                    collection.edit.delete_shape(shape.id)
+        def accept(collection: Collection) -> int:
+            """Most films have a doubtful shape at an edge. One key must not let those into searches."""
+            shapes = [shape for shape in collection.shapes_on(shown.film.id) if not shape.excluded]
+            doubtful = [shape for shape in shapes if shape.review == "doubtful" and not doubtful_too]
+            collection.edit.accept([shape.id for shape in shapes if shape not in doubtful])
+            for shape in doubtful:
+                collection.edit.exclude(shape.id, shape.reason or "doubtful")
             collection.edit.accept_film(shown.film.id)
+            return len(doubtful)
 
-        def accepted(_: None) -> None:
+        def accepted(left_out: int) -> None:
+            if left_out:
+                self._workspace.say(f"Accepted the film, and excluded {counted(left_out, 'doubtful shape')}.")
             if shown.collection is self._workspace.collection:
                 self._review.accepted(shown.film.id)
             if self._review.active:
@@ -101,4 +108,9 @@ class Reviewing:
 
     def _accept_shape(self) -> None:
         if body := self._workspace.chosen:
-            self._workspace.edit(lambda collection: collection.edit.accept(body.id))
+
+            def accept(collection: Collection) -> None:
+                collection.edit.accept(body.id)
+                collection.edit.exclude(body.id, None)
+
+            self._workspace.edit(accept)

@@ -51,22 +51,27 @@ class Studies:
             return
         if not self._workspace.may_hold(page.origin.body):
             raise InputError("Your own outlines never go into the demo. Add this film to a collection first.")
-        query, marks, collection = (
+        query, collection, own = (
             self._search.complete_query(),
-            dict(self._search.marks),
             self._workspace.required,
+            self._search.mark_set,
         )
-        marked = self._search.mark_set
+        marked = {held: dict(held.marks) for held in self._search.marks_on(page.origin.body)}
+        marks = dict(self._search.marks)
+        others = {held.query.spans: each for held, each in marked.items() if held is not own}
         field = QLineEdit(self._name if self._name in names else self._results.header.title.text())
         field.selectAll()
 
         def save(name: str) -> None:
             def saved(_: None) -> None:
                 self._name = name
-                self._search.marks_kept(marked, marks)
+                for held, each in marked.items():
+                    self._search.marks_kept(held, each)
                 self._workspace.say(f"Saved the query “{name}”.")
 
-            self._workspace.edit(lambda owner: owner.queries.save(name, query, marks), saved, collection)
+            self._workspace.edit(
+                lambda collection: collection.queries.save(name, query, marks, others), saved, collection
+            )
 
         def accept() -> None:
             if not (name := field.text().strip()):
@@ -101,7 +106,9 @@ class Studies:
         def delete() -> None:
             if item := listing.takeItem(listing.currentRow()):
                 name = item.text()
-                self._workspace.edit(lambda owner: owner.queries.delete(name), collection=collection)
+                self._workspace.edit(
+                    lambda collection: collection.queries.delete(name), collection=collection
+                )
 
         form.on_accept = run
         form.buttons.addButton(button("Delete", delete), form.buttons.ButtonRole.ResetRole)
@@ -113,9 +120,8 @@ class Studies:
         self._going.remember()
         self._name = saved.name
         search.restore(origin, replace(saved.query, sketch=None), saved.remarks)
-        # Marks that have been made on this query since are not thrown away for the saved ones.
-        search.set_marks({**saved.marks, **(search.marks if search.mark_set in search.unsaved_marks else {})})
-        search.marks_kept(search.mark_set, saved.marks)
+        for spans, marks in ((saved.query.spans, saved.marks), *saved.other_marks.items()):
+            search.take_saved_marks(spans, marks)
         self._going.to_query()
 
 

@@ -29,10 +29,11 @@ def notice(workspace: Workspace, actions: Actions, reviewing: bool, blind: bool)
         return question
     text, choices = _progress(workspace, shown, actions, reviewing)
     if workspace.on_loose_film:
-        text = f"{text} This film is not in the collection.".strip()
+        text = f"{text} Not in the collection." if text else "This film is not in the collection."
         return text, [*choices, choice("adopt", "Add it"), choice("close_film", "Close it")]
     if (chosen := workspace.chosen) and chosen.shape.excluded:
-        return f"This body is excluded: {chosen.shape.excluded}", [choice("exclude", "Include it")]
+        include = "accept_shape" if chosen.shape.review == "doubtful" else "exclude"
+        return f"This body is excluded: {chosen.shape.excluded}", [choice(include, "Include it")]
     if chosen and chosen.shape.source == "corners only":
         text = "This body is only four corners, which say nothing about a spur."
         return text, [choice("snap", "Trace it")] if shown.picture else []
@@ -44,7 +45,9 @@ def _question(workspace: Workspace, shown: OpenFilm, actions: Actions) -> Notice
     if workspace.warning:
         return workspace.warning, [actions.choice("undo", "Undo"), ("Keep it", partial(workspace.warn, []))]
     if shown.film.facing is None and not workspace.is_being_outlined(shown):
-        text = f"{_why_nothing(shown)} On which side is the patient's front?".strip()
+        text = "On which side is the patient's front?"
+        if shown.film.reason:
+            text = f"{_why_nothing(shown)} To outline it all the same, say where the front is."
         return text, [
             *([] if shown.film.outlined or shown.bodies else [actions.choice("outline_film", "Outline it")]),
             ("◂ Left", partial(_face, workspace, shown, "left")),
@@ -65,7 +68,7 @@ def _progress(workspace: Workspace, shown: OpenFilm, actions: Actions, reviewing
         return f"{_why_nothing(shown)} Click inside a body to outline it.".strip(), []
     counts = [f"{count} {state}" for state in ("unchecked", "doubtful") if (count := shown.waiting(state))]
     if counts and not reviewing:
-        return f"Outlines: {', '.join(counts)}.", [actions.choice("accept_film", "Accept")]
+        return f"{', '.join(counts)}.", [actions.choice("accept_film", "Accept")]
     return _why_nothing(shown), []
 
 

@@ -1,11 +1,12 @@
 """Above the film during a review: what is left, and the keys."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from spinegui.collection.importing.plan import counted
 from spinegui.gui.commands.actions import Actions
 from spinegui.gui.state.review import Review
-from spinegui.gui.widgets import OneLine, action_button, row
+from spinegui.gui.widgets import OneLine, action_button, button, row
 
 
 class ReviewBar(QWidget):
@@ -15,11 +16,11 @@ class ReviewBar(QWidget):
         self.counter = OneLine("title")
         levels = [action_button(actions[name], text=False) for name in ("level", "levels_up", "levels_down")]
         keys = [
-            action_button(actions[name], role="key") for name in ("accept_film", "accept_sure", "skip_film")
+            action_button(actions[name], role="key") for name in ("accept_film", "accept_all", "skip_film")
         ]
-        self.setLayout(
-            layout := row(self.counter, *levels, *keys, action_button(actions["review"], False), spacing=4)
-        )
+        done = button("Stop", review.stop)
+        done.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setLayout(layout := row(self.counter, *levels, *keys, done, spacing=4))
         layout.setContentsMargins(10, 2, 6, 4)
         layout.setStretch(0, 1)
         review.changed.connect(self._refresh)

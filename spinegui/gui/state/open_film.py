@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import shapely
 
 from spinegui.collection import Collection
 from spinegui.collection.upright import contour_of, to_pixels
@@ -36,6 +37,10 @@ class Body:
     @property
     def id(self) -> str:
         return self.shape.id
+
+    @cached_property
+    def polygon(self) -> shapely.Polygon:
+        return shapely.Polygon(self.contour.ring)
 
     @cached_property
     def form(self) -> int:

@@ -15,7 +15,7 @@ from spinegui.gui.state.open_film import Body
 from spinegui.gui.state.page import Origin, Page, make_page
 from spinegui.gui.state.tiles import Extras
 from spinegui.gui.state.workspace import Workspace
-from spinegui.records import MAX_TOP, Query
+from spinegui.records import MAX_TOP, Query, Span
 
 PAGE = 20
 _KEEPS_UP_SECONDS = 0.04
@@ -128,6 +128,21 @@ class Search(QObject):
     def set_marks(self, marks: Mapping[str, bool]) -> None:
         if self.origin:
             self._marks.put(self.origin, self.query, marks)
+            self.marked.emit()
+
+    def marks_on(self, body: Body) -> list[MarkSet]:
+        """For each of its parts that has any."""
+        return [held for held in self._marks if body.same_as(held.origin.body)]
+
+    def take_saved_marks(self, spans: tuple[Span, ...], saved: Mapping[str, bool]) -> None:
+        """Of a part of the query's shape. Marks that have been made since are not thrown away for them."""
+        if origin := self.origin:
+            held = self._marks.on(origin.body, spans)
+            query = (
+                self.query if spans == self.query.spans else replace(self.query, spans=spans, **_UNREFINED)
+            )
+            self._marks.put(origin, query, {**saved, **(held.marks if held and not held.kept else {})})
+            self.marks_kept(self._marks.on(origin.body, spans), saved)
             self.marked.emit()
 
     def follow(self, old: Body, new: Body) -> None:

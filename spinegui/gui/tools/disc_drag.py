@@ -39,7 +39,7 @@ def disc_crossed(film: OpenFilm, body: Body, start: Array, end: Array) -> Disc |
         if (other := film.across(body, disc)) is not None:
             way = other.contour.landmarks.mean(0) - body.contour.landmarks.mean(0)
             steep = (end - start) @ way > 0.7 * np.linalg.norm(end - start) * np.linalg.norm(way)
-            if steep and shapely.LineString([start, end]).intersects(shapely.Polygon(other.contour.ring)):
+            if steep and shapely.LineString([start, end]).intersects(other.polygon):
                 return disc
     return None
 

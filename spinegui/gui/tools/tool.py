@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt
+import shapely
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 
-from spinegui.gui import drawing
 from spinegui.gui.film.view import FilmView
 from spinegui.gui.state.open_film import Body
 from spinegui.records import Array
@@ -108,9 +108,5 @@ class Tool:
         """The one whose outline is within reach, or else the one that the pointer is inside."""
         if hit := self.outline_at(pointer):
             return hit[0]
-        point = QPointF(*pointer.at.tolist())
-        for body in self.bodies():
-            ring = drawing.polygon(self.view.camera.from_upright(body.contour.ring))
-            if ring.containsPoint(point, Qt.FillRule.OddEvenFill):
-                return body
-        return None
+        point = self.view.camera.to_upright(pointer.at)
+        return next((body for body in self.bodies() if shapely.contains_xy(body.polygon, *point)), None)
