@@ -23,9 +23,10 @@ def at(event: QSinglePointEvent) -> Array:
 
 
 def polygon(points: Array) -> QPolygonF:
-    """Of points on screen. Those in the same half pixel as the one before add nothing, and are left out."""
-    if len(points) > 200:
-        points = points[np.diff((2 * points).round(), axis=0, prepend=np.nan).any(axis=1)]
+    """Of points on screen. Those within a pixel or so of the one before add nothing, and are left out."""
+    if len(points) > 60:
+        travelled = np.hypot(*np.diff(points, axis=0, prepend=points[:1]).T).cumsum() // 1.5
+        points = np.vstack([points[:-1][np.diff(travelled[:-1], prepend=-1) > 0], points[-1:]])
     return QPolygonF([QPointF(x, y) for x, y in points.tolist()])
 
 

@@ -220,3 +220,28 @@ def test_the_map_exports_its_figure_and_its_scores(start, cohort, tmp_path):
     written = np.array([scores[key] for key in plot.table.keys(plot.colouring.rows)], float)
     np.testing.assert_allclose(written, plot.scores, atol=1e-3)
     assert "<svg" in (tmp_path / "map.svg").read_text(encoding="utf-8")
+
+
+def test_what_in_another_collection_is_like_my_case(start, cohort, tmp_path):
+    case = {"shape_id": "F03_L2", "level": "L2", "facing": "right", "outline": body((7, 0), spur=32)}
+    with Collection.create(tmp_path / "case.spine") as own:
+        own.import_sources(write_outlines(tmp_path / "case.csv", [case]))
+    app = start(cohort.path, own.path)
+    menu = app.actions.menu("Collections")
+    for name in ("cohort.spine", "case.spine"):  # Tick the one, untick the other.
+        menu.popup(app.window.geometry().center())
+        entry = next(each for each in menu.actions() if each.text().startswith(name))
+        app.click(menu.actionGeometry(entry).center(), widget=menu)
+    app.drag_along("F03_L2", 0.5, 1.5)
+    query, *matches = (caption_lines(tile, app.grid.captions) for tile in app.grid.tiles)
+    assert (query[2][0], {lines[2][0] for lines in matches}) == ("case.spine", {"cohort.spine"})
+    assert app.matches[0] == "F07_L1"
+    assert "F03_L2" in app.matches  # The cohort's own shape of that name.
+
+    turn_to(app, "Gallery")
+    app.click_thumbnail(0)
+    assert app.workspace.shown.collection.path == cohort.path
+    app.press("Accept", app.gallery)
+    assert "cohort.spine is only searched" in app.message()
+    app.click((5, 5), widget=chips(app)["In cohort.spine"].cross)
+    assert listed(app) == ["F03_L2"]

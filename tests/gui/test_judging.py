@@ -83,7 +83,7 @@ def test_the_enlarged_view_walks_and_marks_the_matches(app):
     assert app.dialog.comparison.radiographs.panes[1].tile.key == app.matches[2]
     app.press("◂")
     assert app.dialog.verdict.text().startswith("Match 2 of 20")
-    assert app.dialog.verdict.text().endswith("marked right")
+    assert app.dialog.verdict.text().endswith("marked right · simulated")
 
 
 def test_a_claw_that_nothing_is_like_is_told_so(start, study, tmp_path):

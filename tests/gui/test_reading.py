@@ -97,7 +97,7 @@ def test_agreement_and_the_deciding_read(app, study, tmp_path):
     app.dialog.fields["Your name"].setText("EF")
     app.press("OK")
     assert app.tabs.grading_bar.text.text() == "EF is deciding the inferior corner · 2 of 2 left"
-    assert caption_lines(app.gallery.current, app.gallery.thumbnails.captions)[1][0] == "traction / claw"
+    assert app.tabs.grading_bar.others.text() == "AB: traction · CD: claw"
     for command in ("type_claw", "severity_slight", "type_none"):
         app.command(command)
     assert study.values("inferior_type", ids[4:6]) == ["claw", "none"]

@@ -177,7 +177,7 @@ def test_grading_by_keyboard_with_undo_and_blind(app, study):
 
     first = {(ranked[0], "inferior", "type"): "claw", (ranked[0], "inferior", "severity"): "severe"}
     assert mine() == first | {(each, "inferior", "type"): "none" for each in ranked[1:4]}
-    assert caption_lines(app.grid.tiles[1], app.grid.captions)[-1] == ("claw, severe", "+1")
+    assert caption_lines(app.grid.tiles[1], app.grid.captions)[-1] == ("claw 3", "+1")
     app.command("undo")
     assert mine() == first
 

@@ -1,6 +1,7 @@
 """The Browse menu: the gallery, the map, and what is done to the selected shapes."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -16,7 +17,6 @@ from spinegui.gui.dialogs.prompts import ask_form
 from spinegui.gui.results.tabs import Tabs
 from spinegui.gui.state.gallery import BY_FILM, Subset
 from spinegui.gui.state.grading import Grading
-from spinegui.gui.state.open_film import Body
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.selection_edits import edit_shapes
 from spinegui.gui.state.workspace import Workspace
@@ -38,7 +38,6 @@ class Browsing:
         self._dialogs, self._workspace, self._grading = dialogs, workspace, grading
         self._tabs, self._going, self._sharing = tabs, going, sharing
         self._search = search
-        self._followed: Body | None = None
         bind, matches, gallery, shape_map = actions.bind, tabs.matches, tabs.gallery, tabs.map
         bind("show_matches", partial(tabs.turn_to, matches), checked=lambda: tabs.shown is matches)
         bind("show_gallery", self._show_gallery, checked=lambda: tabs.shown is gallery)
@@ -88,18 +87,11 @@ class Browsing:
 
     def _follow(self) -> None:
         """A thumbnail is small, so the film pane shows the gallery's current shape, or the match to grade."""
-        shapes = self._tabs.shapes
-        if not (shapes and (self._grading.active or shapes is self._tabs.gallery)):
-            self._followed = None
-        elif (
-            (tile := shapes.current)
-            and tile.body.collection is not None
-            and not tile.body.same_as(self._followed)
-        ):
-            if self._followed is None:
-                self._going.remember()
-            self._followed = body = tile.body
-            self._going.to_film(tile.body.collection, body.shape.film.id, body.id)
+        shapes, reading = self._tabs.shapes, self._grading.reading
+        if not (shapes and (reading or shapes is self._tabs.gallery)):
+            self._going.follow(None)
+        elif tile := shapes.current:
+            self._going.follow(replace(tile, spans=reading.spans, partner=None) if reading else tile)
 
     def _search_from(self) -> None:
         """By the part that the gallery picks out, if it picks out one."""

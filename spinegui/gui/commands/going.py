@@ -46,6 +46,7 @@ class Going:
         self._workspace, self._search, self._films = workspace, search, films
         self._film, self._results = film, results
         self._places: list[_Place] = []
+        self._followed: Body | None = None
         bind = actions.bind
         bind("back", self._back, lambda: self._places)
         bind("open_match", lambda: self._open_tile(as_query=False), self._tile)
@@ -75,6 +76,15 @@ class Going:
         """Show a shape on its own film. Back returns."""
         self.remember()
         self._to(_film_of(body), body.id)
+
+    def follow(self, tile: Tile | None) -> None:
+        """Show the shapes of a list as the user walks it; None when that ends. Back returns to its start."""
+        self._film.view.pick_out(tile)
+        before, self._followed = self._followed, tile.body if tile else None
+        if tile and not tile.body.same_as(before):
+            if before is None:
+                self.remember()
+            self._to(_film_of(tile.body), tile.body.id)
 
     def search_from(self, body: Body, spans: tuple[Span, ...] | None = None) -> None:
         """Show a shape on its own film and make it the query, by default with the same part."""

@@ -110,7 +110,9 @@ class GradingCommands:
 
     def _take_stock(self) -> None:
         (wanted, left), shapes = self._places(), self._tabs.shapes
-        self._tabs.grading_bar.say(self._grading.reading, len(left), len(wanted))
+        self._tabs.grading_bar.say(
+            self._grading.reading, len(left), len(wanted), shapes.current if shapes else None
+        )
         if self._starting and shapes and not self._tabs.gallery.state.pending:
             self._starting = False
             if self._grading.active:

@@ -16,6 +16,7 @@ from spinegui.gui.film.picture_layer import PictureLayer
 from spinegui.gui.lanes import Lanes
 from spinegui.gui.state.open_film import Body, OpenFilm
 from spinegui.gui.state.search import Search
+from spinegui.gui.state.tiles import Tile
 from spinegui.gui.state.workspace import Workspace
 from spinegui.imaging.display import Window, enhance, pyramid
 from spinegui.records import Array, Film, Span
@@ -47,6 +48,7 @@ class FilmView(QWidget):
         self.look = Look()
         self.paint_tool: Callable[[QPainter], object] = lambda painter: None
         self._framed: tuple[Array, float] | None = None
+        self._picked_out: list[Tile] = []
         self._layer = PictureLayer()
         self._enhanced: list[Array] | None = None
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -95,6 +97,11 @@ class FilmView(QWidget):
         self._enhance()
         self.update()
         self.look_changed.emit()
+
+    def pick_out(self, tile: Tile | None) -> None:
+        """Mark this tile's part on its body, in place of any match's."""
+        self._picked_out = [tile] if tile else []
+        self.update()
 
     def query_body(self) -> Body | None:
         """The query's outline as it is drawn, if it is on this film."""
@@ -184,9 +191,9 @@ class FilmView(QWidget):
             drawing.ring(painter, camera.from_upright(query.contour.ring), theme.SPAN, 1.2, dashed=True)
         if query:
             self._paint_spans(painter, film, query, self.search.query.spans, theme.SPAN)
-        if chosen and page and not chosen.same_as(query):
-            for tile in page.tiles[1:]:
-                if chosen.same_as(tile.body):
+        if chosen and (self._picked_out or not chosen.same_as(query)):
+            for tile in self._picked_out or (page.tiles[1:] if page else ()):
+                if chosen.same_as(tile.body) and tile.spans:
                     self._paint_spans(painter, film, chosen, tile.spans, theme.MATCH)
         labels.paint_reasons(painter, camera, film.bodies)
         if self.look.landmarks:

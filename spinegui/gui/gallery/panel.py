@@ -104,6 +104,9 @@ class GalleryPanel(QWidget):
         self._listing = listing = self.state.listing
         if listing:
             self.order.offer(_ORDERS | {name: name for name in listing.names if name not in _ORDERS})
+            sides = {tile.body.shape.film.shown_facing for tile in listing.tiles.values() if tile}
+            if listing.moved is None:
+                self.thumbnails.set_captions(side="left" if sides == {"left"} else "right")
             self.thumbnails.set_captions(
                 attribute=listing.extras.attribute,
                 reading=self._grading.reading,

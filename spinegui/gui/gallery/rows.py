@@ -26,11 +26,10 @@ class _Model(QAbstractTableModel):
         return len(self.names)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
-        return (
-            self.names[section]
-            if role == Role.DisplayRole and orientation == Qt.Orientation.Horizontal
-            else None
-        )
+        if role != Role.DisplayRole or orientation != Qt.Orientation.Horizontal or self.listing is None:
+            return None
+        name, question = self.names[section], self.listing.question
+        return name + (" ↓" if question.descending else " ↑") * (name == question.by)
 
     def data(self, index: Any, role: int = Role.DisplayRole) -> Any:
         if self.listing is None or role not in (Role.DisplayRole, Role.ToolTipRole):
@@ -61,7 +60,6 @@ class Rows(QTableView):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
         header = self.horizontalHeader()
         header.setDefaultAlignment(Align.AlignLeft | Align.AlignVCenter)
-        header.setSortIndicatorShown(True)
         header.setHighlightSections(False)
         header.sectionPressed.disconnect()  # It would select the whole column.
         header.sectionClicked.connect(self._sort)
@@ -86,9 +84,6 @@ class Rows(QTableView):
         for number, name in enumerate(names if renamed else ()):
             least = 130 if name in ("film", "shape_id") else 56
             self.setColumnWidth(number, max(self.fontMetrics().horizontalAdvance(name) + 34, least))
-        down = listing is not None and listing.question.descending
-        order = Qt.SortOrder.DescendingOrder if down else Qt.SortOrder.AscendingOrder
-        self.horizontalHeader().setSortIndicator(names.index(by), order)
         self.updateGeometries()
         bars[0].setValue(scrolled[0])
         bars[1].setValue(0 if renamed else scrolled[1])

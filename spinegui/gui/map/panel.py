@@ -4,9 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
 
+from spinegui.collection.importing.plan import counted
+from spinegui.geometry.outlines import as_points
 from spinegui.geometry.span_names import spans_words
 from spinegui.gui import drawing, theme
 from spinegui.gui.commands.actions import Actions
@@ -26,6 +28,9 @@ from spinegui.records import Array
 
 _HINT = "Click a point to search from it; draw round some to list them. Wheel zooms, right drag pans."
 _THUMBNAIL = 140
+_MOST_RINGS = 200
+_STAR = as_points(np.tile([11, 4.5], 5) * -1j * np.exp(1j * np.pi * np.arange(10) / 5))
+"""The query and its matches are told by their form, since any colour may be a class's."""
 
 
 class MapPanel(QWidget):
@@ -168,17 +173,15 @@ class MapPanel(QWidget):
         if (plot := self._plot) is None:
             return
         to_screen, area = self.scatter.viewport.to_screen, QRectF(self.scatter.rect())
-        drawing.dots(painter, to_screen(self.matches[:200]), theme.MATCH, 4.2)
+        _paint_rings(painter, to_screen(self.matches[:_MOST_RINGS]), theme.ON_FILM, 5)
         painter.setFont(drawing.scaled(self.font(), 0.85))
         if self.query is not None:
-            drawing.dots(painter, to_screen(self.query[None]), theme.SPAN, 6)
-            drawing.badge_at(painter, to_screen(self.query) - (0, 17), "Query", theme.SPAN)
+            drawing.ring(painter, to_screen(self.query) + _STAR, theme.FILM, 1.2, theme.ON_FILM)
+            drawing.badge_at(painter, to_screen(self.query) - (0, 21), "Query", theme.SPAN)
         paint_legend(painter, area.adjusted(8, 8, -10, -8), plot.colouring)
         if (point := self.scatter.under_pointer) is not None:
             at = to_screen(plot.scores[point])
-            painter.setPen(drawing.pen(theme.ON_FILM, 1.5))
-            painter.setBrush(Qt.BrushStyle.NoBrush)
-            painter.drawEllipse(QPointF(*at.tolist()), 7, 7)
+            _paint_rings(painter, at[None], theme.MATCH, 8)
             if self.hovered:
                 self._paint_thumbnail(painter, area, at, self.hovered, plot)
 
@@ -193,8 +196,14 @@ class MapPanel(QWidget):
         paint_tile(painter, cell, tile, crop, captions, self.palette(), self.font(), hovered=False)
 
 
+def _paint_rings(painter: QPainter, points: Array, colour: QColor, radius: float) -> None:
+    painter.setPen(drawing.pen(colour, 1.4))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for x, y in points.tolist():
+        painter.drawEllipse(QPointF(x, y), radius, radius)
+
+
 def _title(plot: Plot) -> str:
-    what, count = spans_words(plot.layout.spans), len(plot.scores)
-    return (
-        f"{what[0].upper()}{what[1:]} of {count:,} shape{'s' * (count != 1)}{' (simulated)' * plot.simulated}"
-    )
+    spans, count = plot.layout.spans, len(plot.scores)
+    what = counted(count, "disc") if spans[0].disc else f"{spans_words(spans)} of {counted(count, 'shape')}"
+    return what[0].upper() + what[1:] + " (simulated)" * plot.simulated

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from spinegui.collection.grading import SCALES
 from spinegui.gui.state.grading import Reading
 from spinegui.gui.state.tiles import Tile
 from spinegui.records import Facing, Value
@@ -35,7 +36,7 @@ class Captions:
     @property
     def line_count(self) -> int:
         lines = 1 if self.blind else 1 + self.ranked + self.several + bool(self.attribute)
-        return lines + bool(self.reading) + bool(self.reading and self.reading.deciding)
+        return lines + bool(self.reading)
 
 
 def levels_of(tile: Tile) -> str:
@@ -81,11 +82,9 @@ def caption_lines(tile: Tile, captions: Captions) -> list[tuple[str, str]]:
         if captions.attribute:
             lines.append((shown(tile.value), ""))
     if reading := captions.reading:
-        said = _said(tile, reading.corner)
+        said = grades_said(tile, reading.corner, brief=True)
         own = said.pop(reading.signature, "–")
-        if reading.deciding:
-            lines.append(("" if reading.blind else " / ".join(said.values()), ""))
-        lines.append((own, f"+{len(said)}" if said and not (reading.blind or reading.deciding) else ""))
+        lines.append((own, f"+{len(said)}" if said and not reading.blind else ""))
     return lines
 
 
@@ -106,11 +105,13 @@ def describe(tile: Tile, captions: Captions) -> str:
     return "\n".join(lines)
 
 
-def _said(tile: Tile, corner: str) -> dict[str, str]:
-    """Each rater's grades of one corner and of the whole shape."""
+def grades_said(tile: Tile, corner: str, brief: bool = False) -> dict[str, str]:
+    """Each rater's grades of one corner and of the whole shape. In `brief`, a severity is the digit of its key."""
     said: dict[str, list[str]] = {}
-    for grade in sorted(tile.grades, key=lambda grade: (grade.rater, grade.name != "type")):
+    for grade in sorted(tile.grades, key=lambda grade: (grade.rater, not grade.corner, grade.name != "type")):
         if grade.corner in (corner, ""):
             text = str(grade.value) if grade.corner else f"{grade.name} {grade.value}"
+            if brief and text in SCALES["severity"]:
+                text = str(1 + SCALES["severity"].index(text))
             said.setdefault(grade.rater, []).append(text)
-    return {rater: ", ".join(texts) for rater, texts in said.items()}
+    return {rater: (" " if brief else ", ").join(texts) for rater, texts in said.items()}

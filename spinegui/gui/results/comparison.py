@@ -1,6 +1,7 @@
 """Judging a match: it and the query as two radiographs, their measurements, and the terms of the distance."""
 
 import numpy as np
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QEnterEvent
 from PySide6.QtWidgets import QToolButton, QWidget
 
@@ -22,6 +23,9 @@ from spinegui.imaging.display import Window, percentile_window
 class Comparison(QWidget):
     """The thumbnails show at once. The films are read when the user chooses a match or reaches for one."""
 
+    folded = Signal(int)
+    """Or unfolded. With the height that leaves the radiographs as they were."""
+
     def __init__(self, workspace: Workspace, lane: Lane, crop_of: CropOf, *buttons: QToolButton) -> None:
         super().__init__()
         self._workspace, self._lane, self._crop_of = workspace, lane, crop_of
@@ -30,7 +34,7 @@ class Comparison(QWidget):
         self.tile: Tile | None = None
         self.radiographs, self.measurements, self.terms = Radiographs(), Measurements(), Terms()
         self.outlines = switch("Outlines", True, self._show_outlines)
-        self.unfold = switch("Terms", False, self.terms.setVisible)
+        self.unfold = switch("Terms", False, self._unfold)
         self.unfold.setToolTip("The two outlines overlaid, and the terms that add up to their distance")
         self.terms.hide()
         beside = column(
@@ -38,8 +42,9 @@ class Comparison(QWidget):
         )
         upper = row(self.radiographs, beside, margin=6, spacing=10)
         upper.setStretch(0, 1)
-        self.setLayout(layout := column(upper, self.terms, spacing=0))
-        layout.setStretch(0, 1)
+        self._layout = column(upper, self.terms, spacing=0)
+        self.setLayout(self._layout)
+        self._layout.setStretch(0, 1)
         workspace.opened.connect(self._at_hand.clear)
 
     def compare(
@@ -63,6 +68,12 @@ class Comparison(QWidget):
 
     def enterEvent(self, event: QEnterEvent) -> None:
         self._read_films()
+
+    def _unfold(self, shown: bool) -> None:
+        height = self.height() + self.terms.height() * (1 if shown else -1)
+        self.terms.setVisible(shown)
+        self._layout.activate()
+        self.folded.emit(height)
 
     def _show_outlines(self, shown: bool) -> None:
         self.radiographs.outlines = shown

@@ -39,7 +39,7 @@ class Enlarged(Dialog):
         if page and tile and tile.match:
             marked = "" if mark is None else f"marked {'right' if mark else 'wrong'}"
             words = (f"Match {tile.match.rank} of {len(page.result):,}", label_of(tile), closeness, marked)
-            self.verdict.setText(" · ".join(filter(None, words)))
+            self.verdict.setText(" · ".join(filter(None, (*words, "simulated" * page.result.simulated))))
 
     def _step(self, by: int) -> None:
         self._selection.go_to(max(self._selection.place + by, 1))

@@ -14,7 +14,7 @@ from spinegui.gui.widgets import OneLine, action_button, column, label, menu_but
 
 _NOTHING_CLOSE = {
     "fair": "Nothing is close to this query: the best match is only fair.",
-    "distant": "Nothing is like this query: even the best match is distant.",
+    "distant": "Nothing is close to this query: even the best match is distant.",
 }
 
 
@@ -74,9 +74,10 @@ class Header(QWidget):
 
 
 def _title(page: Page, blind: bool) -> str:
-    what = spans_words(page.result.query.spans)
-    whose = "the query" if blind else page.origin.body.shape.label
-    return f"{what[0].upper()}{what[1:]} of {'a sketch from ' if page.origin.bent else ''}{whose}"
+    query, origin = page.result.query, page.origin
+    what, whose = spans_words(query.spans), "the query" if blind else origin.body.shape.label
+    words = (what[0].upper() + what[1:], "of" * (not query.disc), "a sketch from" * bool(origin.bent), whose)
+    return " ".join(filter(None, words))
 
 
 def _facts(page: Page) -> str:

@@ -58,7 +58,7 @@ class ResultsPanel(QWidget):
         self._stack = QStackedWidget()
         for widget in (self.empty, self.grid, self.rankings):
             self._stack.addWidget(widget)
-        splitter = QSplitter(Qt.Orientation.Vertical, handleWidth=1)
+        self._splitter = splitter = QSplitter(Qt.Orientation.Vertical, handleWidth=1)
         splitter.addWidget(self._stack)
         splitter.addWidget(self.comparison)
         splitter.setStretchFactor(0, 3)
@@ -77,6 +77,7 @@ class ResultsPanel(QWidget):
             grid.addActions([actions[name] for name in _ON_A_MATCH])
             crops.arrived.connect(grid.viewport().update)
         crops.arrived.connect(self._compare)
+        self.comparison.folded.connect(self._move_splitter)
         search.answered.connect(self._show_page)
         grading.changed.connect(self._show_page)
         search.marked.connect(self._show_marks)
@@ -107,6 +108,10 @@ class ResultsPanel(QWidget):
         self._enlarged.finished.connect(self._shrink)
         present(self._enlarged)
         self._compare()
+
+    def _move_splitter(self, height: int) -> None:
+        """The terms take their room from the grid, and give it back."""
+        self._splitter.setSizes([sum(self._splitter.sizes()) - height, height])
 
     def _shrink(self) -> None:
         self._lanes["enlarged"].drop()

@@ -13,7 +13,7 @@ from spinegui.gui import drawing, theme
 from spinegui.gui.drawing import Align
 from spinegui.gui.film.camera import Camera
 from spinegui.gui.film.picture_layer import PictureLayer
-from spinegui.gui.results.tile_painter import paint_outlines
+from spinegui.gui.results.tile_painter import paint_rings, paint_spans
 from spinegui.gui.state.open_film import Picture
 from spinegui.gui.state.tiles import Tile
 from spinegui.imaging.display import Window
@@ -156,7 +156,9 @@ class Radiographs(QWidget):
                     corner, side = pane.tile.square
                     drawing.image(painter, pane.crop, placing(corner + side * drawing.IMAGE_CORNERS))
                 if self.outlines or not (pane.picture or pane.crop):
-                    paint_outlines(painter, pane.tile, placing, bool(pane.picture or pane.crop))
+                    weight = 1 + self.height() / 1600
+                    paint_rings(painter, pane.tile, placing, bool(pane.picture or pane.crop), weight)
+                    paint_spans(painter, pane.tile, placing, weight)
                 self._paint_captions(painter, area.adjusted(3, 3, -3, -3), pane, placing)
 
     def _paint_film(

@@ -43,6 +43,7 @@ class Tabs(QWidget):
             self._stack.addWidget(panel)
         self.setLayout(layout := column(self.bar, self._stack, self.grading_bar, spacing=0))
         layout.setStretch(1, 1)
+        self.setMinimumWidth(400)  # Narrower than its buttons would like: they shorten before the film does.
         self.bar.currentChanged.connect(self._turn)
         for panel in (self.matches, self.gallery):
             panel.changed.connect(self.changed)

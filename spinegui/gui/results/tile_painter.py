@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPalette
+from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPalette, QPixmap, QPixmapCache
 
 from spinegui.gui import drawing, theme
 from spinegui.gui.drawing import Align
@@ -13,6 +13,8 @@ from spinegui.gui.shortening import shortened
 from spinegui.gui.state.tiles import Tile
 from spinegui.records import Array, Facing
 
+Placed = Callable[[Array], Array]
+"""From upright points to the screen."""
 MARGIN = 4
 _MARK = 22
 _POSTERIOR = {
@@ -37,31 +39,47 @@ def mark_buttons(cell: QRectF, side: Facing) -> dict[bool, QRectF]:
     return {True: wrong.translated(0, -_MARK - 2), False: wrong}
 
 
-def paint_outlines(painter: QPainter, tile: Tile, placed: Callable[[Array], Array], on_picture: bool) -> None:
-    """`placed` takes upright points to the screen."""
+def paint_rings(painter: QPainter, tile: Tile, placed: Placed, on_picture: bool, weight: float = 1) -> None:
+    """`weight` thickens the lines."""
     for body in tile.bodies:
         ring, shape = placed(body.contour.ring), body.shape
         colour = theme.DIM_ON_FILM if shape.excluded else _FLAG_COLOURS.get(shape.review, theme.OUTLINE)
         if on_picture:
-            drawing.ring(painter, ring, _HALO, 2.6)
-        drawing.ring(painter, ring, colour, 1, None if on_picture else theme.BONE)
+            drawing.ring(painter, ring, _HALO, 1.6 + 1.2 * weight)
+        drawing.ring(painter, ring, colour, 1.2 * weight, None if on_picture else theme.BONE)
+
+
+def paint_spans(painter: QPainter, tile: Tile, placed: Placed, weight: float = 1) -> None:
     for contour, span in tile.stretches:
-        drawing.line(painter, placed(contour.path(span)), theme.SPAN if tile.is_query else theme.MATCH, 2.2)
+        drawing.line(
+            painter, placed(contour.path(span)), theme.SPAN if tile.is_query else theme.MATCH, 2.2 * weight
+        )
 
 
-def paint_picture(painter: QPainter, area: QRectF, tile: Tile, crop: QImage | None, side: Facing) -> None:
-    corner, extent = tile.square
-    scale = np.array([area.width() if side == "right" else -area.width(), area.height()])
-    origin = np.array([area.left() if side == "right" else area.right(), area.top()])
+def _paint_picture(painter: QPainter, area: QRectF, tile: Tile, crop: QImage | None, side: Facing) -> None:
+    """All but the spans is painted once and kept, since a drag brings the same shapes up again and again."""
+    (corner, extent), size, ratio = tile.square, area.width(), painter.device().devicePixelRatioF()
+    scale, origin = np.array([size if side == "right" else -size, size]), (size * (side == "left"), 0)
+
+    def placed(points: Array) -> Array:
+        return (points - corner) * (scale / extent) + origin
+
+    states = [(body.form, body.shape.review, bool(body.shape.excluded)) for body in tile.bodies]
+    key, ground = f"{states} {crop and crop.cacheKey()} {side} {size} {ratio}", QPixmap()
+    if not QPixmapCache.find(key, ground):
+        ground = QPixmap(round(size * ratio), round(size * ratio))
+        ground.setDevicePixelRatio(ratio)
+        ground.fill(theme.FILM)
+        with QPainter(ground) as own:
+            drawing.smooth(own)
+            if crop:
+                drawing.image(own, crop, drawing.IMAGE_CORNERS * scale + origin)
+            paint_rings(own, tile, placed, crop is not None)
+        QPixmapCache.insert(key, ground)
     painter.save()
-    painter.setClipRect(area, Qt.ClipOperation.IntersectClip)
-    if crop is None:
-        painter.fillRect(area, theme.FILM)
-    else:
-        drawing.image(painter, crop, drawing.IMAGE_CORNERS * scale + origin)
-    paint_outlines(
-        painter, tile, lambda points: (points - corner) * (scale / extent) + origin, crop is not None
-    )
+    painter.translate(area.topLeft())
+    painter.drawPixmap(0, 0, ground)
+    paint_spans(painter, tile, placed)
     painter.restore()
 
 
@@ -76,7 +94,7 @@ def paint_tile(
     hovered: bool,
 ) -> None:
     area = picture_area(cell)
-    paint_picture(painter, area, tile, crop, captions.side)
+    _paint_picture(painter, area, tile, crop, captions.side)
     _paint_badges(painter, area.adjusted(3, 3, -3, -3), tile, captions, font)
     if tile.match and not captions.blind:
         _paint_marks(painter, cell, captions.side, captions.marks.get(tile.key), hovered)

@@ -151,7 +151,7 @@ class Gallery(QObject):
         """The part that is being graded, that the order or the lasso is about, or a disc that was chosen."""
         by, subset, chosen = self.question.by, self.question.subset, self._search.query.spans
         if reading := self._grading.reading:
-            return () if reading.other else (Span.parse(f"anterior-{reading.corner}"),)
+            return reading.spans
         if by.startswith(tuple(DISC_MEASUREMENTS)):
             return (Span.parse("disc-below"),)
         if chosen[0].disc:

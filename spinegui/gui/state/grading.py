@@ -10,7 +10,7 @@ from spinegui.collection import ShapeTable
 from spinegui.collection.grading import CORNERS, DECIDING, SCALES
 from spinegui.collection.names import own_name
 from spinegui.gui.state.search import Search
-from spinegui.records import Array
+from spinegui.records import Array, Span
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,11 @@ class Reading:
     def signature(self) -> str:
         """The name that its grades are kept under."""
         return self.rater + DECIDING * self.deciding
+
+    @property
+    def spans(self) -> tuple[Span, ...]:
+        """The part to look at."""
+        return () if self.other else (Span.parse(f"anterior-{self.corner}"),)
 
     def graded(self, table: ShapeTable) -> Array:
         """Which of the table's rows this reading has given a grade."""
