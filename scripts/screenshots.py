@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from spinegui import Collection
 from spinegui.demo import FIRST_QUERY
 from tests.gui.driver import Driver
-from tests.gui.jobs import add_filter, export_figure
+from tests.gui.jobs import add_filter, export_figure, pick
 
 PICTURES = Path(__file__).resolve().parents[1] / "resources" / "screenshots"
 
@@ -62,6 +62,26 @@ def the_job(app: Driver, folder: Path) -> None:
         figure.convert("RGB").save(PICTURES / "figure.jpg", quality=88, subsampling=0)
 
 
+def the_browsing(app: Driver) -> None:
+    app.search.ask(where=(), other_subjects=False)
+    app.search.unrefine()
+    app.settle()
+    app.click_tile(2)
+    app.command("side_by_side")
+    take(app, "side-by-side", app.dialog)
+    app.press("Close")
+
+    app.command("show_gallery")
+    pick(app, app.gallery.order, "superior_spur_ratio")
+    app.click_thumbnail(1)
+    take(app, "gallery")
+
+    app.command("to_query")
+    app.command("show_map")
+    pick(app, app.map.colour, "superior_type")
+    take(app, "map")
+
+
 def the_import(app: Driver, folder: Path) -> None:
     Collection.create(folder / "study.spine").close()
     app.open(folder / "study.spine")
@@ -77,6 +97,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         app = Driver(Path(name) / "home", (1366, 780))
         the_job(app, Path(name))
+        the_browsing(app)
         the_import(app, Path(name))
         app.close()
 
