@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import shapely
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
@@ -25,6 +26,8 @@ def paint_body(painter: QPainter, camera: Camera, film: OpenFilm, body: Body, ch
     low, high = ring.min(0), ring.max(0)
     if (high < -60).any() or (low > camera.size + 60).any():
         return
+    # Vertices that move the line by a small part of a pixel cost time and show nothing.
+    ring = shapely.get_coordinates(shapely.simplify(shapely.linearrings(ring), 0.15, preserve_topology=False))
     state = "excluded" if shape.excluded else shape.review
     colour = _COLOURS[state]
     dashed = state in ("excluded", "doubtful") or shape.source == "corners only"

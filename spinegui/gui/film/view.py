@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QWidget
 from spinegui.gui import drawing, theme
 from spinegui.gui.film import labels, overlay
 from spinegui.gui.film.camera import Camera
+from spinegui.gui.film.outline_layer import OutlineLayer
 from spinegui.gui.film.picture_layer import PictureLayer
 from spinegui.gui.lanes import Lanes
 from spinegui.gui.state.open_film import Body, OpenFilm
@@ -49,7 +50,7 @@ class FilmView(QWidget):
         self.paint_tool: Callable[[QPainter], object] = lambda painter: None
         self._framed: tuple[Array, float] | None = None
         self._picked_out: list[Tile] = []
-        self._layer = PictureLayer()
+        self._layer, self._outlines = PictureLayer(), OutlineLayer()
         self._enhanced: list[Array] | None = None
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -184,8 +185,7 @@ class FilmView(QWidget):
 
     def _paint_outlines(self, painter: QPainter, film: OpenFilm) -> None:
         camera, chosen, page = self.camera, self.workspace.chosen, self.search.page
-        for body in film.bodies:
-            overlay.paint_body(painter, camera, film, body, body is chosen)
+        self._outlines.paint(painter, camera, film, chosen)
         query = self.query_body()
         if query and query not in film.bodies:
             drawing.ring(painter, camera.from_upright(query.contour.ring), theme.SPAN, 1.2, dashed=True)
@@ -195,7 +195,6 @@ class FilmView(QWidget):
             for tile in self._picked_out or (page.tiles[1:] if page else ()):
                 if chosen.same_as(tile.body) and tile.spans:
                     self._paint_spans(painter, film, chosen, tile.spans, theme.MATCH)
-        labels.paint_reasons(painter, camera, film.bodies)
         if self.look.landmarks:
             labels.paint_landmarks(painter, camera, film.bodies)
 
