@@ -11,11 +11,11 @@ import imagecodecs
 import numpy as np
 from pydicom import uid
 from pydicom.encaps import encapsulate
+from PySide6.QtGui import QPixmapCache
 
 from benchmarks.collections import DATA, FOLDER, cached, collection_path, print_table, sizes_asked
 from benchmarks.timed_window import TimedWindow, timed_window
 from spinegui import Collection
-from spinegui.gui.state.open_film import Body
 from spinegui.gui.state.page import Origin
 from spinegui.records import Span
 from tests.gui.driver import RIGHT
@@ -133,10 +133,15 @@ def pictures() -> list[tuple[str, ...]]:
         films = [entry.id for entry in collection.films()]
         decoding = sum(app.timed(partial(collection.images.read, film))[0] for film in films)
         app.search.ask(one_per_subject=True)
-        for shape in list(collection.shapes())[::20]:
+        for row in range(len(films)):
+            app.films.pick(row)
+            app.settle()
+            app.view.frame_body(body := app.workspace.shown.bodies[row % 15])
+            app.settle()
             app.tabs.crops.forget()
+            QPixmapCache.clear()
             started = time.perf_counter()
-            app.search.ask(Origin(Body.of(shape, collection)), dragging=True)
+            app.search.ask(Origin(body), dragging=True)  # As the first move of a drag does.
             app.wait_until(lambda: app.lanes.idle)
             app.flush_painting()
             seconds.append(time.perf_counter() - started)

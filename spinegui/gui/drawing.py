@@ -5,6 +5,7 @@ import math
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPen, QPolygonF, QSinglePointEvent, QTransform
+from shiboken6 import VoidPtr
 
 from spinegui.gui import theme
 from spinegui.records import Array
@@ -24,10 +25,17 @@ def at(event: QSinglePointEvent) -> Array:
 
 def polygon(points: Array) -> QPolygonF:
     """Of points on screen. Those within a pixel or so of the one before add nothing, and are left out."""
-    if len(points) > 60:
-        travelled = np.hypot(*np.diff(points, axis=0, prepend=points[:1]).T).cumsum() // 1.5
-        points = np.vstack([points[:-1][np.diff(travelled[:-1], prepend=-1) > 0], points[-1:]])
-    return QPolygonF([QPointF(x, y) for x, y in points.tolist()])
+    z = np.asarray(points, float) @ (1, 1j)
+    if len(z) > 60:
+        travelled = abs(z[1:] - z[:-1]).cumsum() // 1.5
+        kept = np.ones(len(z), bool)
+        kept[1:-1] = travelled[1:] != travelled[:-1]
+        z = z[kept]
+    made = QPolygonF()
+    if len(z):  # Written straight into its memory: a QPointF for each point would cost more than the drawing.
+        made.resize(len(z))
+        np.frombuffer(VoidPtr(made.data(), z.nbytes, True), complex)[:] = z
+    return made
 
 
 def grey_image(grey: Array) -> QImage:
@@ -60,7 +68,7 @@ def smooth(painter: QPainter) -> None:
 
 def pen(colour: QColor, width: float, dashed: bool = False) -> QPen:
     style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
-    return QPen(colour, width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
+    return QPen(colour, width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.BevelJoin)
 
 
 def ring(

@@ -78,6 +78,7 @@ class ResultsPanel(QWidget):
             crops.arrived.connect(grid.viewport().update)
         crops.arrived.connect(self._compare)
         self.comparison.folded.connect(self._move_splitter)
+        search.prepare = lambda page: crops.prepare(page.table, page.tiles[:_FIRST_SCREEN])
         search.answered.connect(self._show_page)
         grading.changed.connect(self._show_page)
         search.marked.connect(self._show_marks)
@@ -130,8 +131,9 @@ class ResultsPanel(QWidget):
         # More matches, an edit, a mark or a grade leave the user where they were. Another question does not.
         question = replace(page.result.query, top=1, relevant=(), irrelevant=()) if page else None
         same, self._question = question == self._question, question
+        if self.isVisible():
+            self._crops.want_none()
         if page:
-            self._crops.want(page.table, page.tiles[bool(page.origin.bent) : _FIRST_SCREEN])
             for grid in self._grids:
                 grid.set_captions(
                     side=page.origin.side,

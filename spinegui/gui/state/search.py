@@ -1,6 +1,6 @@
 """The query that the user is putting, and its latest answer."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -46,6 +46,8 @@ class Search(QObject):
         self.alike: set[str] = set()
         """`level` and `region`, if a filter on them was taken from the query's shape and is to follow it."""
         self.follows_marks = False
+        self.prepare: Callable[[Page], object] = lambda page: None
+        """Called on the worker with each page, for whatever must be ready when it is shown."""
         self._marks = Marks()
         self._settled: tuple[Origin | None, Query] = (None, self.query)
         """As it last was outside a drag."""
@@ -206,12 +208,12 @@ class Search(QObject):
         def failed(error: SpineError) -> None:
             self._show(None, str(error))
 
-        lane.replace(
-            lambda: make_page(members, origin, query, extras, dragging, preview, self._lanes.until_closed),
-            answered,
-            failed,
-            interim=dragging,
-        )
+        def work() -> Page | None:
+            if page := make_page(members, origin, query, extras, dragging, preview, self._lanes.until_closed):
+                self.prepare(page)
+            return page
+
+        lane.replace(work, answered, failed, interim=dragging)
 
     def _show(self, page: Page | None, trouble: str = "") -> None:
         self.page, self.trouble = page, trouble
