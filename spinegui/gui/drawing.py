@@ -1,6 +1,7 @@
 """Drawing outlines, marks and captions over pictures."""
 
 import math
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -34,7 +35,8 @@ def polygon(points: Array) -> QPolygonF:
     made = QPolygonF()
     if len(z):  # Written straight into its memory: a QPointF for each point would cost more than the drawing.
         made.resize(len(z))
-        np.frombuffer(VoidPtr(made.data(), z.nbytes, True), complex)[:] = z
+        memory: Any = VoidPtr(made.data(), z.nbytes, True)  # type: ignore[arg-type, call-arg]
+        np.frombuffer(memory, complex)[:] = z
     return made
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import QRectF, QSize, QStringListModel, Qt
+from PySide6.QtCore import QItemSelection, QRectF, QSize, QStringListModel, Qt
 from PySide6.QtGui import QFontMetrics, QImage, QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate
 
@@ -16,6 +16,7 @@ from spinegui.gui.state.tiles import Tile
 from spinegui.gui.widgets import tooltip
 
 CropOf = Callable[[Tile], QImage | None]
+_FEW = 500
 _WHILE_GRADING = 0.84
 """Tiles shrink while the film pane shows each enlarged, which leaves room for the keys."""
 
@@ -114,6 +115,13 @@ class TileView(QListView):
             self.doItemsLayout()
             self.verticalScrollBar().setSingleStep(width // 5)
             self.scrollTo(first, QListView.ScrollHint.PositionAtTop)
+
+    def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
+        """Qt would work out the place of every tile that has changed, in view or not."""
+        if sum(run.height() for each in (selected, deselected) for run in each.toList()) > _FEW:
+            self.viewport().update()
+        else:
+            super().selectionChanged(selected, deselected)
 
     def keyboardSearch(self, search: str) -> None:
         """Letters are commands here, and Qt would read every row for them."""
