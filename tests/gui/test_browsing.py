@@ -63,6 +63,7 @@ def test_which_spurs_are_largest(start, cohort):
     assert app.gallery.title.text() == "36 shapes in cohort.spine (simulated)"
     pick(app, app.gallery.order, "superior_spur_ratio")
     assert listed(app)[:3] == list(SPURS)
+    assert app.gallery.thumbnails.hasFocus()
 
     app.click_thumbnail(0)
     assert app.workspace.chosen.id == "F03_L2"
@@ -72,7 +73,7 @@ def test_which_spurs_are_largest(start, cohort):
         (str(ratio), ""),
     ]
     app.key(Qt.Key.Key_Return)
-    assert app.grid.isVisible()
+    assert app.grid.hasFocus()
     assert app.results.header.title.text() == "Anterior-superior corner of F03 L2"
     assert app.matches[0] == "F07_L1"
 

@@ -186,7 +186,7 @@ MENUS = (
         None,
         C("as_table", "The gallery as a table", "Shift+T", "table", "Table"),
         C("search_selected", "Search from this shape", "Return Enter", "magnify", "Search"),
-        C("accept_selected", "Accept the selected shapes", "Ctrl+Shift+Y", "check-all", "Accept (Enter)"),
+        C("accept_selected", "Accept the selected shapes", "Ctrl+Shift+Y", "check-all", "Accept"),
         C("exclude_selected", "Exclude the selected shapes…", "Ctrl+Shift+X", "cancel", "Exclude"),
         C("include_selected", "Include them again", "Ctrl+Shift+J"),
         C("export_selected", "Export the selection, or the whole list…", "Ctrl+Shift+T", "tray-arrow-up", "Export"),

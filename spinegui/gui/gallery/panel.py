@@ -119,7 +119,11 @@ class GalleryPanel(QWidget):
 
     def _lay_out(self, moved: Array | None) -> None:
         """`moved` says where each place on show has gone. None starts at the top, with nothing selected."""
-        places, place, had_focus = self.selection.places, self.selection.place, self._view.hasFocus()
+        places, place, had_focus = (
+            self.selection.places,
+            self.selection.place,
+            self._view.hasFocus() or self.empty.hasFocus(),
+        )
         # A table shows names and others' grades.
         self._view = self.table_rows if self._wants_table and not self._grading.blind else self.thumbnails
         with self.selection.held():
@@ -133,7 +137,7 @@ class GalleryPanel(QWidget):
                 self.selection.restore(moved[places], int(moved[place]) if place >= 0 else -1)
         self.empty.say(self._advice())
         self._stack.setCurrentWidget(self._view if len(self.rows) else self.empty)
-        self.setFocusProxy(self._view)
+        self.setFocusProxy(self._stack.currentWidget())
         if had_focus:
             self.setFocus()
 

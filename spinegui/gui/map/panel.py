@@ -26,7 +26,7 @@ from spinegui.gui.state.tiles import Extras, Tile, tiles_at
 from spinegui.gui.widgets import EmptyState, NameBox, OneLine, action_button, column, label, menu_button, row
 from spinegui.records import Array
 
-_HINT = "Click a point to search from it; draw round some to list them. Wheel zooms, right drag pans."
+_HINT = "Click a point to search; draw round some to list them. Right drag pans."
 _THUMBNAIL = 140
 _MOST_RINGS = 200
 _STAR = as_points(np.tile([11, 4.5], 5) * -1j * np.exp(1j * np.pi * np.arange(10) / 5))
@@ -177,7 +177,7 @@ class MapPanel(QWidget):
         painter.setFont(drawing.scaled(self.font(), 0.85))
         if self.query is not None:
             drawing.ring(painter, to_screen(self.query) + _STAR, theme.FILM, 1.2, theme.ON_FILM)
-            drawing.badge_at(painter, to_screen(self.query) - (0, 21), "Query", theme.SPAN)
+            drawing.badge_at(painter, to_screen(self.query) - (34, 0), "Query", theme.SPAN)
         paint_legend(painter, area.adjusted(8, 8, -10, -8), plot.colouring)
         if (point := self.scatter.under_pointer) is not None:
             at = to_screen(plot.scores[point])

@@ -157,6 +157,8 @@ class ResultsPanel(QWidget):
         self.comparison.setVisible(bool(page and page.result) and not (reading or both))
         kept = self.active_grid if self.active_grid is not self.grid else self.rankings.grids["exact"]
         self._choose(kept if both else self.grid)
+        if self.hasFocus() and self.active_grid.isVisible():  # It came while there was no grid to take it.
+            self.active_grid.setFocus()
 
     def _grade_closeness(self, page: Page | None, same: bool) -> None:
         """After the page is shown, and never during a drag: it takes a few dozen searches."""

@@ -77,6 +77,8 @@ class Tabs(QWidget):
         self._stack.setCurrentIndex(number)
         self.gallery.state.watch(self.shown is self.gallery)
         self.map.state.watch(self.shown is self.map)
+        if self.shown is not self.matches:  # Or the next Enter would accept the film.
+            (self.gallery if self.shown is self.gallery else self.map.scatter).setFocus()
         self.changed.emit()
 
     def _follow_query(self) -> None:
