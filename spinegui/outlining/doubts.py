@@ -36,15 +36,16 @@ def weigh(
 
     `score` is the finder's, and `beyond` the chance that it lies past an end of the column.
     """
+    outside = -picture.margin(mask.corners).min() / mask.box.depth
     at_edge = picture.margin(ring).min() < 0.01 * mask.box.depth
     doubts = {
-        CUT_OFF: 0.9 * max(at_edge, mask.verdicts[layout.CUT_OFF]),
+        CUT_OFF: np.interp(outside, (0, 0.1), (0.7, 1)) if at_edge else 0.9 * mask.verdicts[layout.CUT_OFF],
         NO_BODY: max(
             np.interp(score, (0.1, 0.35, 1), (1, DOUBTFUL, 0)),
             np.interp(mask.verdicts[layout.NO_BODY], (0, 0.7, 1), (0, DOUBTFUL, 0.9)),
         ),
         PAST_THE_END: np.interp(beyond, (0, 0.35, 1), (0, DOUBTFUL, 0.9)),
-        FAINT: np.interp(mask.blur, (0.01, 0.06, 0.12), (0, DOUBTFUL, 0.9)),
+        FAINT: np.interp(mask.blur, (0.01, 0.06, 0.15), (0, DOUBTFUL, 1)),
     }
     doubt = float(max(doubts.values()))
     return doubt, next((reason for reason, each in doubts.items() if each >= DOUBTFUL), None)

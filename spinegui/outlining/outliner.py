@@ -9,7 +9,8 @@ from typing import Any
 import contourpy
 import numpy as np
 import shapely
-from scipy.special import softmax
+from scipy.ndimage import map_coordinates
+from scipy.special import expit, softmax
 
 from spinegui.geometry.outlines import as_complex, as_points
 from spinegui.geometry.rings import evenly, smoothed
@@ -21,6 +22,10 @@ from spinegui.outlining.views import View, evened, sampled
 from spinegui.records import Array
 
 _VERTICES = 160
+_BENDS = np.roll(np.eye(_VERTICES), 1, 0) - 2 * np.eye(_VERTICES) + np.roll(np.eye(_VERTICES), -1, 0)
+_SUPPLE, _STIFF = 0.25, 120
+_SHARP = 3.0
+"""The slope of the logits, a pixel, across a clear edge."""
 _SHAKES = (1.05 * np.exp(0.05j), 0.95 * np.exp(-0.05j))
 """Two crops of one body differ by so much in size and tilt. Where the edge is clear they agree all the same."""
 
@@ -33,35 +38,32 @@ class Mask:
     view: View
     logits: Array
     """(CROP, CROP) over the view: above 0 is bone."""
+    corners: Array
+    """(4,) without spurs, from posterior-superior to posterior-inferior."""
     verdicts: Array
     """The chances of `WHOLE`, `CUT_OFF` and `NO_BODY`."""
     blur: float
     """How uncertain its edge is, on average, as a share of the depth."""
 
 
-def mask_of(
-    model: Model, picture: Picture, box: Box, right: bool, axis: bool = False, move: bool = True
-) -> Mask:
-    """With `move`, a first look corrects the box."""
-    if move:
-        view = box.crop(right, axis)
-        better = _read(model, picture, [view])[1][0]
-        if abs(better.centre - box.centre) < 0.3 * box.depth and abs(np.log(better.depth / box.depth)) < 0.35:
-            box = better
+def mask_of(model: Model, picture: Picture, box: Box, right: bool, axis: bool = False) -> Mask:
+    """A first look corrects the box, and its mask is averaged with those of two more."""
+    views = [box.crop(right, axis)]
+    masks, [corners], _ = _read(model, picture, views)
+    better = Box.through(corners)
+    if abs(better.centre - box.centre) < 0.3 * box.depth and abs(np.log(better.depth / box.depth)) < 0.35:
+        box = better
     view = box.crop(right, axis)
-    views = [replace(view, step=view.step * shake) for shake in _SHAKES]
-    masks, _, verdicts = _read(model, picture, views)
-    first, second = (_resampled(mask, own, view) for mask, own in zip(masks, views, strict=True))
-    logits = (first + second) / 2
-    unsure = np.minimum(1 / (1 + np.exp(abs(logits))), 0.5).sum() + ((first > 0) != (second > 0)).sum()
-    depth = box.depth / abs(view.step)
-    return Mask(
-        box,
-        view,
-        logits,
-        verdicts.mean(axis=0),
-        float(unsure / (4 * np.sqrt((logits > 0).sum() + 1)) / depth),
+    views += [replace(view, step=view.step * shake) for shake in _SHAKES]
+    more, corners, verdicts = _read(model, picture, views[1:])
+    rough, first, second = (
+        _resampled(mask, own, view) for mask, own in zip([*masks, *more], views, strict=True)
     )
+    logits = 0.2 * rough + 0.4 * (first + second)
+    unsure = expit(-abs(logits)).sum() + ((first > 0) != (second > 0)).sum()
+    perimeter = 4 * np.sqrt((logits > 0).sum() + 1)
+    blur = float(unsure / perimeter / layout.CROP_DEPTH)
+    return Mask(box, view, logits, corners.mean(axis=0), verdicts.mean(axis=0), blur)
 
 
 def ring_of(mask: Mask, neighbours: Sequence[Mask] = ()) -> Array | None:
@@ -72,15 +74,15 @@ def ring_of(mask: Mask, neighbours: Sequence[Mask] = ()) -> Array | None:
             logits, (mask.logits - _resampled(other.logits, other.view, mask.view) - 0.6) / 2, out=logits
         )
     logits[[0, -1]] = logits[:, [0, -1]] = -9
-    lines: list[Any] = [
-        line
-        for line in contourpy.contour_generator(z=logits, line_type="Separate").lines(0)
-        if len(line) > 40
-    ]
-    if not lines:
+    lines: list[Any] = [*contourpy.contour_generator(z=logits, line_type="Separate").lines(0)]
+    if not (lines := [line for line in lines if len(line) > 40]):
         return None
-    largest = max(lines, key=lambda line: shapely.Polygon(line).area)
-    return mask.view.to_picture(_without_wiggles(evenly(as_complex(np.add(largest, 0.5))[:-1], _VERTICES)))
+    ring = evenly(as_complex(max(lines, key=lambda line: shapely.Polygon(line).area))[:-1], _VERTICES)
+    sharpness = map_coordinates(np.hypot(*np.gradient(mask.logits)), [ring.imag, ring.real], order=1)
+    ring = _without_wiggles(
+        ring + (0.5 + 0.5j), smoothed(sharpness, 1.5), mask.view.from_picture(mask.corners)
+    )
+    return mask.view.to_picture(ring)
 
 
 def kept_clear(ring: Array, others: Sequence[Array], picture: Picture) -> Array | None:
@@ -100,14 +102,19 @@ def kept_clear(ring: Array, others: Sequence[Array], picture: Picture) -> Array 
     return as_complex(np.array(parts[shapely.area(parts).argmax()].exterior.coords[:-1]))
 
 
-def _read(model: Model, picture: Picture, views: Sequence[View]) -> tuple[Array, list[Box], Array]:
+def _read(model: Model, picture: Picture, views: Sequence[View]) -> tuple[Array, Array, Array]:
+    """For each view: the mask, the four corners on the picture, and the verdicts."""
     crops = np.stack([evened(picture.cut(view), layout.OUTLINER_CELL) for view in views])
     masks, heat, verdicts = model.run("outliner", crops)
     corners = (softmax(heat.astype(float), axis=(2, 3)) * layout.cell_centres(heat.shape[2:])).sum(
         axis=(2, 3)
     )
-    boxes = [Box.through(view.to_picture(each)) for view, each in zip(views, corners, strict=True)]
-    return layout.MASK_GAIN * masks[:, 0], boxes, softmax(verdicts[layout.VERDICT].mean(axis=(2, 3)), axis=1)
+    corners = np.array([view.to_picture(each) for view, each in zip(views, corners, strict=True)])
+    return (
+        layout.MASK_GAIN * masks[:, 0],
+        corners,
+        softmax(verdicts[layout.VERDICT].mean(axis=(2, 3)), axis=1),
+    )
 
 
 def _resampled(logits: Array, source: View, target: View) -> Array:
@@ -117,12 +124,21 @@ def _resampled(logits: Array, source: View, target: View) -> Array:
     return sampled(np.maximum(logits, floor) - floor, first_pixels, target.size) + floor
 
 
-def _without_wiggles(ring: Array) -> Array:
-    """Small wiggles go, since the matcher would take them for shape. Corners and spurs stay sharp."""
-    fine, coarse = smoothed(ring, 0.6), smoothed(ring, 3.5)
-    # Smoothing what the smoothing took away gives a gentle curve its depth back.
-    coarse += smoothed(ring - coarse, 3.5)
-    heading = np.roll(fine, -3) - fine
-    bend = abs(np.angle(heading / np.roll(heading, 3)))
-    corner = np.clip(2 * smoothed(np.clip((bend - 0.25) / 0.3, 0, 1), 2.5), 0, 1)
-    return coarse + corner * (fine - coarse)
+def _without_wiggles(ring: Array, sharpness: Array, corners: Array) -> Array:
+    """A smoothing spline, since the matcher would take small wiggles for shape.
+
+    It keeps close to the ring where the mask's edge is sharp, and bends freely only at the corners and along the
+    front, where spurs grow.
+    """
+    depth = abs(corners[2] - corners[3])
+    from_corner = abs(ring[:, None] - corners).min(axis=1) / depth
+    behind_front = (
+        ((corners[1] - ring) / (corners[2] - corners[1])).imag * -abs(corners[2] - corners[1]) / depth
+    )
+    firmness = np.minimum(
+        np.interp(from_corner, (0.07, 0.2), (0, 1)), np.interp(behind_front, (0, 0.15), (0.3, 1))
+    )
+    stiffness = _SUPPLE * (_STIFF / _SUPPLE) ** smoothed(firmness, 1)
+    trust = np.clip(sharpness / _SHARP, 0.1, 1) ** 2
+    system = np.diag(trust) + _BENDS.T @ (stiffness[:, None] * _BENDS)
+    return as_complex(np.linalg.solve(system, trust[:, None] * as_points(ring)))

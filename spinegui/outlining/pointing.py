@@ -117,7 +117,7 @@ def misgivings(model: Model, picture: Picture, outline: Array, facing: Facing | 
     box = box_round(picture.from_image(outline))
     seen = _sighting_at(model, picture, [box])
     if seen is None or seen.score < 0.3:
-        unseen = mask_of(model, picture, box, facing != "left", move=False).verdicts[layout.NO_BODY] > 0.5
+        unseen = mask_of(model, picture, box, facing != "left").verdicts[layout.NO_BODY] > 0.5
         return [doubts.NO_BODY] if unseen else []
     if seen.frontal > doubts.FRONT_VIEW_ODDS + 1:
         return [doubts.FRONT_VIEW]
