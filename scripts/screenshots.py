@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from spinegui import Collection
 from spinegui.demo import FIRST_QUERY
+from spinegui.demo.writing import BARE_FOLDER
 from tests.gui.driver import Driver
 from tests.gui.jobs import add_filter, export_figure, pick
 
@@ -86,8 +87,14 @@ def the_import(app: Driver, folder: Path) -> None:
     Collection.create(folder / "study.spine").close()
     app.open(folder / "study.spine")
     app.press("Discard")
-    app.open(app.home.demo / "simulated-outlines.csv")
+    app.command("show_matches")
+    app.open(app.home.demo / BARE_FOLDER)
+    app.dialog.resize(760, 420)
     take(app, "import", app.dialog)
+
+    app.press("Import")
+    app.press("Review them")
+    take(app, "review", app.film)
 
 
 def main() -> None:

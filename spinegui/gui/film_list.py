@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QRectF, Qt, Signal
+from PySide6.QtCore import QAbstractListModel, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QStyle, QStyledItemDelegate, QTableView, QWidget
 
@@ -121,7 +121,9 @@ class FilmList(QWidget):
         workspace.changed.connect(self.reload)
         workspace.film_changed.connect(self._follow)
         review.changed.connect(self._offer_work)
-        self._offer_work()
+        for widget in (self._outline_button, self._review_button):
+            widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            widget.hide()
 
     @property
     def entries(self) -> list[FilmEntry]:
@@ -176,8 +178,9 @@ class FilmList(QWidget):
             (self._review_button, "Review", self._review.to_check),
         ):
             widget.setText(f"{verb} {counted(len(films), 'film')}")
-            widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-            widget.setVisible(bool(films) and not self._review.active)
+            if widget.isHidden() == (wanted := bool(films) and not self._review.active):
+                widget.setVisible(wanted)  # It takes room from the list, perhaps that of the film on show.
+                QTimer.singleShot(0, self, lambda: self.table.scrollTo(self.table.currentIndex()))
 
     def _start_afresh(self) -> None:
         self._model.beginResetModel()

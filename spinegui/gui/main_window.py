@@ -97,7 +97,7 @@ class MainWindow(QMainWindow):
             self.film.mouse.tool_changed,
             self.film.view.look_changed,
         ):
-            changed.connect(actions.refresh)
+            changed.connect(self._refresh_commands)
         lanes.failed.connect(lambda text: tell(self, text))
         workspace.said.connect(lambda text: self.statusBar().showMessage(text, _MESSAGE_MILLISECONDS))
         workspace.opened.connect(self._name_collection)
@@ -127,6 +127,10 @@ class MainWindow(QMainWindow):
         self.restoreGeometry(self.home.get("geometry", QByteArray()))
         splitter.restoreState(self.home.get("panels", QByteArray()))
         self.film.setFocus()
+
+    def _refresh_commands(self) -> None:
+        if not self.search.dragging:  # It takes as long as a search, and nobody opens a menu in mid-drag.
+            self.commands.refresh()
 
     def _name_collection(self) -> None:
         workspace, choice = self.workspace, self.commands.choice

@@ -138,6 +138,9 @@ def test_a_body_under_the_pointer_shows_its_measurements_attributes_and_grades(a
     )
     assert set(facts["superior corner, AB"].split(", ")) == {"claw", "severe"}
     assert facts["age"] == str(study.shape("F000_L2").attributes["age"])
+    app.workspace.refresh()
+    app.settle()
+    app.wait_until(lambda: app.film.mouse.card.sections)
     QTest.mouseMove(app.view, point((3, 3)))
     assert not app.film.mouse.card.sections
 

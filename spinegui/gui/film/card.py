@@ -21,7 +21,7 @@ class Card(QObject):
         self.sections: list[list[Fact]] = []
         self._rest = QTimer(self, singleShot=True, interval=_REST_MILLISECONDS)
         self._rest.timeout.connect(self._read)
-        view.workspace.film_changed.connect(lambda: self.point_at(None))
+        view.workspace.film_changed.connect(self._follow)
         view.look_changed.connect(lambda: self.point_at(None))
 
     def point_at(self, body: Body | None) -> None:
@@ -31,6 +31,13 @@ class Card(QObject):
             self._show([])
         if body and not self.sections and not self._view.look.blind:
             self._rest.start()
+
+    def _follow(self) -> None:
+        """The film has been read again, and the pointer is still on the same body."""
+        shown = self._view.workspace.shown
+        self.point_at(
+            next((body for body in shown.bodies if body.same_as(self._body)), None) if shown else None
+        )
 
     def _read(self) -> None:
         if body := self._body:

@@ -29,7 +29,7 @@ def notice(workspace: Workspace, actions: Actions, reviewing: bool, blind: bool)
         return question
     text, choices = _progress(workspace, shown, actions, reviewing)
     if workspace.on_loose_film:
-        text = f"{text} Not in the collection." if text else "This film is not in the collection."
+        text = f"{text} Not added yet." if text else "This film is not in the collection."
         return text, [*choices, choice("adopt", "Add it"), choice("close_film", "Close it")]
     if (chosen := workspace.chosen) and chosen.shape.excluded:
         include = "accept_shape" if chosen.shape.review == "doubtful" else "exclude"
@@ -68,7 +68,7 @@ def _progress(workspace: Workspace, shown: OpenFilm, actions: Actions, reviewing
         return f"{_why_nothing(shown)} Click inside a body to outline it.".strip(), []
     counts = [f"{count} {state}" for state in ("unchecked", "doubtful") if (count := shown.waiting(state))]
     if counts and not reviewing:
-        return f"{', '.join(counts)}.", [actions.choice("accept_film", "Accept")]
+        return f"Outlines: {', '.join(counts)}.", [actions.choice("accept_film", "Accept")]
     return _why_nothing(shown), []
 
 

@@ -40,7 +40,7 @@ def paint_body(painter: QPainter, camera: Camera, film: OpenFilm, body: Body, ch
         repeated = shape.level in film.repeated_levels
         level = (shape.level or "") + " ×2" * repeated
         text = (level or "No level") if state == "checked" else f"{level} · {state}".removeprefix(" · ")
-        if state != "checked" and painter.fontMetrics().horizontalAdvance(text) > 0.8 * (high - low)[0]:
+        if state != "checked" and painter.fontMetrics().horizontalAdvance(text) > 0.65 * (high - low)[0]:
             text = level + ("×" if shape.excluded else "?")
         drawing.badge_at(painter, (low + high) / 2, text, theme.WRONG if repeated else colour)
 

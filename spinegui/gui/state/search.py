@@ -40,6 +40,8 @@ class Search(QObject):
         """The spans and settings. Its shape is `origin`'s."""
         self.extras = Extras()
         self.page: Page | None = None
+        self.dragging = False
+        """The query is on its way somewhere, and the answers are passing ones."""
         self.trouble = ""
         self.remarks: tuple[str, ...] = ()
         """About a saved query that has been run again."""
@@ -186,7 +188,7 @@ class Search(QObject):
     def run(self, dragging: bool = False) -> None:
         self._workspace.search_within(self.query.within)
         members, origin, query, extras = self._workspace.members, self.origin, self.query, self.extras
-        lane = self._lanes["search"]
+        lane, self.dragging = self._lanes["search"], dragging
         if not dragging:
             before, self._settled = self._settled, (origin, query)
             if before[0] and origin and not self.is_of(*before):
