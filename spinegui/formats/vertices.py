@@ -69,8 +69,28 @@ def is_box(outline: Array) -> bool:
     """Whether it is an upright rectangle, as exporters write for a mark that has no outline."""
     if len(outline) > 5:
         return False
-    corners = set(map(tuple, outline.tolist()))
+    # Exporters work out each corner on its own, so their last digits may differ.
+    corners = set(map(tuple, outline.round(3).tolist()))
     return len(corners) == 4 and all(len(set(side)) == 2 for side in zip(*corners, strict=True))
+
+
+def unplaced(points: Array) -> Array:
+    """(n,) bool: the landmarks far from their body at (0, 0) or (-1, -1), which stands for one that is missing."""
+    marked = (points[:, 0] == points[:, 1]) & ((points[:, 0] == 0) | (points[:, 0] == -1))
+    if not marked.any() or marked.all():
+        return marked
+    apart = np.linalg.norm(points - points[~marked].mean(axis=0), axis=1)
+    return marked & (apart > 2 * apart[~marked].max())
+
+
+def without_centre(points: Array) -> Array:
+    """Of five landmarks, the four corners if the other lies in their middle."""
+    if len(points) != 5:
+        return points
+    nearest = int(np.linalg.norm(points - points.mean(axis=0), axis=1).argmin())
+    corners = np.delete(points, nearest, axis=0)
+    shortest = np.linalg.norm(np.diff(by_angle(corners)[[0, 1, 2, 3, 0]], axis=0), axis=1).min()
+    return corners if np.linalg.norm(points[nearest] - corners.mean(axis=0)) < 0.25 * shortest else points
 
 
 def by_angle(points: Array) -> Array:

@@ -52,7 +52,9 @@ def _add(marks: Marks, film: FoundFilm, entry: dict[str, Any], category: dict[st
     points = _keypoints(listed(entry.get("keypoints")), len(names))
     several = points is not None and len({split_level(name)[0] for name in names} - {None}) > 1
     outline = None if several else _outline(entry.get("segmentation"))
-    if outline is not None and not (is_box(outline) and ("bbox" in entry or points is not None)):
+    if outline is not None and points is not None and len(np.unique(outline, axis=0)) == 4:
+        outline = None  # Their box, perhaps turned.
+    if outline is not None and not (is_box(outline) and "bbox" in entry):
         marks.outline(film, label, outline, attributes)
     elif points is not None:
         marks.keypoints(film, label, points, names, attributes)

@@ -10,13 +10,13 @@ import numpy as np
 
 from spinegui.formats.labels import names_something_else
 from spinegui.formats.levels import is_level, normalise_level, split_level
-from spinegui.formats.vertices import by_angle, untangled
+from spinegui.formats.vertices import by_angle, unplaced, untangled, without_centre
 from spinegui.records import Array, Facing
 
 _FRONT = re.compile(r"\b(ant|anterior|front|ventral|[tb]f|[siul]a|a[siul])\b|antero")
 _BACK = re.compile(r"\b(post|posterior|back|dorsal|[tb]b|[siul]p|p[siul])\b|postero")
 _SIDE = re.compile(r"\b(left|right|top|upper|sup|bottom|lower|inf|[tbul][lr])\b|superior|inferior")
-_CENTRE = re.compile(r"\b(cent(er|re|roid)|mid(dle|point)?|c)\b")
+_CENTRE = re.compile(r"\b(cent(er|re|roid)|mid(dle|point)?)\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +60,9 @@ def find_keypoint_bodies(label: str, points: Array, names: Sequence[str]) -> Ite
         own, places = points[[index for index, _ in members]], [place for _, place in members]
         if np.isnan(own).all():
             continue
-        if level is None and _are_fours(own):
+        own[unplaced(own)] = np.nan
+        if level is None and (order := _in_fours(own, places)) is not None:
+            own, places = own[order], [places[index] for index in order]
             for start in range(0, len(own), 4):
                 if not np.isnan(own[start : start + 4]).all():
                     alone = normalise_level(label) if len(own) == 4 else None
@@ -82,15 +84,22 @@ def _body(level: str | None, points: Array, places: Sequence[str], certain: bool
         wanted = "four corners" if len(points) <= 4 else f"{len(points)} points"
         return Body(level, trouble=f"{name} has {placed} of its {wanted}.")
     facing = _facing(points, places)
-    if len(points) == 5:
-        spread = np.linalg.norm(points - points.mean(axis=0), axis=1)
-        points = points[spread > 0.3 * np.median(spread)]
+    points = without_centre(points)
     if len(points) == 4:
         return Body(level, by_angle(points), facing)
     ring = untangled(points)
     if not certain and not _is_compact(ring):
         return Body(None, trouble=_UNKNOWN)
     return Body(level, ring, facing)
+
+
+def _in_fours(points: Array, places: Sequence[str]) -> list[int] | None:
+    """An order in which each four are a body's corners: as listed, by their numbers, or from the top down."""
+    indices = range(len(points))
+    numbers = [[int(digits) for digits in re.findall(r"\d{1,6}", place)] for place in places]
+    orders = [list(indices), sorted(indices, key=numbers.__getitem__)]
+    orders += [np.argsort(points[:, 1]).tolist()] * bool(np.isfinite(points).all())
+    return next((order for order in orders if _are_fours(points[order])), None)
 
 
 def _are_fours(points: Array) -> bool:
@@ -102,7 +111,17 @@ def _are_fours(points: Array) -> bool:
         edges = (np.roll(ring, -1, axis=0) - ring) @ (1, 1j)
         if not edges.all() or (abs(np.angle(np.roll(edges, -1) / edges, deg=True) - 90) > 50).any():
             return False
-    return bool(fours) or len(points) == 4
+    # Two bodies' upper corners make a fine quadrilateral too, but it overlaps that of their lower corners.
+    return not _overlap(fours) if fours else len(points) == 4
+
+
+def _overlap(fours: Sequence[Array]) -> bool:
+    if len(fours) == 1:
+        return False
+    import shapely
+
+    bodies = shapely.convex_hull(shapely.multipoints(np.array(fours)))
+    return bool(shapely.union_all(bodies).area < 0.9 * shapely.area(bodies).sum())
 
 
 def _is_compact(ring: Array) -> bool:

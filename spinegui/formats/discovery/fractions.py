@@ -11,6 +11,21 @@ _NO_IMAGE = (
     "are fractions of its image's size, and that image was not found, so their proportions are unknown. "
     "Put the image beside the file, or give the coordinates in pixels."
 )
+_PERCENT = (
+    "Its film's coordinates all lie below 100 on a large image, so they may be per cent or millimetres."
+)
+
+
+def doubt_percentages(found: Found) -> None:
+    """Several bodies cannot lie within the first 100 pixels of a radiograph."""
+    shapes: dict[FoundFilm, list[FoundShape]] = defaultdict(list)
+    for shape in found.shapes:
+        if (info := shape.film.info) and max(info.width, info.height) >= 1000:
+            shapes[shape.film].append(shape)
+    for members in shapes.values():
+        if len(members) > 1 and all(shape.outline.max() <= 100 and not shape.review for shape in members):
+            for shape in members:
+                shape.doubt = shape.doubt or _PERCENT
 
 
 def scale_fractions(found: Found) -> None:

@@ -24,7 +24,7 @@ from spinegui.formats.layouts.point_columns import point_columns
 from spinegui.formats.levels import normalise_level
 from spinegui.formats.names import file_name, film_name
 from spinegui.formats.tables.reader import Table
-from spinegui.formats.vertices import check_count, mark_corners, untangled
+from spinegui.formats.vertices import check_count, mark_corners, unplaced, untangled, without_centre
 from spinegui.records import Note, Progress, Value
 
 _OWN = {"shape_id", "film", "image", "level", *FILM_FIELDS}
@@ -120,10 +120,16 @@ class _Builder:
         if self._by_seqn:
             cells["subject"] = participant(cells["seqn"])
         level = cells.get("level", "")
+        outline = draft.outline()
+        if self._is_wide and (missing := unplaced(outline)).any():
+            x, y = outline[missing][0]
+            raise InputError(
+                f"a point of it is at ({x:g}, {y:g}), far from the rest, so it was never placed."
+            )
         shape = mark_corners(
             FoundShape(
                 self._film(cells),
-                untangled(draft.outline()) if self._is_wide else draft.outline(),
+                untangled(without_centre(outline)) if self._is_wide else outline,
                 cells.get("shape_id"),
                 None if is_missing(level) else normalise_level(level),
                 SOURCES.get(cells["source"].lower(), "imported") if self._has_source else "imported",

@@ -63,6 +63,13 @@ def read_mask(path: Path, info: ImageInfo, images: ImageFinder) -> Found | None:
     for piece in (piece for piece in pieces if piece not in discs):
         attributes = {"mask_label": piece.label} if len(patches.labels) > 1 else {}
         found.shapes.append(FoundShape(film, piece.outline, attributes=attributes))
+    if (
+        image
+        and (other := images.info(image))
+        and abs(info.width * other.height / (info.height * other.width) - 1) > 0.02
+    ):
+        for shape in found.shapes:
+            shape.doubt = "Its mask has other proportions than its image, so it may be squashed."
     if len(found.shapes) == 1:
         found.shapes[0].level = normalise_level(label)
     if film.image:

@@ -14,6 +14,7 @@ from tests.formats.files import (
     film_picture,
     labelme,
     mark,
+    radiograph,
     read,
     write,
 )
@@ -245,3 +246,40 @@ def test_fractions_are_scaled_by_the_image_or_refused(folder):
     found = read(folder)
     assert not found.shapes
     assert "fractions of its image's size" in causes(found, "refused")[0]
+
+
+@pytest.mark.parametrize("naming", ["{level}{letter}", "{number}", "corner"])
+def test_labelme_points_placed_one_corner_after_the_other(folder, naming):
+    points = [
+        mark(naming.format(level=level, letter="abcd"[n], number=4 * k + n), [ring[n]], "point")
+        for n in range(4)
+        for k, (level, ring) in enumerate(TWO_CORNERS.items())
+    ]
+    assert_bodies(read(labelme(folder / "a.json", *points)), TWO_CORNERS, levels="level" in naming)
+
+
+def test_a_turned_box_beside_keypoints_is_no_outline(folder):
+    turned = [128, 90, 256, 87, 258, 171, 130, 174]
+    found = coco(folder, [], {"L3": {"segmentation": [turned], "keypoints": visible(TWO_CORNERS["L3"])}})
+    assert_bodies(found, {"L3": TWO_CORNERS["L3"]})
+
+
+def test_a_centre_in_a_table_is_no_vertex(folder):
+    listed = {level: [*ring, np.mean(ring, axis=0) + 3] for level, ring in TWO_CORNERS.items()}
+    assert_bodies(wide(folder, "{axis}{name}", range(5), listed), TWO_CORNERS)
+
+
+@pytest.mark.parametrize("missing", [0, -1])
+def test_a_point_that_was_never_placed_is_no_corner(folder, missing):
+    corners = [*TWO_CORNERS["L3"][:3], [missing, missing]]
+    assert "never placed" in causes(wide(folder, "{axis}{name}", range(4), {"L3": corners}), "refused")[0]
+    assert not coco(folder, [], {"L3": {"keypoints": visible(corners)}}).shapes
+    assert wide(folder, "{axis}{name}", range(4), {"L3": [[0, 0], [90, 2], [92, 70], [1, 68]]}).shapes
+
+
+def test_percentages_are_not_searched_as_pixels(folder):
+    radiograph(folder / "a.png", 200, 1000)
+    found = wide(
+        folder, "{axis}{name}", range(4), {k: np.array(v) / (3.2, 4) for k, v in TWO_CORNERS.items()}
+    )
+    assert ["per cent" in shape.doubt for shape in found.shapes] == [True, True]

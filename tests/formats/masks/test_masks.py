@@ -236,3 +236,10 @@ def test_a_large_labelled_part_is_thinned_out_and_stays_in_place(tmp_path, monke
 def test_growing_a_mask_is_a_distance_transform(radius):
     mask = np.random.default_rng(0).random((40, 30)) > 0.99
     assert np.array_equal(mask_outlines._grown(mask, radius), ndimage.distance_transform_edt(~mask) <= radius)
+
+
+@pytest.mark.parametrize(("size", "squashed"), [((400, 600), False), ((400, 900), True)])
+def test_a_mask_that_was_resized_to_other_proportions_is_doubtful(tmp_path, size, squashed):
+    radiograph(tmp_path / "a.png", *size)
+    write(tmp_path / "a_mask.png", KINDS["1-bit"])
+    assert [bool(shape.doubt) for shape in read(tmp_path).shapes] == [squashed] * 3
