@@ -13,7 +13,7 @@ from spinegui.records import LEVELS, Note
 
 def _any_of(words: str, unspaced: str = "") -> re.Pattern[str]:
     """`unspaced` are of languages that do not part their words."""
-    choices = [rf"(?<![^\W\d_])({'|'.join(words.split())})(e?s|e)?(?![^\W\d_])", *unspaced.split()]
+    choices = [rf"(?<![^\W\d_])({'|'.join(words.split())})(e?s|e?n|e|ы|и)?(?![^\W\d_])", *unspaced.split()]
     return re.compile("|".join(choices))
 
 
@@ -21,10 +21,17 @@ _OTHER = _any_of(
     "disc disk ivd intervertebral screw rod cage implant hardware plate wire prosthesis femoral femur hip "
     "acetabulum pelvis ilium iliac coccyx rib sternum clavicle scapula skull occiput mandible hyoid spinous "
     "spinosus process pedicle lamina facet arch foramen foramina canal cord thecal aorta trachea marker ruler "
-    "background text bandscheibe schraube disque disco tornillo диск винт",
-    "椎间盘 椎間板 椎間盤 추간판 螺钉 股骨头 棘突",
+    "background text ignore scale fh lung heart diaphragm aac bandscheibe schraube implantat dornfortsatz "
+    "femurkopf hüftkopf disque fémorale épineuse disco dischi tornillo parafuso vite espinosa spinoso "
+    "tussenwervelschijf диск винт имплант отросток",
+    "femoralhead pediclescrew spinousprocess 椎间盘 椎间隙 椎間板 椎間盤 추간판 디스크 螺钉 スクリュー 나사 股骨头 "
+    "大腿骨 棘突 극돌기 椎弓 椎管",
 )
-_DOUBTFUL = _any_of("osteophyte syndesmophyte spur endplate cement sacrum column", "骨赘 骨棘")
+_DOUBTFUL = _any_of(
+    "osteophyte osteophyt spondylophyt syndesmophyte spur endplate cement calcification stenosis sp sacrum column "
+    "kreuzbein sakrum deckplatte grundplatte ostéophyte osteofito osteófito osteofita sacro остеофит крестец",
+    "骨赘 骨贅 骨棘 骨刺 골극 骶骨 仙骨 终板 終板",
+)
 _QUALIFIED = _any_of("with without no non w/o")
 _BODY = _any_of("vertebra vertebral body")
 
@@ -50,7 +57,7 @@ def names_something_else(label: str) -> bool:
     words = _words(label)
     thing, qualified = _OTHER.search(words), _QUALIFIED.search(words)
     if thing and not (qualified and qualified.start() < thing.start()):
-        return not re.search(r"end[\s_-]plate", words)
+        return not re.search(r"end[\s_-]plate|excluded", words)
     return _joins_two_levels(label)
 
 

@@ -23,8 +23,8 @@ _OTHER_IMAGES = {
 }
 _SCREEN = re.compile(r"SCREEN[ _]?(SAVE|SHOT|CAPTURE)|DOSE[ _]?(REPORT|INFO|SUMMARY|RECORD|SHEET)")
 _LIMBS = {
-    *("HAND", "FINGER", "THUMB", "WRIST", "FOREARM", "ELBOW", "HUMERUS", "ARM"),
-    *("FOOT", "TOE", "CALCANEUS", "ANKLE", "KNEE", "PATELLA", "LEG"),
+    *("HAND", "FINGER", "THUMB", "WRIST", "FOREARM", "ELBOW", "HUMERUS", "ARM", "SHOULDER"),
+    *("FOOT", "TOE", "CALCANEUS", "ANKLE", "KNEE", "PATELLA", "LEG", "THIGH", "FEMUR", "EXTREMITY"),
 }
 
 _LATERAL, _FRONT, _OBLIQUE, _AXIAL = "a lateral", "a front view", "an oblique view", "an axial view"
@@ -45,11 +45,20 @@ _CODES = {
 _VIEW_OF_CODE = {code: view for view, codes in _CODES.items() for code in codes.split()}
 
 _WORDS = {
-    view: re.compile(rf"(?<![A-Z])(?:{words})(?![A-Z])")
-    for view, words in {
-        _LATERAL: r"LAT(ERALE?)?|LL|RL|SAG(ITTAL)?|PROFIL[A-Z]*|PERFIL|SEITL[A-Z]*|FLEX(ION)?|EXT(ENSION)?|SWIMMERS?",
-        _FRONT: r"A[.-]?P|P[.-]?A|FRONTAL|FACE|ANTERO.?POSTERIOR|POSTERO.?ANTERIOR|ODONTOID|OPEN.?MOUTH",
-        _OBLIQUE: r"OBL[A-Z]*|[LR][APL]O",
+    view: re.compile(rf"(?:(?<![A-Z])|(?<=SPINE))(?:{words})(?![A-Z])|{other_scripts}")
+    for view, (words, other_scripts) in {
+        # Lateral bending is seen from the front.
+        _LATERAL: (
+            r"LAT(ERALE?)?(?!.?BEND)|LL|RL|SAG(ITTAL)?|PROFIL[A-Z]*|PERFIL|SEITL[A-Z]*|FLEX(ION)?|EXT(ENSION)?"
+            r"|SWIMMERS?",
+            r"[侧側][位面]|[前后後]屈|측면|\bБОК",
+        ),
+        _FRONT: (
+            r"A[.-]?P|P[.-]?A|FRONTALE?|CORONAL|FACE|FRENTE|ANT(ERO|ERIOR)?.?POST(ERIOR)?|POSTERO.?ANTERIOR"
+            r"|ODONTOID|DENS|OPEN.?MOUTH|FERGUSON",
+            r"正[位面]|[开開]口位|정면|\bПРЯМ",
+        ),
+        _OBLIQUE: (r"OBL[A-Z]*|[LR][APL]O|SCHR(Ä|AE)G", r"斜位|\bКОС[АО]"),
     }.items()
 }
 
@@ -63,7 +72,7 @@ def why_unfit(header: Dataset) -> str | None:
         return f"It is {_OTHER_IMAGES.get(modality, 'an image of another modality')}, not a radiograph."
     if _SCREEN.search(f"{text(header, 'ImageType')} {text(header, 'SeriesDescription')}"):
         return "It is a screen capture, not a radiograph."
-    if text(header, "BodyPartExamined") in _LIMBS:
+    if (text(header, "BodyPartExamined") or text(header, "SeriesDescription").partition(" ")[0]) in _LIMBS:
         return "It is a radiograph of a limb, not of the spine."
     view = next(filter(None, _stated_views(header)), _LATERAL)
     return None if view == _LATERAL else f"It is {view}, not a lateral."

@@ -34,6 +34,17 @@ def coded(value, meaning):
     return {"ViewCodeSequence": [code]}
 
 
+UTF_8 = {"SpecificCharacterSet": "ISO_IR 192"}
+FRONT_VIEWS = (
+    "腰椎正位",
+    "頸椎 正面",
+    "Поясничный, прямая",
+    "COLUMNA FRENTE",
+    "LSPINEAP",
+    "AP lateral bending",
+)
+
+
 @pytest.mark.parametrize(
     ("tags", "cause"),
     [
@@ -55,6 +66,9 @@ def coded(value, meaning):
         ({"Modality": "OT", "ImageType": ["DERIVED", "SECONDARY", "SCREEN SAVE"]}, "screen capture"),
         ({"SeriesDescription": "Dose Report"}, "screen capture"),
         ({"BodyPartExamined": "KNEE", "ViewPosition": "LL"}, "limb"),
+        ({"SeriesDescription": "Knee lat"}, "limb"),
+        *(({"SeriesDescription": text, **UTF_8}, "front view") for text in FRONT_VIEWS),
+        *(({"SeriesDescription": text, **UTF_8}, "oblique") for text in ("腰椎斜位", "LWS schräg")),
     ],
 )
 def test_what_is_no_lateral_radiograph_is_told_with_its_cause(dicom, tags, cause):
@@ -72,6 +86,10 @@ def test_what_is_no_lateral_radiograph_is_told_with_its_cause(dicom, tags, cause
         {"SeriesDescription": "Lat", "ProtocolName": "Spine AP"},
         {"SeriesDescription": "Radiography, paraspinal"},
         coded("399173006", "left lateral"),
+        *(
+            {"SeriesDescription": text, **UTF_8}
+            for text in ("腰椎正侧位", "正面/側面", "LSPINELAT", "Dens lat")
+        ),
         {"Modality": "OT", "SOPClassUID": uid.SecondaryCaptureImageStorage, "ConversionType": "DF"},
     ],
 )
@@ -162,6 +180,8 @@ def test_a_patient_has_one_code_for_each_secret(dicom):
         ("", "Anonymous"),
         ("123456", "Doe^John"),
         ("N/A", "XXXX"),
+        ("ANONIMO", "Anonymisiert"),
+        ("not available", "Unbekannt"),
         (None, None),
     ],
 )
