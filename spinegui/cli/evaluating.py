@@ -83,6 +83,9 @@ def evaluate(
         )
         for output in outputs:
             export_evaluation(study, outcome, output, width_mm, dpi)
+        remarks = study.table().remarks(settings["where"])
+    for remark in remarks:
+        say(remark, aside=True)
     say(outcome.text())
     for output in outputs:
         say(f"Wrote {output}.", aside=True)

@@ -141,8 +141,9 @@ def export(
 
         table = study.table(progress=progress)
         rows = table.sort(table.where(given["where"]), sort, descending)[:top] if sort else None
+        remarks = table.remarks(given["where"])
         notice = export_shapes(table, output, kind, progress=progress, rows=rows, **given)
-    Outcome([], notice).show()
+    Outcome(remarks, notice).show()
     say(f"Wrote {output} ({kind}).", aside=True)
 
 
@@ -183,14 +184,15 @@ def map_(path: Path, output: Path, spans: list[Span], where: tuple[str, ...], **
             title=title,
             **given,
         )
-        notice = chosen.disclosure(table).notice
-    Outcome([], notice, [output]).show()
+        remarks, notice = table.remarks(where), chosen.disclosure(table).notice
+    Outcome(remarks, notice, [output]).show()
 
 
 @click.command(short_help="Take in a colleague's grades.")
 @options.collection
 @click.argument("source", type=options.PATH)
-def grades(path: Path, source: Path) -> None:
+@options.encoding
+def grades(path: Path, source: Path, encoding: str | None) -> None:
     """Import the grades in SOURCE: a colleague's copy of the collection, or a table of grades.
 
     No rater overwrites another. Of two grades by one rater, the later stands.
@@ -198,8 +200,11 @@ def grades(path: Path, source: Path) -> None:
     with options.opened(path) as (study, _):
         from spinegui.reports.grades import import_grades
 
-        count, notes = import_grades(study, source)
+        count, notes = import_grades(study, source, encoding)
     say(f"New or changed grades: {count:,}.")
+    for note in notes:
+        if note.kind == "remark":
+            say(str(note), aside=True)
     list_refused(notes)
 
 

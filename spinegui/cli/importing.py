@@ -46,7 +46,7 @@ _LONG_LIST = 8
 @click.option(
     "--replace", is_flag=True, help="Replace the outlines of bodies that the collection has already."
 )
-@click.option("--encoding", metavar="NAME", help="Of text files that are not Unicode, such as gbk or cp1251.")
+@options.encoding
 @click.option("--verbose", "-v", is_flag=True, help="List all that was repaired or passed over.")
 def import_(
     path: Path,

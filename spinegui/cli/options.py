@@ -43,6 +43,9 @@ def _flag(name: str, text: str) -> Decorator:
     return click.option(name, is_flag=True, help=text)
 
 
+encoding = click.option(
+    "--encoding", metavar="NAME", help="Of text files that are not Unicode, such as gbk or cp1251."
+)
 collection = click.argument("path", metavar="COLLECTION", type=PATH)
 keep = click.option(
     "--keep",

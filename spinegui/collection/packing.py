@@ -17,6 +17,7 @@ from spinegui.collection.backups import check_new_collection
 from spinegui.collection.disclosure import Disclosure
 from spinegui.collection.embedding import as_png
 from spinegui.collection.failures import journal_of
+from spinegui.collection.importing.plan import counted
 from spinegui.collection.migrations import create_store
 from spinegui.collection.places import place_of
 from spinegui.collection.rows import attributes_of, attributes_text, corrected_bits, new_shape_row, pack
@@ -48,7 +49,8 @@ class PackReport:
     """The films that went without a picture because their image could not be read."""
 
     def __str__(self) -> str:
-        counts = f"Packed {self.shapes:,} shapes on {self.films:,} films, {self.pictures:,} with a picture."
+        counts = f"Packed {counted(self.shapes, 'shape')} on {counted(self.films, 'film')}, "
+        counts += f"{self.pictures:,} with a picture."
         return f"{counts} {self.notice}".strip()
 
 

@@ -195,6 +195,10 @@ class ShapeTable(Keys):
         """The rows that pass filters such as `age>=60`, excluded and doubtful shapes among them."""
         return np.flatnonzero(select(self, [filters] if isinstance(filters, str) else filters).passing)
 
+    def remarks(self, filters: Iterable[str]) -> tuple[str, ...]:
+        """What a user should know of these filters, such as the values that they cannot judge."""
+        return select(self, filters).remarks
+
     def sort(self, rows: Rows, by: str, descending: bool = False) -> Array:
         """By any column, `shape_id` or `unusual`. Missing values come last, and ties keep their order."""
         return sort_rows(self, as_rows(rows), by, descending)
@@ -252,7 +256,7 @@ class ShapeTable(Keys):
             return self.coded("level").mapped(region_of)
         if name == "doubt":
             return NumberColumn(self._stacked("doubts"))
-        if name == "unusual" and name not in self.attribute_names:
+        if name == "unusual" and not any(name in member.column_names for member in self.members):
             return NumberColumn(self.unusual())
         if name not in MEASURED:
             return reduce(CodedColumn.joined, (member.column(name) for member in self.members))

@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Collection
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import lru_cache
 
 from spinegui.errors import InputError
@@ -131,6 +131,9 @@ def parse_time(text: str) -> datetime:
     from dateutil.parser import parse
 
     text = clean_text(text)
+    if re.fullmatch(r"[3-6]\d{4}([.,]\d+)?", text):  # A spreadsheet's date that has lost its format.
+        return datetime(1899, 12, 30) + timedelta(seconds=round(86400 * float(text.replace(",", "."))))
+    text = re.sub(r"^(\d{4})[年년] ?(\d+)[月월] ?(\d+)[日일]", r"\1-\2-\3 ", text)
     year_first = bool(re.match(r"\d{4}", text))
     orders = [False] if year_first else [True] if re.match(r"\d+\. ?\d+\.", text) else [False, True]
     try:

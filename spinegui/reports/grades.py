@@ -14,6 +14,7 @@ from spinegui.errors import InputError
 from spinegui.formats.cells import column_key, keyword, parse_time, parse_value
 from spinegui.formats.film_fields import ATTRIBUTE_PREFIX
 from spinegui.formats.tables.writer import Row
+from spinegui.formats.text import TextFile
 from spinegui.progress import watched
 from spinegui.records import Array, Note, Progress, Value, no_progress
 
@@ -50,8 +51,13 @@ def grade_table(
     return [*_KEY, *columns, *_TAIL], rows
 
 
-def import_grades(collection: Collection, path: Path | str) -> tuple[int, list[Note]]:
-    """From a table of grades or a colleague's `.spine` file. Returns how many were new, and what was refused."""
+def import_grades(
+    collection: Collection, path: Path | str, encoding: str | None = None
+) -> tuple[int, list[Note]]:
+    """From a table of grades or a colleague's `.spine` file. Returns how many were new, and what was refused.
+
+    `encoding` is that of a table that is not Unicode. Without it, the notes also name the one that was guessed.
+    """
     path = Path(path)
     if not path.is_file():
         raise InputError(f"There is no file {path}.")
@@ -64,7 +70,8 @@ def import_grades(collection: Collection, path: Path | str) -> tuple[int, list[N
             grades = theirs.grades.of()
             bones = theirs.grades.bones({grade.shape for grade in grades})
     else:
-        grades = list(_read_table(path, notes, bones))
+        grades = list(_read_table(text := TextFile(path, encoding), notes, bones))
+        notes += text.notes
         collection.note_source(path)
     ours = _decoding(collection, {grade.shape for grade in grades})
     count, refused = collection.grades.merge(
@@ -74,13 +81,14 @@ def import_grades(collection: Collection, path: Path | str) -> tuple[int, list[N
     return count, notes + refused
 
 
-def _read_table(path: Path, notes: list[Note], bones: dict[str, str]) -> Iterator[Grade]:
+def _read_table(file: TextFile, notes: list[Note], bones: dict[str, str]) -> Iterator[Grade]:
     """Adds the refused rows to `notes`, and each shape's `bone_code` to `bones`."""
     from spinegui.formats.tables.reader import find_tables, naming, open_sheets
 
+    path = file.path
     saved = timestamp(datetime.fromtimestamp(path.stat().st_mtime, UTC))
     with naming(path):
-        tables = find_tables(path, open_sheets(path), lambda keys: {"shape_id", "rater"} <= keys)
+        tables = find_tables(path, open_sheets(file), lambda keys: {"shape_id", "rater"} <= keys)
         if not tables:
             raise InputError("It is neither a collection nor a table with the columns shape_id and rater.")
         for table in tables:

@@ -51,3 +51,23 @@ def test_agreement_and_the_disputed_shapes(run, study):
         .stdout.splitlines()[1]
         .startswith("F000_L2,superior,type,claw,traction")
     )
+
+
+def test_a_value_that_a_filter_cannot_judge_is_named(run, study, tmp_path):
+    people = [{"film": f"F00{n}", "years": years} for n, years in enumerate(("90 or older", 70, 71))]
+    study.import_sources([], metadata=write_rows(tmp_path / "people.csv", people))
+    for line in (
+        "export study.spine a.csv",
+        "map study.spine a.csv --part anterior",
+        "evaluate study.spine --part anterior --label level",
+    ):
+        assert "90 or older" in run(f"{line} --where years>=60").stderr
+
+
+def test_the_encoding_of_a_table_of_grades_is_named_or_given(run, study, tmp_path):
+    (tmp_path / "g.csv").write_bytes(
+        "shape_id,corner,rater,type\nF000_L1,superior,Şahin,none".encode("cp1254")
+    )
+    run("grades study.spine g.csv --encoding cp1254")
+    assert {grade.rater for grade in study.grades.of()} == {"Şahin"}
+    assert "was read as" in run("grades study.spine g.csv").stderr

@@ -117,3 +117,8 @@ def test_too_few_shapes_have_no_modes(empty):
     with pytest.raises(QueryError, match="too few"):
         empty.table().modes("whole")
     assert empty.table().sort([], "unusual").tolist() == [] and len(empty.to_polars()) == 0
+
+
+def test_a_users_attribute_may_be_called_unusual(study, tmp_path):
+    study.import_sources([], metadata=write_rows(tmp_path / "m.csv", [{"film": "F001", "unusual": "yes"}]))
+    assert len(study.search("F000_L1", part="whole", where="unusual=yes")) == 4
