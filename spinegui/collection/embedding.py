@@ -7,6 +7,7 @@ from PIL import ExifTags, Image
 
 from spinegui.imaging.info import SIMULATED_MARK
 from spinegui.imaging.reading import read_radiograph
+from spinegui.imaging.silence import silence
 from spinegui.records import Array
 
 _PNG_CHUNKS = (b"IHDR", b"PLTE", b"tRNS", b"IDAT", b"IEND")
@@ -28,7 +29,8 @@ def as_png(pixels: Array) -> bytes:
 
 def _is_turned(content: bytes) -> bool:
     has_tags = b"eXIf" in content or b"Exif" in content or b"Orientation" in content
-    return has_tags and Image.open(io.BytesIO(content)).getexif().get(ExifTags.Base.Orientation, 1) != 1
+    with silence():
+        return has_tags and Image.open(io.BytesIO(content)).getexif().get(ExifTags.Base.Orientation, 1) != 1
 
 
 def _png_pieces(content: bytes) -> Iterator[bytes]:

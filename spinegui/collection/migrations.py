@@ -10,18 +10,25 @@ from pathlib import Path
 import numpy as np
 
 from spinegui.collection.checksums import Connection, add_checksums, keep_checksums
+from spinegui.collection.judging import doubts_of
 from spinegui.collection.names import own_name
 from spinegui.collection.patients import save_headers, unread_headers
-from spinegui.collection.rows import name_digest, read_shape
+from spinegui.collection.review import is_judged
+from spinegui.collection.rows import digest, name_digest, read_shape, read_shapes
 from spinegui.collection.saved_queries import outline_digest
-from spinegui.collection.store import FORMAT_VERSION, IN_LIST, Store, listed, put, to_json
+from spinegui.collection.store import FORMAT_VERSION, IN_LIST, Store, listed, put, to_json, update
 from spinegui.collection.upright import renew_landmarks
 from spinegui.errors import DamageError, InputError, QueryError
+from spinegui.formats.names import copied_film
 from spinegui.geometry.landmarks import LANDMARKS_VERSION
 from spinegui.progress import watched
 from spinegui.records import Progress
 
 _FILMS_AT_ONCE = 400
+_TO_JUDGE = "SELECT DISTINCT film FROM shapes WHERE source NOT IN ('NHANES DXA', 'simulated')"
+_AS_IMPORTED = (
+    f"SELECT id, imported, outline FROM shapes WHERE NOT corrected AND excluded IS NULL AND id {IN_LIST}"
+)
 _FORMAT_2 = (
     "ALTER TABLE films ADD COLUMN patient TEXT",
     "ALTER TABLE films ADD COLUMN header TEXT",
@@ -68,7 +75,24 @@ def _to_format_2(store: Store, db: Connection, progress: Progress) -> None:
     db.execute("UPDATE films SET turns = number(turns) WHERE typeof(turns) = 'blob'")
     _rename_attributes(db)
     _strip_pictures(db, progress)
-    save_headers(store, db, unread_headers(store, progress))
+    save_headers(store, db, headers := unread_headers(store, progress))
+    db.create_function("copied_film", 1, copied_film)
+    db.execute(
+        "UPDATE films SET subject = copied_film(name) WHERE subject = id AND copied_film(name) NOT NULL"
+    )
+    _judge_imports(store, db, {key: info.unfit for key, info in headers.items() if info.unfit}, progress)
+
+
+def _judge_imports(store: Store, db: sqlite3.Connection, unfit: dict[str, str], progress: Progress) -> None:
+    """Format 1 took any outline for a vertebra. One that a person has since worked on is taken at their word."""
+    films = [row[0] for row in db.execute(_TO_JUDGE)]
+    for start in range(0, len(films), _FILMS_AT_ONCE):
+        progress("Judging the outlines", start, len(films))
+        with suppress(DamageError):
+            doubts = doubts_of(read_shapes(store, "film", films[start : start + _FILMS_AT_ONCE]), unfit)
+            for shape_id, imported, outline in store.select(_AS_IMPORTED, listed(doubts)):
+                if imported == digest(outline) and not is_judged(store, shape_id):
+                    update(db, "shapes", shape_id, review="doubtful", reason=doubts[shape_id], doubt=1.0)
 
 
 def _number(blob: bytes) -> float | None:

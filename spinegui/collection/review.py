@@ -4,12 +4,12 @@ import json
 import sqlite3
 from collections.abc import Sequence
 
+from spinegui.collection.judging import judge_shapes
 from spinegui.collection.numbering import levels_by_place, new_shape_ids
 from spinegui.collection.places import Place, pair_places, place_of
 from spinegui.collection.rows import film_of, film_row, name_digest, new_shape_row, read_shapes
 from spinegui.collection.store import IN_LIST, Store, listed, put, update
 from spinegui.collection.upright import renew_landmarks, turned_facing, upright_rings
-from spinegui.geometry.judging import judge
 from spinegui.geometry.poses import POSE_CAUSES
 from spinegui.records import LEVELS, DetectedBody, Detection, Film, Shape
 
@@ -74,12 +74,11 @@ def judge_pose_again(store: Store, db: sqlite3.Connection, film_id: str) -> None
     shapes = read_shapes(store, "film", [film_id])
     if not any(shape.reason in POSE_CAUSES for shape in shapes):
         return
-    cleaned, _, numbers = upright_rings([shape.outline for shape in shapes], [shape.film for shape in shapes])
-    verdicts = judge(cleaned.rings, numbers, [shape.level for shape in shapes])
+    causes = judge_shapes(shapes)
     for n, shape in enumerate(shapes):
         if shape.reason not in POSE_CAUSES:
             continue
-        if reason := verdicts.doubtful.get(n) or verdicts.passed_over.get(n):
+        if reason := causes.get(n):
             update(db, "shapes", shape.id, reason=reason)
         elif shape.source == "detected":
             update(db, "shapes", shape.id, review="unchecked", reason=None)

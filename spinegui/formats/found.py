@@ -42,8 +42,6 @@ class FoundFilm:
     """Where other files may add outlines to a film of this name, such as a table's folder."""
     maybe_mirrored: bool = False
     """Its export mirrored some films at random, so one facing for all of them says nothing of this one."""
-    mirror_of: FoundFilm | None = None
-    """Another film of the import, of which this is a mirrored copy."""
 
 
 @dataclass(slots=True, eq=False)

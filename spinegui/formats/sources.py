@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from spinegui.errors import InputError
 from spinegui.formats.discovery.file_list import list_files
-from spinegui.formats.discovery.fractions import scale_fractions
+from spinegui.formats.discovery.fractions import doubt_percentages, scale_fractions
 from spinegui.formats.discovery.merger import Merger
 from spinegui.formats.discovery.recogniser import Reading, Recogniser
 from spinegui.formats.discovery.roboflow import mark_copies
@@ -58,6 +58,7 @@ def read_sources(
                 part = reading.finish(progress)
                 judge_labels(part)
                 scale_fractions(part)
+                doubt_percentages(part)
                 merger.add(part, reading.scope)
             except InputError as error:
                 notes.append(Note("refused", str(path), str(error)))
@@ -68,6 +69,7 @@ def read_sources(
     merger.join_namesakes()
     merger.leave_out({film: cause for film in merger.found.films if (cause := _unfit(film))})
     merger.drop_copies()
+    merger.drop_copied_files()
     merger.drop_coded_twins()
     merger.prefer_outlines()
     mark_copies(merger.found)

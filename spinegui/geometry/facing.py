@@ -18,11 +18,13 @@ _SHARED = 0.3
 """How far the errors of a film's bodies go together: they have one posture and one person's outlining."""
 
 
-def guess_facing(rings: Outlines, films: Array, levels: Sequence[str | None]) -> dict[int, Facing | None]:
+def guess_facing(
+    rings: Outlines, films: Array, levels: Sequence[str | None], sure: float = _SURE
+) -> dict[int, Facing | None]:
     """For each value in `films`; None is unsure. The cleaned rings have superior up and are not mirrored."""
     names, odds = _odds(rings, films, levels)
     return {
-        name: "right" if odd > _SURE else "left" if odd < -_SURE else None
+        name: "right" if odd > sure else "left" if odd < -sure else None
         for name, odd in zip(names.tolist(), odds.tolist(), strict=True)
     }
 

@@ -14,13 +14,14 @@ from PIL import Image
 
 from spinegui import Collection
 from spinegui.collection import migrations
+from spinegui.collection.rows import digest
 from spinegui.errors import CollectionError
 from spinegui.imaging.probing import fingerprint
 from tests.collection.contents import contents, searchable
 from tests.collection.test_format_1 import KEPT
 from tests.collection.test_traces import picture_with_a_name
 from tests.imaging.dicom_files import write_dicom
-from tests.making import column, pixels_of
+from tests.making import column, pixels_of, write_labelme
 
 
 @pytest.fixture
@@ -175,3 +176,28 @@ def test_a_mask_that_is_now_read_a_little_differently_adds_nothing(empty, tmp_pa
     assert empty.import_sources(mask).refused
     run(empty.path, "UPDATE films SET origin = NULL")
     assert empty.import_sources(mask).unchanged == 4
+
+
+def test_what_format_1_took_for_a_vertebra_is_judged_unless_a_person_has_worked_on_it(old, tmp_path):
+    run(old, "DELETE FROM grades")
+    run(old, "DELETE FROM queries")
+    run(old, "UPDATE shapes SET source = 'imported', corrected = 0, excluded = NULL")
+    for shape_id, outline in run(old, "SELECT id, outline FROM shapes"):
+        run(old, "UPDATE shapes SET imported = ? WHERE id = ?", digest(outline), shape_id)
+    run(old, "UPDATE shapes SET level = 'screw' WHERE id IN ('F000_L1', 'F000_L2')")
+    run(old, "UPDATE shapes SET imported = 'edited since' WHERE id = 'F000_L2'")
+    image = write_dicom(tmp_path / "front", pixels_of(), SeriesDescription="L-SPINE AP")
+    run(old, "UPDATE films SET image = ?, fingerprint = ? WHERE id = 'F001'", str(image), fingerprint(image))
+    run(old, "UPDATE films SET name = ?, subject = id WHERE id = 'F000'", "a_png.rf." + "0" * 32)
+    with Collection.open(old) as study:
+        assert [shape.id for shape in study.shapes_on("F000") if shape.review == "doubtful"] == ["F000_L1"]
+        assert {shape.reason for shape in study.shapes_on("F001")} == {
+            "Its film is a front view, not a lateral."
+        }
+        assert (study.film("F000").subject, study.check()) == ("a", [])
+
+
+def test_a_film_whose_name_was_misread_is_not_added_again(empty, tmp_path):
+    empty.import_sources(write_labelme(tmp_path / "a.json", column(), "»¼Õß.png"), facing="right")
+    run(empty.path, "UPDATE films SET origin = NULL")
+    assert empty.import_sources(write_labelme(tmp_path / "a.json", column(), "患者.png")).unchanged == 4

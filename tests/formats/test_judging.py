@@ -34,8 +34,21 @@ OTHERS = [
     "FemoralHead",
     "Bandscheibe",
     "椎间盘",
+    "Schrauben",
+    "Dornfortsatz",
+    "pediclescrew",
+    "диски",
 ]
-DOUBTFUL = ["osteophyte", "L3_spur", "Sacrum", "upper end plate", "vertebral column"]
+DOUBTFUL = [
+    "osteophyte",
+    "L3_spur",
+    "Sacrum",
+    "upper end plate",
+    "vertebral column",
+    "Osteophyten",
+    "остеофит",
+    "骶骨",
+]
 BODIES = [
     "L3",
     "L3-1",
@@ -44,6 +57,7 @@ BODIES = [
     "vertebra",
     "spine",
     "L4 with screws",
+    "L4 (pedicle excluded)",
     "no osteophytes",
     "fracture",
     "normal",
@@ -84,9 +98,9 @@ def test_the_header_leaves_a_film_out_or_warns_of_its_lettering(tmp_path):
     assert "shows who the patient is" in causes(found, "remark")[0]
 
 
-@pytest.mark.parametrize("readme", [True, False])
-def test_roboflow_copies_are_one_subject_and_none_is_searched_with_the_wrong_facing(tmp_path, readme):
-    names = [f"film1_png.rf.{digit * 32}" for digit in "0a"]
+@pytest.mark.parametrize(("readme", "digits"), [(True, "0a"), (False, "a0")])
+def test_roboflow_copies_are_one_subject_and_none_is_searched_with_the_wrong_facing(tmp_path, readme, digits):
+    names = [f"film1_png.rf.{digit * 32}" for digit in digits]
     for name, flip in zip(names, ([1, 1], [-1, 1]), strict=True):
         write(
             tmp_path / "export" / "train" / f"{name}.jpg", image_bytes(noise(320, 400)[:, :: flip[0]], "JPEG")
@@ -118,6 +132,22 @@ def test_roboflow_copies_are_one_subject_and_none_is_searched_with_the_wrong_fac
         assert not study.import_sources(tmp_path / "export", facing="right", metadata=people).refused
         assert {study.film(name).subject for name in names} == {"p7"}
     assert any("stretched and flipped" in note.cause for note in report.notes) == readme
+
+
+def test_roboflow_augments_only_its_training_set(tmp_path):
+    for digit, split in enumerate(("train", "valid")):
+        labelme(tmp_path / split / "a.json", image=f"{split}_png.rf.{str(digit) * 32}.jpg")
+    write(tmp_path / "README.roboflow.txt", "* 50% probability of horizontal flip\n* Random shear")
+    assert [(s.film.maybe_mirrored, bool(s.doubt)) for s in read(tmp_path).shapes] == [
+        (True, True),
+        (False, False),
+    ]
+
+
+def test_a_copied_file_adds_nothing_even_without_its_image(tmp_path):
+    for name in ("a.json", "a - Copy.json"):
+        labelme(tmp_path / name)
+    assert len(read(tmp_path).shapes) == 1
 
 
 def test_our_exports_in_the_data_folder_add_nothing(tmp_path):

@@ -9,12 +9,14 @@ from sqlite3 import Row
 import numpy as np
 
 from spinegui.collection.importing.known_films import shape_rows
+from spinegui.collection.judging import DOUBLE
 from spinegui.collection.places import is_copy, pair_places, place_of
 from spinegui.collection.rows import unpack
 from spinegui.collection.store import IN_LIST, Store, listed
 from spinegui.errors import InputError
 from spinegui.formats.film_fields import agree
 from spinegui.formats.found import FoundFilm, FoundShape
+from spinegui.formats.levels import is_level
 from spinegui.progress import watched
 from spinegui.records import Array, Note, Progress
 
@@ -95,7 +97,9 @@ def drop_doubles(shapes: list[FoundShape]) -> list[Note]:
     for n, shape in enumerate(shapes):
         earlier = {} if shape.id or shape.doubt else pair_places([places[n]], places[:n])
         first = shapes[earlier[0]] if earlier else None
-        if first and first.source == shape.source and is_copy(shape.outline, first.outline):
+        is_repeat = first and first.source == shape.source and is_copy(shape.outline, first.outline)
+        # Of two levels for one outline, only a person can tell the right one.
+        if first and is_repeat and not (_is_level(first) and _is_level(shape) and first.level != shape.level):
             first.level = first.level or shape.level
             first.attributes = {**shape.attributes, **first.attributes}
             name = f"{shape.film.name} {shape.level or ''}".strip()
@@ -104,7 +108,11 @@ def drop_doubles(shapes: list[FoundShape]) -> list[Note]:
         if first and not first.doubt:
             # A whole outline is worth more than four corners.
             second = first if first.source == "corners only" != shape.source else shape
-            second.doubt = "Another outline lies on the same body."
+            second.doubt = DOUBLE
         kept.append(shape)
     shapes[:] = kept
     return notes
+
+
+def _is_level(shape: FoundShape) -> bool:
+    return is_level(shape.level or "")

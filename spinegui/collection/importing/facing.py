@@ -8,7 +8,7 @@ from spinegui.collection.importing.plan import Plan, PlannedFilm
 from spinegui.collection.upright import upright_rings
 from spinegui.errors import InputError
 from spinegui.geometry.facing import guess_facing
-from spinegui.records import Facing, Progress, no_progress, opposite
+from spinegui.records import Facing, Progress, no_progress
 
 FacingChoice = Facing | Literal["auto"] | None
 
@@ -54,19 +54,20 @@ def _face_mirrored(films: Sequence[PlannedFilm], choice: Facing) -> None:
     """The user's word is for the originals, and these may be mirrored copies. Only their outlines can tell."""
     for piece in in_pieces(films):
         _guess(piece)
-    for film in films:
-        if film.unsure:
-            film.facing = opposite(choice) if film.found.mirror_of else choice
-            film.facing_from, film.unsure = "user", False
-            for shape in film.shapes:
-                shape.doubt = shape.doubt or "Its film may be a mirrored copy. Check the facing."
+    unsure = [film for film in films if film.unsure]
+    for piece in in_pieces(unsure):
+        _guess(piece, sure=0.0)
+    for film in unsure:
+        film.facing, film.facing_from, film.unsure = film.facing or choice, "user", False
+        for shape in film.shapes:
+            shape.doubt = shape.doubt or "Its film may be a mirrored copy. Check the facing."
 
 
-def _guess(films: Sequence[PlannedFilm]) -> None:
+def _guess(films: Sequence[PlannedFilm], **threshold: float) -> None:
     shapes = [shape for film in films for shape in film.shapes]
     unmirrored = [each for film in films for each in [replace(film.film, facing="right")] * len(film.shapes)]
     cleaned, _, numbers = upright_rings([shape.outline for shape in shapes], unmirrored)
-    guesses = guess_facing(cleaned.rings, numbers, [shape.level for shape in shapes])
+    guesses = guess_facing(cleaned.rings, numbers, [shape.level for shape in shapes], **threshold)
     for number, film in enumerate(films):
         film.facing = guesses.get(number)
         film.facing_from, film.unsure = film.facing and "outlines", film.facing is None

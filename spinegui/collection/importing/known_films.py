@@ -72,6 +72,10 @@ def stored_namesakes(store: Store, shapes: Shapes, progress: Progress) -> dict[F
     pairing = _Pairing(shapes, progress)
     for name in watched(sorted(rows), "Looking for known films", progress):
         pairing.pair(films[name], [_Held(store, row) for row in rows[name]])
+    if foreign := [film for film in shapes if not film.name.isascii() and film not in pairing.rows]:
+        # Format 1 took all text that is not Unicode for Windows-1252, so it may have other letters in a name.
+        early = store.select("SELECT * FROM films WHERE origin IS NULL AND name GLOB '*[^ -~]*'")
+        pairing.pair_by_outlines(foreign, [_Held(store, row) for row in early])
     return pairing.rows
 
 
@@ -93,22 +97,25 @@ class _Pairing:
         self._held: list[_Held] = []
         self.rows: dict[FoundFilm, Row] = {}
 
+    def pair_by_outlines(self, films: list[FoundFilm], held: list[_Held]) -> None:
+        self._films, self._held = films, held
+        self._by(self._digests, lambda h: h.digests, _has_no_other_picture)
+
+    def _digests(self, film: FoundFilm) -> Iterator[str]:
+        return (digest(pack(shape.outline)) for shape in self._shapes[film])
+
     def pair(self, films: list[FoundFilm], held: list[_Held]) -> None:
         self._films, self._held, shapes = films, held, self._shapes
-
-        def digests(film: FoundFilm) -> Iterator[str]:
-            return (digest(pack(shape.outline)) for shape in shapes[film])
-
         self._by(lambda f: [str(f.image)], lambda h: [h.row["image"]], _may_be)
         self._by(
-            lambda f: ((origin_of(f), each) for each in digests(f)),
+            lambda f: ((origin_of(f), each) for each in self._digests(f)),
             lambda h: ((h.row["origin"], each) for each in h.digests),
             _has_no_other_picture,
         )
-        self._by(digests, lambda h: h.digests, _has_no_other_picture)
+        self._by(self._digests, lambda h: h.digests, _has_no_other_picture)
         self._by(lambda f: [f.info.fingerprint] if f.info else [], lambda h: [h.row["fingerprint"]], _may_be)
         self._by_near_outlines()
-        self._by(lambda f: (s.id for s in shapes[f]), lambda h: (s["id"] for s in h.shapes), _may_be)
+        self._by(lambda f: (s.id for s in shapes[f]), lambda h: (s["id"] for s in h.shapes), self._owns_ids)
         self._by(lambda f: [f.subject] if f.subject else [], lambda h: [h.row["subject"]], _may_be)
         self._by(lambda f: [origin_of(f)], lambda h: [h.row["origin"]], self._is_redrawn)
         self._by(self._lacks, _offers, _may_be)
@@ -165,6 +172,18 @@ class _Pairing:
         outlines = [shape.outline for shape in self._shapes[film]]
         fits = _has_no_other_picture(film, held) and _has_its_size(film, held.row)
         return fits and are_copies(outlines, held.outlines)
+
+    def _owns_ids(self, film: FoundFilm, held: _Held) -> bool:
+        """Another folder's IM0001 has the id IM0001_L3 too, and its other bodies must not join this person's."""
+        if not _may_be(film, held):
+            return False
+        if film.info or film.subject or held.row["origin"] == origin_of(film):
+            return True
+        ids = {row["id"] for row in held.shapes}
+        shared = [shape for shape in self._shapes[film] if shape.id in ids]
+        return len(shared) == len(self._shapes[film]) or all(
+            pair_places([place_of(shape.outline)], [*map(place_of, held.outlines)]) for shape in shared
+        )
 
     def _is_redrawn(self, film: FoundFilm, held: _Held) -> bool:
         """One folder's tables add to each other. A file with all its bodies elsewhere has been written over."""

@@ -114,9 +114,14 @@ def _pair(film: PlannedFilm, held: Sequence[Row]) -> dict[FoundShape, str]:
     every = list(places.values())
     heaped = not framed and any(pair_places([place], every[:n]) for n, place in enumerate(every))
     shapes, names = list(waiting()), list(free)
-    for n, k in pair_places([place_of(s.outline) for s in shapes], [places[name] for name in names]).items():
+    pairs = pair_places([place_of(s.outline) for s in shapes], [places[name] for name in names])
+    # One new id at an old place may be a frame of its own. Two bodies in their places share the film's.
+    stacked = len(pair_places([place_of(s.outline) for s in film.shapes], every)) > 1
+    for n, k in pairs.items():
         shape, name = shapes[n], names[k]
-        by_place = framed or (not heaped and (not shape.id or shape.id in known_ids))
+        by_place = framed or (
+            not heaped and ((stacked and free[name]["imported"]) or not shape.id or shape.id in known_ids)
+        )
         if by_place or is_copy(shape.outline, unpack(free[name]["outline"])):
             take(shape, name)
     return paired

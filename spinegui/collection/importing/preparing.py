@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from spinegui.collection.importing.plan import PlannedFilm
 from spinegui.collection.importing.sorting import NewShape, Options, Prepared
+from spinegui.collection.judging import judge_rings
 from spinegui.collection.rows import pack
 from spinegui.collection.upright import landmarks_in_pixels, upright_rings
 from spinegui.errors import InputError
 from spinegui.geometry.frames import upright_matrix
-from spinegui.geometry.judging import judge
 from spinegui.geometry.poses import POSE_CAUSES
 from spinegui.records import Note
 
@@ -38,7 +38,7 @@ def _judge_and_measure(prepared: Prepared) -> None:
     owners = [*(films[shape.film] for shape in new), *(films[film] for _, film in others)]
     cleaned, matrices, numbers = upright_rings(outlines, owners)
     landmarks = landmarks_in_pixels(cleaned, matrices, numbers, levels)
-    verdicts = judge(cleaned.rings, numbers, levels)
+    verdicts = judge_rings(cleaned, numbers, levels)
     unwanted = set()
     for n in sorted(n for n in {*cleaned.repaired, *cleaned.refused, *verdicts.passed_over} if n < len(new)):
         shape, name = new[n], str(new[n].found.id)

@@ -19,7 +19,7 @@ from spinegui.collection.upright import renew_landmarks
 from spinegui.formats.names import copied_film
 from spinegui.records import Note, Value
 
-_SHAPES = f"""SELECT shapes.id, film, level, shapes.attributes, films.attributes AS of_film
+_SHAPES = f"""SELECT shapes.id, film, level, shapes.attributes, films.attributes AS of_film, header
     FROM shapes JOIN films ON films.id = film WHERE shapes.id {IN_LIST}"""
 
 
@@ -34,8 +34,9 @@ class Updater:
         relevelled = set()
         for row in self._store.select(_SHAPES, listed(ids)):
             own, graded = json.loads(row["attributes"]), grades.get(row["id"], {})
-            # An export carries the grades as attributes, which must not outlive them on coming back.
-            values = {n: v for n, v in _renamed(given[row["id"]], {"level"}).items() if graded.get(n) != v}
+            # An export carries grades and a header's values as attributes, which must not outlive them.
+            carried = json.loads(row["header"] or "{}") | graded
+            values = {n: v for n, v in _renamed(given[row["id"]], {"level"}).items() if carried.get(n) != v}
             held = json.loads(row["of_film"]) | own | {"level": row["level"]}
             if changes := self._changes(row["id"], values, held):
                 if level := changes.pop("level", None):
@@ -53,6 +54,8 @@ class Updater:
             self.shapes({each[0]: {"level": level} for each in bare})
         own = json.loads(row["attributes"])
         held = own | {"facing": row["facing"], "subject": row["subject"]}
+        if row["patient"] and is_generated_subject(str(values.get("subject"))):
+            del values["subject"]  # An earlier export's code, which must not part a patient's films again.
         if values.get("subject") != row["subject"] and (
             row["subject"] in (film_id, copied_film(row["name"])) or is_generated_subject(row["subject"])
         ):

@@ -111,6 +111,23 @@ class Merger:
                 copies[shape] = None
         self._pass_over(copies, "Another file has the same outline.")
 
+    def drop_copied_files(self) -> None:
+        """Passes over a file such as `a - Copy.json`, if the image that would tie it to `a.json` is missing."""
+        named = Counter(film.image_name for film in self.found.films if film.image_name and not film.info)
+        bodies: dict[FoundFilm, list[tuple[str | None, str | None, bytes]]] = {}
+        for shape in self.found.shapes:
+            if named[shape.film.image_name or ""] > 1 and not shape.film.info:
+                bodies.setdefault(shape.film, []).append((shape.id, shape.level, shape.outline.tobytes()))
+        firsts: dict[Hashable, FoundFilm] = {}
+        copies: dict[FoundFilm, FoundFilm | None] = {}
+        for film, own in bodies.items():
+            first = firsts.setdefault((film.origin.parent, film.image_name, film.name, *own), film)
+            if first.origin != film.origin:
+                cause = f"It has the same outlines of {film.name} as {first.origin.name}."
+                self.found.notes.append(Note("passed over", str(film.origin), cause))
+                copies[film] = None
+        _move(self.found, copies)
+
     def drop_coded_twins(self) -> None:
         """Passes over the films of a coded export that lies among the files it was made from."""
         found = self.found

@@ -35,10 +35,13 @@ def mark_copies(found: Found) -> None:
         shapes[shape.film].append(shape)
     first: dict[str, FoundFilm] = {}
     readme_of, changes_in = cache(_readme), cache(_changes)
-    readmes = {}
+    readmes, augmented, any_mirrored = {}, [], False
     for film, original in originals.items():
         readme = readme_of(film.origin.parent)
         changes = readmes[readme] = changes_in(readme)
+        if _is_held_out(film):
+            continue
+        augmented.append(film)
         film.maybe_mirrored = "flipped left to right" in changes
         if spoiling := [change for change in changes if change in _SPOILING]:
             for shape in shapes[film]:
@@ -46,11 +49,10 @@ def mark_copies(found: Found) -> None:
                     shape.doubt or f"Roboflow may have {' or '.join(spoiling)} this copy of its film."
                 )
         if shapes[film] and _mirrors(shapes[first.setdefault(original, film)][0], shapes[film][0]):
-            film.mirror_of = first[original]
+            any_mirrored = True
     # One mirrored copy shows that any other may be one, also when the export's README is gone.
-    if any(film.mirror_of for film in originals):
-        for film in originals:
-            film.maybe_mirrored = True
+    for film in augmented if any_mirrored else ():
+        film.maybe_mirrored = True
     for readme, changes in readmes.items():
         if changes:
             cause = (
@@ -58,6 +60,13 @@ def mark_copies(found: Found) -> None:
                 "proportions or facing. Export a version without resizing and augmentation if you can."
             )
             found.notes.append(Note("remark", str(readme), cause))
+
+
+def _is_held_out(film: FoundFilm) -> bool:
+    """Roboflow augments only the training set, and keeps the others in `valid` and `test`."""
+    folder = film.origin.parent
+    split = folder.parent if folder.name == "labels" else folder
+    return split.name in ("valid", "test") and (split.parent / "train").is_dir()
 
 
 def _readme(folder: Path) -> Path | None:

@@ -39,6 +39,19 @@ def test_a_relabelled_body_keeps_its_id_and_grade(empty, tmp_path, kind, replace
     np.testing.assert_allclose(graded.outline.mean(0), UPPER.mean(0) + 0.5 * replace)
 
 
+def test_a_column_that_is_renumbered_under_new_ids_is_not_stored_twice(empty, tmp_path):
+    empty.import_sources(write_as("ids", tmp_path, {"L3": UPPER, "L4": LOWER}), facing="right")
+    empty.import_sources(write_as("ids", tmp_path, {"L4": UPPER + 3, "L5": LOWER + 3}), replace=True)
+    assert [(shape.id, shape.level) for shape in empty.shapes()] == [("f_L3", "L4"), ("f_L4", "L5")]
+
+
+def test_an_id_in_common_does_not_give_one_person_the_bodies_of_another(empty, tmp_path):
+    empty.import_sources(write_as("ids", tmp_path / "a", {"L3": UPPER}), facing="right")
+    other = write_as("ids", tmp_path / "b", {"L3": UPPER + 300, "L4": LOWER + 300})
+    assert [note.subject for note in empty.import_sources(other, facing="right").refused] == ["f_L3"]
+    assert empty.shape("f_L4").film.subject != empty.shape("f_L3").film.subject
+
+
 def test_a_table_that_uses_a_files_ids_reaches_the_bones_that_the_file_means(empty, tmp_path):
     empty.import_sources(write_as("ids", tmp_path / "before", {"L3": UPPER, "L4": LOWER}), facing="right")
     table = write_rows(tmp_path / "m.csv", [{"shape_id": "f_L3", "genant": 2}])
@@ -130,9 +143,10 @@ def test_blank_stand_ins_join_no_films(empty, tmp_path):
 
 
 def test_one_body_outlined_twice_on_an_image_is_searched_once(empty, tmp_path):
-    file = write_as("image", tmp_path, {"L3": UPPER, "L2": UPPER + 0.2, "L4": LOWER, "L5": 1.04 * LOWER})
-    empty.import_sources(file, facing="right")
+    outlines = {"L3": UPPER, "body": UPPER + 0.2, "L2": UPPER, "L4": LOWER, "L5": 1.04 * LOWER}
+    empty.import_sources(file := write_as("image", tmp_path, outlines), facing="right")
     assert [(s.level, s.review) for s in empty.shapes()] == [
+        ("L2", "doubtful"),
         ("L3", "checked"),
         ("L4", "checked"),
         ("L5", "doubtful"),
@@ -191,6 +205,15 @@ def test_one_patient_is_one_subject_across_imports_but_not_across_collections(st
     ]
     assert study.shape("v2_L1").attributes == {"age": 90, "sex": "female"}
     assert not any(text in study.path.read_bytes() for text in (b"4711", b"Example"))
+
+
+def test_an_earlier_export_neither_parts_a_patients_films_nor_changes_them(empty, tmp_path):
+    empty.import_sources([visit(tmp_path, "v1", 1), visit(tmp_path, "v2", 2)], facing="right")
+    export_shapes(empty, table := tmp_path / "t.csv", where=["film=v2"])
+    table.write_text(table.read_text().replace(empty.film("v1").subject, "P-" + "a" * 12))
+    before = contents(empty)
+    assert not empty.import_sources(table).updated
+    assert contents(empty) == before
 
 
 def test_a_table_wins_over_the_header_and_its_subject_holds_for_other_visits(empty, tmp_path):

@@ -32,3 +32,8 @@ def test_a_turned_film_is_held_back_until_it_is_upright(empty, tmp_path, quarter
     assert {shape.review for shape in empty.shapes()} == {"checked"}
     empty.history.undo()
     assert {shape.review for shape in empty.shapes()} == {"doubtful"}
+
+
+def test_a_level_within_a_label_tells_up_from_down(empty, tmp_path):
+    outlines = {f"vertebra_{level}": 500 - outline for level, outline in column().items()}
+    assert empty.import_sources(write_labelme(tmp_path / "f.json", outlines), facing="right").doubtful == 4
