@@ -9,6 +9,7 @@ import pytest
 from PIL import Image, PngImagePlugin
 
 from spinegui import Collection
+from spinegui.collection.embedding import keepable
 from spinegui.imaging.reading import read_radiograph
 from tests.making import column, pixels_of, write_labelme, write_outlines, write_picture, write_rows
 
@@ -81,3 +82,9 @@ def test_a_study_reached_through_a_link_finds_its_images_after_a_move(tmp_path):
         study.import_sources(drive / "study" / "films")
     with Collection.open(shutil.move(tmp_path / "share" / "study", tmp_path / "moved") / "s.spine") as study:
         assert study.images.read("x") is not None
+
+
+def test_an_embedded_pictures_damaged_tags_give_no_warning(recwarn):
+    Image.new("L", (8, 8)).save(jpeg := io.BytesIO(), "JPEG", exif=b"Exif\0\0II*\0\x08\0\0\0\x05\0")
+    assert b"Exif" not in keepable(jpeg.getvalue())
+    assert not recwarn.list
