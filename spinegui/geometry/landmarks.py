@@ -11,7 +11,7 @@ from spinegui.geometry.outlines import Outlines, as_points
 from spinegui.geometry.roots import SETBACKS, STEPS, find_roots
 from spinegui.records import Array
 
-LANDMARKS_VERSION = 2
+LANDMARKS_VERSION = 3
 """Raised whenever an outline would get other landmarks, so that collections find theirs again."""
 
 _SHARES = np.arange(STEPS + 1) / STEPS

@@ -23,11 +23,11 @@ MEASUREMENTS: dict[str, Literal["length", "ratio", "degrees"]] = {
 }
 
 
-_PLAIN_UPPER, _PLAIN_LOWER = 0.06, 0.08
-"""How far, in depths, landmarks 8 and 9 lie from 3 and 6 on the median NHANES body."""
-_CLAW = 0.3
-"""The more a tip rises over the endplate's line, the less of a plain corner lies between it and the root. From
-this rise on, in depths, none does."""
+_PLAIN_UPPER, _PLAIN_LOWER = 0.063, 0.08
+"""How far, in depths, landmarks 8 and 9 lie from 3 and 6 on an ordinary NHANES body."""
+_RISES, _PLAIN_SHARES = (-0.2, -0.06, 0.0, 0.14), (0.5, 1.0, 1.0, 0.4)
+"""The further a tip lies from the endplate's line, in depths towards the disc, the less of a plain corner lies
+between it and the root."""
 _LEAST_SPUR = 0.025
 """A shorter spur, in depths, has no direction to speak of."""
 
@@ -50,7 +50,7 @@ def measure(landmarks: Array) -> dict[str, Array]:
         values = [posterior, middle, anterior, depth, anterior / posterior, middle / posterior]
         for back, front, tip, plain, sign in ((0, 2, 7, _PLAIN_UPPER, -1), (3, 5, 8, _PLAIN_LOWER, 1)):
             spur = (z[:, tip] - z[:, front]) * unit(z[:, front] - z[:, back]).conj() / depth
-            ratio = np.maximum(abs(spur) - plain * np.clip(1 - sign * spur.imag / _CLAW, 0, 1), 0)
+            ratio = np.maximum(abs(spur) - plain * np.interp(sign * spur.imag, _RISES, _PLAIN_SHARES), 0)
             angle = np.where(ratio > _LEAST_SPUR, sign * np.angle(spur, deg=True), np.nan)
             values += [ratio * depth, ratio, angle]
     return dict(zip(MEASUREMENTS, values, strict=True))

@@ -27,7 +27,7 @@ def test_a_plain_corner_has_no_spur_and_so_no_angle():
 def test_a_spur_angle_is_positive_towards_the_disc(spur, low, high, corner, flip):
     found = measured(body(spur=spur) * (1, flip))
     # A claw is measured from its foot, which on these bodies spreads well behind the corner.
-    assert abs(spur) - 3 < found[f"{corner}_spur_length"] < abs(spur) + (10 if low > 0 else 4)
+    assert abs(spur) - 3 < found[f"{corner}_spur_length"] < abs(spur) + (8 if low > 0 else 4)
     assert low < found[f"{corner}_spur_angle"] < high
 
 

@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 
@@ -14,6 +16,7 @@ from benchmarks.landmarks import (
 from spinegui.geometry.cleaning import clean_outlines
 from spinegui.geometry.contour import CORNERS
 from spinegui.geometry.measurements import measure
+from tests.geometry.bodies import landmarks_of
 
 
 @pytest.fixture(scope="module")
@@ -50,6 +53,7 @@ def test_simulated_spurs_measure_their_length_and_add_no_height(nhanes, shared_d
     medians = planted_spurs(shared_data, nhanes)
     assert len(medians) == 12
     assert medians.drop("slight", level="severity")["length"].between(0.85, 1.15).all()
+    assert medians["length"].between(0.85, 1.3).all()
     assert (medians["wedge"].abs() <= 0.02).all()
 
 
@@ -78,3 +82,13 @@ def test_no_facing_is_wrong_and_few_are_unsure(nhanes, shared_data, labelled):
 def test_no_real_body_is_taken_for_something_else(nhanes, shared_data, labelled):
     for bodies in (nhanes, read_table(shared_data / "cervical"), read_table(shared_data / "spurs")):
         assert caught(bodies, [level if labelled else None for level in bodies.levels]) == 0
+
+
+def test_the_spurs_of_a_real_film_stand_out_from_a_normal_films_corners(shared_data):
+    def lower_spurs(name, mirror):
+        shapes = json.loads((shared_data / "films" / f"{name}.json").read_text())["shapes"]
+        outlines = [np.array(shape["points"]) * (mirror, 1) for shape in shapes]
+        return measure(landmarks_of(outlines))["inferior_spur_ratio"]
+
+    assert lower_spurs("lumbar_spurs", 1).min() > 0.05
+    assert lower_spurs("lumbar_normal", -1).max() < 0.01

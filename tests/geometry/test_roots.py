@@ -62,3 +62,25 @@ def test_a_claw_that_only_points_at_the_disc_has_its_length_and_angle(corner, ro
 )
 def test_a_sunken_endplate_is_no_claw(corner, root, flip, outline):
     assert found(outline, flip)[1][f"{corner}_spur_ratio"] < 0.025
+
+
+@CORNERS
+def test_a_short_spur_over_a_notched_wall_counts_and_a_lip_of_its_size_does_not(corner, root, flip):
+    depths = np.linspace(0, 70, 30)
+    lip = [(0, 0), *zip(110 - 10 * np.sin(np.pi * depths / 70), depths, strict=True), (0, 70)]
+    spur = [(0, 0), (110, 0), (110, 3), (100, 12), (100, 40), (107, 70), (0, 70)]
+    assert found(lip, flip)[1][f"{corner}_spur_ratio"] < 0.025
+    assert 0.04 < found(spur, flip)[1][f"{corner}_spur_ratio"] < 0.11
+
+
+@CORNERS
+def test_a_blunt_spur_clear_of_the_endplate_has_its_length(corner, root, flip):
+    outline = [(0, 0), (98, 0), (112, 13), (101, 24), (100, 45), (104, 70), (0, 70)]
+    _, measured = found(outline, flip)
+    assert measured[f"{corner}_spur_length"] == pytest.approx(13, abs=3)
+    assert measured[f"{corner}_spur_angle"] < -20
+
+
+def test_the_lip_that_hangs_flush_under_a_cervical_body_is_no_claw():
+    outline = [(0, 0), (50, 2), (98, 10), (101, 50), (100, 92), (78, 81), (45, 76), (0, 80)]
+    assert found(outline)[1]["inferior_spur_ratio"] < 0.025
