@@ -3,10 +3,13 @@
 Nothing here depends on where a ring lies, how it is turned, or which vertices describe it.
 """
 
+import math
+
 import numpy as np
 
 from spinegui.geometry.arcs import Arcs
-from spinegui.geometry.outlines import as_points, unit
+from spinegui.geometry.outlines import unit
+from spinegui.kernels import kernel
 from spinegui.records import Array
 
 _SAMPLES = 96
@@ -52,22 +55,11 @@ def along_sides(arcs: Arcs, corners: Array, shares: Array) -> Array:
 
 
 def _largest_quadrilateral(arcs: Arcs) -> Array:
-    """Each diagonal of the largest inscribed quadrilateral joins the two extremes along some heading."""
     start = arcs.outermost()[:, None]
     z = arcs.points_at(start + np.arange(_SAMPLES) / _SAMPLES)
-    z -= z.mean(1, keepdims=True)
-    z /= z[:, :1]
-    # Squashed to round, a dens or a collapsed body has its corners as far apart in heading as a square's.
-    elongation = (z * z).mean(1, keepdims=True) / (z * z.conj()).real.mean(1, keepdims=True)
-    z -= elongation / (1 + np.sqrt(np.maximum(1 - abs(elongation) ** 2, 0))) * z.conj()
-
-    reach = as_points(_HEADINGS) @ as_points(z).transpose(0, 2, 1)
-    ends = np.stack([reach.argmax(2), reach.argmin(2)], 2)
-    rows = np.arange(len(z))[:, None]
-    diagonals = z[rows, ends[..., 0]] - z[rows, ends[..., 1]]
-    areas = (diagonals[:, :, None] * diagonals[:, None].conj()).imag.reshape(len(z), -1)
-    pair = np.stack(np.divmod(areas.argmax(1), len(_HEADINGS)), 1)
-    corners = np.sort(ends[rows, pair].reshape(-1, 4)) / _SAMPLES
+    ends = np.zeros((len(z), 4), np.int64)
+    _find_diagonals(z, _HEADINGS, ends)
+    corners = np.sort(ends) / _SAMPLES
 
     # A triangle has a corner twice: the spare one goes to the middle of the longest side.
     sides = side_lengths(corners)
@@ -75,6 +67,46 @@ def _largest_quadrilateral(arcs: Arcs) -> Array:
     longest = sides[short].argmax(1)
     corners[short, sides[short].argmin(1)] = (corners[short, longest] + sides[short, longest] / 2) % 1
     return np.sort(corners) + start
+
+
+@kernel()
+def _find_diagonals(rings: Array, headings: Array, ends: Array) -> None:
+    """Each diagonal of the largest inscribed quadrilateral joins the two extremes along some heading."""
+    count = rings.shape[1]
+    z, extremes = np.empty(count, np.complex128), np.zeros((len(headings), 2), np.int64)
+    for ring in range(len(rings)):
+        centre = elongation = 0j
+        for i in range(count):
+            centre += rings[ring, i] * (1 / count)
+        first, spread = rings[ring, 0] - centre, 0.0
+        turn = first.conjugate() * (1 / (first * first.conjugate()).real)
+        for i in range(count):
+            z[i] = (rings[ring, i] - centre) * turn
+            elongation += z[i] * z[i]
+            spread += (z[i] * z[i].conjugate()).real
+        # Squashed to round, a dens or a collapsed body has its corners as far apart in heading as a square's.
+        elongation *= 1 / spread
+        room = 1 - (elongation * elongation.conjugate()).real
+        squash = elongation * (1 / (1 + math.sqrt(room if room > 0 else 0.0)))
+        for i in range(count):
+            z[i] -= squash * z[i].conjugate()
+
+        for k in range(len(headings)):
+            most, least, back = -math.inf, math.inf, headings[k].conjugate()
+            for i in range(count):
+                reach = (z[i] * back).real
+                if reach > most:
+                    most, extremes[k, 0] = reach, i
+                if reach < least:
+                    least, extremes[k, 1] = reach, i
+        largest = -math.inf
+        for j in range(len(headings)):
+            for k in range(len(headings)):
+                a, b, c, d = extremes[j, 0], extremes[j, 1], extremes[k, 0], extremes[k, 1]
+                area = ((z[a] - z[b]) * (z[c] - z[d]).conjugate()).imag
+                if area > largest:
+                    largest = area
+                    ends[ring, 0], ends[ring, 1], ends[ring, 2], ends[ring, 3] = a, b, c, d
 
 
 def _onto_spurs(arcs: Arcs, corners: Array) -> Array:
