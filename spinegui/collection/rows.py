@@ -125,8 +125,28 @@ def read_shapes(store: Store, column: str, values: Iterable[str]) -> list[Shape]
     return [_shape_of(row, films[row["film"]], grades.get(row["id"], {})) for row in rows]
 
 
+def read_outlines(store: Store, ids: Iterable[str]) -> dict[str, tuple[Film, Array, dict[int, Array]]]:
+    """By id, a shape's film, outline and corrected landmarks: what a table lacks, at less cost than a `Shape`."""
+    with store.reading():
+        rows = store.select(
+            f"SELECT id, film, outline, corrected, landmarks FROM shapes WHERE id {IN_LIST}", listed(ids)
+        )
+        films = read_films(store, {row["film"] for row in rows})
+    return {
+        shape_id: (
+            films[film],
+            unpack(outline),
+            {n: unpack(landmarks)[n - 1] for n in _corrected_numbers(corrected)} if corrected else {},
+        )
+        for shape_id, film, outline, corrected, landmarks in rows
+    }
+
+
+def _corrected_numbers(bits: int) -> frozenset[int]:
+    return frozenset(n + 1 for n in range(bits.bit_length()) if bits >> n & 1)
+
+
 def _shape_of(row: Row, film: Film, grades: Mapping[str, Value | None]) -> Shape:
-    corrected = row["corrected"]
     attributes = {**film.attributes, **attributes_of(row["attributes"], row["id"]), **grades}
     return Shape(
         id=row["id"],
@@ -136,7 +156,7 @@ def _shape_of(row: Row, film: Film, grades: Mapping[str, Value | None]) -> Shape
         outline=unpack(row["outline"]),
         landmarks=unpack(row["landmarks"]),
         attributes={name: value for name, value in attributes.items() if value is not None},
-        corrected=frozenset(n + 1 for n in range(corrected.bit_length()) if corrected >> n & 1),
+        corrected=_corrected_numbers(row["corrected"]),
         excluded=row["excluded"],
         review=row["review"],
         reason=row["reason"],

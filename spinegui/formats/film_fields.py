@@ -7,7 +7,7 @@ from typing import Any, cast, get_args
 from spinegui.errors import InputError
 from spinegui.formats.cells import is_missing, parse_facing, parse_number
 from spinegui.formats.found import FoundFilm, FoundShape
-from spinegui.records import Film, Review, Shape, Source, Unit, Value
+from spinegui.records import Array, Film, Review, Shape, Source, Unit, Value
 
 FILM_FIELDS = ("subject", "facing", "pixel_width", "pixel_height", "pixel_unit", "turns")
 REVIEW_FIELDS = ("review", "reason", "excluded", "corrected_landmarks")
@@ -51,11 +51,16 @@ def state_fields(film: FoundFilm, fields: Mapping[str, str], decimal: str | None
 
 
 def review_fields(shape: Shape) -> tuple[str | None, ...]:
-    """The values of `REVIEW_FIELDS`. Landmarks that a person placed are written as `3:120.5:88 6:121:170`."""
-    if not shape.corrected:
-        return shape.review, shape.reason, shape.excluded, None
-    placed = ("{}:{!r}:{!r}".format(n, *shape.landmarks[n - 1].tolist()) for n in sorted(shape.corrected))
-    return shape.review, shape.reason, shape.excluded, " ".join(placed)
+    """The values of `REVIEW_FIELDS`."""
+    placed = {number: shape.landmarks[number - 1] for number in shape.corrected}
+    return shape.review, shape.reason, shape.excluded, landmarks_text(placed)
+
+
+def landmarks_text(placed: Mapping[int, Array]) -> str | None:
+    """Landmarks that a person placed are written as `3:120.5:88 6:121:170`."""
+    if not placed:
+        return None
+    return " ".join("{}:{!r}:{!r}".format(n, *placed[n].tolist()) for n in sorted(placed))
 
 
 def state_review(shape: FoundShape, fields: Mapping[str, str]) -> None:

@@ -12,9 +12,10 @@ import numpy as np
 from spinegui.collection import Collection, ShapeTable
 from spinegui.collection.disclosure import Disclosure
 from spinegui.collection.keys import Rows, as_rows
+from spinegui.collection.rows import read_outlines
 from spinegui.errors import ExportError, InputError
 from spinegui.formats.annotations.labelme_writer import write_labelme
-from spinegui.formats.layouts.outline_table_writer import write_outline_table
+from spinegui.formats.layouts.outline_table_writer import SHAPE_FIELDS, Batch, write_outline_table
 from spinegui.formats.tables.writer import ENDINGS, Row, write_table
 from spinegui.records import Array, Film, Progress, Shape, no_progress
 from spinegui.reports.grades import grade_table
@@ -72,10 +73,10 @@ def export_shapes(
     if kind == "grades":
         write_table(path, *grade_table(table, chosen, member, shown, progress), progress)
     else:
-        # Without each rater's own column: a `Shape` carries only what most raters said.
+        # Who said what travels in a table of grades.
         by_rater = {f"{grade.attribute}@{grade.rater}" for grade in table.collections[member].grades.of()}
         names = [name for name in table.attribute_names if name not in by_rater and shown.allows(name)]
-        write_outline_table(path, _shapes(table, chosen, member, shown, progress), names)
+        write_outline_table(path, _batches(table, chosen, member, names, shown, progress), names)
     return shown.notice
 
 
@@ -87,20 +88,37 @@ def _by_film(table: ShapeTable, rows: Array) -> Array:
     return rows[sorted(range(len(rows)), key=keys.__getitem__)]
 
 
-def _pieces(table: ShapeTable, rows: Array, progress: Progress) -> Iterator[tuple[Array, list[Shape]]]:
-    """Without the shapes that another program has deleted since the export began."""
+def _parts(rows: Array, progress: Progress) -> Iterator[Array]:
     for start in range(0, len(rows), _AT_ONCE):
         progress("Exporting shapes", start, len(rows))
-        piece = rows[start : start + _AT_ONCE]
-        shapes = table.shapes(piece)
-        yield piece[[shape is not None for shape in shapes]], [shape for shape in shapes if shape]
+        yield rows[start : start + _AT_ONCE]
     progress("Exporting shapes", len(rows), len(rows))
 
 
-def _shapes(
-    table: ShapeTable, rows: Array, member: int, shown: Disclosure, progress: Progress
-) -> Iterator[Shape]:
-    return (shown.shape(shape, member) for _, piece in _pieces(table, rows, progress) for shape in piece)
+def _pieces(table: ShapeTable, rows: Array, progress: Progress) -> Iterator[tuple[Array, list[Shape]]]:
+    """Without the shapes that another program has deleted since the export began."""
+    for piece in _parts(rows, progress):
+        shapes = table.shapes(piece)
+        yield piece[[shape is not None for shape in shapes]], [shape for shape in shapes if shape]
+
+
+def _batches(
+    table: ShapeTable, rows: Array, member: int, names: Sequence[str], shown: Disclosure, progress: Progress
+) -> Iterator[Batch]:
+    """Likewise without deleted shapes."""
+    for piece in _parts(rows, progress):
+        ids = table.ids(piece)
+        if not (stored := read_outlines(table.members[member].store, ids)):
+            continue
+        piece, ids = piece[[i in stored for i in ids]], [i for i in ids if i in stored]
+        films, outlines, corrected = zip(*map(stored.__getitem__, ids), strict=True)
+        yield Batch(
+            [shown.id(shape_id, member) for shape_id in ids],
+            [shown.film(film, member) for film in films],
+            outlines,
+            corrected,
+            [shown.cells(name, piece) for name in (*SHAPE_FIELDS, *names)],
+        )
 
 
 def _export_labelme(
@@ -122,7 +140,8 @@ def _export_labelme(
             return None
         return render(radiograph.pixels, radiograph.default_window) if radiograph else None
 
-    write_labelme(folder, _shapes(table, rows, member, shown, no_progress), picture)
+    shapes = (shown.shape(each, member) for _, piece in _pieces(table, rows, no_progress) for each in piece)
+    write_labelme(folder, shapes, picture)
     more = f" and {len(unread) - 1:,} more" if len(unread) > 1 else ""
     return f"The picture is blank where the image could not be read: {unread[0]}{more}." if unread else ""
 

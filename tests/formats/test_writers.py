@@ -12,7 +12,7 @@ from PIL import Image
 from spinegui.errors import Cancelled, ExportError
 from spinegui.formats.annotations.labelme_writer import write_labelme
 from spinegui.formats.atomic import replacing
-from spinegui.formats.layouts.outline_table_writer import write_outline_table
+from spinegui.formats.layouts.outline_table_writer import SHAPE_FIELDS, Batch, write_outline_table
 from spinegui.formats.tables.reader import read_rows
 from spinegui.formats.tables.writer import table_text, write_table
 from spinegui.imaging.probing import fingerprint
@@ -70,6 +70,15 @@ SHAPES = [
 ]
 
 
+def batch_of(shapes):
+    return Batch(
+        *([getattr(shape, name) for shape in shapes] for name in ("id", "film", "outline")),
+        [{number: shape.landmarks[number - 1] for number in shape.corrected} for shape in shapes],
+        [[getattr(shape, name) for shape in shapes] for name in SHAPE_FIELDS]
+        + [[shape.attributes.get(name) for shape in shapes] for name in ATTRIBUTES],
+    )
+
+
 def assert_unchanged(found):
     assert not causes(found, "refused")
     assert len(found.films) == 3
@@ -89,7 +98,7 @@ def assert_unchanged(found):
 @pytest.mark.parametrize("ending", [".csv", ".tsv", ".xlsx"])
 def test_an_outline_table_imports_again_unchanged(tmp_path, ending):
     path = tmp_path / f"out{ending}"
-    write_outline_table(path, iter(SHAPES), list(ATTRIBUTES))
+    write_outline_table(path, map(batch_of, (SHAPES[:3], SHAPES[3:])), list(ATTRIBUTES))
     assert_unchanged(read(path))
     assert {cells["image"] for _, cells in read_rows(path, {"image"})} == {"a.dcm", ""}
 

@@ -3,10 +3,10 @@
 import io
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache, partial
-from itertools import islice, repeat
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,71 +19,87 @@ from spinegui.formats.film_fields import (
     REVIEW_FIELDS,
     VERTEX_NUMBERS,
     film_fields,
-    review_fields,
+    landmarks_text,
 )
 from spinegui.formats.tables.writer import DELIMITERS, Row, table_line, write_table
-from spinegui.progress import watched
-from spinegui.records import Film, Progress, Shape, Value, no_progress
+from spinegui.records import Array, Film, Value
 from spinegui.workers import in_parallel
 
 _COLUMNS = ("shape_id", "x", "y", "film", "image", "level", "source", *FILM_FIELDS, *REVIEW_FIELDS)
-_SHAPES_AT_ONCE = 500
 _PLAIN = re.compile(r"\w[\w .:-]*")
+SHAPE_FIELDS = ("level", "source", *REVIEW_FIELDS[:-1])
 
 
-def write_outline_table(
-    path: Path, shapes: Iterable[Shape], attribute_names: Sequence[str], progress: Progress = no_progress
-) -> None:
+class Batch(NamedTuple):
+    """Some hundreds of shapes, column by column."""
+
+    ids: Sequence[str]
+    films: Sequence[Film]
+    outlines: Sequence[Array]
+    corrected: Sequence[Mapping[int, Array]]
+    """The landmarks that a person placed, by number."""
+    columns: Sequence[Row]
+    """One for each of `SHAPE_FIELDS`, and then for each attribute."""
+
+
+def write_outline_table(path: Path, batches: Iterable[Batch], attribute_names: Sequence[str]) -> None:
     """One row a vertex, as CSV, TSV or XLSX by the ending of `path`."""
-    columns = [*_COLUMNS, *map(_column_name, attribute_names)]
-    described = _described(shapes, attribute_names, f"Writing {path.name}", progress)
+    header = [*_COLUMNS, *map(_column_name, attribute_names)]
     if delimiter := DELIMITERS.get(path.suffix.lower()):
         with replacing(path) as draft, draft.open("wb") as file:
-            file.write(table_line(columns, delimiter).encode(errors="replace"))
-            batches = iter(lambda: list(islice(described, _SHAPES_AT_ONCE)), [])
+            file.write(table_line(header, delimiter).encode(errors="replace"))
             file.writelines(in_parallel(partial(_lines, delimiter=delimiter), batches))
     elif path.suffix.lower() == ".xlsx":
-        cells = ((shape.id, *point, *rest) for shape, rest in described for point in shape.outline.tolist())
-        write_table(path, columns, cells)
+        rows = (
+            (shape_id, *point, *rest)
+            for batch in batches
+            for shape_id, outline, *rest in zip(batch.ids, batch.outlines, *_columns(batch), strict=True)
+            for point in outline.tolist()
+        )
+        write_table(path, header, rows)
     else:
         raise ExportError(f"The name of an outline table ends in .csv, .tsv or .xlsx, unlike {path.name}.")
 
 
-def _lines(described: list[tuple[Shape, Row]], delimiter: str) -> bytes:
+def _columns(batch: Batch) -> list[Row]:
+    """From `film` on."""
+    stated = {
+        key: (film.id, film.image.name if film.image else None, *film_fields(film).values())
+        for key, film in {id(film): film for film in batch.films}.items()
+    }
+    of_films = list(zip(*(stated[id(film)] for film in batch.films), strict=True))
+    own, attributes = batch.columns[: len(SHAPE_FIELDS)], batch.columns[len(SHAPE_FIELDS) :]
+    corrected = list(map(landmarks_text, batch.corrected))
+    return [*of_films[:2], *own[:2], *of_films[2:], *own[2:], corrected, *attributes]
+
+
+def _lines(batch: Batch, delimiter: str) -> memoryview:
     """All but x and y are the same in a shape's rows, and are formatted once. polars spells the numbers."""
     import polars as pl
 
-    points = np.concatenate([shape.outline for shape, _ in described])
-    owners = np.repeat(np.arange(len(described)), [len(shape.outline) for shape, _ in described])
-    starts = pl.Series([_cell(shape.id, delimiter) for shape, _ in described])
-    ends = pl.Series([delimiter.join(map(_cell, rest, repeat(delimiter))) for _, rest in described])
+    points = np.concatenate(batch.outlines)
+    owners = pl.Series(np.repeat(np.arange(len(batch.ids), dtype=np.uint32), list(map(len, batch.outlines))))
+    starts = pl.Series(_cells(batch.ids, delimiter))
+    texts = (_cells(column, delimiter) for column in _columns(batch))
+    ends = pl.Series(list(map(delimiter.join, zip(*texts, strict=True))))
     rows = pl.DataFrame({"start": starts[owners], "x": points[:, 0], "y": points[:, 1], "end": ends[owners]})
     rows.write_csv(content := io.BytesIO(), include_header=False, separator=delimiter, quote_style="never")
-    return content.getvalue()
+    return content.getbuffer()
 
 
-@lru_cache(maxsize=4096, typed=True)
+def _cells(column: Row, delimiter: str) -> list[str]:
+    return list(map({value: _cell(value, delimiter) for value in set(column)}.__getitem__, column))
+
+
 def _cell(value: Value | None, delimiter: str) -> str:
     """As `table_line` writes it, which takes too long for every id."""
     if isinstance(value, str) and _PLAIN.fullmatch(value):
         return value
-    if type(value) is float and math.isfinite(value):
+    if value is None:
+        return ""
+    if type(value) is int or (type(value) is float and math.isfinite(value)):
         return repr(value)
     return table_line([value, None], delimiter)[:-2].encode(errors="replace").decode()
-
-
-def _described(
-    shapes: Iterable[Shape], attribute_names: Sequence[str], stage: str, progress: Progress
-) -> Iterator[tuple[Shape, Row]]:
-    """Each shape with its cells from `film` on."""
-    film: Film | None = None
-    stated: Row = ()
-    for shape in watched(shapes, stage, progress, every=20):
-        if film is None or shape.film is not film:
-            film = shape.film
-            stated = tuple(film_fields(film).values())
-        own = film.id, film.image.name if film.image else None, shape.level, shape.source
-        yield shape, (*own, *stated, *review_fields(shape), *map(shape.attributes.get, attribute_names))
 
 
 def _column_name(attribute: str) -> str:

@@ -6,8 +6,8 @@ import pytest
 
 from spinegui.collection.upright import contour_of
 from spinegui.errors import Cancelled, CollectionError, InputError
-from spinegui.formats.layouts.outline_table_writer import write_outline_table
 from spinegui.records import Query
+from spinegui.reports import export_shapes
 from tests.collection.contents import contents, ids, ranking, rebuilt, searchable
 from tests.imaging.dicom_files import write_dicom
 from tests.making import (
@@ -188,7 +188,7 @@ def test_an_export_imports_again_unchanged(study, empty, tmp_path):
     study.edit.set_level("F003_L1", "T12")
     study.grades.set(["F000_L1"], "superior", "AB", type="claw")
     table = tmp_path / "export.csv"
-    write_outline_table(table, study.shapes(), study.table().attribute_names)
+    export_shapes(study, table)
     assert not empty.import_sources(table).notes
     matches, columns = searchable(study)
     del columns["superior_type@AB"]  # Who said what travels in a table of grades.
