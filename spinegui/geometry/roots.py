@@ -13,7 +13,7 @@ from spinegui.records import Array
 STEPS = 40
 """The sides come as this many even steps from corner to corner."""
 
-SETBACKS = (0.32, 0.44)
+SETBACKS = (0.3, 0.44)
 """By what share of a plain corner's overhang the landmark lies further behind it than on a flat wall.
 From scripts/fit_landmarks.py, on the NHANES 2013-2014 readers' points."""
 
