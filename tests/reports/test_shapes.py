@@ -93,3 +93,12 @@ def test_the_collection_is_never_replaced(study, kind):
     with pytest.raises(ExportError):
         export_shapes(study, study.path, kind)
     assert len(study) == 40
+
+
+def test_a_shape_that_is_deleted_during_an_export_is_left_out_and_shifts_no_other(study, out):
+    table = study.table()
+    study.edit.delete_shape("F000_L1")
+    export_shapes(table, out / "before.csv")
+    export_shapes(study, out / "after.csv")
+    assert len({row["shape_id"] for row in read_csv(out / "before.csv")}) == len(table) - 1
+    assert (out / "before.csv").read_bytes() == (out / "after.csv").read_bytes()
