@@ -23,11 +23,11 @@ from spinegui.records import Array
 
 _VERTICES = 160
 _BENDS = np.roll(np.eye(_VERTICES), 1, 0) - 2 * np.eye(_VERTICES) + np.roll(np.eye(_VERTICES), -1, 0)
-_SUPPLE, _STIFF = 0.25, 120
+_SUPPLE, _STIFF = 0.5, 120
 _SHARP = 3.0
 """The slope of the logits, a pixel, across a clear edge."""
-_SHAKES = (1.05 * np.exp(0.05j), 0.95 * np.exp(-0.05j))
-"""Two crops of one body differ by so much in size and tilt. Where the edge is clear they agree all the same."""
+_SHAKES = np.array([1.05, 0.95, 1.1, 0.9]) * np.exp(1j * np.array([0.05, -0.05, -0.08, 0.08]))
+"""The crops of one body differ by so much in size and tilt. Where the edge is clear they agree all the same."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -47,7 +47,7 @@ class Mask:
 
 
 def mask_of(model: Model, picture: Picture, box: Box, right: bool, axis: bool = False) -> Mask:
-    """A first look corrects the box, and its mask is averaged with those of two more."""
+    """A first look corrects the box, and its mask is averaged with those of four more."""
     views = [box.crop(right, axis)]
     masks, [corners], _ = _read(model, picture, views)
     better = Box.through(corners)
@@ -56,11 +56,9 @@ def mask_of(model: Model, picture: Picture, box: Box, right: bool, axis: bool = 
     view = box.crop(right, axis)
     views += [replace(view, step=view.step * shake) for shake in _SHAKES]
     more, corners, verdicts = _read(model, picture, views[1:])
-    rough, first, second = (
-        _resampled(mask, own, view) for mask, own in zip([*masks, *more], views, strict=True)
-    )
-    logits = 0.2 * rough + 0.4 * (first + second)
-    unsure = expit(-abs(logits)).sum() + ((first > 0) != (second > 0)).sum()
+    rough, *others = (_resampled(mask, own, view) for mask, own in zip([*masks, *more], views, strict=True))
+    logits = (0.5 * rough + np.sum(others, axis=0)) / (0.5 + len(others))
+    unsure = expit(-abs(logits)).sum() + ((np.array(others) > 0) != (logits > 0)).sum() * 1.5 / len(others)
     perimeter = 4 * np.sqrt((logits > 0).sum() + 1)
     blur = float(unsure / perimeter / layout.CROP_DEPTH)
     return Mask(box, view, logits, corners.mean(axis=0), verdicts.mean(axis=0), blur)
