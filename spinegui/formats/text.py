@@ -5,12 +5,10 @@ import gzip
 import io
 import json
 import lzma
-import re
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -24,7 +22,11 @@ _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
 }
 _WHOLE_SPREADSHEET = 1 << 26
 _COMPRESSED_SAMPLE = 1 << 18
-_FOREIGN = re.compile(rb"[\x80-\xff](?:[^\n,;\t0-9]++|, )*+")
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1251", "cp1252", "cp932", "cp949", "gb18030"),
+)
+"""Unicode, and what Windows saves in most countries. A table has too few letters to choose among more."""
 
 
 @contextmanager
@@ -58,15 +60,6 @@ def check_encoding(name: str | None) -> None:
         ) from None
 
 
-def _foreign_words(content: bytes) -> bytes:
-    """Each once. Among a table's numbers and repeats, its few letters are too rare to judge by."""
-    if b"\0" in content[:4096]:  # Text of two bytes a letter cannot be cut at will.
-        return content[:4096]
-    found = () if content.isascii() else islice(_FOREIGN.finditer(content), 10_000)
-    starts = ((content[max(each.start() - 20, 0) : each.start()], each[0]) for each in found)
-    return b" ".join(dict.fromkeys(re.split(rb"[\n,;\t0-9]", before)[-1] + word for before, word in starts))
-
-
 class TextFile:
     """`encoding` is the user's word for a file that is not Unicode. Without it, chardet's guess is taken."""
 
@@ -80,11 +73,9 @@ class TextFile:
         import chardet
 
         with open_bytes(self.path) as (content, file):
-            sample = _foreign_words(
-                content.read(_WHOLE_SPREADSHEET if content is file else _COMPRESSED_SAMPLE)
-            )
+            sample = content.read(_WHOLE_SPREADSHEET if content is file else _COMPRESSED_SAMPLE)
         name = chardet.detect(
-            sample, encoding_era=chardet.EncodingEra.MODERN_WEB, compat_names=False, empty_input_encoding=None
+            sample, include_encodings=_ENCODINGS, max_bytes=_WHOLE_SPREADSHEET, compat_names=False
         )["encoding"]
         name = None if name == "ascii" else name
         return name if name and name.startswith("utf") else self._given or name or "utf-8"

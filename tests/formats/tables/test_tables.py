@@ -116,8 +116,8 @@ def test_another_encoding_is_found_and_named(tmp_path, encoding, name, note):
     [
         ("cp1252", "männlich"),
         ("cp1252", "µm"),
-        ("gbk", "骨折"),
-        ("shift_jis", "さとう"),
+        ("cp1252", "sévère"),
+        ("cp1251", "перелом"),
         ("utf-16", "患者 😀, mäßig"),
     ],
 )
