@@ -142,3 +142,13 @@ def test_a_thumbnail_shows_the_new_pixels_of_a_changed_image(app, study, tmp_pat
     app.workspace.refresh()
     app.settle()
     assert grey_at(app.grid.viewport(), inside) < 100
+
+
+def test_a_query_that_cannot_be_answered_still_follows_edits_of_its_shape(app, study):
+    app.drag_along("F000_L4", 0.5, 1.5)
+    app.command("part_disc-below")
+    study.edit.set_level("F000_L4", "L5")
+    app.workspace.refresh()
+    app.settle()
+    assert app.search.trouble
+    assert app.search.origin.body.shape.level == "L5"

@@ -76,12 +76,15 @@ def check_grid(app):
 
 
 def footprint(app):
-    """Python's memory blocks, widgets and threads, with no dialog open."""
+    """Python's memory blocks, widgets and threads other than lanes, with no dialog open."""
     while app.dialog:
         app.dialog.reject()
         app.settle()
     gc.collect()
-    return np.array([sys.getallocatedblocks(), len(QApplication.allWidgets()), threading.active_count()])
+    lanes = [thread for thread in threading.enumerate() if thread.name.startswith("spinegui-lane")]
+    assert len(lanes) < 40  # Each starts when it is first needed, which may be late.
+    threads = threading.active_count() - len(lanes)
+    return np.array([sys.getallocatedblocks(), len(QApplication.allWidgets()), threads])
 
 
 def test_random_use_ends_without_a_crash_a_stale_grid_or_growth(start, tmp_path):
@@ -112,5 +115,5 @@ def test_random_use_ends_without_a_crash_a_stale_grid_or_growth(start, tmp_path)
     blocks, more_widgets, threads = footprints[-1] - footprints[0]
     assert blocks < 0.1 * footprints[0][0]
     assert more_widgets < 40  # Chips and banners' buttons come and go.
-    assert threads <= 2  # Lanes start when they are first needed.
+    assert threads <= 2
     assert len(QApplication.allWidgets()) <= widgets + 2

@@ -136,8 +136,8 @@ class GalleryPanel(QWidget):
             else:
                 self.selection.restore(moved[places], int(moved[place]) if place >= 0 else -1)
         self.empty.say(self._advice())
-        self._stack.setCurrentWidget(self._view if len(self.rows) else self.empty)
-        self.setFocusProxy(self._stack.currentWidget())
+        self._stack.setCurrentWidget(shown := self._view if len(self.rows) else self.empty)
+        self.setFocusProxy(shown)
         if had_focus:
             self.setFocus()
 

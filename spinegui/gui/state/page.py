@@ -36,6 +36,15 @@ class Origin:
         """Where anterior is on every thumbnail."""
         return self.body.shape.film.shown_facing or "right"
 
+    def renewed(self) -> "Origin | None":
+        """As it is stored now; None if it no longer is. An edit of the outline ends a sketch of it."""
+        if (collection := self.body.collection) is None:
+            return self
+        for shape in collection.shapes([self.body.id]):
+            body = Body.of(shape, collection)
+            return Origin(body, self.bent if body.form == self.body.form else None)
+        return None
+
     def complete(self, query: Query, table: ShapeTable) -> Query:
         """`query` for this outline, without the marks of shapes that the table no longer has."""
         collection, shape_id = self.body.collection, self.body.id
@@ -82,13 +91,7 @@ def make_page(
     dragging: bool,
     preview: bool,
     progress: Progress,
-) -> Page | None:
-    """None if the query's shape no longer exists."""
-    if not dragging and (collection := origin.body.collection) is not None:
-        if not (shapes := list(collection.shapes([origin.body.id]))):
-            return None
-        body = Body.of(shapes[0], collection)
-        origin = Origin(body, origin.bent if body.form == origin.body.form else None)
+) -> Page:
     table = members.table(progress, origin.body.collection)
     query = origin.complete(query, table)
     result = table.search(replace(query, mode="indexed") if preview else query)

@@ -6,7 +6,6 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from spinegui.errors import SpineError
 from spinegui.geometry.span_names import same_part
 from spinegui.gui.lanes import Lanes
 from spinegui.gui.state.likeness import rule_like, rules_in_step
@@ -200,22 +199,24 @@ class Search(QObject):
             return
         preview = dragging and query.mode == "exact" and self._exact_seconds > _KEEPS_UP_SECONDS
 
-        def answered(page: Page | None) -> None:
+        fresh: Origin | None = origin
+
+        def work() -> Page | None:
+            nonlocal fresh
+            if (fresh := origin if dragging else origin.renewed()) is None:
+                return None
+            page = make_page(members, fresh, query, extras, dragging, preview, self._lanes.until_closed)
+            self.prepare(page)
+            return page
+
+        def answered(page: Page | None, trouble: str = "") -> None:
             if page and page.result.mode == "exact" and query.top == PAGE:
                 self._exact_seconds = page.result.seconds
             if self.origin is origin:
-                self.origin = page.origin if page else None
-            self._show(page)
+                self.origin = fresh
+            self._show(page, trouble)
 
-        def failed(error: SpineError) -> None:
-            self._show(None, str(error))
-
-        def work() -> Page | None:
-            if page := make_page(members, origin, query, extras, dragging, preview, self._lanes.until_closed):
-                self.prepare(page)
-            return page
-
-        lane.replace(work, answered, failed, interim=dragging)
+        lane.replace(work, answered, lambda error: answered(None, str(error)), interim=dragging)
 
     def _show(self, page: Page | None, trouble: str = "") -> None:
         self.page, self.trouble = page, trouble
