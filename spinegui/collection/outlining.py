@@ -109,7 +109,7 @@ class Outlining:
         film = self._collection.film(film_id)
         others = [shape.outline for shape in self._collection.shapes_on(film_id)]
         return pointing.body_at(
-            self.model(), self.picture(film, radiograph), np.asarray(point, float), film.facing, others
+            self.model(), self._shown(film, radiograph), np.asarray(point, float), film.facing, others
         )
 
     def trace(
@@ -121,8 +121,7 @@ class Outlining:
     ) -> Array:
         """The outline of the body with these four corners, through every pin."""
         film = self._collection.film(film_id)
-        radiograph = self._radiograph(film, radiograph)
-        return pointing.trace_body(self.model(), radiograph.pixels, film, corners, pins)
+        return pointing.trace_body(self.model(), self._shown(film, radiograph), film, corners, pins)
 
     def warnings(
         self,
@@ -136,7 +135,7 @@ class Outlining:
         shapes = [shape for shape in self._collection.shapes_on(film_id) if shape.id != replacing]
         found = pointing.clashes(ring, {shape.label: shape.outline for shape in shapes})
         if radiograph or film.has_image:
-            found += pointing.misgivings(self.model(), self.picture(film, radiograph), ring, film.facing)
+            found += pointing.misgivings(self.model(), self._shown(film, radiograph), ring, film.facing)
         return found
 
     def teach(
@@ -159,6 +158,10 @@ class Outlining:
 
     def picture(self, film: Film, radiograph: Radiograph | None = None) -> Picture:
         return Picture(self._radiograph(film, radiograph).pixels, film.spacing, film.turns)
+
+    def _shown(self, film: Film, radiograph: Radiograph | None) -> Picture:
+        """A person points at one film many times over, so its picture is kept."""
+        return _kept_picture(self._radiograph(film, radiograph), film.spacing, film.turns)
 
     def _radiograph(self, film: Film, given: Radiograph | None) -> Radiograph:
         if (radiograph := given or self._collection.images.read(film.id)) is None:
@@ -187,6 +190,11 @@ class Outlining:
 def warm_up() -> None:
     """Load the networks and their kernel now, so that the first film need not wait for them."""
     detect(Model.shipped(), Picture(np.zeros((32, 256), np.uint8)))
+
+
+@lru_cache(maxsize=1)
+def _kept_picture(radiograph: Radiograph, spacing: tuple[float, float], turns: int) -> Picture:
+    return Picture(radiograph.pixels, spacing, turns)
 
 
 @lru_cache(maxsize=1)

@@ -18,6 +18,7 @@ class Picture:
 
     def __init__(self, pixels: Array, spacing: tuple[float, float] = (1, 1), turns: int = 0) -> None:
         """`pixels` are (h, w) uint8 or uint16, with bone bright. The rest is as in `records.Film`."""
+        self.pixels = pixels
         # Averaging eight bits into eight would lose the faintest edges.
         self._levels = pyramid(pixels if pixels.itemsize > 1 else np.left_shift(pixels, 8, dtype=np.uint16))
         self._window = percentile_window(self._levels[0])

@@ -61,16 +61,16 @@ def body_at(
 
 
 def trace_body(
-    model: Model, pixels: Array, film: Film, corners: ArrayLike, pins: ArrayLike | None = None
+    model: Model, picture: Picture, film: Film, corners: ArrayLike, pins: ArrayLike | None = None
 ) -> Array:
     """The outline of the body with these four corners, through every pin.
 
     It is the outliner's where that agrees with the clicks, and otherwise follows the plain edges between them.
     """
     upright = upright_matrix(film)
-    corners, pins = checked_clicks(pixels, corners, upright, pins)
-    outline = _outline_through(model, Picture(pixels, film.spacing, film.turns), corners, pins, film.facing)
-    return trace_outline(pixels, corners, upright, pins) if outline is None else outline
+    corners, pins = checked_clicks(picture.pixels, corners, upright, pins)
+    outline = _outline_through(model, picture, corners, pins, film.facing)
+    return trace_outline(picture.pixels, corners, upright, pins) if outline is None else outline
 
 
 def _outline_through(
