@@ -18,15 +18,17 @@ class Home:
         self._temporary = TemporaryDirectory(prefix="spinegui-", ignore_cleanup_errors=True)
         with suppress(OSError):
             folder.mkdir(parents=True, exist_ok=True)
-        self.folder = folder if folder.is_dir() and os.access(folder, os.W_OK) else Path(self._temporary.name)
+        # The first window keeps its loose films where the next start finds them after a crash.
+        self._lock = QLockFile(str(folder / "loose.lock"))
+        self._lock.setStaleLockTime(0)
+        is_first = self._lock.tryLock(0)
+        # The lock also tries the folder: on Windows, os.access calls every folder writable.
+        is_denied = self._lock.error() == QLockFile.LockError.PermissionError
+        is_writable = folder.is_dir() and os.access(folder, os.W_OK) and not is_denied
+        self.folder = folder if is_writable else Path(self._temporary.name)
         self.demo = self.folder / "demo"
         self._settings = QSettings(str(self.folder / "preferences.ini"), QSettings.Format.IniFormat)
-        # The first window keeps its loose films where the next start finds them after a crash.
-        self._lock = QLockFile(str(self.folder / "loose.lock"))
-        self._lock.setStaleLockTime(0)
-        self.loose_films = (
-            self.folder if self._lock.tryLock(0) else Path(self._temporary.name)
-        ) / "loose.spine"
+        self.loose_films = (folder if is_first else Path(self._temporary.name)) / "loose.spine"
 
     def get(self, name: str, default: Any) -> Any:
         return self._settings.value(name, default, type(default))
