@@ -31,3 +31,4 @@ def test_an_encoding_and_wildcards_reach_sources_and_metadata(run, tmp_path):
     run("import a.spine out*.csv --metadata m?ta.csv --facing right --encoding koi8-r")
     with Collection.open("a.spine") as imported:
         assert imported.shape("а").attributes == {"site": "б"}
+    assert "no file or folder *.tsv" in run("import a.spine --metadata *.tsv", 1).output

@@ -19,6 +19,8 @@ def expand(paths: Sequence[Path]) -> list[Path]:
     for path in map(Path, paths):
         is_pattern = not os.path.lexists(path) and re.search(r"[*?]", str(path))
         matches = glob.glob(str(path).replace("[", "[[]"), recursive=True) if is_pattern else []  # noqa: PTH207
+        if is_pattern and not matches:
+            raise InputError(f"There is no file or folder {path}.")
         found += sorted(map(Path, matches)) or [path]
     return found
 
