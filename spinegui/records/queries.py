@@ -1,7 +1,4 @@
-"""The project's words as types: film, shape, span, part, query.
-
-Imports nothing heavy, because the command line reads it to print its help.
-"""
+"""A query, and the spans and parts of an outline that it matches."""
 
 from __future__ import annotations
 
@@ -9,161 +6,20 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from numbers import Real
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
+from typing import Any, Literal, get_args
 
 from spinegui.errors import LimitError, QueryError
+from spinegui.records.values import as_list
 
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
-    Array: TypeAlias = NDArray[Any]
-else:
-    Array = Any
-
-Facing = Literal["left", "right"]
-Source = Literal["NHANES DXA", "imported", "traced", "drawn", "corners only", "simulated", "detected"]
-Review = Literal["checked", "unchecked", "doubtful"]
-Unit = Literal["mm", "mm at detector", "px"]
 Mode = Literal["exact", "indexed"]
 Method = Literal["combined", "dp", "procrustes"]
 Disc = Literal["below", "above"]
-Value = str | int | float
 
-Progress = Callable[[str, int, int], None]
-"""Called with (what is being done, done, total or 0 if unknown). It raises `Cancelled` to stop the work."""
-
-MAX_PIXELS = 150_000_000
-MAX_VERTICES = 50_000
-MAX_JSON_BYTES = 1_000_000_000
 MAX_TOP = 10_000
 MIN_SPAN = 0.2
 
 PAPER: Mapping[str, Any] = {"mode": "indexed", "method": "dp"}
 """The settings of a query that searches as the paper does."""
-
-LEVELS = tuple(
-    f"{letter}{number}"
-    for letter, count in (("C", 7), ("T", 12), ("L", 5), ("S", 1))
-    for number in range(1, count + 1)
-)
-"""From the top down."""
-
-REGIONS = {"C": "cervical", "T": "thoracic", "L": "lumbar", "S": "sacral"}
-
-
-def no_progress(stage: str, done: int, total: int) -> None:
-    """The `Progress` of a caller that does not watch."""
-
-
-def opposite(facing: Facing) -> Facing:
-    return "left" if facing == "right" else "right"
-
-
-def level_order(level: str) -> int:
-    """A sort key: from the top down, and last any label that is no level."""
-    return LEVELS.index(level) if level in LEVELS else len(LEVELS)
-
-
-def region_of(level: str | None) -> str | None:
-    """`lumbar` for `L3` (and for the odd `L6`); None for a label that is no level."""
-    return REGIONS.get(level[0]) if level and level[1:].isdigit() else None
-
-
-@dataclass(frozen=True, slots=True)
-class Film:
-    """One radiograph, or one set of outlines that has no image."""
-
-    id: str
-    subject: str
-    facing: Facing | None = None
-    """The side on which the patient's front lies, once the image has been turned upright."""
-    image: Path | None = None
-    embedded: bool = False
-    """The picture came inside an annotation file and is kept in the collection."""
-    spacing: tuple[float, float] = (1.0, 1.0)
-    """Width and height of a pixel, in `unit`. For `px` the width is 1."""
-    unit: Unit = "px"
-    turns: int = 0
-    """Quarter turns clockwise that bring superior to the top."""
-    flipped: bool = False
-    """Shown mirrored. The matcher is not concerned: the facing is mirrored with the picture."""
-    attributes: Mapping[str, Value] = field(default_factory=dict)
-    fingerprint: str | None = None
-    """Of its image file's content."""
-    outlined: bool = False
-    """The networks have been run on it."""
-    reason: str | None = None
-    """Why automatic outlining gave nothing searchable, until a person has seen to the film."""
-
-    @property
-    def has_image(self) -> bool:
-        return self.embedded or self.image is not None
-
-    @property
-    def shown_facing(self) -> Facing | None:
-        """The side of the screen on which the patient's front lies."""
-        return opposite(self.facing) if self.facing and self.flipped else self.facing
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Shape:
-    """One vertebral body."""
-
-    id: str
-    film: Film
-    level: str | None
-    source: Source
-    outline: Array
-    """(n, 2) x, y in image pixels, as it was given."""
-    landmarks: Array
-    """(9, 2) landmarks 1 to 9, in image pixels."""
-    attributes: Mapping[str, Value] = field(default_factory=dict)
-    """Its own, and those of its film."""
-    corrected: frozenset[int] = frozenset()
-    """The numbers (1 to 9) of the landmarks that a user has placed."""
-    excluded: str | None = None
-    """Why it is left out of every search, if it is."""
-    review: Review = "checked"
-    """`unchecked` is detected and searched; `doubtful` is kept out of searches until someone accepts it."""
-    reason: str | None = None
-    """Why it is doubtful."""
-    doubt: float | None = None
-    """From 0 to 1, for a shape that no person has checked."""
-
-    def __repr__(self) -> str:
-        facts = (self.level, f"on {self.film.id}", self.source, self.review, self.excluded and "excluded")
-        return f"<Shape {self.id}: {', '.join(filter(None, facts))}, {len(self.outline):,} vertices>"
-
-    @property
-    def label(self) -> str:
-        """What people call it: its film and present level, or without a level its id."""
-        return f"{self.film.id} {self.level}" if self.level else self.id
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class DetectedBody:
-    """A vertebral body that the networks have found."""
-
-    outline: Array
-    """(n, 2) x, y in image pixels."""
-    level: str | None = None
-    doubt: float = 0.0
-    """From 0 to 1."""
-    reason: str | None = None
-    """Makes it doubtful."""
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Detection:
-    """All that the networks have found on one film."""
-
-    bodies: tuple[DetectedBody, ...] = ()
-    facing: Facing | None = None
-    turns: int = 0
-    """Both as in `Film`."""
-    reason: str | None = None
-    """Why the film gave nothing searchable."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -350,24 +206,3 @@ _QUERY_TYPES: dict[str, Callable[[Any], object]] = {
     "top": int,
     "max_distance": float,
 }
-
-
-def as_list(given: Any) -> list[Any]:
-    """Of None, one text or other value, or any list, array or series of them."""
-    if isinstance(given, Iterable) and not isinstance(given, str):
-        return list(given)
-    return [] if given is None or given == "" else [given]
-
-
-@dataclass(frozen=True, slots=True)
-class Note:
-    """One line of an import's report."""
-
-    kind: Literal["repaired", "passed over", "left out", "doubtful", "refused", "remark"]
-    """Only `refused` makes an import count as failed in part."""
-    subject: str
-    """The file, film or shape concerned."""
-    cause: str
-
-    def __str__(self) -> str:
-        return f"{self.subject}: {self.cause}"

@@ -1,0 +1,75 @@
+"""The project's words as types: film, shape, span, part, query.
+
+Imports nothing heavy, because the command line reads it to print its help.
+"""
+
+from spinegui.records.messages import Note, Progress, no_progress
+from spinegui.records.queries import (
+    DISCS,
+    MAX_TOP,
+    MIN_SPAN,
+    PAPER,
+    PARTS,
+    Disc,
+    Method,
+    Mode,
+    Points,
+    Query,
+    Sketch,
+    Span,
+    SpanLike,
+)
+from spinegui.records.shapes import (
+    LEVELS,
+    REGIONS,
+    DetectedBody,
+    Detection,
+    Facing,
+    Film,
+    Review,
+    Shape,
+    Source,
+    Unit,
+    level_order,
+    opposite,
+    region_of,
+)
+from spinegui.records.values import MAX_JSON_BYTES, MAX_PIXELS, MAX_VERTICES, Array, Value, as_list
+
+__all__ = [
+    "DISCS",
+    "LEVELS",
+    "MAX_JSON_BYTES",
+    "MAX_PIXELS",
+    "MAX_TOP",
+    "MAX_VERTICES",
+    "MIN_SPAN",
+    "PAPER",
+    "PARTS",
+    "REGIONS",
+    "Array",
+    "DetectedBody",
+    "Detection",
+    "Disc",
+    "Facing",
+    "Film",
+    "Method",
+    "Mode",
+    "Note",
+    "Points",
+    "Progress",
+    "Query",
+    "Review",
+    "Shape",
+    "Sketch",
+    "Source",
+    "Span",
+    "SpanLike",
+    "Unit",
+    "Value",
+    "as_list",
+    "level_order",
+    "no_progress",
+    "opposite",
+    "region_of",
+]
