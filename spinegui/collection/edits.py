@@ -25,6 +25,7 @@ from spinegui.collection.rows import (
     read_shapes,
     unpack,
 )
+from spinegui.collection.simulated import source_on
 from spinegui.collection.store import IN_LIST, Store, listed, put, update
 from spinegui.collection.upright import contour_of, on_outline, renew_landmarks, turned_facing, upright_rings
 from spinegui.errors import FacingError, InputError
@@ -65,6 +66,8 @@ class Editor(ReviewEdits):
             source = "corners only"
         elif shape.source != "corners only":
             source = shape.source
+        else:
+            source = source_on(self._store, shape.film.id, source)
         with self._changing("Change outline", shape.film.id) as db:
             bone = bones_of(self._store, [shape_id])[shape_id]
             update(db, "shapes", shape_id, outline=pack(outline), source=source, bone=bone)
@@ -159,12 +162,8 @@ class Editor(ReviewEdits):
         rings = upright_rings([other.outline for other in others], [film] * len(others))[0].rings
         neighbours = [(each, other.level) for each, other in zip(rings, others, strict=True) if len(each)]
         level = normalise_level(level) if level else propose_level(ring, neighbours)
-        if source != "detected" and (
-            self._store.setting("demo") or any(other.source == "simulated" for other in others)
-        ):
-            source = "simulated"
         [shape_id] = new_shape_ids(self._store, film, [outline], others, {})
-        source = "corners only" if is_quadrilateral(ring) else source
+        source = "corners only" if is_quadrilateral(ring) else source_on(self._store, film_id, source)
         put(db, "shapes", [new_shape_row(shape_id, film_id, outline, level, source)])
         update(db, "films", film_id, reason=None)
         renew_landmarks(self._store, [film_id])

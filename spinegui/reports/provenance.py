@@ -22,7 +22,7 @@ _MODES = {"exact": "exact search", "indexed": "pre-retrieval from metric trees, 
 
 
 def simulated_label(table: ShapeTable) -> str | None:
-    """`simulated`, `partly simulated` or None. What is outlined on the demo's films is simulated too."""
+    """`simulated`, `partly simulated` or None. Four bare corners on a demo's film count too."""
 
     def label() -> str | None:
         on_demo = np.array([collection.is_demo for collection in table.collections])[table.member_numbers]

@@ -1,10 +1,14 @@
 import numpy as np
 import pytest
+from PIL import Image
 
+from spinegui import Collection
 from spinegui.errors import FacingError, InputError
+from spinegui.imaging.info import SIMULATED_MARK
 from spinegui.records import DetectedBody, Detection, Query
+from spinegui.reports.provenance import methods_sentence
 from tests.collection.contents import contents, ids
-from tests.making import body, column, write_picture
+from tests.making import body, column, pixels_of, write_picture
 
 BODIES = list(column(7).values())
 
@@ -130,3 +134,16 @@ def test_a_body_that_a_person_points_at_comes_back_checked(bare):
     shape = bare.shape(bare.edit.add_body("a", found.bodies[2]))
     assert (shape.source, shape.review) == ("detected", "checked")
     assert [(film.unchecked, film.doubtful) for film in bare.films("a_1")] == [(2, 1)]
+
+
+def test_whatever_is_outlined_on_a_simulated_image_is_called_simulated(tmp_path):
+    with Collection.create(tmp_path / "own.spine") as own:
+        for seed, name in enumerate("abc"):
+            Image.fromarray(pixels_of((), seed=seed)).save(tmp_path / f"{name}.jpg", comment=SIMULATED_MARK)
+            own.import_sources(tmp_path / f"{name}.jpg", facing="right")
+        own.edit.add_detected("a", detection())
+        own.edit.add_body("b", DetectedBody(BODIES[0]))
+        own.edit.add_shape("c", BODIES[0])
+        assert {shape.source for shape in own.shapes()} == {"simulated"}
+        assert "in the simulated collection" in methods_sentence(own.search("a_1", part="whole"))
+        assert own.films_to_outline(again=True) == ["a"]

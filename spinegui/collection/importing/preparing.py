@@ -80,14 +80,14 @@ def _trace(film: PlannedFilm, shapes: Sequence[NewShape]) -> list[Note]:
         return [Note("remark", film.id, "there is no image to trace on, so its shapes stay four corners")]
     notes = []
     try:
-        pixels = read_radiograph(film.picture).pixels
+        radiograph = read_radiograph(film.picture)
     except InputError as error:
         return [Note("remark", film.id, f"not traced. {error}")]
     for shape in shapes:
         try:
             shape.outline, shape.source = (
-                trace_outline(pixels, shape.outline, upright_matrix(film.film)),
-                "traced",
+                trace_outline(radiograph.pixels, shape.outline, upright_matrix(film.film)),
+                "simulated" if radiograph.info.simulated else "traced",
             )
         except InputError as error:
             notes.append(Note("remark", str(shape.found.id), f"not traced. {error}"))

@@ -130,7 +130,7 @@ def _sort_shapes(
     for shape in film.shapes:
         shape_id, imported = str(shape.id), digest(pack(shape.outline))
         old = stored.get(shape_id)
-        source = "simulated" if simulated and shape.source == "imported" else shape.source
+        source = "simulated" if simulated and shape.source != "corners only" else shape.source
         made = NewShape(shape, film, imported, shape.outline, source, old)
         unedited = old is not None and imported == digest(old["outline"])
         to_trace = options.trace and old is not None and old["source"] == "corners only" and unedited

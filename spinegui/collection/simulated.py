@@ -1,0 +1,25 @@
+"""Whatever is outlined on a simulated film has the source `simulated`, so every export and pack says so."""
+
+from contextlib import suppress
+
+from spinegui.collection.rows import film_of, film_row
+from spinegui.collection.store import Store
+from spinegui.errors import InputError
+from spinegui.imaging.probing import probe_image
+from spinegui.records import Source
+
+
+def source_on(store: Store, film_id: str, source: Source) -> Source:
+    """The source of a new outline on this film."""
+    return "simulated" if _is_simulated(store, film_id) else source
+
+
+def _is_simulated(store: Store, film_id: str) -> bool:
+    statement = "SELECT 1 FROM shapes WHERE film = ? AND source = 'simulated'"
+    if store.setting("demo") or store.select(statement, (film_id,)):
+        return True
+    embedded = store.select("SELECT data FROM pictures WHERE film = ?", (film_id,))
+    image = embedded[0][0] if embedded else film_of(film_row(store, film_id), store.path.parent).image
+    with suppress(InputError):  # A film whose image is lost can still be drawn on.
+        return bool(image and (info := probe_image(image)) and info.simulated)
+    return False
