@@ -18,6 +18,9 @@ from spinegui.gui.state.workspace import Workspace
 from spinegui.gui.widgets import OneLine, button, column, tooltip
 from spinegui.records import level_order
 
+_Rows = dict[tuple[Collection | None, str], int]
+_Listing = tuple[list[FilmEntry], list[Collection], _Rows]
+
 
 @lru_cache(maxsize=1024)
 def describe_levels(levels: tuple[str, ...]) -> tuple[str, bool]:
@@ -37,8 +40,9 @@ class _Model(QAbstractListModel):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.entries: list[FilmEntry] = []
-        self.loose = 0
-        """How many of the first entries are not in the collection."""
+        self.collections: list[Collection] = []
+        """That of each entry."""
+        self.own: Collection | None = None
 
     def rowCount(self, parent: Any = None) -> int:
         return len(self.entries)
@@ -60,7 +64,7 @@ class _Delegate(QStyledItemDelegate):
         if entry.doubtful or entry.unchecked:
             text = f"{entry.doubtful} doubtful" if entry.doubtful else f"{entry.unchecked} unchecked"
             colour = theme.WRONG if entry.doubtful else colour
-        if index.row() < model.loose:
+        if model.collections[index.row()] is not model.own:
             text, colour = "Not in the collection", palette.accent().color()
         line = QRectF(area.left() + 10, area.top() + 3, area.width() - 14, area.height() / 2 - 3)
         painter.setFont(option.font)
@@ -84,7 +88,7 @@ class FilmList(QWidget):
         super().__init__()
         self._workspace, self._review, self._lane = workspace, review, lanes["list"]
         self._model = _Model(self)
-        self._rows: dict[str, int] = {}
+        self._rows: _Rows = {}
         self._following = False
         self.find_box = QLineEdit(placeholderText="Find a film or shape", clearButtonEnabled=True)
         self.count = OneLine("dim")
@@ -131,8 +135,7 @@ class FilmList(QWidget):
 
     def pick(self, row: int) -> None:
         if 0 <= row < len(self.entries):
-            collection = self._workspace.loose if row < self._model.loose else self._workspace.collection
-            self.picked.emit(collection, self.entries[row].id, self.find_box.text().strip())
+            self.picked.emit(self._model.collections[row], self.entries[row].id, self.find_box.text().strip())
 
     def _pick_found(self) -> None:
         """The first, once the list has caught up with the typing. Letters are then shortcuts again."""
@@ -153,20 +156,26 @@ class FilmList(QWidget):
         return row >= 0
 
     def reload(self) -> None:
-        collections, text = (self._workspace.loose, self._workspace.collection), self.find_box.text().strip()
+        own, members = self._workspace.collection, self._workspace.writable[::-1]
+        text = self.find_box.text().strip()
 
-        def read() -> tuple[list[FilmEntry], int, dict[str, int]]:
-            loose, stored = (_films(collection, text) for collection in collections)
-            return loose + stored, len(loose), {entry.id: row for row, entry in enumerate(stored, len(loose))}
+        def read() -> _Listing:
+            films = [(collection, entry) for collection in members for entry in _films(collection, text)]
+            rows: _Rows = {(collection, entry.id): row for row, (collection, entry) in enumerate(films)}
+            return [entry for _, entry in films], [collection for collection, _ in films], rows
 
-        def show(found: tuple[list[FilmEntry], int, dict[str, int]]) -> None:
+        def show(found: _Listing) -> None:
             scrolled = self.table.verticalScrollBar().value()
             self._model.beginResetModel()
-            self._model.entries, self._model.loose, self._rows = found
+            self._model.entries, self._model.collections, self._rows = found
+            self._model.own = own
             self._model.endResetModel()
             self.table.doItemsLayout()
             self.table.verticalScrollBar().setValue(scrolled)
-            self.count.setText(counted(len(self._rows), "film") + (" found" if text else ""))
+            self.count.setText(
+                counted(sum(each is own for each in self._model.collections), "film")
+                + (" found" if text else "")
+            )
             self._follow()
             self.listed.emit()
 
@@ -184,18 +193,15 @@ class FilmList(QWidget):
 
     def _start_afresh(self) -> None:
         self._model.beginResetModel()
-        self._model.entries, self._model.loose, self._rows = [], 0, {}
+        self._model.entries, self._model.collections, self._rows = [], [], {}
         self._model.endResetModel()
         self.find_box.clear()
         self.reload()
 
     def _follow(self) -> None:
         """Put the selection on the film on show."""
-        shown, row = self._workspace.shown, -1
-        if shown and self._workspace.on_loose_film:
-            row = next((n for n in range(self._model.loose) if self.entries[n].id == shown.film.id), -1)
-        elif shown and shown.collection is not None:
-            row = self._rows.get(shown.film.id, -1)
+        shown = self._workspace.shown
+        row = self._rows.get((shown.collection, shown.film.id), -1) if shown else -1
         self._following = True
         if row != self.table.currentIndex().row():
             self.table.setCurrentIndex(self._model.index(row))
@@ -203,6 +209,6 @@ class FilmList(QWidget):
         self._following = False
 
 
-def _films(collection: Collection | None, text: str) -> list[FilmEntry]:
+def _films(collection: Collection, text: str) -> list[FilmEntry]:
     """Those with an image come first: a lab's own few would be lost among thousands of bare outlines."""
-    return [] if collection is None else sorted(collection.films(text), key=lambda film: not film.has_image)
+    return sorted(collection.films(text), key=lambda film: not film.has_image)

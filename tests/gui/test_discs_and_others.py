@@ -75,6 +75,7 @@ def test_ticked_collections_are_searched_and_a_match_opens_on_its_own_film(app, 
     app.command("open_match")
     assert (app.workspace.shown.collection.path, app.workspace.chosen.id) == (other, match.body.id)
     assert "other.spine" in app.film.banner.text.text()
+    assert not app.films.table.currentIndex().isValid()  # The list has another film of that name.
     assert not app.actions["delete_shape"].isEnabled()
     app.command("mark_right")
     assert app.search.marks == {f"other.spine:{match.body.id}": True}

@@ -52,12 +52,12 @@ class Importing:
         bind(
             "locate",
             lambda: chooser.directory("The folder with the images", self._locate),
-            lambda: workspace.on_loose_film or workspace.has_collection(),
+            lambda: workspace.editable or workspace.has_collection(),
         )
         bind(
             "choose_image",
             self._choose_image,
-            lambda: workspace.on_loose_film or (workspace.editable and not workspace.is_demo),
+            lambda: workspace.editable and not workspace.on_demo_film,
         )
 
     def start(self, sources: Sequence[Path], tables: Sequence[Path] = ()) -> None:
@@ -114,7 +114,7 @@ class Importing:
         self._workspace.edit(work, done, self._workspace.required)
 
     def _locate(self, folder: Path) -> None:
-        collection = self._workspace.loose if self._workspace.on_loose_film else self._workspace.required
+        collection = shown.collection if (shown := self._workspace.editable) else self._workspace.required
         assert collection is not None
 
         def work(progress: Progress) -> tuple[int, int]:

@@ -95,6 +95,10 @@ class Workspace(QObject):
         return self.shown is not None and self.loose is not None and self.shown.collection is self.loose
 
     @property
+    def on_demo_film(self) -> bool:
+        return self.is_demo and self.shown is not None and self.shown.collection is self.collection
+
+    @property
     def writable(self) -> list[Collection]:
         return [collection for collection in (self.collection, self.loose) if collection is not None]
 
@@ -108,7 +112,7 @@ class Workspace(QObject):
         self._ahead, self._within = None, ()
         if old is not None:
             self._lanes["edit"].queue(partial(self._let_go, old), lambda _: self.steps_changed.emit())
-        self.present(self.shown if self.on_loose_film else None)
+        self.present(self.editable)
         self._watch.start()
         self.opened.emit()
 
