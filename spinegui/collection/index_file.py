@@ -22,7 +22,7 @@ from spinegui.records import Array, Progress
 
 _ALIGNMENT = 64
 _PIECE = 1 << 25
-_LAYOUT = 3
+_LAYOUT = 4
 """Raised whenever a segment's arrays change their meaning."""
 _ENDING = f"_{__version__}_{_LAYOUT}.{INDEX_VERSION}.arrays"
 

@@ -128,6 +128,7 @@ def _geometry(piece: _Piece) -> tuple[_Piece, dict[str, Array]]:
         arrays = {
             f"measured/{n}": np.where(unusable, np.nan, measured[n]).astype(np.float32) for n in MEASUREMENTS
         }
+        arrays["centres"] = np.where(unusable, 0, landmarks[..., 1].mean(1)).astype(np.float32)
     samples[unusable] = _CIRCLE
     sound = [
         r["excluded"] is None and r["review"] != "doubtful" and r["film"] not in piece.crowded for r in rows

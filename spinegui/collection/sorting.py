@@ -42,10 +42,18 @@ def _places(table: ShapeTable, name: str) -> Array:
         return column.numbers
     key = (lambda level: (level_order(level), level)) if name == "level" else _naturally
     places = np.append(_ranks(list(column.values), key), np.nan)[column.codes]
-    if name == "film":  # Each film stays together, from the top down.
-        levels = np.nan_to_num(_places(table, "level"), nan=len(table.coded("level").values))
-        places = (places * len(table.members) + table.member_numbers) * (levels.max(initial=0) + 1) + levels
+    if name == "film":
+        films = places * len(table.members) + table.member_numbers
+        places = films + _down_the_film(table, films)
     return places
+
+
+def _down_the_film(table: ShapeTable, films: Array) -> Array:
+    """From 0 to a half: by level on a film where every body has one, and elsewhere by place."""
+    levels = _places(table, "level")
+    by_place = np.isin(films, films[table.present & np.isnan(levels)])
+    down = np.where(by_place, table.centres, np.nan_to_num(levels))
+    return 0.25 + down / (4 * np.abs(down).max(initial=1))
 
 
 def _ranks(values: list[Any], key: Callable[[Any], Any]) -> Array:

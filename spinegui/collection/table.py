@@ -138,6 +138,11 @@ class ShapeTable(Keys):
         return self._stacked("digests")
 
     @cached_property
+    def centres(self) -> Array:
+        """How far down its upright film each row's body lies."""
+        return self._stacked("centres")
+
+    @cached_property
     def subjects(self) -> Array:
         """A number for each row that is equal for one person's shapes, also across collections."""
         return same_subjects(self)

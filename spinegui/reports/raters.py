@@ -61,7 +61,14 @@ class PairAgreement:
         first, second = self.raters
         figure = "is not defined, since only one grade was given"
         if self.kappa:
-            figure = "{:.2f} (95% interval {:.2f} to {:.2f})".format(*self.kappa)
+            value, low, high = self.kappa
+            # Its variance is 0 if they always agree, or one gave a single grade. That is no certainty.
+            interval = (
+                f"95% interval {low:.2f} to {high:.2f}"
+                if high - low > 1e-6
+                else "these grades give no interval"
+            )
+            figure = f"{value:.2f} ({interval})"
         return (
             f"{self.attribute}: {first} and {second} gave the same grade in {self.observed:.0%} of {self.shapes:,}. "
             f"{'Linearly weighted kappa' if self.weighted else 'Kappa'} {figure}."

@@ -5,12 +5,20 @@ from spinegui.errors import QueryError
 from spinegui.matching import superimpose
 from spinegui.records import DetectedBody, Detection, Span
 from tests.collection.contents import ids
-from tests.making import body, make_collection, write_rows
+from tests.making import body, make_collection, write_picture, write_rows
 
 
 def ordered(study, by, descending=False, where=()):
     table = study.table()
     return table.ids(table.sort(table.where(where), by, descending))
+
+
+def test_a_film_without_levels_is_sorted_from_the_top_down(study, tmp_path):
+    study.import_sources(write_picture(tmp_path / "a.png"))
+    bodies = tuple(DetectedBody(body(n, (120, 80 + 100 * n))) for n in range(11))
+    made = study.edit.add_detected("a", Detection(bodies, "right"))
+    study.edit.set_level(made[5], "T9")
+    assert ordered(study, "film", where="film=a") == made != sorted(made)
 
 
 def test_a_table_is_kept_until_an_edit_and_never_changes(study):

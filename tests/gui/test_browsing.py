@@ -57,6 +57,18 @@ def on_map(app, key):
     return app.map.scatter.viewport.to_screen(plot.scores[plot.point_of[plot.table.row(key)]])
 
 
+def test_the_gallery_lists_x_rays_first_and_opening_it_leaves_the_film_on_show(start, study, tmp_path):
+    bare = [{"film": "A", "level": "L1", "facing": "right", "outline": body(1)}]
+    study.import_sources(write_outlines(tmp_path / "bare.csv", bare))
+    app = start(study.path)
+    app.find("F005")
+    turn_to(app, "Gallery")
+    assert (listed(app)[0], listed(app)[-1]) == ("F000_L1", "A_L1")
+    assert app.workspace.shown.film.id == "F005"
+    app.key(Qt.Key.Key_Right)
+    assert app.workspace.chosen.id == app.gallery.current.body.id
+
+
 def test_which_spurs_are_largest(start, cohort):
     app = start(cohort.path)
     turn_to(app, "Gallery")

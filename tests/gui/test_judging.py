@@ -43,7 +43,7 @@ def test_the_two_radiographs_are_at_one_scale_and_turned_alike(start, tilted):
 
     query, match = landmarks()
     np.testing.assert_allclose(query - query.mean(0), match - match.mean(0), atol=2)
-    assert comparison.measurements.note == "Shown equally deep"
+    assert comparison.measurements.note == "Scaled to the same depth"
     assert all(pane.picture for pane in view.panes)
     app.press("Outlines")
     for corners in (query + view.area(0).center().toTuple(), match + view.area(1).center().toTuple()):

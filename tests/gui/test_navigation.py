@@ -53,6 +53,16 @@ def test_a_part_applies_to_the_shape_that_was_found_by_its_present_level(app, st
     assert (app.grid.tiles[0].body.id, app.search.query.spans) == ("F003_L2", (Span(1, 2),))
 
 
+def test_back_from_a_new_query_returns_to_the_old_ones_film_and_not_to_a_match(app):
+    app.drag_along("F000_L2", 0.5, 1.5)
+    for place in [n for n, tile in enumerate(app.grid.tiles) if tile.body.shape.film.id != "F000"][:2]:
+        app.double_click(app.tile_area(place).center(), app.grid.viewport())
+    app.find("F003 L3")
+    app.command("part_whole")
+    app.command("back")
+    assert (app.workspace.shown.film.id, app.grid.tiles[0].body.id) == ("F000", "F000_L2")
+
+
 def test_a_restart_opens_the_last_film_and_query(start, study):
     app = start(study.path)
     app.find("F005")

@@ -55,6 +55,9 @@ def test_corners_pool_and_one_grade_throughout_has_no_kappa(read):
         read.grades.set(["F000_L1"], "inferior", rater, type="none")
     assert agreement(read, "Type")[0].shapes == 5
     assert "not defined" in agreement(read, "inferior_type")[0].text()
+    for rater in "AB":
+        read.grades.set(["F001_L1"], "inferior", rater, type="claw")
+    assert "Kappa 1.00 (these grades give no interval)" in agreement(read, "inferior_type")[0].summary()
     for wrong in ({"attribute": "age"}, {"raters": ["A", "C"]}):
         with pytest.raises(QueryError):
             agreement(read, **wrong)

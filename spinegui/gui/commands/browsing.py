@@ -49,7 +49,11 @@ class Browsing:
         )
         bind("as_table", self._toggle_table, lambda: not grading.blind, lambda: gallery.as_table)
         bind("side_by_side", matches.enlarge, lambda: tabs.shown is matches and matches.comparison.tile)
-        bind("search_selected", self._search_from, lambda: tabs.shown is gallery and gallery.current)
+        bind(
+            "search_selected",
+            self._search_from,
+            lambda: tabs.shown is gallery and gallery.selection and gallery.current,
+        )
         bind(
             "accept_selected",
             partial(self._edit, lambda collection, ids: collection.edit.accept(ids)),
@@ -90,7 +94,7 @@ class Browsing:
         shapes, reading = self._tabs.shapes, self._grading.reading
         if not (shapes and (reading or shapes is self._tabs.gallery)):
             self._going.follow(None)
-        elif tile := shapes.current:
+        elif shapes.selection and (tile := shapes.current):  # The keyboard alone makes the first one current.
             self._going.follow(replace(tile, spans=reading.spans, partner=None) if reading else tile)
 
     def _search_from(self) -> None:

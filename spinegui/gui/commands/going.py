@@ -114,7 +114,10 @@ class Going:
             _film_of(origin.body),
             self._workspace.shown,
         )
-        if last and last.origin and origin.body.same_as(last.origin.body) and last.query.spans == query.spans:
+        same = (
+            last and last.origin and origin.body.same_as(last.origin.body) and last.query.spans == query.spans
+        )
+        if last and same and last.film.is_film(film.collection, film.film.id):
             return  # It was remembered when its film was left.
         on_show = shown and shown.is_film(film.collection, film.film.id)
         self._push(film, self._film.view.camera if on_show else None, origin.body.id, origin, query)

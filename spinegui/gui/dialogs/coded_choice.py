@@ -22,7 +22,7 @@ class KeepList(QWidget):
             QListWidgetItem(name, self.names).setCheckState(Qt.CheckState.Unchecked)
         rows = min(len(left_out), _ROWS_IN_VIEW)
         self.names.setFixedHeight(rows * self.names.sizeHintForRow(0) + 2 * self.names.frameWidth() + 6)
-        text = "With codes, these attributes are left out. Tick any that names nobody, to keep it."
+        text = "These attributes may identify a patient, so coded exports omit them. Tick any that is safe to keep."
         self.setLayout(
             column(
                 label(
@@ -45,7 +45,7 @@ class CodedChoice(QWidget):
     def __init__(self, home: Home, left_out: Sequence[str]) -> None:
         super().__init__()
         self.left_out = left_out
-        self.box = tick_box("Coded ids, and only what names nobody", checked=home.get("coded", False))
+        self.box = tick_box("Coded ids, without identifying details", checked=home.get("coded", False))
         self.list = KeepList(left_out)
         self.setLayout(column(self.box, self.list))
         self.list.setEnabled(self.box.isChecked())

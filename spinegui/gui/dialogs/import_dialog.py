@@ -132,7 +132,8 @@ class ImportDialog(Dialog):
         if len(self.plan.films) == 1:
             text += ". Which is it?"
         else:
-            text += f" on {counted(len(waiting), 'film')}. Set it here or with F; the rest are left out."
+            text += f" on {counted(len(waiting), 'film')}. "
+            text += "Set it here, or add a metadata table that gives it. Films without it are left out."
         choices: list[Choice] = [
             ("◂ Left", partial(self._face, waiting, "left")),
             ("Right ▸", partial(self._face, waiting, "right")),

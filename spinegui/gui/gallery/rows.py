@@ -11,6 +11,7 @@ from spinegui.gui.widgets import tooltip
 
 Role, Align = Qt.ItemDataRole, Qt.AlignmentFlag
 _FIRST = ("film", "level")
+_LEAST_WIDTHS = {"film": 130, "shape_id": 130, "subject": 110, "collection": 110, "source": 96, "review": 80}
 
 
 class _Model(QAbstractTableModel):
@@ -82,7 +83,7 @@ class Rows(QTableView):
         model.listing, model.names, renamed = listing, names, names != model.names
         model.endResetModel()
         for number, name in enumerate(names if renamed else ()):
-            least = 130 if name in ("film", "shape_id") else 56
+            least = _LEAST_WIDTHS.get(name, 56)
             self.setColumnWidth(number, max(self.fontMetrics().horizontalAdvance(name) + 34, least))
         self.updateGeometries()
         bars[0].setValue(scrolled[0])

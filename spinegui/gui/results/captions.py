@@ -64,6 +64,10 @@ def flags_of(tile: Tile) -> list[str]:
     return list(dict.fromkeys(flags))
 
 
+def is_mirrored(tile: Tile, captions: Captions) -> bool:
+    return not tile.is_query and tile.body.shape.film.shown_facing not in (captions.side, None)
+
+
 def shown(value: Value | None) -> str:
     return "missing" if value is None else str(value)
 
@@ -99,7 +103,8 @@ def describe(tile: Tile, captions: Captions) -> str:
         lines.append(f"Rank {match.rank}, distance {match.distance:.4f}" + f", {closeness}" * bool(closeness))
     place = f" in {tile.collection_name}" if tile.collection_name else ""
     lines.append(f"{shape.id}{place}: " + ", ".join(dict.fromkeys([shape.source, *flags_of(tile)])))
-    lines += filter(None, [shape.excluded, shape.reason])
+    lines += dict.fromkeys(filter(None, [shape.excluded, shape.reason]))
+    lines += ["⇄ Mirrored: its film faces the other way"] * is_mirrored(tile, captions)
     lines += [f"{name}: {value}" for name, value in list(shape.attributes.items())[:_MOST_ATTRIBUTES]]
     lines += [f"{grade.attribute} by {grade.rater}: {grade.value}" for grade in tile.grades]
     return "\n".join(lines)

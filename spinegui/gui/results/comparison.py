@@ -122,5 +122,5 @@ def _scale_note(tiles: list[Tile]) -> str:
     if not tiles:
         return ""
     at_detector = any(tile.body.shape.film.unit == "mm at detector" for tile in tiles)
-    note = "Shown at one scale" if true_scale(*tiles) else "Shown equally deep"
+    note = "Shown at one scale" if true_scale(*tiles) else "Scaled to the same depth"
     return note + ". * At the detector" * at_detector

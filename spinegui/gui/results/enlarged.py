@@ -5,7 +5,7 @@ from PySide6.QtGui import QAction, QKeyEvent
 from PySide6.QtWidgets import QWidget
 
 from spinegui.gui.dialogs.prompts import Dialog
-from spinegui.gui.results.captions import label_of
+from spinegui.gui.results.captions import flags_of, label_of
 from spinegui.gui.results.comparison import Comparison
 from spinegui.gui.results.selection import Selection
 from spinegui.gui.state.page import Page
@@ -39,7 +39,8 @@ class Enlarged(Dialog):
         if page and tile and tile.match:
             marked = "" if mark is None else f"marked {'right' if mark else 'wrong'}"
             words = (f"Match {tile.match.rank} of {len(page.result):,}", label_of(tile), closeness, marked)
-            self.verdict.setText(" · ".join(filter(None, (*words, "simulated" * page.result.simulated))))
+            notes = (*flags_of(tile), "simulated" * page.result.simulated)
+            self.verdict.setText(" · ".join(filter(None, (*words, *notes))))
 
     def _step(self, by: int) -> None:
         self._selection.go_to(max(self._selection.place + by, 1))

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPalette, QPixmap, QP
 
 from spinegui.gui import drawing, theme
 from spinegui.gui.drawing import Align
-from spinegui.gui.results.captions import Captions, caption_lines, flags_of
+from spinegui.gui.results.captions import Captions, caption_lines, flags_of, is_mirrored
 from spinegui.gui.shortening import shortened
 from spinegui.gui.state.tiles import Tile
 from spinegui.records import Array, Facing
@@ -114,18 +114,20 @@ def paint_tile(
 def _paint_badges(painter: QPainter, area: QRectF, tile: Tile, captions: Captions, font: QFont) -> None:
     (top, bottom), match = _POSTERIOR[captions.side], tile.match
     painter.setFont(drawing.scaled(font, 0.9, bold=True))
+    beside = QRectF(area)
     if tile.is_query:
         drawing.badge(painter, area, top, "Query", theme.FILM, theme.SPAN)
     elif match and not captions.blind:
         shared = captions.shared is not None and tile.key in captions.shared
         colours = (theme.FILM, theme.MATCH) if shared else ()
-        drawing.badge(painter, area, top, f"{match.rank} =" if shared else str(match.rank), *colours)
+        rank = drawing.badge(painter, area, top, f"{match.rank} =" if shared else str(match.rank), *colours)
+        beside.adjust(rank.width() + 2, 0, -rank.width() - 2, 0)
+    if is_mirrored(tile, captions):
+        drawing.badge(painter, beside, top, "⇄")  # As in figures. A word would cover the endplate.
     painter.setFont(drawing.scaled(font, 0.78))
     badges = [(flag, _FLAG_COLOURS.get(flag, theme.ON_FILM)) for flag in flags_of(tile)]
     if tile.is_query:
         badges.insert(0, (drawing.anterior_mark(captions.side), theme.ON_FILM))
-    elif tile.body.shape.film.shown_facing not in (captions.side, None):
-        badges.insert(0, ("mirrored", theme.DIM_ON_FILM))
     for text, colour in badges:
         area.setBottom(drawing.badge(painter, area, bottom, text, colour).top() - 1)
 

@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from spinegui.collection import ShapeTable
+from spinegui.collection.names import IMAGE_COLUMN
 from spinegui.errors import SpineError
 from spinegui.geometry.discs import DISC_MEASUREMENTS
 from spinegui.gui.lanes import Lanes
@@ -56,6 +57,9 @@ class Question:
             among &= table.neighbours(self.disc) >= 0
         rows = table.where(self.where)
         rows = table.sort(rows[among[rows]], BY_FILM)
+        if self.blind_to is None and (self.by, self.descending) == (BY_FILM, False):
+            # As in the list of films, a lab's own few must not be lost among thousands of bare outlines.
+            return rows[np.argsort(table.coded(IMAGE_COLUMN).missing[rows], kind="stable")], total
         if self.blind_to is None:
             return table.sort(rows, self.by, self.descending), total
         # Films are shuffled and stay whole. A film's place depends on no other, so it stays put between sittings.
