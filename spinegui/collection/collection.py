@@ -435,8 +435,9 @@ class Collection:
         from spinegui.collection.importing.importer import carry_out
         from spinegui.collection.importing.sorting import Options
 
+        options = Options(trace, replace, self.outlining.model() if trace else None)
         with self._store.watched(progress):
-            return carry_out(self._store, plan, Options(trace, replace), progress)
+            return carry_out(self._store, plan, options, progress)
 
     def prepare_index(self, progress: Progress = no_progress) -> None:
         """Spare the next search the wait. Stopping this loses nothing: that search then builds the index."""

@@ -8,7 +8,6 @@ from spinegui.collection.judging import judge_rings
 from spinegui.collection.rows import pack
 from spinegui.collection.upright import landmarks_in_pixels, upright_rings
 from spinegui.errors import InputError
-from spinegui.geometry.frames import upright_matrix
 from spinegui.geometry.poses import POSE_CAUSES
 from spinegui.records import Note
 
@@ -18,7 +17,7 @@ def finish(prepared: Prepared, options: Options) -> Prepared:
     if options.trace:
         for film in prepared.films:
             if corners := [new for new in prepared.new if new.film is film and new.source == "corners only"]:
-                prepared.notes += _trace(film, corners)
+                prepared.notes += _trace(film, corners, options)
         untraced = [
             new for new in prepared.new if new.replaces and new.replaces["outline"] == pack(new.outline)
         ]
@@ -72,10 +71,12 @@ def _is_open_to(shape: NewShape, cause: str) -> bool:
     return shape.found.review is None and not shape.is_accepted and not is_turned_by_hand
 
 
-def _trace(film: PlannedFilm, shapes: Sequence[NewShape]) -> list[Note]:
+def _trace(film: PlannedFilm, shapes: Sequence[NewShape], options: Options) -> list[Note]:
     from spinegui.imaging.reading import read_radiograph
-    from spinegui.imaging.tracing import trace_outline
+    from spinegui.outlining.picture import Picture
+    from spinegui.outlining.pointing import trace_body
 
+    assert options.model
     if film.picture is None:
         return [Note("remark", film.id, "there is no image to trace on, so its shapes stay four corners")]
     notes = []
@@ -83,10 +84,11 @@ def _trace(film: PlannedFilm, shapes: Sequence[NewShape]) -> list[Note]:
         radiograph = read_radiograph(film.picture)
     except InputError as error:
         return [Note("remark", film.id, f"not traced. {error}")]
+    picture = Picture(radiograph.pixels, film.film.spacing, film.turns)
     for shape in shapes:
         try:
             shape.outline, shape.source = (
-                trace_outline(radiograph.pixels, shape.outline, upright_matrix(film.film)),
+                trace_body(options.model, picture, film.film, shape.outline),
                 "simulated" if radiograph.info.simulated else "traced",
             )
         except InputError as error:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from sqlite3 import Row
+from typing import TYPE_CHECKING
 
 from spinegui.collection.bones import bones_of
 from spinegui.collection.importing.plan import PlannedFilm
@@ -20,11 +21,16 @@ NO_FACING = "nothing says on which side the patient's front lies"
 _DELETED = "it was deleted from this collection; import with replace to bring it back"
 _UNDECODED = re.compile("[\ud800-\udfff]")
 
+if TYPE_CHECKING:
+    from spinegui.outlining.model import Model
+
 
 @dataclass(frozen=True)
 class Options:
     trace: bool = False
     replace: bool = False
+    model: "Model | None" = None
+    """What traces."""
 
 
 @dataclass(slots=True, eq=False)
