@@ -20,7 +20,14 @@ from spinegui.collection.failures import journal_of
 from spinegui.collection.importing.plan import counted
 from spinegui.collection.migrations import create_store
 from spinegui.collection.places import place_of
-from spinegui.collection.rows import attributes_of, attributes_text, corrected_bits, new_shape_row, pack
+from spinegui.collection.rows import (
+    attributes_text,
+    corrected_bits,
+    new_shape_row,
+    outlined_films,
+    own_attributes,
+    pack,
+)
 from spinegui.collection.store import Store, put
 from spinegui.errors import ExportError, InputError
 from spinegui.formats.atomic import replacing
@@ -66,7 +73,7 @@ class _Cut:
 
 def pack_pictures(collection: Collection, store: Store, progress: Progress) -> Iterator[tuple[str, Array]]:
     """Each film's id, with the (h, w) uint8 picture that a pack would hold."""
-    films = _outlined_films(store, "AND (embedded OR image NOT NULL)")
+    films = outlined_films(store, with_image=True)
     for cut in watched(
         in_parallel(lambda i: _cut(collection, i), films), "Cutting pictures", progress, 1, len(films)
     ):
@@ -90,7 +97,7 @@ def pack_collection(
     shown = Disclosure(collection, True, keep, progress)
     report = PackReport(notice=shown.notice)
     # In the order of the codes, since that of the ids would tell something of them.
-    films = sorted(_outlined_films(store), key=shown.id)
+    films = sorted(outlined_films(store), key=shown.id)
 
     def prepare(film_id: str) -> tuple[_Cut, bytes | None]:
         cut = _Cut(collection.shapes_on(film_id)) if film_id in hidden else _cut(collection, film_id)
@@ -113,11 +120,6 @@ def pack_collection(
                     )
         journal_of(output).unlink(missing_ok=True)
     return report
-
-
-def _outlined_films(store: Store, condition: str = "") -> list[str]:
-    select = f"SELECT id FROM films WHERE id IN (SELECT film FROM shapes) {condition} ORDER BY id"
-    return [row[0] for row in store.select(select)]
 
 
 def _cut(collection: Collection, film_id: str) -> _Cut:
@@ -164,9 +166,9 @@ def _put_shapes(db: Connection, collection: Collection, store: Store, shown: Dis
     ids, film = [shape.id for shape in cut.shapes], cut.shapes[0].film
     bones = collection.grades.bones(ids)
     # Without the grades, which are packed as grades so that the colleague's are counted with them.
-    own = dict(map(tuple, store.select("SELECT id, attributes FROM shapes WHERE film = ?", (film.id,))))
+    own = own_attributes(store, film.id)
     for shape in sorted(cut.shapes, key=lambda shape: shown.id(shape.id)):
-        attributes = {**film.attributes, **attributes_of(own.get(shape.id), shape.id)}
+        attributes = {**film.attributes, **own.get(shape.id, {})}
         safe = shown.shape(replace(shape, attributes=attributes))
         row = new_shape_row(safe.id, safe.film.id, safe.outline - cut.corner, safe.level, safe.source)
         row |= {name: getattr(safe, name) for name in ("excluded", "review", "reason", "doubt")}

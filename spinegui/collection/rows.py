@@ -142,6 +142,19 @@ def read_outlines(store: Store, ids: Iterable[str]) -> dict[str, tuple[Film, Arr
     }
 
 
+def own_attributes(store: Store, film_id: str) -> dict[str, dict[str, Value]]:
+    """By id, the attributes of a film's shapes, without the film's and without grades."""
+    rows = store.select("SELECT id, attributes FROM shapes WHERE film = ?", (film_id,))
+    return {shape_id: attributes_of(text, shape_id) for shape_id, text in rows}
+
+
+def outlined_films(store: Store, with_image: bool = False) -> list[str]:
+    """The ids of the films that have shapes."""
+    condition = "AND (embedded OR image NOT NULL)" if with_image else ""
+    select = f"SELECT id FROM films WHERE id IN (SELECT film FROM shapes) {condition} ORDER BY id"
+    return [row[0] for row in store.select(select)]
+
+
 def _corrected_numbers(bits: int) -> frozenset[int]:
     return frozenset(n + 1 for n in range(bits.bit_length()) if bits >> n & 1)
 
