@@ -76,6 +76,7 @@ def test_a_study_reached_through_a_link_finds_its_images_after_a_move(tmp_path):
     write_picture(tmp_path / "share" / "study" / "films" / "x.png")
     try:
         (drive := tmp_path / "drive").symlink_to(tmp_path / "share", target_is_directory=True)
+        drive.stat()  # Wine makes no link, and does not say so.
     except OSError:
         pytest.skip("links cannot be made here")
     with Collection.create(drive / "study" / "s.spine") as study:
