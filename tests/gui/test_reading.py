@@ -44,6 +44,14 @@ def test_grading_starts_at_the_first_ungraded_counts_down_and_stops_at_the_end(s
     assert app.dialog.fields["Your name"].selectedText() == "AB"
 
 
+def test_a_reading_passes_over_excluded_shapes(start, study):
+    study.edit.exclude("F000_L1", "cut off")
+    app = start(study.path)
+    begin(app, "AB", "grade_films")
+    assert app.workspace.chosen.id == "F000_L2"
+    assert app.tabs.grading_bar.text.text().endswith("63 of 63 left")
+
+
 def test_a_grade_does_not_move_the_list_under_its_reader(app, study):
     study.grades.set(["F015_L4"], "superior", "CD", type="claw")
     app.command("show_gallery")
