@@ -117,8 +117,17 @@ class Result(Sequence[Match]):
     @cached_property
     def simulated(self) -> bool:
         """Whether the query or any shape that it was compared with is simulated."""
-        simulated, own = self.table.coded("source").among(["simulated"]), self.query_row
-        return bool((simulated & self.allowed).any() or (own is not None and simulated[own]))
+        return self.query_is_simulated or bool(self.table.simulated(self.allowed))
+
+    @property
+    def query_is_simulated(self) -> bool:
+        return self.query_row is not None and bool(self.table.simulated(as_rows([self.query_row])))
+
+    @property
+    def query_is_outside(self) -> bool:
+        """Its shape is in no collection that the query names, as on a film that has only been opened."""
+        named = (0, *self.table.searched(self.query.within))
+        return self.query_row is not None and self.table.member_numbers[self.query_row] not in named
 
     def values(self, name: str, matches: Sequence[Match] | None = None) -> list[Value | None]:
         """An attribute or measurement of each match."""

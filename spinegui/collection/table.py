@@ -227,6 +227,11 @@ class ShapeTable(Keys):
         """The query's shape may be in any member. Matches come from those that `query.within` names."""
         return run_query(self, query)
 
+    def simulated(self, rows: Array) -> str:
+        """`simulated` or `partly simulated`, of these rows or this mask. Empty if none is."""
+        simulated = self.remember("simulated", lambda: self.coded("source").among(["simulated"]))[rows]
+        return "" if not simulated.any() else "simulated" if simulated.all() else "partly simulated"
+
     def portable(self, query: Query) -> Query:
         """The query for saving or export: with a sketch, if its shape is in no collection that it names."""
         return portable(self, query)

@@ -59,7 +59,9 @@ def make_panels(
     groups = list(zip(shapes, _stored(result, across), strict=True)) if across else [(s,) for s in shapes]
     pictures = table.crops(rows, query.disc, progress=progress)
     labels, values = _distinct_labels(result, shown, rows), shown.cells(attribute, rows) if attribute else []
-    places = shown.cells("collection", rows) if len(table.collections) > 1 else []
+    places = shown.cells("collection", rows) if query.within else []
+    if places and own and result.query_is_outside:
+        places[0] = ""
     listed: list[Match | None] = [*[None] * len(own), *matches]
     closeness = [*[""] * len(own), *result.closeness(matches)]
     panels = [] if own else [_sketch_panel(result)]

@@ -22,14 +22,8 @@ _MODES = {"exact": "exact search", "indexed": "pre-retrieval from metric trees, 
 
 
 def simulated_label(table: ShapeTable) -> str | None:
-    """`simulated`, `partly simulated` or None. Four bare corners on a demo's film count too."""
-
-    def label() -> str | None:
-        on_demo = np.array([collection.is_demo for collection in table.collections])[table.member_numbers]
-        simulated = (table.coded("source").among(["simulated"]) | on_demo)[table.present]
-        return None if not simulated.any() else "simulated" if simulated.all() else "partly simulated"
-
-    return table.remember("simulated label", label)
+    """`simulated`, `partly simulated` or None."""
+    return table.remember("simulated label", lambda: table.simulated(table.present) or None)
 
 
 def data_note(table: ShapeTable) -> str:
@@ -61,9 +55,10 @@ def searched_names(result: Result, shown: Disclosure) -> str:
 def methods_sentence(result: Result, disclosure: Disclosure | None = None) -> str:
     """The search in one sentence. With a `disclosure`, ids in it are as that export would show them."""
     table, shown = result.table, disclosure or Disclosure(result.table)
-    query, label = shown.query(result.query), simulated_label(table)
+    query, label = shown.query(result.query), table.simulated(result.allowed)
     limits = "; ".join(restrictions(query))
-    name = "a sketched outline" if query.sketch else f"vertebra {query_name(result, shown)}"
+    kind = "simulated vertebra" if result.query_is_simulated and label != "simulated" else "vertebra"
+    name = "a sketched outline" if query.sketch else f"{kind} {query_name(result, shown)}"
     place = "matched anywhere on the outline" if query.anywhere else "matched at the same anatomical place"
     compared = f"like {name} along the {spans_words(query.spans)}, {place}"
     clauses = [
@@ -103,7 +98,7 @@ def search_record(result: Result, disclosure: Disclosure) -> dict[str, Any]:
     return {
         "mode": result.mode,
         "method": result.query.method,
-        "query": query_settings(disclosure.query(result.query)),
+        "query": query_settings(disclosure.query(result.table.portable(result.query))),
         "searched": result.searched,
         "left_out_for_missing_values": result.missing,
         "remarks": disclosure.remarks(result.remarks),

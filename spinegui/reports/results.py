@@ -101,7 +101,7 @@ class Tabulator:
         at, count = np.array([match.row for match in matches], np.int64), len(matches)
         across = result.table.neighbours(query.disc)[at] if query.disc else at
         blank = [None] * count
-        asked = "sketch from " * bool(query.sketch) + shown.key(query.shape_id)
+        asked = "sketch from " * bool(query.sketch) + shown.key(result.table.portable(query).shape_id)
         columns: list[Iterable[Any]] = [
             [match.rank for match in matches],
             shown.cells("shape_id", at),

@@ -147,3 +147,9 @@ def test_whatever_is_outlined_on_a_simulated_image_is_called_simulated(tmp_path)
         assert {shape.source for shape in own.shapes()} == {"simulated"}
         assert "in the simulated collection" in methods_sentence(own.search("a_1", part="whole"))
         assert own.films_to_outline(again=True) == ["a"]
+
+        own.import_sources(write_picture(tmp_path / "real.png", seed=9))
+        own.edit.add_detected("real", detection())
+        assert "partly simulated collection" in methods_sentence(own.search("a_1", part="whole"))
+        sentence = methods_sentence(own.search("a_1", part="whole", where="film=real"))
+        assert "in the collection" in sentence and "like simulated vertebra a_1" in sentence

@@ -139,7 +139,7 @@ def test_a_shape_of_four_corners_says_so_and_is_traced_from_its_banner(app, stud
     app.films.find_box.clear()
     app.find("F000_L2")
     app.press("Trace it")
-    assert study.shape("F000_L2").source == "traced"
+    assert study.shape("F000_L2").source == "simulated", "no longer four corners, and on a simulated film"
     assert not app.film.banner.isVisible()
 
 

@@ -1,5 +1,6 @@
 """Disks, other programs and bad timing: a clear message each time, and no lost work or wrong result."""
 
+import json
 import sqlite3
 import subprocess
 import sys
@@ -11,8 +12,9 @@ from PIL import Image, ImageDraw
 
 from spinegui import Collection
 from spinegui.collection import store
+from spinegui.collection.saved_queries import query_from_settings
 from spinegui.demo import write_demo
-from tests.gui.jobs import export_results
+from tests.gui.jobs import export_figure, export_results
 from tests.making import column, make_collection, shape_rows, write_labelme, write_outlines, write_picture
 
 
@@ -89,7 +91,13 @@ def test_a_loose_shape_is_not_taken_for_the_stored_one_of_the_same_id(app, study
     app.command("other_subjects")
     app.drag_along("F000_L2", 0.5, 1.5)
     assert (app.search.page.result.searched, app.search.marks) == (64, {})
-    assert "not in the collection" in export_results(app, tmp_path / "out.csv")[0]["query"]
+    assert export_results(app, tmp_path / "out.csv")[0]["query"] == "F000_L2 (not in the collection)"
+    record = json.loads((tmp_path / "out.query.json").read_text())
+    assert "like vertebra F000 L2" in record["methods_sentence"]
+    assert [match.shape_id for match in study.run(query_from_settings(record["query"]))] == app.matches
+    export_figure(app, tmp_path / "out.svg", {"How many": 1})
+    figure = (tmp_path / "out.svg").read_text("utf-8")
+    assert "Matches for F000 L2" in figure and "loose" not in figure and figure.count("<image") == 2
 
     app.click_tile(2)
     app.command("mark_wrong")

@@ -92,7 +92,7 @@ def test_unchecked_shapes_and_the_grade_of_each_match_are_named(study, out):
     result = replace(result, matches=(result[0], next(m for m in result if m.shape_id == new)))
     export_figure(study, result, out / "a.svg")
     texts, grades = texts_of(out / "a.svg"), result.closeness()
-    assert texts[0] == "Matches for F000 L3: anterior-inferior corner (partly simulated data)"
+    assert texts[0] == "Matches for F000 L3: anterior-inferior corner (simulated data)"
     assert texts[texts.index(study.shape(new).label) + 1] == f"{grades[1]} · unchecked"
     assert texts.count(grades[0]) == 1
     assert (out / "a.svg").read_text("utf-8").count("stroke-dasharray") > 0

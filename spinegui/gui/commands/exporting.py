@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtWidgets import QApplication, QComboBox, QSpinBox, QWidget
 
-from spinegui.collection import Collection, Result
+from spinegui.collection import Collection, Result, ShapeTable
 from spinegui.gui.commands.actions import Actions
 from spinegui.gui.commands.export_steps import FIGURE_KINDS, TABLE_KINDS, ExportSteps
 from spinegui.gui.dialogs.coded_choice import CodedChoice
@@ -21,6 +21,8 @@ from spinegui.gui.dialogs.report import ReportDialog
 from spinegui.gui.lanes import Lanes
 from spinegui.gui.state.grading import Grading
 from spinegui.gui.state.home import Home
+from spinegui.gui.state.members import Members
+from spinegui.gui.state.page import Origin
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.workspace import Workspace
 from spinegui.gui.widgets import tick_box
@@ -49,6 +51,7 @@ class _Wish:
     """The search on show, to be run once more: what is exported is then never a preview, nor out of date."""
 
     collection: Collection
+    origin: Origin
     query: Query
     options: Mapping[str, Any] = field(default_factory=dict)
     """The keywords of `ExportOptions`."""
@@ -58,13 +61,18 @@ class _Wish:
         return (
             "matches"
             if self.options["coded"]
-            else re.sub(r"[^\w-]+", "_", self.query.shape_id)[:80] + "_matches"
+            else re.sub(r"[^\w-]+", "_", self.origin.body.id)[:80] + "_matches"
         )
+
+    def table(self, progress: Progress) -> ShapeTable:
+        """With the query's own collection, so that a film that was only opened is exported with its picture."""
+        return Members(self.collection, self.query.within, None).table(progress, self.origin.body.collection)
 
     def fulfil(self, progress: Progress) -> "tuple[Result, ExportOptions]":
         from spinegui.reports.results import ExportOptions
 
-        return self.collection.run(self.query, progress), ExportOptions(**self.options)
+        table = self.table(progress)
+        return table.search(self.origin.complete(self.query, table)), ExportOptions(**self.options)
 
 
 class _RowChoice:
@@ -111,13 +119,13 @@ class Exporting:
     def _wish(self) -> _Wish:
         self._steps.refuse_if_blind()
         options = {"marks": dict(self._search.marks), "coded": self._home.get("coded", False)}
-        return _Wish(self._workspace.required, self._search.complete_query(), options)
+        page = self._search.page
+        assert page is not None
+        return _Wish(self._workspace.required, page.origin, page.portable, options)
 
     def _begin(self, ask: Callable[[_Wish, CodedChoice], object]) -> None:
         wish = self._wish()
-        self._steps.begin(
-            partial(wish.collection.table_for, wish.query.within), lambda _, coded: ask(wish, coded)
-        )
+        self._steps.begin(wish.table, lambda _, coded: ask(wish, coded))
 
     def _ask_results(self, wish: _Wish, coded: CodedChoice) -> None:
         held, rows, title = self._search.mark_set, _RowChoice(wish, MAX_TOP, coded), "Export the result list"

@@ -36,6 +36,6 @@ def when_marks_are_safe(
     text = f"Your marks on {'; '.join(held.title for held in unsaved[:5])} are neither saved nor exported."
     choices = [("Discard the marks", then)]
     if can_save := all(workspace.may_hold(held.origin.body) for held in unsaved):
-        text += " Saved, they are under Search > Saved queries."
+        text += " Once saved, they are under Search > Saved queries."
         choices.insert(0, ("Save", lambda: workspace.edit(save, saved, workspace.required)))
     ask(window, text, choices, default=can_save)

@@ -174,4 +174,4 @@ def _title(listing: Listing) -> str:
     names = " and ".join(table.collection_names[n] for n in table.searched(listing.question.within))
     among = "" if disc or count == listing.total else f" of {listing.total:,}"
     noun = ("disc" if disc else "shape") + "s" * (bool(among) or count != 1)
-    return f"{count:,}{among} {noun} in {names}{' (simulated)' * listing.simulated}"
+    return f"{count:,}{among} {noun} in {names}" + f" ({listing.simulated})" * bool(listing.simulated)

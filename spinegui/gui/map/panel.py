@@ -206,4 +206,4 @@ def _paint_rings(painter: QPainter, points: Array, colour: QColor, radius: float
 def _title(plot: Plot) -> str:
     spans, count = plot.layout.spans, len(plot.scores)
     what = counted(count, "disc") if spans[0].disc else f"{spans_words(spans)} of {counted(count, 'shape')}"
-    return what[0].upper() + what[1:] + " (simulated)" * plot.simulated
+    return what[0].upper() + what[1:] + f" ({plot.simulated})" * bool(plot.simulated)

@@ -82,7 +82,9 @@ def _title(page: Page, blind: bool) -> str:
 
 def _facts(page: Page) -> str:
     result = page.result
-    where = f"{result.collection} (simulated)" if result.simulated else result.collection
+    label = page.table.simulated(result.allowed)
+    where = f"{result.collection} ({label})" if label else result.collection
+    where += ", for a simulated query" * (result.query_is_simulated and not label)
     mode = "preview from the tree" if page.preview else result.mode
     time = f"{result.seconds * 1000:.0f} ms" if result.seconds > 0.001 else "under 1 ms"
     return f"{len(result):,} of {result.searched:,} in {where} · {mode} · {result.query.method} · {time}"

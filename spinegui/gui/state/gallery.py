@@ -75,7 +75,7 @@ class Listing:
     rows: Array
     total: int
     names: list[str]
-    simulated: bool
+    simulated: str
     spans: tuple[Span, ...]
     """What its thumbnails pick out."""
     extras: Extras
@@ -97,10 +97,6 @@ def searched(table: ShapeTable, within: tuple[str, ...]) -> Array:
 def names_of(table: ShapeTable) -> list[str]:
     """What there is to sort and filter by, beside how unusual a shape is."""
     return [*table.names, *["excluded"] * bool((table.present & ~table.coded("excluded").missing).any())]
-
-
-def simulated(table: ShapeTable, rows: Array) -> bool:
-    return table.collections[0].is_demo or bool(table.coded("source").among(["simulated"])[rows].any())
 
 
 class Gallery(QObject):
@@ -198,7 +194,7 @@ class Gallery(QObject):
                 places[rows] = np.arange(len(rows))
                 moved = places[kept]
             listing = Listing(
-                question, table, rows, total, names_of(table), simulated(table, rows), spans, extras, moved
+                question, table, rows, total, names_of(table), table.simulated(rows), spans, extras, moved
             )
             first = range(2 * _AHEAD) if moved is None else in_view
             listing.tiles.update(listing.read([place for place in first if place < len(rows)]))

@@ -114,4 +114,5 @@ def _tiles(origin: Origin, result: Result, extras: Extras) -> list[Tile]:
         for match, tile in zip(result, tiles, strict=True)
         if tile
     ]
-    return [replace(query, body=origin.as_drawn, key=""), *matches]
+    place = "" if result.query_is_outside else query.collection_name
+    return [replace(query, body=origin.as_drawn, key="", collection_name=place), *matches]

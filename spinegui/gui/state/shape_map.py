@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from spinegui.collection import ShapeTable
 from spinegui.collection.modes import Modes
 from spinegui.gui.lanes import Lanes
-from spinegui.gui.state.gallery import searched, simulated
+from spinegui.gui.state.gallery import searched
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.workspace import Workspace
 from spinegui.records import Array, Span
@@ -40,7 +40,7 @@ class Plot:
     bounds: Array
     """(2, 2) round all the points, or all but a few stray ones of a crowd."""
     names: list[str]
-    simulated: bool
+    simulated: str
 
     @classmethod
     def of(cls, table: ShapeTable, layout: Layout) -> "Plot":
@@ -56,7 +56,7 @@ class Plot:
         ordered = np.sort(np.vstack([scores, (-2, -2), (2, 2)]), axis=0)
         bounds = ordered[[stray, -1 - stray]]
         return cls(
-            layout, table, modes, colouring, scores, point_of, bounds, table.names, simulated(table, rows)
+            layout, table, modes, colouring, scores, point_of, bounds, table.names, table.simulated(rows)
         )
 
     def within(self, loop: Array) -> Array:
