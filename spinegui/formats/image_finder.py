@@ -59,7 +59,7 @@ class ImageFinder:
         # Looking at a path such as //server/share would open a network connection.
         if not relative.startswith("//"):
             above = [origin.parent.parent] if "/" in relative else []
-            for base in (origin.parent, origin.parent / "images", *above):
+            for base in (origin.parent, *self._subfolders(origin.parent, ["images"]), *above):
                 path = Path(os.path.normpath(base / relative))
                 in_folder = self._listing(path.parent).get(folded(path.name), [])
                 same = [other for other in in_folder if folded(other.name) == folded(path.name)]
