@@ -57,7 +57,11 @@ def count_whole_spines(names: Sequence[str], model: Path | None) -> Counter[str]
             sure = np.array([shape.review != "doubtful" for shape in shapes], bool)
             for level, row in zip(known, table, strict=True):
                 counts.update(
-                    {level[0]: 1, f"{level[0]} found": row[sure].any(), f"{level[0]} seen": row.any()}
+                    {
+                        level[0]: 1,
+                        f"{level[0]} found": int(row[sure].any()),
+                        f"{level[0]} seen": int(row.any()),
+                    }
                 )
                 given = [shapes[n].level for n in np.flatnonzero(row & sure) if shapes[n].level]
                 counts.update(levelled=len(given), right=given.count(level))

@@ -45,7 +45,8 @@ def weigh(
             np.interp(mask.verdicts[layout.NO_BODY], (0, 0.7, 1), (0, DOUBTFUL, 0.9)),
         ),
         PAST_THE_END: np.interp(beyond, (0, 0.35, 1), (0, DOUBTFUL, 0.9)),
-        FAINT: np.interp(mask.blur, (0.01, 0.06, 0.15), (0, DOUBTFUL, 1)),
+        # Where there is nothing to see, the outliner draws a usual body, and much the same one each time.
+        FAINT: np.interp(mask.blur + 0.4 * max(0.52 - mask.detail, 0), (0.01, 0.078, 0.15), (0, DOUBTFUL, 1)),
     }
     doubt = float(max(doubts.values()))
     return doubt, next((reason for reason, each in doubts.items() if each >= DOUBTFUL), None)

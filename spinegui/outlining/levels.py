@@ -21,7 +21,8 @@ from spinegui.records import LEVELS, Array
 _ABOVE, _AXIS, _SACRUM, _BELOW = 0, 1, len(LEVELS) - 1, len(LEVELS)
 _KINDS = [kind_of(level) for level in ("C2", *LEVELS[1:], "S1")]
 _STEPS = np.arange(_BELOW + 1) - np.arange(_BELOW + 1)[:, None]
-_SURE = 0.9
+_SURE = 0.7
+"""The model is too modest: on real films, levels from this chance up were as often right as those from 0.9 up."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +30,7 @@ class Count:
     """What the count says of one sighting."""
 
     level: str | None
-    """Only if it is all but certain, and C2 or the sacrum is in view."""
+    """Only if the count is sure of it, and C2 or the sacrum is in view."""
     axis: bool
     beyond: float
     """The chance that it lies above C2, or is part of the sacrum."""

@@ -44,6 +44,8 @@ class Mask:
     """The chances of `WHOLE`, `CUT_OFF` and `NO_BODY`."""
     blur: float
     """How uncertain its edge is, on average, as a share of the depth."""
+    detail: float
+    """How much there is to see in it: about 0.6, and less where the film is burnt out."""
 
 
 def mask_of(model: Model, picture: Picture, box: Box, right: bool, axis: bool = False) -> Mask:
@@ -61,7 +63,8 @@ def mask_of(model: Model, picture: Picture, box: Box, right: bool, axis: bool = 
     unsure = expit(-abs(logits)).sum() + ((np.array(others) > 0) != (logits > 0)).sum() * 1.5 / len(others)
     perimeter = 4 * np.sqrt((logits > 0).sum() + 1)
     blur = float(unsure / perimeter / layout.CROP_DEPTH)
-    return Mask(box, view, logits, corners.mean(axis=0), verdicts.mean(axis=0), blur)
+    detail = float(abs(evened(picture.cut(view), layout.OUTLINER_CELL))[40:-40, 40:-40].mean())
+    return Mask(box, view, logits, corners.mean(axis=0), verdicts.mean(axis=0), blur, detail)
 
 
 def ring_of(mask: Mask, neighbours: Sequence[Mask] = ()) -> Array | None:
