@@ -66,9 +66,9 @@ class Editor(ReviewEdits):
             source = "corners only"
         elif shape.source != "corners only":
             source = shape.source
-        else:
-            source = source_on(self._store, shape.film.id, source)
         with self._changing("Change outline", shape.film.id) as db:
+            if source != shape.source == "corners only":
+                source = source_on(self._store, db, shape.film.id, source)
             bone = bones_of(self._store, [shape_id])[shape_id]
             update(db, "shapes", shape_id, outline=pack(outline), source=source, bone=bone)
             self._accept(db, [shape_id])
@@ -163,7 +163,7 @@ class Editor(ReviewEdits):
         neighbours = [(each, other.level) for each, other in zip(rings, others, strict=True) if len(each)]
         level = normalise_level(level) if level else propose_level(ring, neighbours)
         [shape_id] = new_shape_ids(self._store, film, [outline], others, {})
-        source = "corners only" if is_quadrilateral(ring) else source_on(self._store, film_id, source)
+        source = "corners only" if is_quadrilateral(ring) else source_on(self._store, db, film_id, source)
         put(db, "shapes", [new_shape_row(shape_id, film_id, outline, level, source)])
         update(db, "films", film_id, reason=None)
         renew_landmarks(self._store, [film_id])

@@ -18,10 +18,8 @@ NO_FACING = "Nothing says on which side the patient's front lies."
 
 _TO_OUTLINE = """SELECT id FROM films WHERE (embedded OR image NOT NULL) AND outlined IS NULL
     AND NOT EXISTS (SELECT 1 FROM shapes WHERE film = films.id) ORDER BY id"""
-_DETECTED = "(source = 'detected' OR source = 'simulated' AND imported IS NULL)"
-"""Of the shapes that nobody has checked, those that the networks made."""
-_TO_RENEW = f"""SELECT id FROM films WHERE (embedded OR image NOT NULL) AND (reason NOT NULL
-    OR id IN (SELECT film FROM shapes WHERE review != 'checked' AND {_DETECTED}))"""
+_TO_RENEW = """SELECT id FROM films WHERE (embedded OR image NOT NULL) AND (reason NOT NULL
+    OR id IN (SELECT film FROM shapes WHERE review != 'checked' AND source = 'detected'))"""
 _TO_TEACH = """SELECT * FROM films WHERE (embedded OR image NOT NULL) AND facing NOT NULL
     AND EXISTS (SELECT 1 FROM shapes WHERE film = films.id AND review = 'checked' AND excluded IS NULL)"""
 _TO_REVIEW = """SELECT film FROM (
@@ -45,7 +43,7 @@ def films_to_review(store: Store) -> list[str]:
 
 def save_detection(store: Store, db: sqlite3.Connection, film_id: str, detection: Detection) -> list[str]:
     """Returns the ids of the shapes that it made. One at the place of an earlier detection takes its id."""
-    shapes, source = read_shapes(store, "film", [film_id]), source_on(store, film_id, "detected")
+    shapes, source = read_shapes(store, "film", [film_id]), source_on(store, db, film_id, "detected")
     stale = _untouched(store, film_id, shapes)
     kept = [shape for shape in shapes if shape not in stale]
     db.execute(f"DELETE FROM shapes WHERE id {IN_LIST}", listed(shape.id for shape in stale))
@@ -78,15 +76,12 @@ def judge_pose_again(store: Store, db: sqlite3.Connection, film_id: str) -> None
     if not any(shape.reason in POSE_CAUSES for shape in shapes):
         return
     causes = judge_shapes(shapes)
-    detected = {
-        row[0] for row in store.select(f"SELECT id FROM shapes WHERE film = ? AND {_DETECTED}", (film_id,))
-    }
     for n, shape in enumerate(shapes):
         if shape.reason not in POSE_CAUSES:
             continue
         if reason := causes.get(n):
             update(db, "shapes", shape.id, reason=reason)
-        elif shape.id in detected:
+        elif shape.source == "detected":
             update(db, "shapes", shape.id, review="unchecked", reason=None)
         else:
             update(db, "shapes", shape.id, review="checked", reason=None, doubt=None)

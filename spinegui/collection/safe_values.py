@@ -39,6 +39,7 @@ RULES: dict[str, Rule] = {
     "source": _one_of(get_args(Source)),
     "review": _one_of(get_args(Review)),
     "doubt": is_number,
+    "simulated": _one_of(["yes"]),
     "age": lambda value: _AGE.fullmatch(str(value)) is not None,
     "sex": _one_of(_SEXES.split()),
     "genant": is_grade,

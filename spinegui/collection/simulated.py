@@ -1,17 +1,24 @@
-"""Whatever is outlined on a simulated film has the source `simulated`, so every export and pack says so."""
+"""Marking what is outlined on a simulated film, so that every export and pack says so."""
 
+import sqlite3
 from contextlib import suppress
 
-from spinegui.collection.rows import film_of, film_row
-from spinegui.collection.store import Store
+from spinegui.collection.rows import attributes_text, film_of, film_row
+from spinegui.collection.store import Store, update
 from spinegui.errors import InputError
 from spinegui.imaging.probing import probe_image
 from spinegui.records import Source
 
 
-def source_on(store: Store, film_id: str, source: Source) -> Source:
-    """The source of a new outline on this film."""
-    return "simulated" if _is_simulated(store, film_id) else source
+def source_on(store: Store, db: sqlite3.Connection, film_id: str, source: Source) -> Source:
+    """The source of a new outline on this film. A detected one keeps its own, and its film is marked instead."""
+    if not _is_simulated(store, film_id):
+        return source
+    if source != "detected":
+        return "simulated"
+    attributes = {**film_of(film_row(store, film_id)).attributes, "simulated": "yes"}
+    update(db, "films", film_id, attributes=attributes_text(attributes))
+    return source
 
 
 def _is_simulated(store: Store, film_id: str) -> bool:

@@ -229,7 +229,12 @@ class ShapeTable(Keys):
 
     def simulated(self, rows: Array) -> str:
         """`simulated` or `partly simulated`, of these rows or this mask. Empty if none is."""
-        simulated = self.remember("simulated", lambda: self.coded("source").among(["simulated"]))[rows]
+
+        def marked() -> Array:
+            on_film = "simulated" in self.attribute_names and self.column("simulated").among(["yes"])
+            return self.coded("source").among(["simulated"]) | on_film
+
+        simulated = self.remember("simulated", marked)[rows]
         return "" if not simulated.any() else "simulated" if simulated.all() else "partly simulated"
 
     def portable(self, query: Query) -> Query:

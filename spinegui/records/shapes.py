@@ -104,6 +104,10 @@ class Shape:
         return f"<Shape {self.id}: {', '.join(filter(None, facts))}, {len(self.outline):,} vertices>"
 
     @property
+    def simulated(self) -> bool:
+        return self.source == "simulated" or self.attributes.get("simulated") == "yes"
+
+    @property
     def label(self) -> str:
         """What people call it: its film and present level, or without a level its id."""
         return f"{self.film.id} {self.level}" if self.level else self.id

@@ -144,7 +144,11 @@ def test_whatever_is_outlined_on_a_simulated_image_is_called_simulated(tmp_path)
         own.edit.add_detected("a", detection())
         own.edit.add_body("b", DetectedBody(BODIES[0]))
         own.edit.add_shape("c", BODIES[0])
-        assert {shape.source for shape in own.shapes()} == {"simulated"}
+        assert all(shape.simulated for shape in own.shapes())
+        assert [own.shapes_on(name)[0].source for name in "abc"] == ["detected", "detected", "simulated"]
+        own.pack(tmp_path / "pack.spine")
+        with Collection.open(tmp_path / "pack.spine") as pack:
+            assert {shape.simulated for shape in pack.shapes()} == {True}
         assert "in the simulated collection" in methods_sentence(own.search("a_1", part="whole"))
         assert own.films_to_outline(again=True) == ["a"]
 

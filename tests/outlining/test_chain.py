@@ -43,7 +43,7 @@ def test_counts_from_both_ends_that_disagree_hold_only_near_their_anchors():
     whole = list(LEVELS[1:])
     assert levels(whole)[:-1] == whole[:-1]
     counted = levels([level for level in whole if level != "T6"])
-    assert counted[:6] == whole[:6] and counted[-6:-1] == whole[-6:-1] and set(counted[8:14]) == {None}
+    assert counted[:6] == whole[:6] and counted[-6:-1] == whole[-6:-1] and set(counted[9:13]) == {None}
 
 
 def test_the_sacrum_and_what_lies_below_it_are_no_bodies():

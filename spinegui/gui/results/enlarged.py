@@ -39,7 +39,7 @@ class Enlarged(Dialog):
         if page and tile and tile.match:
             marked = "" if mark is None else f"marked {'right' if mark else 'wrong'}"
             words = (f"Match {tile.match.rank} of {len(page.result):,}", label_of(tile), closeness, marked)
-            notes = (*flags_of(tile), "simulated" * (tile.body.shape.source == "simulated"))
+            notes = (*flags_of(tile), "simulated" * tile.body.shape.simulated)
             self.verdict.setText(" · ".join(filter(None, (*words, *notes))))
 
     def _step(self, by: int) -> None:

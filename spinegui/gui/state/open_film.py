@@ -94,7 +94,7 @@ class OpenFilm:
     @property
     def simulated(self) -> bool:
         marked = self.picture is not None and self.picture.radiograph.info.simulated
-        return marked or any(body.shape.source == "simulated" for body in self.bodies)
+        return marked or any(body.shape.simulated for body in self.bodies)
 
     def waiting(self, review: str) -> int:
         """How many of the bodies are `unchecked`, or `doubtful`."""
