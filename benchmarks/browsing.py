@@ -142,7 +142,7 @@ def pictures() -> list[tuple[str, ...]]:
             QPixmapCache.clear()
             started = time.perf_counter()
             app.search.ask(Origin(body), dragging=True)  # As the first move of a drag does.
-            app.wait_until(lambda: app.lanes.idle)
+            app.wait_until(lambda: app.queues.idle)
             app.flush_painting()
             seconds.append(time.perf_counter() - started)
             assert all(map(app.grid.crop_of, app.grid.tiles))

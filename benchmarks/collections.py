@@ -37,7 +37,7 @@ def collection_path(size: int = NHANES) -> Path:
 
     def fill(collection: Collection) -> None:
         for found in perturbed(size):
-            collection.carry_out(collection.plan_import(found))
+            collection.run_import(collection.plan_import(found))
 
     return cached(f"perturbed-{size}", fill)
 
@@ -65,8 +65,8 @@ def perturbed(size: int) -> Iterator[Found]:
     outlines = np.array([shape.outline for shape in originals])
     for copy, first in enumerate(range(0, size, len(originals))):
         found, films = Found(), dict[str, FoundFilm]()
-        bent = _bent(outlines[: size - first], np.random.default_rng(copy))
-        for shape, outline in zip(originals, bent, strict=False):
+        sketched = _bent(outlines[: size - first], np.random.default_rng(copy))
+        for shape, outline in zip(originals, sketched, strict=False):
             name = f"{shape.film.name}v{copy}"
             if name not in films:
                 films[name] = FoundFilm(name, shape.film.origin, subject=name, facing="right")

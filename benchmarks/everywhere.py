@@ -279,7 +279,7 @@ def films(folder: Path, times: int) -> Iterator[Timing]:
                 app.settle()
 
         yield "Thumbnails from full-size DICOM (20)", "Window", app.timed(thumbnails)
-        app.home.set("outline_at_once", False)
+        app.preferences.set("outline_at_once", False)
         yield "Open a DICOM film (0.75 megapixels)", "Window", app.timed(partial(app.open, small / "0.dcm"))
 
 

@@ -14,13 +14,13 @@ import numpy as np
 import pandas as pd
 
 from spinegui.formats.layouts.nhanes import RING
-from spinegui.geometry.cleaning import clean_outlines
+from spinegui.geometry.clean_up import clean_outlines
 from spinegui.geometry.contour import sample
 from spinegui.geometry.facing import guess_facing
-from spinegui.geometry.judging import judge
 from spinegui.geometry.landmarks import find_landmarks
 from spinegui.geometry.measurements import depths, measure
 from spinegui.geometry.outlines import Outlines
+from spinegui.geometry.verdicts import judge
 from spinegui.records import Array
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"

@@ -19,9 +19,9 @@ from PIL import Image
 from benchmarks.collections import DATA, print_table
 from benchmarks.tracing import boundary_error
 from spinegui import Collection
-from spinegui.demo.simulation import simulate_film
+from spinegui.demo.films import simulate_film
 from spinegui.formats.found import Found, FoundFilm, FoundShape
-from spinegui.imaging.reading import read_radiograph
+from spinegui.imaging.reader import read_radiograph
 from spinegui.outlining.marking import FOUND, overlaps
 from spinegui.records import Array, Shape
 

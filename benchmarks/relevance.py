@@ -14,7 +14,7 @@ import numpy as np
 
 from benchmarks.collections import DATA, cached, collection_path, print_table
 from spinegui import Collection
-from spinegui.collection.upright import contour_of
+from spinegui.collection.storage.upright import contour_of
 from spinegui.kernels import kernel
 from spinegui.records import Array, Span
 

@@ -24,8 +24,8 @@ from dtaidistance import dtw_cc
 from benchmarks.collections import collection_path, print_table, sizes_asked
 from spinegui import Collection
 from spinegui.matching import Probe, ShapeIndex, warm_up
-from spinegui.matching.lanes import LANES
 from spinegui.matching.metric_tree import POINTS
+from spinegui.matching.simd import LANES
 from spinegui.matching.stretch import Stretch
 from spinegui.matching.triangles import FEATURES, MARGIN, open_triangles
 from spinegui.records import Array, Span
@@ -53,7 +53,7 @@ def peer_seconds(index: ShapeIndex, stretch: Stretch) -> float:
     """dtaidistance's time to score every shape by subsequence DTW and pick the best 20."""
     length = stretch.starts if stretch.starts > 1 else len(stretch.features)
     pairs, query = stretch.column_pairs[: length + 2 * MARGIN], stretch.features.astype(float)
-    blocks, room = index.segments[0].blocks, np.empty((4, len(pairs), LANES), np.float32)
+    blocks, room = index.shards[0].blocks, np.empty((4, len(pairs), LANES), np.float32)
     features = np.empty((PEER_PIECE // LANES, length * FEATURES, LANES), np.float32)
     paths = np.full((len(query) + 1, PEER_PIECE * length + 1), np.inf)
     costs, spent = [], []
@@ -87,7 +87,7 @@ def beside_dtaidistance(collection: Collection, ids: list[str], method: str, any
 
 
 def beside_flat_scans(index: ShapeIndex, rows: Array) -> None:
-    tree, allowed = index.segments[0].trees["superior"], np.ones(len(index), bool)
+    tree, allowed = index.shards[0].trees["superior"], np.ones(len(index), bool)
     vectors = tree.vectors[np.argsort(tree.rows)]
     points = vectors[:, :POINTS] + np.complex64(1j) * vectors[:, POINTS:]
     turned = (points * np.exp(-1j * np.angle(points @ points[0].conj()))[:, None]).view(np.float32)

@@ -11,7 +11,7 @@ import polars as pl
 from PIL import Image, ImageDraw
 
 from benchmarks.collections import DATA
-from spinegui.demo.simulation import simulate_film
+from spinegui.demo.films import simulate_film
 from tests import making
 from tests.imaging.dicom_files import write_dicom
 

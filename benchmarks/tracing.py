@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 
 from benchmarks.collections import print_table
-from spinegui.demo.simulation import SimulatedFilm, SimulatedVertebra, simulate_film
+from spinegui.demo.films import SimulatedFilm, SimulatedVertebra, simulate_film
 from spinegui.geometry.frames import upright_matrix
 from spinegui.geometry.landmarks import find_landmarks
 from spinegui.geometry.outlines import Outlines

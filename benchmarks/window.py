@@ -12,7 +12,7 @@ import numpy as np
 
 from benchmarks.collections import collection_path, print_table, sizes_asked
 from benchmarks.timed_window import TimedWindow, timed_window
-from spinegui.demo.simulation import simulate_film
+from spinegui.demo.films import simulate_film
 from spinegui.records import Array
 from tests.gui.driver import LEFT, MIDDLE, RIGHT
 from tests.imaging.dicom_files import write_dicom
@@ -27,8 +27,8 @@ def drag_latencies(app: TimedWindow) -> tuple[list[float], int]:
 
     def await_grid() -> None:
         nonlocal moved, previews
-        if app.lanes["search"].pending:
-            app.wait_until(lambda: not app.lanes["search"].pending)
+        if app.queues["search"].pending:
+            app.wait_until(lambda: not app.queues["search"].pending)
             app.flush_painting()
             seconds.append(time.perf_counter() - moved)
             previews += app.search.page.preview

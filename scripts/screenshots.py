@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from spinegui import Collection
 from spinegui.demo import FIRST_QUERY
-from spinegui.demo.writing import BARE_FOLDER
+from spinegui.demo.writer import BARE_FOLDER
 from tests.gui.driver import Driver
 from tests.gui.jobs import add_filter, export_figure, pick
 
@@ -88,7 +88,7 @@ def the_import(app: Driver, folder: Path) -> None:
     app.open(folder / "study.spine")
     app.press("Discard")
     app.command("show_matches")
-    app.open(app.home.demo / BARE_FOLDER)
+    app.open(app.preferences.demo / BARE_FOLDER)
     app.dialog.resize(760, 420)
     take(app, "import", app.dialog)
 

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from spinegui import __version__
-from spinegui.cli import collecting, evaluating, exporting, importing, outlining, safekeeping, searching
+from spinegui.cli import collections, evaluations, exports, imports, outlining, safekeeping, searches
 from spinegui.cli.terminal import failures_as_messages, prepare_streams
 
 
@@ -40,13 +40,13 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     commands=[
-        importing.import_,
+        imports.import_,
         *outlining.COMMANDS,
-        *collecting.COMMANDS,
+        *collections.COMMANDS,
         *safekeeping.COMMANDS,
-        *searching.COMMANDS,
-        *exporting.COMMANDS,
-        *evaluating.COMMANDS,
+        *searches.COMMANDS,
+        *exports.COMMANDS,
+        *evaluations.COMMANDS,
     ],
     invoke_without_command=True,
     subcommand_metavar="[PATH | COMMAND [ARGS]...]",

@@ -9,14 +9,14 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from spinegui.collection.contents import AnyPath, Contents
-from spinegui.collection.keys import FIRST
-from spinegui.collection.matches import Match
-from spinegui.collection.results import Result
 from spinegui.collection.saved_queries import SavedQueries
-from spinegui.collection.store import Store
-from spinegui.collection.table import ShapeTable
-from spinegui.collection.tables import Tables
+from spinegui.collection.search.matches import Match
+from spinegui.collection.search.results import Result
+from spinegui.collection.storage.contents import AnyPath, Contents
+from spinegui.collection.storage.store import Store
+from spinegui.collection.table.keys import FIRST
+from spinegui.collection.table.shape_table import ShapeTable
+from spinegui.collection.table.table_cache import TableCache
 from spinegui.errors import Cancelled
 from spinegui.records import (
     Array,
@@ -35,11 +35,11 @@ if TYPE_CHECKING:
     import pandas as pd
     import polars as pl
 
-    from spinegui.collection.crops import Crops
     from spinegui.collection.importing.facing import FacingChoice
     from spinegui.collection.importing.plan import ImportReport, Plan
     from spinegui.collection.outlining import Outlining
-    from spinegui.collection.packing import PackReport
+    from spinegui.collection.privacy.packs import PackReport
+    from spinegui.collection.table.crops import Crops
     from spinegui.formats.found import Found
 
 Marked = str | Match | Iterable[str | Match]
@@ -50,7 +50,7 @@ class Collection(Contents):
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
-        self.tables = Tables(store)
+        self.tables = TableCache(store)
         self.queries = SavedQueries(store, self.history, self.table_for)
 
     def close(self) -> None:
@@ -59,7 +59,7 @@ class Collection(Contents):
 
     @cached_property
     def crops(self) -> Crops:
-        from spinegui.collection.crops import Crops
+        from spinegui.collection.table.crops import Crops
 
         return Crops(self, self._store)
 
@@ -83,13 +83,13 @@ class Collection(Contents):
 
         `keep` names further attributes, and `without_pictures` the films that go as outlines alone.
         """
-        from spinegui.collection.packing import pack_collection
+        from spinegui.collection.privacy.packs import pack_collection
 
         return pack_collection(self, self._store, Path(output), keep, without_pictures, replace, progress)
 
     def pack_pictures(self, progress: Progress = no_progress) -> Iterator[tuple[str, Array]]:
         """Each film's id with the picture that `pack` would send, as (h, w) uint8, to look for lettering."""
-        from spinegui.collection.packing import pack_pictures
+        from spinegui.collection.privacy.packs import pack_pictures
 
         return pack_pictures(self, self._store, progress)
 
@@ -212,7 +212,7 @@ class Collection(Contents):
         With `outline`, the films that come without outlines are then outlined, by `model` if one is named.
         """
         networks = self.outlining.model(model) if outline else None
-        report = self.carry_out(
+        report = self.run_import(
             self.plan_import(sources, facing, metadata, progress, encoding), trace, replace, progress
         )
         if outline:
@@ -225,7 +225,7 @@ class Collection(Contents):
         self, found: Found, facing: FacingChoice = None, progress: Progress = no_progress
     ) -> ImportReport:
         """Import films and shapes that a program has made."""
-        report = self.carry_out(self.plan_import(found, facing, (), progress), progress=progress)
+        report = self.run_import(self.plan_import(found, facing, (), progress), progress=progress)
         self.prepare_index(progress)
         return report
 
@@ -252,15 +252,15 @@ class Collection(Contents):
         fill_facing(plan, facing, progress)
         return plan
 
-    def carry_out(
+    def run_import(
         self, plan: Plan, trace: bool = False, replace: bool = False, progress: Progress = no_progress
     ) -> ImportReport:
-        from spinegui.collection.importing.importer import carry_out
-        from spinegui.collection.importing.sorting import Options
+        from spinegui.collection.importing.importer import run_import
+        from spinegui.collection.importing.shape_changes import Options
 
         options = Options(trace, replace, self.outlining.model() if trace else None)
         with self._store.watched(progress):
-            return carry_out(self._store, plan, options, progress)
+            return run_import(self._store, plan, options, progress)
 
     def prepare_index(self, progress: Progress = no_progress) -> None:
         """Spare the next search the wait. Stopping this loses nothing: that search then builds the index."""

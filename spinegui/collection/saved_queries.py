@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from spinegui.collection.grading import timestamp
-from spinegui.collection.history import History
-from spinegui.collection.rows import digest, no_such_shape, pack, read_shapes
-from spinegui.collection.store import Store, put, to_json
-from spinegui.collection.table import ShapeTable
+from spinegui.collection.edits.grades import timestamp
+from spinegui.collection.edits.history import History
+from spinegui.collection.storage.rows import digest, no_such_shape, pack, read_shapes
+from spinegui.collection.storage.store import Store, put, to_json
+from spinegui.collection.table.shape_table import ShapeTable
 from spinegui.errors import CollectionError, QueryError
 from spinegui.geometry.span_names import same_part
 from spinegui.records import Query, Shape, Sketch, Span

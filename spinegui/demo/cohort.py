@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from spinegui.demo.simulation import OUTLINED, Region, SimulatedFilm, simulate_film
+from spinegui.demo.films import OUTLINED, Region, SimulatedFilm, simulate_film
 from spinegui.records import Facing
 from spinegui.simulation.bodies import Spur
 

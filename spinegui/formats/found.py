@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal
 from spinegui.records import Array, Facing, Note, Review, Source, Unit, Value
 
 if TYPE_CHECKING:
-    from spinegui.imaging.probing import ImageInfo
+    from spinegui.imaging.image_file import ImageInfo
 
 MetadataKey = Literal["shape_id", "film", "image", "subject"]
 

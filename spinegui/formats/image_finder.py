@@ -19,7 +19,7 @@ from spinegui.formats.names import (
     is_named_as_mask,
     pictured_film,
 )
-from spinegui.imaging.probing import ImageInfo, probe_image
+from spinegui.imaging.image_file import ImageInfo, probe_image
 from spinegui.records import Note
 
 _Index = dict[str, list[Path]]

@@ -17,7 +17,7 @@ from spinegui.formats.labels import judge_labels
 from spinegui.formats.masks.reader import read_mask
 from spinegui.formats.names import film_name, is_buu_front_view, is_named_as_mask
 from spinegui.formats.text import check_encoding
-from spinegui.imaging.probing import ImageInfo
+from spinegui.imaging.image_file import ImageInfo
 from spinegui.records import Note, Progress, no_progress
 from spinegui.workers import in_parallel
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from spinegui.geometry.cleaning import clean_outline
+from spinegui.geometry.clean_up import clean_outline
 from spinegui.geometry.contour import Contour
 from spinegui.geometry.landmarks import find_landmarks
 from spinegui.geometry.outlines import Outlines, as_points

@@ -10,7 +10,7 @@ from spinegui.geometry.measurements import depths
 from spinegui.geometry.outlines import Outlines, as_complex, as_floats, as_points
 from spinegui.records import Array, Span
 
-CORNERS = np.array([0, 7, 8, 3])
+CORNER_ROWS = np.array([0, 7, 8, 3])
 """The rows of landmarks 1, 8, 9 and 4, which lie at positions 0, 1, 2 and 3."""
 
 _WHOLE_POSITIONS = np.arange(5.0)
@@ -19,7 +19,7 @@ _WHOLE_POSITIONS = np.arange(5.0)
 def sample(rings: Outlines, landmarks: Array, positions: ArrayLike) -> Array:
     """(n, m, 2) points at the same (m,) positions on cleaned rings with (n, 9, 2) landmarks."""
     arcs = Arcs(rings)
-    knots = _knots(arcs.nearest(as_complex(landmarks)[:, CORNERS]))
+    knots = _knots(arcs.nearest(as_complex(landmarks)[:, CORNER_ROWS]))
     whole, share = np.divmod(as_floats(positions), 1)
     side = whole.astype(int) % 4
     return as_points(arcs.points_at(knots[:, side] + np.diff(knots)[:, side] * share))
@@ -43,7 +43,7 @@ class Contour:
         self.ring = as_floats(ring)
         self.landmarks = as_floats(landmarks)
         self._arcs = Arcs(Outlines(self.ring, np.array([0, len(self.ring)])))
-        self._corners = self._arcs.nearest(as_complex(self.landmarks)[None, CORNERS])
+        self._corners = self._arcs.nearest(as_complex(self.landmarks)[None, CORNER_ROWS])
         self._knots = _knots(self._corners)[0]
 
     @property

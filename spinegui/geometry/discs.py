@@ -7,9 +7,9 @@ from typing import Literal
 
 import numpy as np
 
-from spinegui.geometry.column import find_column
 from spinegui.geometry.measurements import depths, measure
 from spinegui.geometry.outlines import as_complex, unit
+from spinegui.geometry.stack import find_stack
 from spinegui.records import Array
 
 DISC_MEASUREMENTS: dict[str, Literal["length", "ratio", "degrees"]] = {
@@ -32,7 +32,7 @@ def find_discs(landmarks: Array, films: Array, levels: Array) -> tuple[Array, Ar
 
     Bodies are paired by place. The levels, NaN where unknown, only decide about an unusually wide gap.
     """
-    column = find_column(as_complex(landmarks)[:, [0, 2, 5, 3]], films)
+    column = find_stack(as_complex(landmarks)[:, [0, 2, 5, 3]], films)
     upper, lower = column.upper, column.lower
     measured = measure_discs(landmarks[upper], landmarks[lower])
     gaps = measured["disc_height_ratio"]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from spinegui.geometry.arcs import Arcs
-from spinegui.geometry.naming import Bodies
+from spinegui.geometry.corner_names import Bodies
 from spinegui.geometry.outlines import Outlines
 from spinegui.records import Array, Facing
 
@@ -42,11 +42,11 @@ def _odds(rings: Outlines, films: Array, levels: Sequence[str | None]) -> tuple[
     odds = np.clip(right - left, -_BODY_SAY, _BODY_SAY)
 
     # Discs open to the front in the neck and the low back, and hardly at all between.
-    column = bodies.column
+    stack = bodies.stack
     for z in (arcs.points_at(corners), arcs.points_at(other_corners)):
-        above, below = z[column.upper, 2] - z[column.upper, 3], z[column.lower, 1] - z[column.lower, 0]
-        opening = np.angle(below * above.conj(), deg=True) * (column.trust == 1)
-        odds[column.upper] += np.clip(_PER_DISC_DEGREE * opening, -_DISC_SAY, _DISC_SAY) / 2
+        above, below = z[stack.upper, 2] - z[stack.upper, 3], z[stack.lower, 1] - z[stack.lower, 0]
+        opening = np.angle(below * above.conj(), deg=True) * (stack.trust == 1)
+        odds[stack.upper] += np.clip(_PER_DISC_DEGREE * opening, -_DISC_SAY, _DISC_SAY) / 2
 
     counts = np.bincount(film, minlength=len(names))
     return names, np.bincount(film, odds, len(names)) / (1 + _SHARED * (counts - 1))

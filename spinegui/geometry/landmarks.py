@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from spinegui.geometry.arcs import Arcs
+from spinegui.geometry.corner_names import Bodies
 from spinegui.geometry.corners import along_sides, settle_corners, side_lengths
-from spinegui.geometry.naming import Bodies
 from spinegui.geometry.outlines import Outlines, as_points
 from spinegui.geometry.roots import SETBACKS, STEPS, find_roots
 from spinegui.records import Array

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from spinegui.geometry.column import ADJACENT, OVERLAPPING, UNRELATED, film_pairs
 from spinegui.geometry.moments import Moments
 from spinegui.geometry.outlines import unit
+from spinegui.geometry.stack import ADJACENT, OVERLAPPING, UNRELATED, film_pairs
 from spinegui.records import LEVELS, Array
 
 _REMEDY = "Turn the film upright, or accept its shapes if it is."

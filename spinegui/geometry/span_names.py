@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from spinegui.records import Span
 
-_CORNERS = ("posterior-superior", "anterior-superior", "anterior-inferior", "posterior-inferior")
+_CORNER_NAMES = ("posterior-superior", "anterior-superior", "anterior-inferior", "posterior-inferior")
 """At the positions 0 to 3. Side n runs from corner n to the next."""
 _SIDES = {
     "superior endplate": ("back", "middle", "front"),
@@ -40,7 +40,7 @@ def span_words(span: Span) -> str:
     names = []
     for n in covered:
         if n in corners and not {n - 1, n} <= whole:
-            names.append(f"{_CORNERS[n % 4]} corner")
+            names.append(f"{_CORNER_NAMES[n % 4]} corner")
         if n in whole:
             names.append(sides[n % 4])
     return _listed(list(dict.fromkeys(names)))

@@ -11,10 +11,10 @@ from spinegui.collection import Collection, FilmEntry
 from spinegui.collection.importing.plan import counted
 from spinegui.gui import drawing, theme
 from spinegui.gui.commands.actions import Actions
-from spinegui.gui.lanes import Lanes
-from spinegui.gui.shortening import shortened
+from spinegui.gui.short_ids import shortened
 from spinegui.gui.state.review import Review
 from spinegui.gui.state.workspace import Workspace
+from spinegui.gui.task_queues import TaskQueues
 from spinegui.gui.widgets import OneLine, button, column, tooltip
 from spinegui.records import level_order
 
@@ -79,14 +79,14 @@ class _Delegate(QStyledItemDelegate):
         drawing.write(painter, line.translated(0, line.height()), text, colour)
 
 
-class FilmList(QWidget):
+class FilmListPanel(QWidget):
     picked = Signal(object, str, str)
     """The film's collection, its id, and the text that it was found by."""
     listed = Signal()
 
-    def __init__(self, workspace: Workspace, review: Review, lanes: Lanes, actions: Actions) -> None:
+    def __init__(self, workspace: Workspace, review: Review, queues: TaskQueues, actions: Actions) -> None:
         super().__init__()
-        self._workspace, self._review, self._lane = workspace, review, lanes["list"]
+        self._workspace, self._review, self._queue = workspace, review, queues["list"]
         self._model = _Model(self)
         self._rows: _Rows = {}
         self._following = False
@@ -140,7 +140,7 @@ class FilmList(QWidget):
     def _pick_found(self) -> None:
         """The first, once the list has caught up with the typing. Letters are then shortcuts again."""
         self.table.setFocus()
-        self._lane.queue(lambda: None, lambda _: self.pick(0))
+        self._queue.add(lambda: None, lambda _: self.pick(0))
 
     def step(self, by: int) -> None:
         if 0 <= (row := self.table.currentIndex().row() + by) < len(self.entries):
@@ -179,7 +179,7 @@ class FilmList(QWidget):
             self._follow()
             self.listed.emit()
 
-        self._lane.replace(read, show, lambda error: self._workspace.said.emit(str(error)))
+        self._queue.replace(read, show, lambda error: self._workspace.said.emit(str(error)))
 
     def _offer_work(self) -> None:
         for widget, verb, films in (

@@ -25,7 +25,7 @@ def launch(path: Path | None = None) -> int:
     application.setApplicationVersion(__version__)
     application.setDesktopFileName("spinegui")
     window = MainWindow(user_data_path("spinegui", appauthor=False))
-    report_crashes(window, window.home.folder / "spinegui.log")
+    report_crashes(window, window.preferences.folder / "spinegui.log")
     signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
     tune_interpreter()
     window.show()

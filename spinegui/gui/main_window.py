@@ -9,78 +9,80 @@ from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 from spinegui.gui import theme
 from spinegui.gui.commands.actions import Actions
 from spinegui.gui.commands.agreement import Agreement
-from spinegui.gui.commands.browsing import Browsing
-from spinegui.gui.commands.editing import Editing
-from spinegui.gui.commands.evaluating import Evaluating
-from spinegui.gui.commands.exporting import Exporting
+from spinegui.gui.commands.automatic_outlines import AutomaticOutlines
+from spinegui.gui.commands.browse_menu import BrowseMenu
+from spinegui.gui.commands.collection_exports import CollectionExports
+from spinegui.gui.commands.edit_menu import EditMenu
+from spinegui.gui.commands.evaluation import EvaluationCommand
 from spinegui.gui.commands.files import Files
-from spinegui.gui.commands.going import Going
-from spinegui.gui.commands.grading import GradingCommands
-from spinegui.gui.commands.narrowing import Narrowing
-from spinegui.gui.commands.outlining import Outlining
-from spinegui.gui.commands.reviewing import Reviewing
+from spinegui.gui.commands.grade_menu import GradeMenu
+from spinegui.gui.commands.navigation import Navigation
+from spinegui.gui.commands.result_exports import ResultExports
+from spinegui.gui.commands.review_keys import ReviewKeys
+from spinegui.gui.commands.saved_queries import SavedQueryCommands
 from spinegui.gui.commands.scope import Scope
-from spinegui.gui.commands.searching import Searching
-from spinegui.gui.commands.sharing import Sharing
-from spinegui.gui.commands.studies import Studies
-from spinegui.gui.commands.viewing import Viewing
+from spinegui.gui.commands.search_menu import SearchMenu
+from spinegui.gui.commands.search_switches import SearchSwitches
+from spinegui.gui.commands.view_menu import ViewMenu
 from spinegui.gui.dialogs.dialogs import Dialogs
 from spinegui.gui.dialogs.prompts import tell
 from spinegui.gui.film.panel import FilmPanel
-from spinegui.gui.film_list import FilmList
-from spinegui.gui.lanes import Lanes
+from spinegui.gui.film_list import FilmListPanel
 from spinegui.gui.results.tabs import Tabs
 from spinegui.gui.state.crop_cutter import CropCutter
 from spinegui.gui.state.grading import Grading
-from spinegui.gui.state.home import Home
 from spinegui.gui.state.last_work import note_work
+from spinegui.gui.state.preferences import Preferences
 from spinegui.gui.state.review import Review
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.workspace import Workspace
+from spinegui.gui.task_queues import TaskQueues
 from spinegui.gui.widgets import Banner, OneLine, column
 
 _MESSAGE_MILLISECONDS = 8000
 
 
 class MainWindow(QMainWindow):
-    def __init__(self, home_folder: Path) -> None:
+    def __init__(self, user_folder: Path) -> None:
         super().__init__()
         self.setAcceptDrops(True)
         self.setWindowIcon(theme.application_icon())
-        self.home, self.lanes = home, lanes = Home(home_folder), Lanes(self)
-        theme.apply_theme(home.get("light", False))
-        self.workspace = workspace = Workspace(lanes)
-        self.search = search = Search(workspace, lanes)
+        self.preferences, self.queues = preferences, queues = Preferences(user_folder), TaskQueues(self)
+        theme.apply_theme(preferences.get("light", False))
+        self.workspace = workspace = Workspace(queues)
+        self.search = search = Search(workspace, queues)
         self.grading = grading = Grading(search)
-        self.review = review = Review(workspace, lanes)
-        self.commands = actions = Actions(self, lanes)
+        self.review = review = Review(workspace, queues)
+        self.commands = actions = Actions(self, queues)
         self.dialogs = dialogs = Dialogs(
-            self, lanes, next((path.parent for path in home.recent), Path.home())
+            self, queues, next((path.parent for path in preferences.recent), Path.home())
         )
-        self.films = films = FilmList(workspace, review, lanes, actions)
-        self.film = film = FilmPanel(workspace, search, grading, review, lanes, actions)
-        self.tabs = tabs = Tabs(workspace, search, grading, lanes, actions)
+        self.films = films = FilmListPanel(workspace, review, queues, actions)
+        self.film = film = FilmPanel(workspace, search, grading, review, queues, actions)
+        self.tabs = tabs = Tabs(workspace, search, grading, queues, actions)
         self.results = results = tabs.matches
         self.demo_banner, self.hint = Banner(), OneLine("dim")
         self._lay_out()
-        going = Going(actions, workspace, search, films, film, results)
-        outlining = Outlining(actions, dialogs, home, workspace, review)
-        self.files = Files(actions, dialogs, home, lanes, workspace, search, films, film, going, outlining)
-        self.crop_cutter = CropCutter(workspace, lanes)
-        self.sharing = Sharing(actions, dialogs, home, lanes, workspace, grading)
+        navigation = Navigation(actions, workspace, search, films, film, results)
+        outlining = AutomaticOutlines(actions, dialogs, preferences, workspace, review)
+        self.files = Files(
+            actions, dialogs, preferences, queues, workspace, search, films, film, navigation, outlining
+        )
+        self.crop_cutter = CropCutter(workspace, queues)
+        self.sharing = CollectionExports(actions, dialogs, preferences, queues, workspace, grading)
         self._bound = (
-            Viewing(actions, dialogs, home, workspace, film, tabs),
-            Editing(actions, dialogs, lanes, workspace, film),
-            Reviewing(actions, workspace, review, films, film, going),
-            Scope(actions, dialogs, home, workspace, search),
-            Searching(actions, dialogs, lanes, workspace, search, results),
-            Narrowing(actions, home, search, results),
-            Browsing(actions, dialogs, workspace, search, grading, tabs, going, self.sharing),
-            GradingCommands(actions, dialogs, home, workspace, grading, tabs),
-            Agreement(actions, dialogs, home, workspace, grading, tabs),
-            Exporting(actions, dialogs, home, lanes, workspace, search, grading),
-            Evaluating(actions, dialogs, workspace, search, grading),
-            Studies(actions, dialogs, home, workspace, search, results, going),
+            ViewMenu(actions, dialogs, preferences, workspace, film, tabs),
+            EditMenu(actions, dialogs, queues, workspace, film),
+            ReviewKeys(actions, workspace, review, films, film, navigation),
+            Scope(actions, dialogs, preferences, workspace, search),
+            SearchMenu(actions, dialogs, queues, workspace, search, results),
+            SearchSwitches(actions, preferences, search, results),
+            BrowseMenu(actions, dialogs, workspace, search, grading, tabs, navigation, self.sharing),
+            GradeMenu(actions, dialogs, preferences, workspace, grading, tabs),
+            Agreement(actions, dialogs, preferences, workspace, grading, tabs),
+            ResultExports(actions, dialogs, preferences, queues, workspace, search, grading),
+            EvaluationCommand(actions, dialogs, workspace, search, grading),
+            SavedQueryCommands(actions, dialogs, preferences, workspace, search, results, navigation),
         )
         self._leaving = False
         for changed in (
@@ -98,7 +100,7 @@ class MainWindow(QMainWindow):
             self.film.view.look_changed,
         ):
             changed.connect(self._refresh_commands)
-        lanes.failed.connect(lambda text: tell(self, text))
+        queues.failed.connect(lambda text: tell(self, text))
         workspace.said.connect(lambda text: self.statusBar().showMessage(text, _MESSAGE_MILLISECONDS))
         workspace.opened.connect(self._name_collection)
         review.changed.connect(self._name_collection)
@@ -124,8 +126,8 @@ class MainWindow(QMainWindow):
             self.setWindowState(Qt.WindowState.WindowMaximized)
         rest = self.width() - 160
         splitter.setSizes([160, round(0.5 * rest), round(0.5 * rest)])
-        self.restoreGeometry(self.home.get("geometry", QByteArray()))
-        splitter.restoreState(self.home.get("panels", QByteArray()))
+        self.restoreGeometry(self.preferences.get("geometry", QByteArray()))
+        splitter.restoreState(self.preferences.get("panels", QByteArray()))
         self.film.setFocus()
 
     def _refresh_commands(self) -> None:
@@ -150,7 +152,7 @@ class MainWindow(QMainWindow):
         self.hint.setText(self.film.mouse.tool.hint)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if not self.lanes.occupied and any(url.isLocalFile() for url in event.mimeData().urls()):
+        if not self.queues.occupied and any(url.isLocalFile() for url in event.mimeData().urls()):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
@@ -159,21 +161,21 @@ class MainWindow(QMainWindow):
         QTimer.singleShot(0, self, lambda: self.files.open_paths(paths))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.lanes.closed:
+        if self.queues.closed:
             return
         if not self._leaving:
             event.ignore()
-            if not (event.spontaneous() and self.lanes.occupied):  # Ctrl-C in the terminal still stops it.
+            if not (event.spontaneous() and self.queues.occupied):  # Ctrl-C in the terminal still stops it.
                 self.files.when_safe_to_quit(self._leave)
             return
-        self.home.set("geometry", self.saveGeometry())
-        self.home.set("panels", self._splitter.saveState())
-        note_work(self.home, self.workspace, self.search)
+        self.preferences.set("geometry", self.saveGeometry())
+        self.preferences.set("panels", self._splitter.saveState())
+        note_work(self.preferences, self.workspace, self.search)
         self.hide()
-        self.lanes.close()
+        self.queues.close()
         self.workspace.close()
         self.files.loose.tidy()
-        self.home.close()
+        self.preferences.close()
 
     def _leave(self) -> None:
         self._leaving = True

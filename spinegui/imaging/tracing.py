@@ -14,7 +14,7 @@ import shapely
 from numpy.typing import ArrayLike
 
 from spinegui.errors import InputError
-from spinegui.geometry.editing import order_corners, soft_drag
+from spinegui.geometry.outline_edits import order_corners, soft_drag
 from spinegui.geometry.outlines import as_complex, as_points
 from spinegui.geometry.rings import evenly, smoothed
 from spinegui.imaging.edges import Edges, Lattice, cheapest_path

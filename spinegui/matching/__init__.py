@@ -5,12 +5,12 @@ docs/method.md gives the formulas.
 
 from spinegui.matching.alignment import Alignment, align, place
 from spinegui.matching.index import INDEX_VERSION, ShapeIndex
+from spinegui.matching.precompilation import warm_up
 from spinegui.matching.probe import Probe
 from spinegui.matching.procrustes import superimpose
 from spinegui.matching.ranking import Ranking, search
 from spinegui.matching.sampling import SAMPLES, describe
 from spinegui.matching.scoring import score
-from spinegui.matching.warming import warm_up
 
 __all__ = [
     "INDEX_VERSION",

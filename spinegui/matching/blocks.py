@@ -9,8 +9,8 @@ import math
 import numpy as np
 
 from spinegui.kernels import kernel
-from spinegui.matching.lanes import LANES, Lanes, load, prefetch
 from spinegui.matching.sampling import SAMPLES
+from spinegui.matching.simd import LANES, Lanes, load, prefetch
 from spinegui.records import Array
 
 _AHEAD = 2

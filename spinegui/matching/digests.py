@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from spinegui.kernels import kernel
-from spinegui.matching.lanes import LANES, Lanes, everywhere, load, prefetch
+from spinegui.matching.simd import LANES, Lanes, everywhere, load, prefetch
 from spinegui.records import Array
 
 AXES = 5

@@ -9,9 +9,9 @@ import numpy as np
 
 from spinegui.matching.blocks import empty_blocks, frozen, pack, unpack
 from spinegui.matching.clustering import build_tree
-from spinegui.matching.lanes import LANES
 from spinegui.matching.metric_tree import POINTS, MetricTree, as_vectors
 from spinegui.matching.sampling import SAMPLES, STOPS, points_at
+from spinegui.matching.simd import LANES
 from spinegui.records import Array, Progress, no_progress
 
 INDEX_VERSION = 2
@@ -34,26 +34,26 @@ class Corner:
         return as_vectors(points_at(samples, stops))
 
 
-CORNERS = (Corner("superior", 1.0, 0.5), Corner("inferior", 2.0, 0.875))
+INDEXED_CORNERS = (Corner("superior", 1.0, 0.5), Corner("inferior", 2.0, 0.875))
 """Landmarks 2 to 6, and 3 to 5."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Segment:
+class Shard:
     """Consecutive rows, with their own trees."""
 
     blocks: Array
     trees: Mapping[str, MetricTree]
 
     def __len__(self) -> int:
-        return len(self.trees[CORNERS[0].name].rows)
+        return len(self.trees[INDEXED_CORNERS[0].name].rows)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class ShapeIndex:
     """Immutable, so any number of threads may search it. Rows are numbered as they were given."""
 
-    segments: tuple[Segment, ...]
+    shards: tuple[Shard, ...]
     """The rows that were built, then any that were appended."""
 
     @classmethod
@@ -62,7 +62,7 @@ class ShapeIndex:
         samples = np.asarray(samples, np.float32).reshape(-1, SAMPLES, 2)
         count, batches = len(samples), range(0, len(samples), _BATCH)
         trees = {}
-        for corner in CORNERS:
+        for corner in INDEXED_CORNERS:
             stage = f"Indexing the {corner.name} corners"
             vectors = np.empty((count, 2 * POINTS), np.float32)
             for first in batches:
@@ -73,21 +73,21 @@ class ShapeIndex:
         for first in batches:
             progress("Arranging the samples", first, count)
             blocks[first // LANES : (first + _BATCH) // LANES] = pack(samples[first : first + _BATCH])
-        return cls((Segment(frozen(blocks), trees),))
+        return cls((Shard(frozen(blocks), trees),))
 
     def extended(self, samples: Array) -> ShapeIndex:
         """This index with a few more rows, which are scanned in place of being clustered."""
-        earlier = self.samples(np.arange(len(self.segments[0]), len(self)))
+        earlier = self.samples(np.arange(len(self.shards[0]), len(self)))
         samples = np.concatenate([earlier, np.asarray(samples, np.float32).reshape(-1, SAMPLES, 2)])
-        trees = {corner.name: MetricTree.flat(corner.vectors(samples)) for corner in CORNERS}
-        return ShapeIndex((self.segments[0], Segment(pack(samples), trees)))
+        trees = {corner.name: MetricTree.flat(corner.vectors(samples)) for corner in INDEXED_CORNERS}
+        return ShapeIndex((self.shards[0], Shard(pack(samples), trees)))
 
     def arrays(self) -> dict[str, Array]:
         """Everything that `from_arrays` needs, as C-contiguous arrays."""
         arrays = {}
-        for number, segment in enumerate(self.segments):
-            arrays[f"blocks_{number}"] = segment.blocks
-            for name, tree in segment.trees.items():
+        for number, shard in enumerate(self.shards):
+            arrays[f"blocks_{number}"] = shard.blocks
+            for name, tree in shard.trees.items():
                 arrays |= {f"{name}_{f.name}_{number}": getattr(tree, f.name) for f in fields(tree)}
         return arrays
 
@@ -95,35 +95,35 @@ class ShapeIndex:
     def from_arrays(cls, arrays: Mapping[str, Array]) -> ShapeIndex:
         """Copies nothing, so the arrays may be memory-mapped. Other entries are ignored."""
 
-        def segment(number: int) -> Segment:
+        def shard(number: int) -> Shard:
             trees = {
                 corner.name: MetricTree(
                     *(arrays[f"{corner.name}_{f.name}_{number}"] for f in fields(MetricTree))
                 )
-                for corner in CORNERS
+                for corner in INDEXED_CORNERS
             }
-            return Segment(frozen(arrays[f"blocks_{number}"]), trees)
+            return Shard(frozen(arrays[f"blocks_{number}"]), trees)
 
-        return cls((segment(0), segment(1)) if "blocks_1" in arrays else (segment(0),))
+        return cls((shard(0), shard(1)) if "blocks_1" in arrays else (shard(0),))
 
     def __len__(self) -> int:
-        return sum(map(len, self.segments))
+        return sum(map(len, self.shards))
 
-    def extents(self) -> Iterator[tuple[Segment, int, int]]:
-        """Each segment, with its first row and the row after its last."""
+    def extents(self) -> Iterator[tuple[Shard, int, int]]:
+        """Each shard, with its first row and the row after its last."""
         start = 0
-        for segment in self.segments:
-            yield segment, start, start + len(segment)
-            start += len(segment)
+        for shard in self.shards:
+            yield shard, start, start + len(shard)
+            start += len(shard)
 
     def locate(self, rows: Array) -> Iterator[tuple[Array, Array, Array]]:
-        """For each segment that holds some of `rows`: its blocks, which of `rows`, and their rows in it."""
+        """For each shard that holds some of `rows`: its blocks, which of `rows`, and their rows in it."""
         if len(rows) and not 0 <= rows.min() <= rows.max() < len(self):
             raise IndexError(f"The index has only {len(self)} rows.")  # Kernels do not check.
-        for segment, start, stop in self.extents():
+        for shard, start, stop in self.extents():
             chosen = np.flatnonzero((rows >= start) & (rows < stop))
             if len(chosen):
-                yield segment.blocks, chosen, rows[chosen] - start
+                yield shard.blocks, chosen, rows[chosen] - start
 
     def samples(self, rows: Array) -> Array:
         """(k, SAMPLES, 2) float32."""
@@ -139,10 +139,10 @@ class ShapeIndex:
         """
         if len(allowed) != len(self):
             raise IndexError(f"The index has {len(self)} rows, not {len(allowed)}.")
-        query = next(c for c in CORNERS if c.name == corner).vectors(np.asarray(samples, np.float32))
+        query = next(c for c in INDEXED_CORNERS if c.name == corner).vectors(np.asarray(samples, np.float32))
         found = [
-            (segment.trees[corner].nearest(query, k, allowed[start:stop]), start)
-            for segment, start, stop in self.extents()
+            (shard.trees[corner].nearest(query, k, allowed[start:stop]), start)
+            for shard, start, stop in self.extents()
         ]
         rows = np.concatenate([rows + start for (rows, _), start in found])
         distances = np.concatenate([distances for (_, distances), _ in found])

@@ -13,8 +13,8 @@ import numpy as np
 
 from spinegui.kernels import kernel
 from spinegui.matching.blocks import point_at
-from spinegui.matching.lanes import LANES, everywhere, store
 from spinegui.matching.procrustes import SCREEN_MARGIN, TINY, standardise
+from spinegui.matching.simd import LANES, everywhere, store
 from spinegui.records import Array
 
 RIDGE = 1.0

@@ -9,8 +9,8 @@ import numpy as np
 from spinegui.kernels import kernel
 from spinegui.matching.blocks import frozen
 from spinegui.matching.digests import digests_of, in_blocks, least_squared_distances, principal_axes
-from spinegui.matching.lanes import LANES, any_within, store
 from spinegui.matching.procrustes import SCREEN_MARGIN, TINY, standardise
+from spinegui.matching.simd import LANES, any_within, store
 from spinegui.records import Array
 
 POINTS = 14

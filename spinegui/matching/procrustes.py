@@ -11,7 +11,7 @@ import numpy as np
 
 from spinegui.kernels import kernel
 from spinegui.matching.blocks import point_at
-from spinegui.matching.lanes import everywhere, store
+from spinegui.matching.simd import everywhere, store
 from spinegui.records import Array
 
 TINY = 1e-30

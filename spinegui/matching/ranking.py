@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from spinegui.matching.index import CORNERS, ShapeIndex
+from spinegui.matching.index import INDEXED_CORNERS, ShapeIndex
 from spinegui.matching.probe import Probe
 from spinegui.matching.scoring import form_bounds, likenesses, path_bounds, score
 from spinegui.records import Array, Mode
@@ -79,7 +79,7 @@ def search(
     corners = [
         (corner, stretch.samples)
         for stretch in probe.stretches
-        for corner in CORNERS
+        for corner in INDEXED_CORNERS
         if stretch.span.holds(corner.position)
     ]
     if mode == "indexed" and corners:

@@ -9,10 +9,10 @@ import numpy as np
 
 from spinegui.matching.blocks import gather
 from spinegui.matching.index import ShapeIndex
-from spinegui.matching.lanes import LANES
 from spinegui.matching.probe import Probe
 from spinegui.matching.procrustes import SCREEN_MARGIN
 from spinegui.matching.sampling import SAMPLES
+from spinegui.matching.simd import LANES
 from spinegui.matching.stretch import Stretch
 from spinegui.records import Array
 from spinegui.workers import in_parallel
@@ -110,8 +110,8 @@ def _scan(index: ShapeIndex, measure: Callable[[Array], Array], points_a_shape: 
         part[:] = measure(blocks)[: len(part)]
 
     pieces = [
-        (segment.blocks[first // LANES : (first + size) // LANES], values[start:stop][first : first + size])
-        for segment, start, stop in index.extents()
+        (shard.blocks[first // LANES : (first + size) // LANES], values[start:stop][first : first + size])
+        for shard, start, stop in index.extents()
         for first in range(0, stop - start, size)
     ]
     _spread(fill, pieces, len(index) * points_a_shape)

@@ -8,10 +8,10 @@ from functools import cache
 import numpy as np
 
 from spinegui.matching.blocks import pack
-from spinegui.matching.lanes import LANES
 from spinegui.matching.lesson import Lesson
 from spinegui.matching.procrustes import SCREEN_MARGIN, form_costs, standardise, winding_and_size
 from spinegui.matching.sampling import STOPS, neighbours_of, points_at, stops_of
+from spinegui.matching.simd import LANES
 from spinegui.matching.triangles import ENDS, FEATURES, MARGIN, PAD, REACHES, open_triangles, path_costs
 from spinegui.records import Array, Method, Span
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from spinegui.kernels import kernel
 from spinegui.matching.blocks import point_at
-from spinegui.matching.lanes import LANES, any_within, everywhere, load, store
+from spinegui.matching.simd import LANES, any_within, everywhere, load, store
 from spinegui.records import Array
 
 REACHES = (2, 3, 4)

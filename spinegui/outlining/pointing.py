@@ -13,8 +13,8 @@ import shapely
 from numpy.typing import ArrayLike
 
 from spinegui.errors import InputError
-from spinegui.geometry.editing import order_corners, soft_drag
 from spinegui.geometry.frames import upright_matrix
+from spinegui.geometry.outline_edits import order_corners, soft_drag
 from spinegui.geometry.outlines import as_complex, as_points
 from spinegui.imaging.tracing import checked_clicks, through_pins, trace_outline
 from spinegui.outlining import doubts, layout

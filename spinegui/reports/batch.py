@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from spinegui.collection import Collection, Result, ShapeTable
-from spinegui.collection.disclosure import Disclosure
+from spinegui.collection.privacy.disclosure import Disclosure
 from spinegui.errors import InputError, LimitError, QueryError
 from spinegui.formats.cells import is_missing, keyword, parse_number
 from spinegui.formats.tables.writer import Row

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from spinegui.collection import ShapeTable
-from spinegui.collection.columns import CodedColumn
+from spinegui.collection.table.columns import CodedColumn
 from spinegui.records import Array
 
 PLAIN, MISSING = 0x8FA3B5, 0x666E76

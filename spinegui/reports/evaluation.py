@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from spinegui.collection import Collection, ShapeTable
-from spinegui.collection.disclosure import Disclosure
-from spinegui.collection.filters import Filter
-from spinegui.collection.subset import subset_of
+from spinegui.collection.privacy.disclosure import Disclosure
+from spinegui.collection.search.subset import subset_of
+from spinegui.collection.table.filters import Filter
 from spinegui.errors import QueryError
 from spinegui.records import Array, Method, Progress, Query, Span, SpanLike, Value, no_progress
 from spinegui.reports.classes import UNSETTLED, Classes, draw_queries

@@ -7,9 +7,9 @@ import numpy as np
 
 from spinegui.collection import Collection
 from spinegui.formats.tables.writer import ENDINGS, write_table
-from spinegui.reports import drawing
-from spinegui.reports.drawing import BLUE, FAINT_INK, FIGURE_ENDINGS, ORANGE, wrapped
+from spinegui.reports import figure_page
 from spinegui.reports.evaluation_report import APPROACHES, Evaluation
+from spinegui.reports.figure_page import BLUE, FAINT_INK, FIGURE_ENDINGS, ORANGE, wrapped
 from spinegui.reports.targets import check_target
 
 if TYPE_CHECKING:
@@ -28,14 +28,14 @@ def export_evaluation(
     if path.suffix.lower() in ENDINGS:
         write_table(path, *evaluation.table())
         return
-    drawing.check_size(width_mm, dpi)
-    with drawing.styled(evaluation.text()):
+    figure_page.check_size(width_mm, dpi)
+    with figure_page.styled(evaluation.text()):
         figure = _plot(evaluation, width_mm)
-    drawing.save_page(figure, path, dpi)
+    figure_page.save_page(figure, path, dpi)
 
 
 def _plot(evaluation: Evaluation, width_mm: float) -> "Figure":
-    scores, figure = evaluation.scores, drawing.new_page()
+    scores, figure = evaluation.scores, figure_page.new_page()
     figure.set_layout_engine("constrained")
     axes, places = figure.add_subplot(), np.arange(len(scores))
     handles: list[Any] = []
@@ -60,4 +60,4 @@ def _plot(evaluation: Evaluation, width_mm: float) -> "Figure":
     labels = [*APPROACHES.values(), "Chance"]
     figure.legend(handles, labels, loc="outside lower center", ncols=columns, frameon=False)
     height = 16 + _LINE_MM * (len(heading) + 4 // columns) + _CLASS_MM * len(scores)
-    return drawing.sized(figure, width_mm, height)
+    return figure_page.sized(figure, width_mm, height)

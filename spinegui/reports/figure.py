@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from spinegui.collection import Collection, Match, Result
-from spinegui.collection.disclosure import Disclosure
 from spinegui.collection.importing.plan import counted
+from spinegui.collection.privacy.disclosure import Disclosure
 from spinegui.errors import ExportError, LimitError
 from spinegui.geometry.span_names import spans_words
 from spinegui.records import Facing, Progress, no_progress
-from spinegui.reports import drawing
-from spinegui.reports.drawing import FAINT_INK, FIGURE_ENDINGS
+from spinegui.reports import figure_page
+from spinegui.reports.figure_page import FAINT_INK, FIGURE_ENDINGS
 from spinegui.reports.panel_page import Grid, PanelPage
 from spinegui.reports.panels import Panel, make_panels
 from spinegui.reports.provenance import data_note, query_name, restrictions, searched_names
@@ -44,9 +44,9 @@ def export_figure(
     """Writes `result_figure` as PNG, TIFF, PDF or SVG, by the ending of `path`."""
     path = Path(path)
     check_target([collection, *result.table.collections], path, FIGURE_ENDINGS)
-    drawing.check_size(width_mm, dpi)
+    figure_page.check_size(width_mm, dpi)
     figure = result_figure(result, width_mm, options, attribute, count, title, scale_bar, progress)
-    drawing.save_page(figure, path, dpi, progress)
+    figure_page.save_page(figure, path, dpi, progress)
 
 
 def result_figure(
@@ -64,7 +64,7 @@ def result_figure(
     `attribute` is printed below each panel. `count` is how many matches to show: by default all, up to 200.
     `title` may be a text of your own, or False to leave out the title and the line of settings.
     """
-    drawing.check_size(width_mm)
+    figure_page.check_size(width_mm)
     if count is not None and count < 1:
         raise ExportError(f"A figure shows at least one match, not {count}.")
     matches = listed_matches(result, options)[: count or MOST_PANELS]
@@ -77,7 +77,9 @@ def result_figure(
     heading, settings = _heading(result, shown, matches, options, title) if title else ("", "")
     legend = _legend(result, matches, panels, side, attribute, scale_bar, titled=bool(title))
     grid = Grid.of(width_mm, len(panels))
-    with drawing.styled("".join([heading, settings, legend, *(text for p in panels for text in p.captions)])):
+    with figure_page.styled(
+        "".join([heading, settings, legend, *(text for p in panels for text in p.captions)])
+    ):
         page = PanelPage(grid, side, panels, bar)
         if title:
             page.paragraph(heading, 1.2, fontweight="bold")

@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from spinegui.collection import Collection, ShapeTable
-from spinegui.collection.bones import is_same_bone
-from spinegui.collection.disclosure import Disclosure
-from spinegui.collection.grading import SCALES, Grade, timestamp
+from spinegui.collection.edits.grades import SCALES, Grade, timestamp
+from spinegui.collection.privacy.disclosure import Disclosure
+from spinegui.collection.storage.bones import is_same_bone
 from spinegui.errors import InputError
 from spinegui.formats.cells import column_key, keyword, parse_time, parse_value
 from spinegui.formats.film_fields import ATTRIBUTE_PREFIX

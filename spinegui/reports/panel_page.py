@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from spinegui.records import Array, Facing
-from spinegui.reports import drawing
-from spinegui.reports.drawing import BLUE, FAINT_INK, INK, MM_A_POINT, ORANGE, wrapped
+from spinegui.reports import figure_page
+from spinegui.reports.figure_page import BLUE, FAINT_INK, INK, MM_A_POINT, ORANGE, wrapped
 from spinegui.reports.panels import Panel
 
 if TYPE_CHECKING:
@@ -62,10 +62,10 @@ class PanelPage:
         """`side` is where anterior lies. `bar` is the length of the scale bars in mm, if there are any."""
         self._grid, self._side, self._bar = grid, side, bar
         # A little smaller than the other text, where that keeps every label on one line.
-        widest = max(drawing.width_of(panel.captions[0], grid.points) for panel in panels)
+        widest = max(figure_page.width_of(panel.captions[0], grid.points) for panel in panels)
         fit = 0.99 * grid.side / widest if widest else 1.0
         self._caption_points = grid.points * (fit if 0.8 <= fit < 1 else 1.0)
-        self._figure = drawing.new_page()
+        self._figure = figure_page.new_page()
         self._axes: Axes = self._figure.add_axes((0, 0, 1, 1), frameon=False, autoscale_on=False)
         self._axes.set_axis_off()
         self._y = grid.margin
@@ -92,7 +92,7 @@ class PanelPage:
 
     def finished(self) -> Figure:
         self._axes.set(xlim=(0, self._grid.width), ylim=(self._y, 0))
-        return drawing.sized(self._figure, self._grid.width, self._y)
+        return figure_page.sized(self._figure, self._grid.width, self._y)
 
     def _thumbnail(self, panel: Panel, left: float, top: float) -> None:
         from matplotlib.patheffects import withStroke

@@ -6,8 +6,8 @@ import numpy as np
 
 from spinegui import __version__
 from spinegui.collection import Result, ShapeTable
-from spinegui.collection.disclosure import Disclosure
 from spinegui.collection.importing.plan import counted
+from spinegui.collection.privacy.disclosure import Disclosure
 from spinegui.collection.saved_queries import query_settings
 from spinegui.geometry.span_names import spans_words
 from spinegui.records import Query

@@ -10,8 +10,8 @@ import numpy as np
 
 from spinegui import __version__
 from spinegui.collection import Collection
-from spinegui.collection.grading import DISPUTED, SCALES, Grade
-from spinegui.collection.names import own_name
+from spinegui.collection.edits.grades import DISPUTED, SCALES, Grade
+from spinegui.collection.storage.attribute_names import own_name
 from spinegui.errors import QueryError
 from spinegui.formats.tables.writer import ENDINGS, Row, write_table
 from spinegui.records import Array, Value

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from spinegui.collection import Collection, Match, Result, ShapeTable
-from spinegui.collection.disclosure import Disclosure
-from spinegui.collection.names import MEASURED
+from spinegui.collection.privacy.disclosure import Disclosure
+from spinegui.collection.storage.attribute_names import MEASURED
 from spinegui.formats.atomic import replacing, replacing_together
 from spinegui.formats.tables.writer import ENDINGS, Row, stage_table
 from spinegui.geometry.discs import DISC_MEASUREMENTS

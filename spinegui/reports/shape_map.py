@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from spinegui.collection import Collection, Result, ShapeTable
-from spinegui.collection.disclosure import Disclosure
-from spinegui.collection.keys import Rows, as_rows
-from spinegui.collection.modes import MODES, Modes
+from spinegui.collection.privacy.disclosure import Disclosure
+from spinegui.collection.table.keys import Rows, as_rows
+from spinegui.collection.table.modes import MODES, Modes
 from spinegui.errors import ExportError
 from spinegui.formats.tables.writer import ENDINGS
 from spinegui.geometry.span_names import spans_words
 from spinegui.records import Array, Progress, Span, SpanLike, no_progress
-from spinegui.reports import drawing
+from spinegui.reports import figure_page
 from spinegui.reports.colouring import RAMP, Colouring, colour_rows
-from spinegui.reports.drawing import BLUE, FAINT_INK, FIGURE_ENDINGS, INK, ORANGE, wrapped
+from spinegui.reports.figure_page import BLUE, FAINT_INK, FIGURE_ENDINGS, INK, ORANGE, wrapped
 from spinegui.reports.provenance import data_note, query_name
 from spinegui.reports.results import PLAIN, ExportOptions
 from spinegui.reports.shapes import export_shapes
@@ -51,8 +51,10 @@ def export_map(
     table, path = _table(source, progress), Path(path)
     check_target(table.collections, path, ENDINGS + FIGURE_ENDINGS)
     if path.suffix.lower() in FIGURE_ENDINGS:
-        drawing.check_size(look.get("width_mm", 180), dpi)
-        drawing.save_page(map_figure(table, part, rows=rows, options=options, **look), path, dpi, progress)
+        figure_page.check_size(look.get("width_mm", 180), dpi)
+        figure_page.save_page(
+            map_figure(table, part, rows=rows, options=options, **look), path, dpi, progress
+        )
         return
     modes = table.modes(part)
     scored, rows = table.with_columns(modes.columns()), _mapped(table, modes, rows)
@@ -77,7 +79,7 @@ def map_figure(
     a measurement. The query and the matches of a `result` are marked.
     """
     table = _table(source)
-    drawing.check_size(width_mm)
+    figure_page.check_size(width_mm)
     if len(set(modes)) != 2 or not all(1 <= number <= MODES for number in modes):
         raise ExportError(f"A map shows two different modes from 1 to {MODES}, not {modes}.")
     found, shown, pair = table.modes(part), options.disclosure(table), [number - 1 for number in modes]
@@ -98,8 +100,8 @@ def map_figure(
     query = "Query"
     if result is not None and not result.query.sketch:
         query += f": {query_name(result, options.disclosure(result.table))}"
-    with drawing.styled("".join([heading, note, colour or "", query, *names])):
-        figure = drawing.new_page()
+    with figure_page.styled("".join([heading, note, colour or "", query, *names])):
+        figure = figure_page.new_page()
         figure.set_layout_engine("constrained")
         layout: Any = [["map", "mean"], ["map", "x"], ["map", "y"]]
         axes = figure.subplot_mosaic(layout, width_ratios=(3.6, 1))
@@ -114,11 +116,11 @@ def map_figure(
         axes["map"].set_title(
             "\n".join(wrapped(note, 6.5, 0.66 * width_mm)), loc="left", size=6.5, color=FAINT_INK
         )
-        widest = max((drawing.width_of(each.get_label(), 7) for each in handles), default=0)
+        widest = max((figure_page.width_of(each.get_label(), 7) for each in handles), default=0)
         columns = max(1, int(width_mm // (widest + 8)))
         if handles:
             figure.legend(handles=handles, loc="outside lower center", ncols=columns, frameon=False, **_TIGHT)
-        return drawing.sized(figure, width_mm, 0.6 * width_mm + 22 + 3.6 * -(-len(handles) // columns))
+        return figure_page.sized(figure, width_mm, 0.6 * width_mm + 22 + 3.6 * -(-len(handles) // columns))
 
 
 def _table(source: Collection | ShapeTable, progress: Progress = no_progress) -> ShapeTable:

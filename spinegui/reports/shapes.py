@@ -10,9 +10,9 @@ from typing import Literal, get_args
 import numpy as np
 
 from spinegui.collection import Collection, ShapeTable
-from spinegui.collection.disclosure import Disclosure
-from spinegui.collection.keys import Rows, as_rows
-from spinegui.collection.rows import read_outlines
+from spinegui.collection.privacy.disclosure import Disclosure
+from spinegui.collection.storage.rows import read_outlines
+from spinegui.collection.table.keys import Rows, as_rows
 from spinegui.errors import ExportError, InputError
 from spinegui.formats.annotations.labelme_writer import write_labelme
 from spinegui.formats.layouts.outline_table_writer import SHAPE_FIELDS, Batch, write_outline_table

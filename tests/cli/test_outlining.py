@@ -2,7 +2,7 @@ from PIL import Image
 
 from spinegui import Collection
 from spinegui.collection.outlining import Outlining
-from spinegui.demo.simulation import simulate_film
+from spinegui.demo.films import simulate_film
 from spinegui.outlining.model import SHIPPED
 
 

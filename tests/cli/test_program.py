@@ -181,13 +181,13 @@ def test_ctrl_c_while_indexing_keeps_the_import_and_its_refusals(run, tmp_path, 
 
 def test_ctrl_c_in_a_first_import_leaves_nothing_even_if_a_library_swallows_it(run, tmp_path, monkeypatch):
     write_outlines(tmp_path / "a.csv", shape_rows(2))
-    carry_out = Collection.carry_out
+    run_import = Collection.run_import
 
     def interrupted(*arguments):
         with suppress(KeyboardInterrupt):
             signal.raise_signal(signal.SIGINT)
-        return carry_out(*arguments)
+        return run_import(*arguments)
 
-    monkeypatch.setattr(Collection, "carry_out", interrupted)
+    monkeypatch.setattr(Collection, "run_import", interrupted)
     assert run("import new.spine a.csv", status=1).stderr == "Cancelled.\n"
     assert [path.name for path in tmp_path.iterdir()] == ["a.csv"]

@@ -16,7 +16,7 @@ from contextlib import closing
 from pathlib import Path
 
 from spinegui import Collection
-from spinegui.collection.index_file import index_folder
+from spinegui.collection.index.index_file import index_folder
 from spinegui.formats.found import Found, FoundFilm, FoundShape
 from tests.collection.contents import contents, rebuilt, searchable
 from tests.making import body, column

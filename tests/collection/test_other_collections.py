@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from spinegui import Collection, Query
-from spinegui.collection.index_file import index_folder
+from spinegui.collection.index.index_file import index_folder
 from spinegui.errors import CollectionError, QueryError
 from tests.making import column, make_collection, shape_rows, write_labelme, write_outlines, write_picture
 

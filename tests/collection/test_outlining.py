@@ -5,7 +5,7 @@ from PIL import Image
 
 from benchmarks.tracing import boundary_error, clicks_near
 from spinegui import Collection
-from spinegui.demo.simulation import simulate_film
+from spinegui.demo.films import simulate_film
 from spinegui.errors import Cancelled, InputError
 from spinegui.outlining import doubts
 from spinegui.outlining.marking import overlaps

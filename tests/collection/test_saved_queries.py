@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from spinegui import Collection
-from spinegui.collection.upright import contour_of, sketch_of
+from spinegui.collection.storage.upright import contour_of, sketch_of
 from spinegui.errors import QueryError
 from spinegui.records import Query
 from tests.making import body

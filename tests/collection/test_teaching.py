@@ -3,7 +3,7 @@ from PIL import Image
 
 from spinegui import Collection
 from spinegui.collection import teaching
-from spinegui.demo.simulation import simulate_film
+from spinegui.demo.films import simulate_film
 from spinegui.errors import Cancelled, ExportError, InputError
 from spinegui.outlining.marking import Marks, mark
 from spinegui.outlining.model import Model

@@ -15,7 +15,7 @@ from spinegui.formats.atomic import replacing
 from spinegui.formats.layouts.outline_table_writer import SHAPE_FIELDS, Batch, write_outline_table
 from spinegui.formats.tables.reader import read_rows
 from spinegui.formats.tables.writer import table_text, write_table
-from spinegui.imaging.probing import fingerprint
+from spinegui.imaging.image_file import fingerprint
 from spinegui.records import Film, Shape
 from tests.formats.files import CORNERS, causes, labelme, noise, radiograph, read, write
 

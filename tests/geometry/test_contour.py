@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spinegui.geometry.average import average_vertebra
-from spinegui.geometry.contour import CORNERS, Contour, sample
+from spinegui.geometry.contour import CORNER_ROWS, Contour, sample
 from spinegui.geometry.outlines import Outlines
 from spinegui.records import Span
 from tests.geometry.bodies import BOX, body, landmarks_of, rings_of
@@ -13,7 +13,7 @@ from tests.geometry.bodies import BOX, body, landmarks_of, rings_of
 
 def box_contour(corners=BOX, start=0):
     landmarks = landmarks_of([BOX])[0]
-    landmarks[CORNERS] = corners
+    landmarks[CORNER_ROWS] = corners
     return Contour(np.roll(BOX, start, axis=0), landmarks)
 
 
@@ -75,4 +75,6 @@ def test_the_average_vertebra_is_upright_and_ready_to_use():
     contour = average_vertebra()
     assert contour.in_order
     assert 85 < contour.depth < 100
-    np.testing.assert_array_equal(np.sign(contour.landmarks[CORNERS]), [(-1, -1), (1, -1), (1, 1), (-1, 1)])
+    np.testing.assert_array_equal(
+        np.sign(contour.landmarks[CORNER_ROWS]), [(-1, -1), (1, -1), (1, 1), (-1, 1)]
+    )

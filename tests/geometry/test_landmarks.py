@@ -4,8 +4,8 @@ import shapely
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from spinegui.geometry.contour import CORNERS, Contour
-from spinegui.geometry.editing import densify
+from spinegui.geometry.contour import CORNER_ROWS, Contour
+from spinegui.geometry.outline_edits import densify
 from tests.geometry.bodies import BOX, STEPS, body, cervical_body, column, landmarks_of, moved, rings_of
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -23,7 +23,7 @@ BODIES = {
 @pytest.mark.parametrize("name", BODIES)
 def test_corners_and_spur_tips_are_found(name):
     outline = BODIES[name]
-    np.testing.assert_allclose(landmarks_of([outline])[0, CORNERS], outline[::STEPS], atol=1.5)
+    np.testing.assert_allclose(landmarks_of([outline])[0, CORNER_ROWS], outline[::STEPS], atol=1.5)
 
 
 @pytest.mark.parametrize("box", [BOX, BOX[:, ::-1], BOX * (1, 0.2), BOX * (0.2, 1)])
@@ -72,7 +72,7 @@ def test_a_steep_square_body_is_named_by_its_neighbours(levels, tilt):
     square = body((-38 - 40j, 38 - 40j, 38 + 40j, -38 + 40j), (0, 0, 0, 0))
     l2, l3, l4, l5 = column([square] * 4, [-5, 8, 27, tilt], pitch=105)
     found = landmarks_of([l5, l2, l4, l3], levels=levels)
-    np.testing.assert_allclose(found[0, CORNERS], l5[::STEPS], atol=0.5)
+    np.testing.assert_allclose(found[0, CORNER_ROWS], l5[::STEPS], atol=0.5)
     assert not np.allclose(landmarks_of([l5])[0], found[0], atol=10)
 
 

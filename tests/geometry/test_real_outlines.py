@@ -13,8 +13,8 @@ from benchmarks.landmarks import (
     read_nhanes,
     read_table,
 )
-from spinegui.geometry.cleaning import clean_outlines
-from spinegui.geometry.contour import CORNERS
+from spinegui.geometry.clean_up import clean_outlines
+from spinegui.geometry.contour import CORNER_ROWS
 from spinegui.geometry.measurements import measure
 from tests.geometry.bodies import landmarks_of
 
@@ -65,7 +65,7 @@ def test_plain_nhanes_corners_have_no_spur(nhanes, corner):
 
 def test_cervical_corners_are_named_rightly(shared_data):
     cervical = read_table(shared_data / "cervical")
-    one, eight, nine, four = cervical.landmarks[:, CORNERS].transpose(1, 2, 0)
+    one, eight, nine, four = cervical.landmarks[:, CORNER_ROWS].transpose(1, 2, 0)
     assert ((one[0] < eight[0]) & (four[0] < nine[0]) & (one[1] < four[1]) & (eight[1] < nine[1])).all()
     assert [moved_by_turning(cervical, [None] * 60, degrees) for degrees in (-30, 30)] == [0, 0]
 

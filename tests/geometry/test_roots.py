@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.ndimage import gaussian_filter1d
 
-from spinegui.geometry.editing import densify
 from spinegui.geometry.measurements import measure
+from spinegui.geometry.outline_edits import densify
 from tests.geometry.bodies import body, landmarks_of
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -27,7 +27,7 @@ def start(qtbot, tmp_path):
         driver.window.deleteLater()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     assert not [widget for widget in QApplication.topLevelWidgets() if widget.isVisible()]
-    assert not [t.name for t in threading.enumerate() if t.name.startswith("spinegui-lane")]
+    assert not [t.name for t in threading.enumerate() if t.name.startswith("spinegui-queue")]
 
 
 @pytest.fixture

@@ -26,7 +26,7 @@ class Driver:
         self.window.resize(*size)
         self.window.show()
         window = self.window
-        self.home, self.lanes, self.actions = window.home, window.lanes, window.commands
+        self.preferences, self.queues, self.actions = window.preferences, window.queues, window.commands
         self.workspace, self.search, self.dialogs = window.workspace, window.search, window.dialogs
         self.films, self.film, self.results = window.films, window.film, window.results
         self.view, self.grid = window.film.view, window.results.grid
@@ -52,8 +52,8 @@ class Driver:
         while quiet < 3:
             QApplication.processEvents()
             QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-            quiet = quiet + 1 if self.lanes.idle else 0
-            self.wait_until(lambda: self.lanes.idle)
+            quiet = quiet + 1 if self.queues.idle else 0
+            self.wait_until(lambda: self.queues.idle)
         self.activate()
 
     def open(self, *paths):
@@ -62,7 +62,7 @@ class Driver:
 
     def close(self):
         """Discards whatever the window asks about."""
-        while not self.lanes.closed:
+        while not self.queues.closed:
             while self.dialog:
                 self.dialog.reject()
                 self.settle()

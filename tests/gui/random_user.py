@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
     QPushButton,
 )
 
-from spinegui.geometry.contour import CORNERS
+from spinegui.geometry.contour import CORNER_ROWS
 from spinegui.gui.commands.table import MENUS, Menu
 from spinegui.gui.dialogs.import_dialog import ImportDialog
 from spinegui.gui.results.chips import Chip
@@ -92,8 +92,8 @@ class RandomUser:
             self.press_button: 4,
             self.open_something: 3,
         }
-        if self.app.lanes.occupied and self.random.random() < 0.8:
-            self.app.wait_until(lambda: not self.app.lanes.occupied)
+        if self.app.queues.occupied and self.random.random() < 0.8:
+            self.app.wait_until(lambda: not self.app.queues.occupied)
         deed = self.answer if self.app.dialog else self.random.choices(list(weights), weights.values())[0]
         self.log.append(deed.__name__)
         deed()
@@ -174,7 +174,7 @@ class RandomUser:
     def click_corners(self):
         self.trigger(self.random.choice(("tool_outline", "tool_polygon")))
         body = self._body()
-        pixels = body.shape.landmarks[CORNERS] if body else column(self.random.randrange(9))["L2"][::12]
+        pixels = body.shape.landmarks[CORNER_ROWS] if body else column(self.random.randrange(9))["L2"][::12]
         for at in self.app.on_film(pixels):
             self.app.click(at, wait=False)
         QTest.keyClick(self.app.view, Qt.Key.Key_Return)
@@ -231,7 +231,7 @@ class RandomUser:
         files = self.files
         path = self.random.choice([*files.collections, *files.xrays, *files.xrays, files.folders[0]])
         self.log[-1] += f" {path}"
-        if not self.app.lanes.occupied:  # The window refuses a drop then.
+        if not self.app.queues.occupied:  # The window refuses a drop then.
             self.app.window.files.open_paths([path])
 
     def answer(self):

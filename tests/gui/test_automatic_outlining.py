@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 
 from spinegui import Collection
 from spinegui.collection.outlining import Outlining
-from spinegui.demo.simulation import simulate_film
+from spinegui.demo.films import simulate_film
 from spinegui.gui.dialogs.progress import ProgressDialog
 from tests.gui.jobs import drop, overlap
 

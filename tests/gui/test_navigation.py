@@ -90,7 +90,7 @@ def test_the_question_about_unsaved_marks_can_save_them(app, study):
     app.window.close()
     app.settle()
     app.press("Save")
-    app.wait_until(lambda: app.lanes.closed)
+    app.wait_until(lambda: app.queues.closed)
     assert {name: study.queries.get(name).marks for name in study.queries.names()} == marked
 
 

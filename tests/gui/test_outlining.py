@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu
 
 from spinegui import Collection
-from spinegui.demo.simulation import simulate_film
-from spinegui.gui.state.home import Home
+from spinegui.demo.films import simulate_film
+from spinegui.gui.state.preferences import Preferences
 from tests.gui.driver import RIGHT, SHIFT
 from tests.gui.jobs import overlap
 from tests.imaging.dicom_files import write_dicom
@@ -23,9 +23,9 @@ def simulated():
 @pytest.fixture
 def dicom(simulated, tmp_path):
     """For a user who outlines by hand."""
-    home = Home(tmp_path / "home")
-    home.set("outline_at_once", False)
-    home.close()
+    preferences = Preferences(tmp_path / "home")
+    preferences.set("outline_at_once", False)
+    preferences.close()
     return write_dicom(tmp_path / "IM0001", simulated.pixels, BitsStored=12, PatientName="Roe^Jane")
 
 
@@ -92,10 +92,10 @@ def test_a_loose_film_comes_back_after_a_crash(start, study, dicom, simulated, t
     app.press("◂ Left")
     app.command("tool_outline")
     outline_by_corners(app, simulated.vertebrae[1])
-    left_behind = app.home.loose_films.read_bytes()
+    left_behind = app.preferences.loose_films.read_bytes()
     app.close()
-    assert not app.home.loose_films.exists()
-    app.home.loose_films.write_bytes(left_behind)
+    assert not app.preferences.loose_films.exists()
+    app.preferences.loose_films.write_bytes(left_behind)
 
     again = start()
     again.window.files.start(None)

@@ -76,14 +76,14 @@ def check_grid(app):
 
 
 def footprint(app):
-    """Python's memory blocks, widgets and threads other than lanes, with no dialog open."""
+    """Python's memory blocks, widgets and threads other than queues, with no dialog open."""
     while app.dialog:
         app.dialog.reject()
         app.settle()
     gc.collect()
-    lanes = [thread for thread in threading.enumerate() if thread.name.startswith("spinegui-lane")]
-    assert len(lanes) < 40  # Each starts when it is first needed, which may be late.
-    threads = threading.active_count() - len(lanes)
+    queues = [thread for thread in threading.enumerate() if thread.name.startswith("spinegui-queue")]
+    assert len(queues) < 40  # Each starts when it is first needed, which may be late.
+    threads = threading.active_count() - len(queues)
     return np.array([sys.getallocatedblocks(), len(QApplication.allWidgets()), threads])
 
 

@@ -8,7 +8,7 @@ from PySide6.QtTest import QTest
 
 from spinegui.gui import theme
 from spinegui.gui.film.labels import number_places
-from spinegui.gui.shortening import shortened
+from spinegui.gui.short_ids import shortened
 from spinegui.records import DetectedBody, Detection
 from tests.gui.driver import SHIFT, point
 from tests.making import column, shape_rows, write_outlines, write_picture

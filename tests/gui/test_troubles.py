@@ -11,8 +11,8 @@ import pytest
 from PIL import Image, ImageDraw
 
 from spinegui import Collection
-from spinegui.collection import store
 from spinegui.collection.saved_queries import query_from_settings
+from spinegui.collection.storage import store
 from spinegui.demo import write_demo
 from tests.gui.jobs import export_figure, export_results
 from tests.making import column, make_collection, shape_rows, write_labelme, write_outlines, write_picture
@@ -189,7 +189,7 @@ def test_nothing_is_exported_while_blind(app, command):
 def test_an_x_ray_opens_though_the_last_collection_does_not(start, tmp_path):
     (last := tmp_path / "last.spine").write_bytes(b"damaged " * 100)
     app = start()
-    app.home.set("last", str(last))
+    app.preferences.set("last", str(last))
     app.window.files.start(write_picture(tmp_path / "bare.png"))
     app.settle()
     assert "last.spine" in app.message()
@@ -202,7 +202,7 @@ def test_a_missing_last_collection_is_named_and_a_damaged_demo_is_made_again(sta
     )
     write_demo(tmp_path / "home" / "demo", films=2).write_bytes(b"damaged " * 100)
     app = start()
-    app.home.set("last", str(tmp_path / "gone.spine"))
+    app.preferences.set("last", str(tmp_path / "gone.spine"))
     app.window.files.start(None)
     app.settle()
     assert "gone.spine" in app.message()
@@ -217,7 +217,7 @@ def test_a_missing_last_collection_is_named_and_a_damaged_demo_is_made_again(sta
 
 def test_damaged_loose_films_are_set_aside(start, study, tmp_path):
     app = start()
-    app.home.loose_films.write_bytes(b"damaged " * 100)
+    app.preferences.loose_films.write_bytes(b"damaged " * 100)
     app.window.files.start(study.path)
     app.settle()
     assert "loose.spine" in app.message()
@@ -226,9 +226,9 @@ def test_damaged_loose_films_are_set_aside(start, study, tmp_path):
 
 def test_films_that_were_not_yet_recovered_outlast_the_window(start, tmp_path):
     app = start()
-    make_collection(app.home.folder, name="loose.spine").close()
+    make_collection(app.preferences.folder, name="loose.spine").close()
     app.close()
-    with Collection.open(app.home.loose_films) as loose:
+    with Collection.open(app.preferences.loose_films) as loose:
         assert len(loose) == 24
 
 

@@ -12,8 +12,8 @@ from pydicom.encaps import encapsulate
 from spinegui.errors import InputError, LimitError
 from spinegui.geometry.frames import upright_matrix
 from spinegui.imaging.display import crop, render
-from spinegui.imaging.probing import probe_image
-from spinegui.imaging.reading import read_preview, read_radiograph
+from spinegui.imaging.image_file import probe_image
+from spinegui.imaging.reader import read_preview, read_radiograph
 from spinegui.records import Film
 from tests.imaging.dicom_files import write_dicom
 
@@ -273,7 +273,7 @@ def test_no_patient_detail_comes_out(dicom):
     broken.write_bytes(path.read_bytes().replace(b"MONOCHROME2", b"SECRET^NAME"))
     script = """
 import logging, pathlib, sys, traceback
-from spinegui.imaging.reading import read_radiograph
+from spinegui.imaging.reader import read_radiograph
 logging.basicConfig(level=logging.DEBUG)
 for name in sys.argv[1:]:
     try:

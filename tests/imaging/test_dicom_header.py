@@ -10,8 +10,8 @@ import pytest
 from pydicom import Dataset, uid
 
 from spinegui.imaging.display import render
-from spinegui.imaging.probing import probe_image
-from spinegui.imaging.reading import read_preview, read_radiograph
+from spinegui.imaging.image_file import probe_image
+from spinegui.imaging.reader import read_preview, read_radiograph
 from spinegui.imaging.silence import silence
 from tests.imaging.dicom_files import write_dicom
 from tests.imaging.test_dicom import PYDICOM_FILES, RAMP, compressed
@@ -215,7 +215,7 @@ def test_reading_leaves_the_warning_filters_alone(dicom):
 import pathlib, sys, warnings
 import numpy, pydicom, PIL.Image
 before = list(warnings.filters)
-from spinegui.imaging.reading import read_radiograph
+from spinegui.imaging.reader import read_radiograph
 read_radiograph(pathlib.Path(sys.argv[1]))
 assert warnings.filters == before
 """

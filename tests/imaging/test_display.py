@@ -3,7 +3,7 @@ import pytest
 
 from spinegui.imaging.display import Window, crop, enhance, percentile_window, pyramid, render
 from spinegui.imaging.info import ImageInfo
-from spinegui.imaging.reading import Radiograph
+from spinegui.imaging.reader import Radiograph
 
 NOISE = np.random.default_rng(0).integers(0, 4096, (700, 531), dtype=np.uint16)
 

@@ -8,8 +8,8 @@ import pytest
 from PIL import Image
 
 from spinegui.errors import InputError, LimitError
-from spinegui.imaging.probing import fingerprint, probe_image
-from spinegui.imaging.reading import read_preview, read_radiograph
+from spinegui.imaging.image_file import fingerprint, probe_image
+from spinegui.imaging.reader import read_preview, read_radiograph
 from spinegui.workers import in_parallel
 
 DEEP = np.random.default_rng(0).integers(0, 65536, (40, 60), dtype=np.uint16)

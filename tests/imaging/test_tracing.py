@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.tracing import boundary_error, clicks_near, traced
-from spinegui.demo.simulation import simulate_film
+from spinegui.demo.films import simulate_film
 from spinegui.errors import InputError
 from spinegui.geometry.frames import upright_matrix
-from spinegui.imaging.reading import read_radiograph
+from spinegui.imaging.reader import read_radiograph
 from spinegui.imaging.tracing import trace_outline
 from spinegui.records import Film
 from spinegui.simulation.bodies import Spur

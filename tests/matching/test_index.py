@@ -4,7 +4,7 @@ import pytest
 from spinegui.errors import Cancelled
 from spinegui.matching import Probe, ShapeIndex, clustering, score, search
 from spinegui.matching.agglomeration import agglomerate
-from spinegui.matching.index import CORNERS
+from spinegui.matching.index import INDEXED_CORNERS
 from spinegui.matching.metric_tree import POINTS
 from spinegui.records import Span
 from tests.matching import reference
@@ -49,7 +49,7 @@ def test_copies_come_from_the_tree_by_row():
 
 
 def test_a_nodes_radius_reaches_its_farthest_member(index):
-    tree = index.segments[0].trees["superior"]
+    tree = index.shards[0].trees["superior"]
     assert sorted(tree.rows) == list(range(5000)) and len(tree.nodes) > 50
     for (first, stop, left, right), centre, radius in zip(
         tree.nodes, tree.representatives, tree.radii, strict=True
@@ -64,7 +64,7 @@ def test_a_nodes_radius_reaches_its_farthest_member(index):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_clustering_follows_the_paper(seed):
-    vectors = CORNERS[0].vectors(bodies(60, seed))
+    vectors = INDEXED_CORNERS[0].vectors(bodies(60, seed))
     distance = reference.procrustes(as_points(vectors)[:, None], as_points(vectors))
     clusters = {row: (row, [row]) for row in range(60)}  # A representative and the members.
     for name, (left, right, chosen) in enumerate(agglomerate(vectors), 60):

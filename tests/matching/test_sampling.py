@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spinegui.geometry.cleaning import clean_outlines
+from spinegui.geometry.clean_up import clean_outlines
 from spinegui.geometry.frames import upright_matrix
 from spinegui.geometry.landmarks import find_landmarks
 from spinegui.geometry.outlines import Outlines

@@ -1,6 +1,6 @@
 import pytest
 
-from spinegui.demo.simulation import simulate_film
+from spinegui.demo.films import simulate_film
 from spinegui.outlining.model import Model
 
 

@@ -6,8 +6,8 @@ import shapely
 from PIL import Image
 
 from benchmarks.tracing import boundary_error
-from spinegui.demo.simulation import simulate_film
-from spinegui.imaging.reading import read_radiograph
+from spinegui.demo.films import simulate_film
+from spinegui.imaging.reader import read_radiograph
 from spinegui.outlining import doubts
 from spinegui.outlining.detection import detect
 from spinegui.outlining.marking import overlaps

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from spinegui.collection.images import Images
-from spinegui.collection.upright import contour_of, sketch_of
+from spinegui.collection.storage.images import Images
+from spinegui.collection.storage.upright import contour_of, sketch_of
 from spinegui.errors import Cancelled, ExportError, LimitError
-from spinegui.imaging.probing import probe_image
+from spinegui.imaging.image_file import probe_image
 from spinegui.records import DetectedBody, Detection
 from spinegui.reports import methods_sentence
 from spinegui.reports.figure import export_figure

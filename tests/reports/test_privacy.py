@@ -3,7 +3,7 @@ import json
 import pytest
 
 from spinegui import Collection
-from spinegui.collection.disclosure import Disclosure
+from spinegui.collection.privacy.disclosure import Disclosure
 from spinegui.errors import ExportError, SpineError
 from spinegui.formats.atomic import Stage
 from spinegui.reports.results import ExportOptions

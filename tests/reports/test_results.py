@@ -5,7 +5,7 @@ import pytest
 
 from spinegui import __version__
 from spinegui.collection.saved_queries import query_from_settings
-from spinegui.collection.upright import contour_of, sketch_of
+from spinegui.collection.storage.upright import contour_of, sketch_of
 from spinegui.errors import Cancelled, ExportError
 from spinegui.records import Query, Span
 from spinegui.reports import run_batch

@@ -9,10 +9,10 @@ from sqlite3 import Row
 import numpy as np
 
 from spinegui.collection.importing.known_films import shape_rows
-from spinegui.collection.judging import DOUBLE
-from spinegui.collection.places import is_copy, pair_places, place_of
-from spinegui.collection.rows import unpack
-from spinegui.collection.store import IN_LIST, Store, listed
+from spinegui.collection.storage.film_verdicts import DOUBLE
+from spinegui.collection.storage.places import is_copy, pair_places, place_of
+from spinegui.collection.storage.rows import unpack
+from spinegui.collection.storage.store import IN_LIST, Store, listed
 from spinegui.errors import InputError
 from spinegui.formats.film_fields import agree
 from spinegui.formats.found import FoundFilm, FoundShape
@@ -70,7 +70,7 @@ def join_copies(
 
 def _is_blank(film: FoundFilm) -> bool:
     """A stand-in for images that could not be shared, which says nothing of whose film it is."""
-    from spinegui.imaging.reading import read_preview
+    from spinegui.imaging.reader import read_preview
 
     with suppress(InputError):
         return not np.ptp(read_preview(film.image or film.embedded or b"", 256)[0])

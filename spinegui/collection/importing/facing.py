@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Literal
 
 from spinegui.collection.importing.plan import Plan, PlannedFilm
-from spinegui.collection.upright import upright_rings
+from spinegui.collection.storage.upright import upright_rings
 from spinegui.errors import InputError
 from spinegui.geometry.facing import guess_facing
 from spinegui.records import Facing, Progress, no_progress

@@ -9,8 +9,8 @@ from spinegui.collection.importing.copies import drop_doubles, join_copies
 from spinegui.collection.importing.known_films import stored_namesakes
 from spinegui.collection.importing.known_shapes import Namer
 from spinegui.collection.importing.plan import PlannedFilm
-from spinegui.collection.rows import code_of, name_digest
-from spinegui.collection.store import Store
+from spinegui.collection.storage.rows import code_of, name_digest
+from spinegui.collection.storage.store import Store
 from spinegui.formats.found import Found, FoundFilm, FoundShape
 from spinegui.formats.names import copied_film
 from spinegui.progress import watched

@@ -7,11 +7,11 @@ from itertools import islice
 
 from spinegui.collection.importing.facing import in_pieces
 from spinegui.collection.importing.identity import plan_films
-from spinegui.collection.importing.joining import join_metadata
+from spinegui.collection.importing.metadata_joins import join_metadata
 from spinegui.collection.importing.plan import ImportReport, Plan, counted
-from spinegui.collection.importing.preparing import finish
-from spinegui.collection.importing.saving import Saver
-from spinegui.collection.importing.sorting import (
+from spinegui.collection.importing.preparation import finish
+from spinegui.collection.importing.saver import Saver
+from spinegui.collection.importing.shape_changes import (
     NO_FACING,
     Options,
     drop_repeats,
@@ -19,11 +19,11 @@ from spinegui.collection.importing.sorting import (
     storable,
 )
 from spinegui.collection.importing.spelling import respell
-from spinegui.collection.importing.updating import Updater
-from spinegui.collection.names import Spellings
-from spinegui.collection.patients import Headers, save_headers, unite_subjects, unread_headers
-from spinegui.collection.source_files import is_known, marks_of, note_sources
-from spinegui.collection.store import IN_LIST, Store, listed
+from spinegui.collection.importing.updater import Updater
+from spinegui.collection.storage.attribute_names import Spellings
+from spinegui.collection.storage.patients import Headers, save_headers, unite_subjects, unread_headers
+from spinegui.collection.storage.source_files import is_known, marks_of, note_sources
+from spinegui.collection.storage.store import IN_LIST, Store, listed
 from spinegui.errors import CollectionError, FacingError
 from spinegui.formats.found import Found, Metadata
 from spinegui.progress import watched
@@ -49,7 +49,7 @@ def make_plan(store: Store, found: Found, tables: Sequence[Metadata], progress: 
     return plan
 
 
-def carry_out(store: Store, plan: Plan, options: Options, progress: Progress) -> ImportReport:
+def run_import(store: Store, plan: Plan, options: Options, progress: Progress) -> ImportReport:
     """All of it, or on an error or Cancel none of it."""
     total = sum(len(film.shapes) for film in plan.films)
     pieces = in_pieces(plan.films, 1) if options.trace else in_pieces(plan.films)

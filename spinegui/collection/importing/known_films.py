@@ -12,9 +12,9 @@ from sqlite3 import Row
 
 import numpy as np
 
-from spinegui.collection.places import are_copies, pair_places, place_of
-from spinegui.collection.rows import digest, pack, unpack
-from spinegui.collection.store import IN_LIST, Store, listed
+from spinegui.collection.storage.places import are_copies, pair_places, place_of
+from spinegui.collection.storage.rows import digest, pack, unpack
+from spinegui.collection.storage.store import IN_LIST, Store, listed
 from spinegui.formats.found import FoundFilm, FoundShape
 from spinegui.formats.names import folded
 from spinegui.progress import watched

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, count
 from sqlite3 import Row
 
-from spinegui.collection.edits import free_id
+from spinegui.collection.edits.editor import free_id
+from spinegui.collection.edits.review import deleted_places
 from spinegui.collection.importing.known_films import shape_rows
 from spinegui.collection.importing.plan import PlannedFilm
-from spinegui.collection.places import is_copy, pair_places, place_of
-from spinegui.collection.review import deleted_places
-from spinegui.collection.rows import digest, name_digest, pack, unpack
-from spinegui.collection.store import Store
+from spinegui.collection.storage.places import is_copy, pair_places, place_of
+from spinegui.collection.storage.rows import digest, name_digest, pack, unpack
+from spinegui.collection.storage.store import Store
 from spinegui.formats.found import FoundShape
 from spinegui.geometry.frames import upright_matrix
 from spinegui.records import LEVELS

@@ -5,8 +5,8 @@ from pathlib import Path
 from sqlite3 import Row
 from typing import TYPE_CHECKING, Literal
 
-from spinegui.collection.names import Spellings
-from spinegui.collection.upright import turned_facing
+from spinegui.collection.storage.attribute_names import Spellings
+from spinegui.collection.storage.upright import turned_facing
 from spinegui.formats.found import FoundFilm, FoundShape
 from spinegui.records import Facing, Film, Note, Value
 

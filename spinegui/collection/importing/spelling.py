@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from spinegui.collection.names import Spellings
+from spinegui.collection.storage.attribute_names import Spellings
 from spinegui.formats.found import FoundShape, Metadata
 from spinegui.progress import watched
 from spinegui.records import Progress, Value

@@ -20,7 +20,7 @@ _CENTRE = re.compile(r"\b(cent(er|re|roid)|mid(dle|point)?)\b")
 
 
 @dataclass(frozen=True, slots=True)
-class Body:
+class KeypointOutline:
     """What one set of keypoints gives: an outline, or the reason why there is none."""
 
     level: str | None
@@ -41,7 +41,7 @@ def is_on_outline(place: str) -> bool:
     return any(pattern.search(_words(place)) for pattern in (_FRONT, _BACK, _SIDE))
 
 
-def find_keypoint_bodies(label: str, points: Array, names: Sequence[str]) -> Iterator[Body]:
+def find_keypoint_bodies(label: str, points: Array, names: Sequence[str]) -> Iterator[KeypointOutline]:
     """`points` is (n, 2), with NaN for one that was not placed. `names` has n names, which may be empty.
 
     They may be of one body, or of a whole spine: with levels in their names, or four a body in a row.
@@ -70,27 +70,27 @@ def find_keypoint_bodies(label: str, points: Array, names: Sequence[str]) -> Ite
         elif level or (len(by_level) == 1 and len(own) != 4):
             yield _body(level or normalise_level(label), own, places, certain=bool(level))
         else:
-            yield Body(None, trouble=_UNKNOWN)
+            yield KeypointOutline(None, trouble=_UNKNOWN)
 
 
 _UNKNOWN = "Some points are not the corners of a body, or nothing says of which. Name them as L3-1 to L3-4."
 
 
-def _body(level: str | None, points: Array, places: Sequence[str], certain: bool = True) -> Body:
+def _body(level: str | None, points: Array, places: Sequence[str], certain: bool = True) -> KeypointOutline:
     name, placed = level or "A body", int(np.isfinite(points).all(axis=1).sum())
     if 1 < len(set(places)) < len(places) and all(places):
-        return Body(level, trouble=f"A corner of {name} is marked twice.", is_fault=True)
+        return KeypointOutline(level, trouble=f"A corner of {name} is marked twice.", is_fault=True)
     if placed < max(4, len(points)):
         wanted = "four corners" if len(points) <= 4 else f"{len(points)} points"
-        return Body(level, trouble=f"{name} has {placed} of its {wanted}.")
+        return KeypointOutline(level, trouble=f"{name} has {placed} of its {wanted}.")
     facing = _facing(points, places)
     points = without_centre(points)
     if len(points) == 4:
-        return Body(level, by_angle(points), facing)
+        return KeypointOutline(level, by_angle(points), facing)
     ring = untangled(points)
     if not certain and not _is_compact(ring):
-        return Body(None, trouble=_UNKNOWN)
-    return Body(level, ring, facing)
+        return KeypointOutline(None, trouble=_UNKNOWN)
+    return KeypointOutline(level, ring, facing)
 
 
 def _in_fours(points: Array, places: Sequence[str]) -> list[int] | None:

@@ -17,7 +17,7 @@ from spinegui.formats.image_finder import ImageFinder
 from spinegui.formats.json_values import listed, mapping, size_of, text_of
 from spinegui.formats.names import file_name, film_name
 from spinegui.formats.vertices import as_outline, as_points, mark_corners
-from spinegui.imaging.probing import probe_image
+from spinegui.imaging.image_file import probe_image
 from spinegui.records import Array, Note, Value
 
 

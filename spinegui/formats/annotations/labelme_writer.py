@@ -20,7 +20,7 @@ from spinegui.formats.film_fields import REVIEW_FIELDS, film_fields, review_fiel
 from spinegui.formats.json_values import mapping
 from spinegui.formats.names import folded
 from spinegui.formats.text import TextFile
-from spinegui.imaging.probing import probe_image
+from spinegui.imaging.image_file import probe_image
 from spinegui.records import Array, Film, Progress, Shape, no_progress
 
 OUR_KEY = "spinegui"

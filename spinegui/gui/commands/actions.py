@@ -10,7 +10,7 @@ from spinegui.errors import SpineError
 from spinegui.gui import theme
 from spinegui.gui.commands.table import MENUS, Command, Menu
 from spinegui.gui.dialogs.prompts import tell
-from spinegui.gui.lanes import Lanes
+from spinegui.gui.task_queues import TaskQueues
 from spinegui.gui.widgets import Choice
 
 Test = Callable[[], object]
@@ -19,9 +19,9 @@ _LOCAL = ("open_match", "search_selected", "delete_shape", "accept_film", "accep
 
 
 class Actions(QObject):
-    def __init__(self, window: QMainWindow, lanes: Lanes) -> None:
+    def __init__(self, window: QMainWindow, queues: TaskQueues) -> None:
         super().__init__(window)
-        self._window, self._lanes = window, lanes
+        self._window, self._queues = window, queues
         self._actions: dict[str, QAction] = {}
         self._menus: dict[str, QMenu] = {}
         self._icons: dict[QAction, str] = {}
@@ -52,7 +52,7 @@ class Actions(QObject):
 
         def run() -> None:
             try:
-                if not self._lanes.occupied and (when is None or when()):
+                if not self._queues.occupied and (when is None or when()):
                     do()
             except SpineError as error:
                 tell(self._window, str(error))

@@ -14,7 +14,7 @@ from spinegui.gui.dialogs.rater import ask_rater
 from spinegui.gui.results.tabs import Tabs
 from spinegui.gui.state.gallery import Subset
 from spinegui.gui.state.grading import Grading
-from spinegui.gui.state.home import Home
+from spinegui.gui.state.preferences import Preferences
 from spinegui.gui.state.workspace import Workspace
 from spinegui.records import Progress
 from spinegui.reports.raters import Dispute, PairAgreement, agreement, disputes, export_agreement
@@ -27,12 +27,12 @@ class Agreement:
         self,
         actions: Actions,
         dialogs: Dialogs,
-        home: Home,
+        preferences: Preferences,
         workspace: Workspace,
         grading: Grading,
         tabs: Tabs,
     ) -> None:
-        self._dialogs, self._home, self._workspace = dialogs, home, workspace
+        self._dialogs, self._preferences, self._workspace = dialogs, preferences, workspace
         self._grading, self._tabs = grading, tabs
         actions.bind(
             "agreement",
@@ -63,7 +63,7 @@ class Agreement:
             self._tabs.turn_to(self._tabs.gallery)
             self._grading.start(deciding=True, **what)
 
-        ask_rater(self._dialogs.window, self._home, self._grading, start)
+        ask_rater(self._dialogs.window, self._preferences, self._grading, start)
 
 
 def _compare(collection: Collection, progress: Progress) -> _Findings:

@@ -14,8 +14,8 @@ from spinegui.gui.dialogs.chooser import COLLECTIONS
 from spinegui.gui.dialogs.dialogs import Dialogs
 from spinegui.gui.dialogs.prompts import ask, present, tell
 from spinegui.gui.dialogs.report import ReportDialog
-from spinegui.gui.lanes import Then
 from spinegui.gui.state.workspace import Workspace
+from spinegui.gui.task_queues import Then
 from spinegui.records import Note, Progress
 
 Switch = Callable[[str, Callable[[Progress], Collection], Then], None]

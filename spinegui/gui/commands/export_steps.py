@@ -5,15 +5,15 @@ from functools import partial
 from pathlib import Path
 
 from spinegui.collection import ShapeTable
-from spinegui.collection.disclosure import Disclosure
+from spinegui.collection.privacy.disclosure import Disclosure
 from spinegui.errors import ExportError
 from spinegui.gui.dialogs.coded_choice import CodedChoice
 from spinegui.gui.dialogs.dialogs import Dialogs
 from spinegui.gui.dialogs.prompts import tell
-from spinegui.gui.lanes import Then
 from spinegui.gui.state.grading import Grading
-from spinegui.gui.state.home import Home
+from spinegui.gui.state.preferences import Preferences
 from spinegui.gui.state.workspace import Workspace
+from spinegui.gui.task_queues import Then
 from spinegui.records import Progress
 
 TABLE_KINDS = {"csv": "CSV", "xlsx": "Excel workbook", "json": "JSON", "tsv": "Tab-separated"}
@@ -24,8 +24,15 @@ Writer = Callable[[Path, Progress], list[Path] | str | None]
 
 
 class ExportSteps:
-    def __init__(self, dialogs: Dialogs, home: Home, workspace: Workspace, grading: Grading) -> None:
-        self._dialogs, self._home, self._workspace, self._grading = dialogs, home, workspace, grading
+    def __init__(
+        self, dialogs: Dialogs, preferences: Preferences, workspace: Workspace, grading: Grading
+    ) -> None:
+        self._dialogs, self._preferences, self._workspace, self._grading = (
+            dialogs,
+            preferences,
+            workspace,
+            grading,
+        )
 
     def refuse_if_blind(self) -> None:
         if self._grading.blind:
@@ -43,7 +50,7 @@ class ExportSteps:
             return (table := table_of(progress)), Disclosure(table, coded=True).left_out
 
         self._dialogs.run(
-            "Reading attributes", read, lambda found: ask(found[0], CodedChoice(self._home, found[1]))
+            "Reading attributes", read, lambda found: ask(found[0], CodedChoice(self._preferences, found[1]))
         )
 
     def write(

@@ -6,27 +6,27 @@ from functools import partial
 from pathlib import Path
 
 from spinegui.collection import Collection
-from spinegui.collection.store import State
+from spinegui.collection.storage.store import State
 from spinegui.errors import CollectionError, DamageError, InputError, SpineError
 from spinegui.gui.commands.actions import Actions
+from spinegui.gui.commands.automatic_outlines import AutomaticOutlines
 from spinegui.gui.commands.backups import Backups
-from spinegui.gui.commands.going import Going
-from spinegui.gui.commands.importing import Importing
+from spinegui.gui.commands.imports import Imports
 from spinegui.gui.commands.loose_films import LooseFilms
-from spinegui.gui.commands.outlining import Outlining
+from spinegui.gui.commands.navigation import Navigation
 from spinegui.gui.commands.unsaved_marks import when_marks_are_safe
 from spinegui.gui.dialogs.chooser import COLLECTIONS
 from spinegui.gui.dialogs.dialogs import Dialogs
 from spinegui.gui.dialogs.prompts import ask, tell
 from spinegui.gui.film.panel import FilmPanel
-from spinegui.gui.film_list import FilmList
-from spinegui.gui.lanes import Failure, Lanes, Then
-from spinegui.gui.state.home import Home
+from spinegui.gui.film_list import FilmListPanel
+from spinegui.gui.preloader import warm_up
 from spinegui.gui.state.last_work import LastWork, read_work
 from spinegui.gui.state.page import Origin
+from spinegui.gui.state.preferences import Preferences
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.workspace import Workspace
-from spinegui.gui.warming import warm_up
+from spinegui.gui.task_queues import Failure, TaskQueues, Then
 from spinegui.gui.widgets import caption
 from spinegui.records import Progress
 
@@ -38,23 +38,31 @@ class Files:
         self,
         actions: Actions,
         dialogs: Dialogs,
-        home: Home,
-        lanes: Lanes,
+        preferences: Preferences,
+        queues: TaskQueues,
         workspace: Workspace,
         search: Search,
-        films: FilmList,
+        films: FilmListPanel,
         film: FilmPanel,
-        going: Going,
-        outlining: Outlining,
+        navigation: Navigation,
+        outlining: AutomaticOutlines,
     ) -> None:
-        self._actions, self._dialogs, self._home = actions, dialogs, home
-        self._lanes, self._workspace, self._search = lanes, workspace, search
+        self._actions, self._dialogs, self._preferences = actions, dialogs, preferences
+        self._queues, self._workspace, self._search = queues, workspace, search
         self._films, self._film = films, film
-        self._going = going
-        self.importing = Importing(actions, dialogs, lanes, workspace, outlining, self.with_own_collection)
+        self._navigation = navigation
+        self.importing = Imports(actions, dialogs, queues, workspace, outlining, self.with_own_collection)
         self._backups = Backups(actions, dialogs, workspace, self._switch)
         self.loose = LooseFilms(
-            actions, dialogs, home, lanes, workspace, search, film, going, self.with_own_collection
+            actions,
+            dialogs,
+            preferences,
+            queues,
+            workspace,
+            search,
+            film,
+            navigation,
+            self.with_own_collection,
         )
         bind = actions.bind
         kinds = ("Collections, X-rays and outlines (*)", COLLECTIONS)
@@ -69,11 +77,11 @@ class Files:
 
     def start(self, path: Path | None) -> None:
         """On `path` if there is one, and on the last collection; on a first run, the demo."""
-        home = self._home
+        preferences = self._preferences
         self.loose.recover()
-        last, then = home.get("last", ""), partial(self.open_paths, [path]) if path else None
-        first_run = not (last or path or home.demo.exists())
-        self._lanes["warm-up"].replace(partial(warm_up, first_run), lambda _: None)
+        last, then = preferences.get("last", ""), partial(self.open_paths, [path]) if path else None
+        first_run = not (last or path or preferences.demo.exists())
+        self._queues["warm-up"].replace(partial(warm_up, first_run), lambda _: None)
         if path and (collection := _collection_at(path)):
             self.open_collection(collection)
         elif last and Path(last).is_file():
@@ -89,7 +97,7 @@ class Files:
 
     def open_paths(self, paths: Sequence[Path]) -> None:
         """A collection opens; one X-ray is shown without being added; anything else is an import."""
-        from spinegui.imaging.probing import probe_image
+        from spinegui.imaging.image_file import probe_image
 
         def sort_out(progress: Progress) -> Callable[[], object]:
             path = paths[0]
@@ -111,7 +119,7 @@ class Files:
             if isinstance(error, DamageError):
                 self._backups.offer_restore(path, str(error))
             else:
-                self._lanes.fail(error)
+                self._queues.fail(error)
 
         self._switch(
             f"Opening {path.name}",
@@ -123,20 +131,23 @@ class Files:
 
     def open_demo(self, then: Then = None, otherwise: Then = None, reset: bool = False) -> None:
         self._switch(
-            "Making the demo's simulated films", partial(_demo, self._home.demo, reset), then, otherwise
+            "Making the demo's simulated films",
+            partial(_demo, self._preferences.demo, reset),
+            then,
+            otherwise,
         )
 
     def _is_own_demo(self) -> bool:
         """Not one that `spinegui demo` has written elsewhere."""
         collection = self._workspace.collection
-        return collection is not None and collection.path.parent == self._home.demo.resolve()
+        return collection is not None and collection.path.parent == self._preferences.demo.resolve()
 
     def _ask_reset_demo(self) -> None:
         def reset() -> None:
-            self._home.set("work", "")
+            self._preferences.set("work", "")
             self._workspace.use(None)
             # Behind its closing, since Windows replaces no file that is open.
-            self._lanes["edit"].queue(lambda: None, lambda _: self.open_demo(reset=True))
+            self._queues["edit"].add(lambda: None, lambda _: self.open_demo(reset=True))
 
         text = "Make the demo afresh? All that you have changed, graded, marked or saved in it goes."
         ask(self._dialogs.window, text, [("Reset", reset)], default=False)
@@ -183,7 +194,7 @@ class Files:
         failed: Failure | None = None,
     ) -> None:
         # Films that were recovered after a crash are shown first, or they would be overlooked.
-        noted = "" if self.loose.recovering else self._home.get("work", "")
+        noted = "" if self.loose.recovering else self._preferences.get("work", "")
 
         def work(progress: Progress) -> _Opened:
             collection = make(progress)
@@ -202,9 +213,9 @@ class Files:
         collection, is_demo, state, work = opened
         self._workspace.use(collection, is_demo, state)
         self._film.mouse.use("select")
-        self._home.set("last", "" if is_demo else str(collection.path))
+        self._preferences.set("last", "" if is_demo else str(collection.path))
         if not is_demo:
-            self._home.remember(collection.path)
+            self._preferences.remember(collection.path)
         self._wants_a_film = not (then or work.film_id)
         if then:
             then()
@@ -213,7 +224,7 @@ class Files:
             self._search.restore(Origin(work.body), work.query)
         if work.film_id:
             on_it = work.body and work.body.shape.film.id == work.film_id
-            self._going.to_film(collection, work.film_id, work.body.id if work.body and on_it else None)
+            self._navigation.to_film(collection, work.film_id, work.body.id if work.body and on_it else None)
 
     def _show_a_film(self) -> None:
         if self._wants_a_film and self._workspace.shown is None:
@@ -223,7 +234,7 @@ class Files:
     def _list_recent(self) -> None:
         menu = self._actions.menu("Open recent")
         menu.clear()
-        for path in self._home.recent:
+        for path in self._preferences.recent:
             menu.addAction(caption(f"{path.name}   ({path.parent.name})"), partial(self.open_paths, [path]))
         if menu.isEmpty():
             menu.addAction("Nothing yet").setEnabled(False)

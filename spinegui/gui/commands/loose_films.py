@@ -12,20 +12,20 @@ from pathlib import Path
 
 from spinegui.collection import Collection
 from spinegui.collection.importing.plan import ImportReport, Plan
-from spinegui.collection.index_file import index_folder
+from spinegui.collection.index.index_file import index_folder
 from spinegui.errors import InputError
 from spinegui.gui.commands.actions import Actions
-from spinegui.gui.commands.going import Going
-from spinegui.gui.commands.importing import OwnCollection
+from spinegui.gui.commands.imports import OwnCollection
+from spinegui.gui.commands.navigation import Navigation
 from spinegui.gui.dialogs.dialogs import Dialogs
 from spinegui.gui.dialogs.import_dialog import ImportDialog
 from spinegui.gui.dialogs.prompts import ask, present
 from spinegui.gui.film.panel import FilmPanel
-from spinegui.gui.lanes import Lanes, Then
-from spinegui.gui.state.home import Home
-from spinegui.gui.state.open_film import Body
+from spinegui.gui.state.open_film import OpenShape
+from spinegui.gui.state.preferences import Preferences
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.workspace import Workspace
+from spinegui.gui.task_queues import TaskQueues, Then
 from spinegui.records import Progress
 
 
@@ -34,18 +34,18 @@ class LooseFilms:
         self,
         actions: Actions,
         dialogs: Dialogs,
-        home: Home,
-        lanes: Lanes,
+        preferences: Preferences,
+        queues: TaskQueues,
         workspace: Workspace,
         search: Search,
         film: FilmPanel,
-        going: Going,
+        navigation: Navigation,
         with_own_collection: OwnCollection,
     ) -> None:
-        self._dialogs, self._home, self._lanes = dialogs, home, lanes
+        self._dialogs, self._preferences, self._queues = dialogs, preferences, queues
         self._workspace, self._search, self._film = workspace, search, film
-        self._going, self._with_own = going, with_own_collection
-        self._path = home.loose_films
+        self._navigation, self._with_own = navigation, with_own_collection
+        self._path = preferences.loose_films
         actions.bind("adopt", lambda: self._adopt(self._shown()), lambda: workspace.on_loose_film)
         actions.bind("close_film", self._close, lambda: workspace.on_loose_film)
 
@@ -89,7 +89,7 @@ class LooseFilms:
 
         def found(outcome: tuple[Collection, str | Plan]) -> None:
             collection, film = outcome
-            self._home.remember(image)
+            self._preferences.remember(image)
             if isinstance(film, str):
                 self._show(collection, film)
             elif not film.films:
@@ -98,7 +98,7 @@ class LooseFilms:
                 present(
                     ImportDialog(
                         self._dialogs,
-                        self._lanes,
+                        self._queues,
                         "Open",
                         film,
                         None,
@@ -117,19 +117,19 @@ class LooseFilms:
         def taken(report: ImportReport) -> None:
             self._workspace.refresh()
             if report.refused:
-                self._lanes.failed.emit("\n".join(map(str, report.refused)))
+                self._queues.failed.emit("\n".join(map(str, report.refused)))
             if film_ids := report.film_ids or held:
                 self._show(loose, film_ids[0])
 
-        self._dialogs.run("Opening", partial(loose.carry_out, plan, trace, not held), taken)
+        self._dialogs.run("Opening", partial(loose.run_import, plan, trace, not held), taken)
 
     def _show(self, collection: Collection, film_id: str) -> None:
         def take_tool() -> None:
             self._film.mouse.use("select")
             self._film.view.setFocus()
 
-        self._going.remember()
-        self._going.to_film(collection, film_id, then=take_tool)
+        self._navigation.remember()
+        self._navigation.to_film(collection, film_id, then=take_tool)
 
     def _shown(self) -> list[str]:
         return [self._workspace.shown.film.id] if self._workspace.shown else []
@@ -138,19 +138,19 @@ class LooseFilms:
         workspace, loose = self._workspace, self._workspace.loose
         assert loose is not None
 
-        def move(collection: Collection) -> list[tuple[str, list[tuple[Body, Body]]]]:
+        def move(collection: Collection) -> list[tuple[str, list[tuple[OpenShape, OpenShape]]]]:
             films = [_move(loose, film_id, collection) for film_id in _still_held(loose, film_ids)]
             _drop(loose, film_ids)
             return films
 
-        def moved(films: list[tuple[str, list[tuple[Body, Body]]]]) -> None:
+        def moved(films: list[tuple[str, list[tuple[OpenShape, OpenShape]]]]) -> None:
             if not films:
                 return
             workspace.say(f"Added to {workspace.required.path.name}.")
             for _, pairs in films:
                 for old, new in pairs:
                     self._search.follow(old, new)
-            self._going.to_film(workspace.required, films[0][0])
+            self._navigation.to_film(workspace.required, films[0][0])
             if then:
                 then()
 
@@ -183,7 +183,7 @@ class LooseFilms:
                 discard()
 
         # Behind any edit that is still being saved.
-        self._lanes["edit"].queue(worked_on, decide, lambda error: discard())
+        self._queues["edit"].add(worked_on, decide, lambda error: discard())
 
     def _ask(
         self, films: list[str], discard: Callable[[], object], after_adding: Callable[[], object] | None
@@ -204,11 +204,13 @@ class LooseFilms:
         shutil.rmtree(index_folder(self._path), ignore_errors=True)
 
 
-def _move(loose: Collection, film_id: str, collection: Collection) -> tuple[str, list[tuple[Body, Body]]]:
+def _move(
+    loose: Collection, film_id: str, collection: Collection
+) -> tuple[str, list[tuple[OpenShape, OpenShape]]]:
     """The film's id in the collection, and each of its bodies as it was and as it is there."""
     new_id = collection.adopt(loose, film_id)
     return new_id, [
-        (Body.of(old, loose), Body.of(new, collection))
+        (OpenShape.of(old, loose), OpenShape.of(new, collection))
         for old, new in product(loose.shapes_on(film_id), collection.shapes_on(new_id))
         if old.outline.tobytes() == new.outline.tobytes()
     ]

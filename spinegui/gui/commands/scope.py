@@ -7,7 +7,7 @@ from spinegui.gui.commands.actions import Actions
 from spinegui.gui.commands.unsaved_marks import when_marks_are_safe
 from spinegui.gui.dialogs.chooser import COLLECTIONS
 from spinegui.gui.dialogs.dialogs import Dialogs
-from spinegui.gui.state.home import Home
+from spinegui.gui.state.preferences import Preferences
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.workspace import Workspace
 from spinegui.gui.widgets import caption
@@ -16,9 +16,19 @@ from spinegui.records import Progress
 
 class Scope:
     def __init__(
-        self, actions: Actions, dialogs: Dialogs, home: Home, workspace: Workspace, search: Search
+        self,
+        actions: Actions,
+        dialogs: Dialogs,
+        preferences: Preferences,
+        workspace: Workspace,
+        search: Search,
     ) -> None:
-        self._dialogs, self._home, self._workspace, self._search = dialogs, home, workspace, search
+        self._dialogs, self._preferences, self._workspace, self._search = (
+            dialogs,
+            preferences,
+            workspace,
+            search,
+        )
         self._menu, self._another = actions.menu("Collections"), actions["search_another"]
         choose = partial(
             dialogs.chooser.file, "A collection to search", [COLLECTIONS], partial(self._tick, True)
@@ -33,7 +43,10 @@ class Scope:
     def _list(self) -> None:
         self._menu.clear()
         if (collection := self._workspace.collection) is not None:
-            ticked, recent = self._ticked(), [path for path in self._home.recent if path.suffix == ".spine"]
+            ticked, recent = (
+                self._ticked(),
+                [path for path in self._preferences.recent if path.suffix == ".spine"],
+            )
             for path in dict.fromkeys([collection.path, *ticked, *recent]):
                 place = "open" if path == collection.path else path.parent.name
                 entry = self._menu.addAction(caption(f"{path.name}   ({place})"))
@@ -54,7 +67,7 @@ class Scope:
 
         def use(within: tuple[str, ...]) -> None:
             if wanted and path != collection.path:
-                self._home.remember(path)
+                self._preferences.remember(path)
             namesakes = [each for each in paths if each.name == path.name and each != collection.path]
             if namesakes and not wanted and path != collection.path:
                 # Collections of one name are told apart by their order, so marks would pass to the next.

@@ -3,7 +3,7 @@
 import sys
 from typing import NamedTuple
 
-from spinegui.collection.grading import SCALES
+from spinegui.collection.edits.grades import SCALES
 from spinegui.records import PARTS
 
 

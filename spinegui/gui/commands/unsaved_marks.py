@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QWidget
 
 from spinegui.collection import Collection
-from spinegui.collection.edits import free_id
+from spinegui.collection.edits.editor import free_id
 from spinegui.gui.dialogs.prompts import ask
 from spinegui.gui.state.members import Members
 from spinegui.gui.state.search import Search

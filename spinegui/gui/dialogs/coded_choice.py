@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
-from spinegui.gui.state.home import Home
+from spinegui.gui.state.preferences import Preferences
 from spinegui.gui.widgets import column, label, tick_box
 
 _ROWS_IN_VIEW = 7
@@ -42,15 +42,15 @@ class KeepList(QWidget):
 
 
 class CodedChoice(QWidget):
-    def __init__(self, home: Home, left_out: Sequence[str]) -> None:
+    def __init__(self, preferences: Preferences, left_out: Sequence[str]) -> None:
         super().__init__()
         self.left_out = left_out
-        self.box = tick_box("Coded ids, without identifying details", checked=home.get("coded", False))
+        self.box = tick_box("Coded ids, without identifying details", checked=preferences.get("coded", False))
         self.list = KeepList(left_out)
         self.setLayout(column(self.box, self.list))
         self.list.setEnabled(self.box.isChecked())
         self.box.toggled.connect(self.list.setEnabled)
-        self.box.toggled.connect(lambda checked: home.set("coded", checked))
+        self.box.toggled.connect(lambda checked: preferences.set("coded", checked))
 
     @property
     def coding(self) -> dict[str, Any]:

@@ -12,8 +12,8 @@ from spinegui.collection.importing.plan import PlannedFilm, counted
 from spinegui.gui import drawing, theme
 from spinegui.gui.drawing import Align
 from spinegui.gui.film.camera import Camera
-from spinegui.gui.lanes import Lane
-from spinegui.imaging.reading import read_preview
+from spinegui.gui.task_queues import TaskQueue
+from spinegui.imaging.reader import read_preview
 
 _CELL = QSize(176, 250)
 _KEPT = 200
@@ -102,10 +102,10 @@ def _paint_film(painter: QPainter, area: QRectF, film: PlannedFilm, preview: QIm
 
 
 class ContactSheet(QListView):
-    def __init__(self, lane: Lane) -> None:
+    def __init__(self, queue: TaskQueue) -> None:
         super().__init__(uniformItemSizes=True)
         self.setAccessibleName("Films to import")
-        self._lane, self._model = lane, _Model(self)
+        self._queue, self._model = queue, _Model(self)
         self._previews: OrderedDict[PlannedFilm, QImage | None] = OrderedDict()
         self._wanted: dict[PlannedFilm, None] = {}
         self._soon = QTimer(self, singleShot=True, interval=0)
@@ -164,6 +164,6 @@ class ContactSheet(QListView):
             self.viewport().update()
             self._read_next()
 
-        self._lane.replace(
+        self._queue.replace(
             lambda: drawing.grey_image(read_preview(picture, 480)[0]), keep, lambda error: keep(None)
         )

@@ -9,15 +9,15 @@ from PySide6.QtWidgets import QWidget
 from spinegui.collection import ShapeTable
 from spinegui.gui.dialogs.chooser import Chooser
 from spinegui.gui.dialogs.progress import ProgressDialog
-from spinegui.gui.lanes import Failure, Lanes, Then
+from spinegui.gui.task_queues import Failure, TaskQueues, Then
 from spinegui.records import Progress
 
 T = TypeVar("T")
 
 
 class Dialogs:
-    def __init__(self, window: QWidget, lanes: Lanes, folder: Path) -> None:
-        self.window, self._lanes = window, lanes
+    def __init__(self, window: QWidget, queues: TaskQueues, folder: Path) -> None:
+        self.window, self._queues = window, queues
         self.chooser = Chooser(window, folder)
 
     def run(
@@ -32,7 +32,7 @@ class Dialogs:
 
         With `failed`, that is given the error, which is then not shown.
         """
-        ProgressDialog(self.window, title).run(self._lanes, work, then, otherwise, failed)
+        ProgressDialog(self.window, title).run(self._queues, work, then, otherwise, failed)
 
     def with_table(
         self, make: Callable[[Progress], ShapeTable], then: Callable[[ShapeTable], object]

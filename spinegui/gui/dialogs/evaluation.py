@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
 
-from spinegui.collection.names import MEASURED
+from spinegui.collection.storage.attribute_names import MEASURED
 from spinegui.geometry.span_names import spans_words
 from spinegui.gui.dialogs.prompts import Dialog, Form
 from spinegui.gui.widgets import button, column, label, row

@@ -17,8 +17,8 @@ from PySide6.QtWidgets import (
 
 from spinegui.errors import Cancelled, SpineError
 from spinegui.gui.dialogs.prompts import Form
-from spinegui.gui.lanes import Lane
-from spinegui.gui.state.home import Home
+from spinegui.gui.state.preferences import Preferences
+from spinegui.gui.task_queues import TaskQueue
 from spinegui.gui.widgets import column, label, row, tick_box
 from spinegui.records import Progress
 
@@ -32,17 +32,17 @@ _PREVIEW_WIDTH = 760
 class FigureSettings:
     """The fields that every figure has. All but the title's text are remembered."""
 
-    def __init__(self, home: Home) -> None:
-        self._width = QSpinBox(minimum=40, maximum=400, suffix=" mm", value=home.get("width", 180))
+    def __init__(self, preferences: Preferences) -> None:
+        self._width = QSpinBox(minimum=40, maximum=400, suffix=" mm", value=preferences.get("width", 180))
         self._dpi = QSpinBox(
-            minimum=72, maximum=1200, singleStep=150, suffix=" dpi", value=home.get("dpi", 300)
+            minimum=72, maximum=1200, singleStep=150, suffix=" dpi", value=preferences.get("dpi", 300)
         )
-        self._titled = tick_box("Title", home.get("titled", True))
+        self._titled = tick_box("Title", preferences.get("titled", True))
         self._title = QLineEdit(placeholderText="Automatic, or type your own")
         self._title.setEnabled(self._titled.isChecked())
-        self._width.valueChanged.connect(lambda value: home.set("width", value))
-        self._dpi.valueChanged.connect(lambda value: home.set("dpi", value))
-        self._titled.toggled.connect(lambda checked: home.set("titled", checked))
+        self._width.valueChanged.connect(lambda value: preferences.set("width", value))
+        self._dpi.valueChanged.connect(lambda value: preferences.set("dpi", value))
+        self._titled.toggled.connect(lambda checked: preferences.set("titled", checked))
         self._titled.toggled.connect(self._title.setEnabled)
         (title := QWidget()).setLayout(row(self._titled, self._title))
         self.fields: dict[str, QWidget] = {"Width": self._width, "Resolution": self._dpi, "  ": title}
@@ -64,12 +64,12 @@ class FigureForm(Form):
         parent: QWidget,
         title: str,
         fields: Mapping[str, QWidget],
-        lane: Lane,
+        queue: TaskQueue,
         drawing: Callable[[], Drawing],
     ) -> None:
         """`drawing` reads the fields, and gives the work that draws them off the window's thread."""
         super().__init__(parent, title, "", fields)
-        self._lane, self._drawing, self._wanted = lane, drawing, 0
+        self._queue, self._drawing, self._wanted = queue, drawing, 0
         self.preview = label("Drawing the preview…", "dim", wrap=True)
         self.preview.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._width = min(_PREVIEW_WIDTH, parent.window().width() - 480)
@@ -96,7 +96,7 @@ class FigureForm(Form):
 
     def _stop(self) -> None:
         self._wanted += 1
-        self._lane.drop()
+        self._queue.drop()
 
     def _redraw(self) -> None:
         self._wanted += 1
@@ -107,7 +107,7 @@ class FigureForm(Form):
                 raise Cancelled
 
         def work() -> QImage:
-            from spinegui.reports.drawing import page_picture
+            from spinegui.reports.figure_page import page_picture
 
             figure = draw(progress)
             picture = page_picture(figure, ratio * self._width / figure.get_figwidth())
@@ -122,4 +122,4 @@ class FigureForm(Form):
         def failed(error: SpineError) -> None:
             self.preview.setText(str(error))
 
-        self._lane.replace(work, show, failed)
+        self._queue.replace(work, show, failed)

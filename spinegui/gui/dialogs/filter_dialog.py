@@ -9,12 +9,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from spinegui.collection import ShapeTable
-from spinegui.collection.columns import CodedColumn
-from spinegui.collection.filters import Filter
+from spinegui.collection.table.columns import CodedColumn
+from spinegui.collection.table.filters import Filter
 from spinegui.errors import QueryError
 from spinegui.gui.dialogs.prompts import Form
-from spinegui.gui.lanes import Lanes
 from spinegui.gui.state.gallery import names_of, searched
+from spinegui.gui.task_queues import TaskQueues
 from spinegui.gui.widgets import label
 from spinegui.records import Value, level_order
 
@@ -60,7 +60,7 @@ class FilterDialog(Form):
     def __init__(
         self,
         parent: QWidget,
-        lanes: Lanes,
+        queues: TaskQueues,
         table: ShapeTable,
         within: tuple[str, ...],
         edited: str | None,
@@ -79,7 +79,7 @@ class FilterDialog(Form):
         }
         super().__init__(parent, "Filter", "Only the shapes that pass are ranked, listed or mapped.", fields)
         self.on_accept = lambda: use(self._filters())
-        self._lane, self._survey = lanes["survey"], partial(_survey, table, within)
+        self._queue, self._survey = queues["survey"], partial(_survey, table, within)
         names = [*names_of(table), "unusual"]
         self._edited = Filter.parse(edited, names) if edited else None
         self.name.addItems(names)
@@ -89,12 +89,12 @@ class FilterDialog(Form):
         self.ticks.itemSelectionChanged.connect(self._show_ticks)
         self.name.currentTextChanged.connect(self._look_up)
         self.rule.currentTextChanged.connect(self._show_fields)
-        self.finished.connect(self._lane.drop)
+        self.finished.connect(self._queue.drop)
         self._look_up()
 
     def _look_up(self) -> None:
         self.ticks.clear()
-        self._lane.replace(partial(self._survey, self.name.currentText()), self._offer)
+        self._queue.replace(partial(self._survey, self.name.currentText()), self._offer)
 
     def _offer(self, survey: _Survey) -> None:
         edited = self._edited if self._edited and self._edited.name == self.name.currentText() else None

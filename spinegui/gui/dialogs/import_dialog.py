@@ -15,7 +15,7 @@ from spinegui.gui.dialogs.dialogs import Dialogs
 from spinegui.gui.dialogs.progress import ProgressDialog
 from spinegui.gui.dialogs.prompts import Dialog, ask_form, present
 from spinegui.gui.dialogs.report import ReportDialog
-from spinegui.gui.lanes import Lanes
+from spinegui.gui.task_queues import TaskQueues
 from spinegui.gui.widgets import Banner, Choice, OneLine, button, column, label, row, tick_box
 from spinegui.records import Facing, Progress, opposite
 
@@ -45,19 +45,19 @@ class ImportDialog(Dialog):
     def __init__(
         self,
         dialogs: Dialogs,
-        lanes: Lanes,
+        queues: TaskQueues,
         title: str,
         plan: Plan,
         replan: Replan | None,
         go: Callable[[Plan, Ticks], object],
     ) -> None:
         super().__init__(dialogs.window, title)
-        self._chooser, self._lanes, self.plan, self._replan = dialogs.chooser, lanes, plan, replan
+        self._chooser, self._queues, self.plan, self._replan = dialogs.chooser, queues, plan, replan
         self._tables: list[Path] = []
         self._encoding: str | None = None
         self._given = {film.id: film.facing for film in plan.films}
         self.heading, self.facts, self.banner = label(role="title"), OneLine("dim"), Banner()
-        self.sheet = ContactSheet(lanes["previews"])
+        self.sheet = ContactSheet(queues["previews"])
         self.outline = tick_box("", checked=True)
         self.trace = QCheckBox("Trace four-corner shapes along the bone's edge")
         self.replace = QCheckBox("Replace what the collection already has of the same bodies")
@@ -88,7 +88,7 @@ class ImportDialog(Dialog):
         self.go.setDefault(True)
         QShortcut(QKeySequence("F"), self, self._flip)
         self.accepted.connect(lambda: go(self.plan, self._ticks()))
-        self.finished.connect(lanes["previews"].drop)
+        self.finished.connect(queues["previews"].drop)
         self.resize(min(dialogs.window.width() - 60, 940), min(dialogs.window.height() - 40, 680))
         self._show_plan()
         self.sheet.setFocus()
@@ -154,7 +154,7 @@ class ImportDialog(Dialog):
 
     def _guess(self) -> None:
         work = partial(fill_facing, self.plan, "auto")
-        ProgressDialog(self, "Reading the outlines").run(self._lanes, work, lambda _: self._show_plan())
+        ProgressDialog(self, "Reading the outlines").run(self._queues, work, lambda _: self._show_plan())
 
     def _add_tables(self) -> None:
         self._chooser.files(
@@ -179,7 +179,7 @@ class ImportDialog(Dialog):
     def _read(self, tables: list[Path], encoding: str | None) -> None:
         assert self._replan is not None
         work = partial(self._replan, tables, encoding)
-        ProgressDialog(self, "Reading").run(self._lanes, work, partial(self._replanned, tables, encoding))
+        ProgressDialog(self, "Reading").run(self._queues, work, partial(self._replanned, tables, encoding))
 
     def _replanned(self, tables: list[Path], encoding: str | None, plan: Plan) -> None:
         """A facing that was settled here stays, unless the new table has something new to say about it."""
@@ -193,5 +193,5 @@ class ImportDialog(Dialog):
 
     def done(self, result: int) -> None:
         # Work on the plan that has not yet shown its progress bar would come back to a dialog that is gone.
-        if not self._lanes.occupied:
+        if not self._queues.occupied:
             super().done(result)

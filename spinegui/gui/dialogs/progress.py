@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 from spinegui.collection.importing.plan import counted
 from spinegui.errors import Cancelled, SpineError
 from spinegui.gui.dialogs.prompts import Dialog
-from spinegui.gui.lanes import Failure, Lanes, Then
+from spinegui.gui.task_queues import Failure, TaskQueues, Then
 from spinegui.gui.widgets import OneLine, button, column, row
 from spinegui.records import Progress
 
@@ -50,7 +50,7 @@ class ProgressDialog(Dialog):
 
     def run(
         self,
-        lanes: Lanes,
+        queues: TaskQueues,
         work: Callable[[Progress], T],
         then: Callable[[T], object],
         otherwise: Then = None,
@@ -58,10 +58,10 @@ class ProgressDialog(Dialog):
     ) -> None:
         def progress(stage: str, done: int, total: int) -> None:
             self._latest = (stage, done, total)
-            if self._cancelled or lanes.closed:
+            if self._cancelled or queues.closed:
                 raise Cancelled
 
-        # Carried past the lane, so that the dialog goes before any error is shown.
+        # Carried past the queue, so that the dialog goes before any error is shown.
         outcome: Future[T] = Future()
 
         def attempt() -> None:
@@ -80,10 +80,10 @@ class ProgressDialog(Dialog):
                 if otherwise:
                     otherwise()
                 if not isinstance(error, Cancelled):
-                    (failed or lanes.fail)(error)
+                    (failed or queues.fail)(error)
 
         self._timer.start()
-        lanes["long"].queue(attempt, finished)
+        queues["long"].add(attempt, finished)
 
     def reject(self) -> None:
         """Stays until the work has really stopped."""

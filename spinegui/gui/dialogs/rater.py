@@ -7,18 +7,20 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from spinegui.errors import InputError
 from spinegui.gui.dialogs.prompts import ask_form
 from spinegui.gui.state.grading import Grading
-from spinegui.gui.state.home import Home
+from spinegui.gui.state.preferences import Preferences
 
 
-def ask_rater(parent: QWidget, home: Home, grading: Grading, then: Callable[[], object]) -> None:
+def ask_rater(
+    parent: QWidget, preferences: Preferences, grading: Grading, then: Callable[[], object]
+) -> None:
     """The last name is offered, and typing replaces it."""
-    field = QLineEdit(home.get("rater", ""))
+    field = QLineEdit(preferences.get("rater", ""))
     field.selectAll()
 
     def accept() -> None:
         if not (rater := field.text().strip()):
             raise InputError("Give a name or initials.")
-        home.set("rater", rater)
+        preferences.set("rater", rater)
         grading.rename(rater)
         then()
 

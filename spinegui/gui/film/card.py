@@ -7,7 +7,7 @@ from spinegui.gui import drawing, theme
 from spinegui.gui.drawing import Align
 from spinegui.gui.film.view import FilmView
 from spinegui.gui.state.facts import Fact, facts_of
-from spinegui.gui.state.open_film import Body
+from spinegui.gui.state.open_film import OpenShape
 
 _REST_MILLISECONDS = 450
 _WIDEST = 270
@@ -16,18 +16,18 @@ _WIDEST = 270
 class Card(QObject):
     def __init__(self, view: FilmView) -> None:
         super().__init__(view)
-        self._view, self._lane = view, view.lanes["facts"]
-        self._body: Body | None = None
+        self._view, self._queue = view, view.queues["facts"]
+        self._body: OpenShape | None = None
         self.sections: list[list[Fact]] = []
         self._rest = QTimer(self, singleShot=True, interval=_REST_MILLISECONDS)
         self._rest.timeout.connect(self._read)
         view.workspace.film_changed.connect(self._follow)
         view.look_changed.connect(lambda: self.point_at(None))
 
-    def point_at(self, body: Body | None) -> None:
+    def point_at(self, body: OpenShape | None) -> None:
         if body is not self._body:
             self._body = body
-            self._lane.drop()
+            self._queue.drop()
             self._show([])
         if body and not self.sections and not self._view.look.blind:
             self._rest.start()
@@ -41,8 +41,8 @@ class Card(QObject):
 
     def _read(self) -> None:
         if body := self._body:
-            until_closed = self._view.lanes.until_closed
-            self._lane.replace(lambda: facts_of(body, until_closed), self._show, lambda error: None)
+            until_closed = self._view.queues.until_closed
+            self._queue.replace(lambda: facts_of(body, until_closed), self._show, lambda error: None)
 
     def _show(self, sections: list[list[Fact]]) -> None:
         if sections or self.sections:

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from spinegui.gui import drawing, theme
 from spinegui.gui.film.camera import Camera
-from spinegui.gui.state.open_film import Body
+from spinegui.gui.state.open_film import OpenShape
 from spinegui.records import Array
 
 _ROOM = 18
@@ -33,7 +33,7 @@ def number_places(points: Array, directions: Array, taken: Array) -> Array:
     return np.array(places)
 
 
-def paint_landmarks(painter: QPainter, camera: Camera, bodies: Iterable[Body]) -> None:
+def paint_landmarks(painter: QPainter, camera: Camera, bodies: Iterable[OpenShape]) -> None:
     """Those that a user has placed are white. A body that is small on screen gets no numbers."""
     numbered: list[tuple[int, QColor]] = []
     points, directions, centres = [], [], []
@@ -57,7 +57,7 @@ def paint_landmarks(painter: QPainter, camera: Camera, bodies: Iterable[Body]) -
         drawing.badge_at(painter, np.array([place.real, place.imag]), str(number), colour)
 
 
-def paint_reasons(painter: QPainter, camera: Camera, bodies: Iterable[Body]) -> None:
+def paint_reasons(painter: QPainter, camera: Camera, bodies: Iterable[OpenShape]) -> None:
     """Why each doubtful body is so, on the side of it that has more room."""
     flags, plates = Qt.TextFlag.TextWordWrap.value, list[QRectF]()
     for body in bodies:

@@ -8,8 +8,8 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 
 from spinegui.gui.film.card import Card
 from spinegui.gui.film.view import FilmView
-from spinegui.gui.tools.navigation import Pan, Windowing, Zoom
 from spinegui.gui.tools.tool import Gesture, Pointer, Tool
+from spinegui.gui.tools.view_drags import Pan, Windowing, Zoom
 
 Button = Qt.MouseButton
 _CLICK_SLACK = 4

@@ -3,8 +3,8 @@
 from functools import partial
 
 from spinegui.gui.commands.actions import Actions
+from spinegui.gui.state.networks import reorient
 from spinegui.gui.state.open_film import OpenFilm
-from spinegui.gui.state.outlining import reorient
 from spinegui.gui.state.workspace import Workspace
 from spinegui.gui.widgets import Choice
 from spinegui.records import Facing, opposite

@@ -6,7 +6,7 @@ from PySide6.QtGui import QPainter, QPixmap
 from spinegui.gui import drawing
 from spinegui.gui.film import labels, overlay
 from spinegui.gui.film.camera import Camera
-from spinegui.gui.state.open_film import Body, OpenFilm
+from spinegui.gui.state.open_film import OpenFilm, OpenShape
 
 
 class OutlineLayer:
@@ -14,7 +14,7 @@ class OutlineLayer:
         self._key: tuple[object, ...] = ()
         self._kept: QPixmap | None = None
 
-    def paint(self, painter: QPainter, camera: Camera, film: OpenFilm, chosen: Body | None) -> None:
+    def paint(self, painter: QPainter, camera: Camera, film: OpenFilm, chosen: OpenShape | None) -> None:
         ratio = painter.device().devicePixelRatioF()
         if (key := (camera, film.bodies, film.picture is None, chosen, ratio)) != self._key:
             self._key, self._kept = key, None
@@ -32,7 +32,7 @@ class OutlineLayer:
         painter.drawPixmap(0, 0, self._kept)
 
 
-def _paint_all(painter: QPainter, camera: Camera, film: OpenFilm, chosen: Body | None) -> None:
+def _paint_all(painter: QPainter, camera: Camera, film: OpenFilm, chosen: OpenShape | None) -> None:
     for body in film.bodies:
         overlay.paint_body(painter, camera, film, body, body is chosen)
     labels.paint_reasons(painter, camera, film.bodies)

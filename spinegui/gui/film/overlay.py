@@ -10,7 +10,7 @@ from spinegui.geometry.contour import Contour
 from spinegui.gui import drawing, theme
 from spinegui.gui.drawing import Align
 from spinegui.gui.film.camera import Camera
-from spinegui.gui.state.open_film import Body, OpenFilm
+from spinegui.gui.state.open_film import OpenFilm, OpenShape
 from spinegui.records import Span
 
 _COLOURS = {
@@ -21,7 +21,7 @@ _COLOURS = {
 }
 
 
-def paint_body(painter: QPainter, camera: Camera, film: OpenFilm, body: Body, chosen: bool) -> None:
+def paint_body(painter: QPainter, camera: Camera, film: OpenFilm, body: OpenShape, chosen: bool) -> None:
     shape, ring = body.shape, camera.from_upright(body.contour.ring)
     low, high = ring.min(0), ring.max(0)
     if (high < -60).any() or (low > camera.size + 60).any():

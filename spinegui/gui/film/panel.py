@@ -9,11 +9,11 @@ from spinegui.gui.film.mouse import Mouse
 from spinegui.gui.film.notices import notice
 from spinegui.gui.film.review_bar import ReviewBar
 from spinegui.gui.film.view import FilmView
-from spinegui.gui.lanes import Lanes
 from spinegui.gui.state.grading import Grading
 from spinegui.gui.state.review import Review
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.workspace import Workspace
+from spinegui.gui.task_queues import TaskQueues
 from spinegui.gui.tools.calibration_tool import CalibrationTool
 from spinegui.gui.tools.edit_tool import EditTool
 from spinegui.gui.tools.outline_tools import CornerTool, PolygonTool
@@ -42,12 +42,12 @@ class FilmPanel(QWidget):
         search: Search,
         grading: Grading,
         review: Review,
-        lanes: Lanes,
+        queues: TaskQueues,
         actions: Actions,
     ) -> None:
         super().__init__()
         self._workspace, self._review, self._actions = workspace, review, actions
-        self.view = FilmView(workspace, search, lanes)
+        self.view = FilmView(workspace, search, queues)
         self.mouse = Mouse(self.view, {name: tool(self.view) for name, tool in _TOOLS.items()})
         self.review_bar, self.banner = ReviewBar(review, actions), Banner()
         self.empty = EmptyState("radiology-box-outline")

@@ -14,11 +14,11 @@ from spinegui.gui.film import labels, overlay
 from spinegui.gui.film.camera import Camera
 from spinegui.gui.film.outline_layer import OutlineLayer
 from spinegui.gui.film.picture_layer import PictureLayer
-from spinegui.gui.lanes import Lanes
-from spinegui.gui.state.open_film import Body, OpenFilm
+from spinegui.gui.state.open_film import OpenFilm, OpenShape
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.tiles import Tile
 from spinegui.gui.state.workspace import Workspace
+from spinegui.gui.task_queues import TaskQueues
 from spinegui.imaging.display import Window, enhance, pyramid
 from spinegui.records import Array, Film, Span
 
@@ -40,9 +40,9 @@ class FilmView(QWidget):
     film_replaced = Signal()
     """Another film is on show, or this one has been turned: points that a tool holds mean nothing now."""
 
-    def __init__(self, workspace: Workspace, search: Search, lanes: Lanes) -> None:
+    def __init__(self, workspace: Workspace, search: Search, queues: TaskQueues) -> None:
         super().__init__()
-        self.workspace, self.search, self.lanes = workspace, search, lanes
+        self.workspace, self.search, self.queues = workspace, search, queues
         self.film: OpenFilm | None = None
         self.camera = Camera(Film("", ""), np.array([100.0, 100.0]), np.zeros(2))
         self.grey_window, self._windowing = Window(0, 1), False
@@ -74,7 +74,7 @@ class FilmView(QWidget):
         if self.film:
             self.frame(self.film.extent())
 
-    def frame_body(self, body: Body) -> None:
+    def frame_body(self, body: OpenShape) -> None:
         self.frame(body.shape.outline, 2.6 if self.film and self.film.collection is not None else 1.8)
 
     def frame_column(self) -> None:
@@ -104,7 +104,7 @@ class FilmView(QWidget):
         self._picked_out = [tile] if tile else []
         self.update()
 
-    def query_body(self) -> Body | None:
+    def query_body(self) -> OpenShape | None:
         """The query's outline as it is drawn, if it is on this film."""
         origin, film = self.search.origin, self.film
         if not (
@@ -114,7 +114,7 @@ class FilmView(QWidget):
             and (body := film.body(origin.body.id))
         ):
             return None
-        return origin.as_drawn if origin.bent and origin.body.form == body.form else body
+        return origin.as_drawn if origin.sketched and origin.body.form == body.form else body
 
     def _redraw(self) -> None:
         self.update()
@@ -155,7 +155,7 @@ class FilmView(QWidget):
                 self._enhanced = levels
                 self.update()
 
-        self.lanes["enhance"].replace(lambda: pyramid(enhance(picture.radiograph.pixels)), ready)
+        self.queues["enhance"].replace(lambda: pyramid(enhance(picture.radiograph.pixels)), ready)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.camera = replace(self.camera, size=np.array([self.width(), self.height()], float))
@@ -199,7 +199,7 @@ class FilmView(QWidget):
             labels.paint_landmarks(painter, camera, film.bodies)
 
     def _paint_spans(
-        self, painter: QPainter, film: OpenFilm, body: Body, spans: tuple[Span, ...], colour: QColor
+        self, painter: QPainter, film: OpenFilm, body: OpenShape, spans: tuple[Span, ...], colour: QColor
     ) -> None:
         disc = spans[0].disc
         overlay.paint_spans(

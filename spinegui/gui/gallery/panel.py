@@ -9,7 +9,7 @@ from spinegui.gui.commands.actions import Actions
 from spinegui.gui.gallery.rows import Rows
 from spinegui.gui.results.captions import name_of
 from spinegui.gui.results.chips import Chips, Entry, filter_chips
-from spinegui.gui.results.crops import Crops
+from spinegui.gui.results.crop_fetcher import CropFetcher
 from spinegui.gui.results.selection import Selection
 from spinegui.gui.results.tile_view import TileView
 from spinegui.gui.state.gallery import BY_FILM, Gallery, Listing
@@ -27,7 +27,7 @@ class GalleryPanel(QWidget):
     changed = Signal()
 
     def __init__(
-        self, state: Gallery, search: Search, grading: Grading, actions: Actions, crops: Crops
+        self, state: Gallery, search: Search, grading: Grading, actions: Actions, crops: CropFetcher
     ) -> None:
         super().__init__()
         self.state, self._search, self._grading = state, search, grading

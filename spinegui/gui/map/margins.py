@@ -5,7 +5,7 @@ from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from spinegui.collection.modes import Modes
+from spinegui.collection.table.modes import Modes
 from spinegui.gui import drawing, theme
 from spinegui.gui.drawing import Align
 from spinegui.reports.colouring import RAMP, Colouring

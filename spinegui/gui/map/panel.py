@@ -12,17 +12,17 @@ from spinegui.geometry.outlines import as_points
 from spinegui.geometry.span_names import spans_words
 from spinegui.gui import drawing, theme
 from spinegui.gui.commands.actions import Actions
-from spinegui.gui.lanes import Lanes
 from spinegui.gui.map.margins import AxisShapes, paint_legend
 from spinegui.gui.map.scatter import Scatter
 from spinegui.gui.results.captions import Captions
 from spinegui.gui.results.chips import Chips, filter_chips
-from spinegui.gui.results.crops import Crops
+from spinegui.gui.results.crop_fetcher import CropFetcher
 from spinegui.gui.results.tile_painter import paint_tile
 from spinegui.gui.state.gallery import Subset
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.shape_map import Plot, ShapeMap
 from spinegui.gui.state.tiles import Extras, Tile, tiles_at
+from spinegui.gui.task_queues import TaskQueues
 from spinegui.gui.widgets import EmptyState, NameBox, OneLine, action_button, column, label, menu_button, row
 from spinegui.records import Array
 
@@ -39,9 +39,11 @@ class MapPanel(QWidget):
     lassoed = Signal(object)
     """With a `Subset`."""
 
-    def __init__(self, state: ShapeMap, search: Search, lanes: Lanes, actions: Actions, crops: Crops) -> None:
+    def __init__(
+        self, state: ShapeMap, search: Search, queues: TaskQueues, actions: Actions, crops: CropFetcher
+    ) -> None:
         super().__init__()
-        self.state, self._search, self._lanes, self._crops = state, search, lanes, crops
+        self.state, self._search, self._queues, self._crops = state, search, queues, crops
         self._plot: Plot | None = None
         self.hovered: Tile | None = None
         self.query: Array | None = None
@@ -53,7 +55,7 @@ class MapPanel(QWidget):
         self.across = NameBox("Across", lambda number: self._use_axis(0, int(number)))
         self.up = NameBox("Up", lambda number: self._use_axis(1, int(number)))
         self.chips = Chips(search, lambda: filter_chips(search))
-        self.scatter = Scatter(lanes["dots"], self._paint_over)
+        self.scatter = Scatter(queues["dots"], self._paint_over)
         self._axes = AxisShapes(upright=False), AxisShapes(upright=True)
         self.empty = EmptyState("chart-scatter-plot")
         self._stack = QStackedWidget()
@@ -139,17 +141,17 @@ class MapPanel(QWidget):
     def showEvent(self, event: object) -> None:
         self._place_result()
 
-    def _read(self, point: int, lane: str, then: Callable[[Tile], object]) -> None:
+    def _read(self, point: int, queue: str, then: Callable[[Tile], object]) -> None:
         if plot := self._plot:
             rows, extras = plot.colouring.rows[[point]], Extras(attribute=plot.layout.colour)
-            self._lanes[lane].replace(
+            self._queues[queue].replace(
                 lambda: tiles_at(plot.table, rows, plot.layout.spans, extras)[0],
                 lambda tile: tile and then(tile),
                 lambda error: None,
             )
 
     def _hover(self) -> None:
-        self._lanes["map-hover"].drop()
+        self._queues["map-hover"].drop()
         self._show_hovered(None)
         if (point := self.scatter.under_pointer) is not None:
             self._read(point, "map-hover", self._show_hovered)
@@ -167,7 +169,7 @@ class MapPanel(QWidget):
                         Subset(f"{len(rows):,} from the map", plot.table, rows, plot.layout.spans)
                     )
 
-            self._lanes["map-click"].replace(lambda: plot.within(loop), found)
+            self._queues["map-click"].replace(lambda: plot.within(loop), found)
 
     def _paint_over(self, painter: QPainter) -> None:
         if (plot := self._plot) is None:

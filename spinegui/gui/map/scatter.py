@@ -9,8 +9,8 @@ from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QResizeEve
 from PySide6.QtWidgets import QWidget
 
 from spinegui.gui import drawing, theme
-from spinegui.gui.lanes import Lane
 from spinegui.gui.map.dots import Dots, Viewport, draw_dots
+from spinegui.gui.task_queues import TaskQueue
 from spinegui.records import Array
 
 _REACH = 9
@@ -26,9 +26,9 @@ class Scatter(QWidget):
     lassoed = Signal(object)
     """With the loop's (k, 2) scores."""
 
-    def __init__(self, lane: Lane, paint_over: Callable[[QPainter], object]) -> None:
+    def __init__(self, queue: TaskQueue, paint_over: Callable[[QPainter], object]) -> None:
         super().__init__()
-        self._lane, self._paint_over = lane, paint_over
+        self._queue, self._paint_over = queue, paint_over
         self.viewport = Viewport(np.array([100.0, 100.0]), np.zeros(2), 1.0)
         self.under_pointer: int | None = None
         self.raised = np.empty(0, np.intp)
@@ -79,7 +79,7 @@ class Scatter(QWidget):
             self._dots = dots
             self.update()
 
-        self._lane.replace(draw, drawn, interim=same_points)
+        self._queue.replace(draw, drawn, interim=same_points)
         self.update()
 
     def _point_at(self, at: Array) -> int | None:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from spinegui.collection.grading import SCALES
+from spinegui.collection.edits.grades import SCALES
 from spinegui.gui.state.grading import Reading
 from spinegui.gui.state.tiles import Tile
 from spinegui.records import Facing, Value

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QFrame, QToolButton, QWidget
 
-from spinegui.collection.keys import FIRST
+from spinegui.collection.table.keys import FIRST
 from spinegui.geometry.span_names import span_words
 from spinegui.gui import theme
 from spinegui.gui.flow_layout import FlowLayout
@@ -111,7 +111,7 @@ def search_chips(search: Search) -> list[Entry]:
     if query.relevant or query.irrelevant or query.skip:
         text = f"Refined: {len(query.relevant)} right, {len(query.irrelevant)} wrong"
         entries.append(Entry(text + (f", {len(query.skip)} seen" if query.skip else ""), search.unrefine))
-    if search.origin and search.origin.bent:
+    if search.origin and search.origin.sketched:
         entries.append(Entry("Sketched", search.unbend))
     if search.extras.attribute:
         entries.append(Entry(f"Showing {search.extras.attribute}", partial(search.want, attribute=None)))

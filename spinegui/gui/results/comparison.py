@@ -5,8 +5,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QEnterEvent
 from PySide6.QtWidgets import QToolButton, QWidget
 
-from spinegui.collection.upright import to_pixels
-from spinegui.gui.lanes import Lane
+from spinegui.collection.storage.upright import to_pixels
 from spinegui.gui.results.captions import label_of
 from spinegui.gui.results.measurements import Measurements
 from spinegui.gui.results.radiographs import Pane, Radiographs, true_scale
@@ -16,6 +15,7 @@ from spinegui.gui.state.open_film import OpenFilm, Picture, load_film
 from spinegui.gui.state.page import Page
 from spinegui.gui.state.tiles import Tile
 from spinegui.gui.state.workspace import Workspace
+from spinegui.gui.task_queues import TaskQueue
 from spinegui.gui.widgets import column, row, switch
 from spinegui.imaging.display import Window, percentile_window
 
@@ -26,9 +26,11 @@ class Comparison(QWidget):
     folded = Signal(int)
     """Or unfolded. With the height that leaves the radiographs as they were."""
 
-    def __init__(self, workspace: Workspace, lane: Lane, crop_of: CropOf, *buttons: QToolButton) -> None:
+    def __init__(
+        self, workspace: Workspace, queue: TaskQueue, crop_of: CropOf, *buttons: QToolButton
+    ) -> None:
         super().__init__()
-        self._workspace, self._lane, self._crop_of = workspace, lane, crop_of
+        self._workspace, self._queue, self._crop_of = workspace, queue, crop_of
         self._at_hand: list[OpenFilm | None] = []
         self._asked: list[Pane] = []
         self.tile: Tile | None = None
@@ -100,7 +102,7 @@ class Comparison(QWidget):
                 pane.picture, pane.window = film.picture, window or pane.window
             self.radiographs.update()
 
-        self._lane.replace(read, show, lambda error: None)
+        self._queue.replace(read, show, lambda error: None)
 
 
 def _form(tile: Tile) -> tuple[object, ...]:

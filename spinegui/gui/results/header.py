@@ -76,7 +76,12 @@ class Header(QWidget):
 def _title(page: Page, blind: bool) -> str:
     query, origin = page.result.query, page.origin
     what, whose = spans_words(query.spans), "the query" if blind else origin.body.shape.label
-    words = (what[0].upper() + what[1:], "of" * (not query.disc), "a sketch from" * bool(origin.bent), whose)
+    words = (
+        what[0].upper() + what[1:],
+        "of" * (not query.disc),
+        "a sketch from" * bool(origin.sketched),
+        whose,
+    )
     return " ".join(filter(None, words))
 
 

@@ -10,9 +10,8 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from spinegui.gui.commands.actions import Actions
 from spinegui.gui.dialogs.prompts import present
-from spinegui.gui.lanes import Lanes
 from spinegui.gui.results.comparison import Comparison
-from spinegui.gui.results.crops import Crops
+from spinegui.gui.results.crop_fetcher import CropFetcher
 from spinegui.gui.results.enlarged import Enlarged
 from spinegui.gui.results.grid import Grid
 from spinegui.gui.results.header import Header
@@ -22,6 +21,7 @@ from spinegui.gui.state.page import Page
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.tiles import Tile
 from spinegui.gui.state.workspace import Workspace
+from spinegui.gui.task_queues import TaskQueues
 from spinegui.gui.widgets import EmptyState, action_button, column
 from spinegui.records import Query
 
@@ -40,20 +40,20 @@ class ResultsPanel(QWidget):
         workspace: Workspace,
         search: Search,
         grading: Grading,
-        lanes: Lanes,
+        queues: TaskQueues,
         actions: Actions,
-        crops: Crops,
+        crops: CropFetcher,
     ) -> None:
         super().__init__()
         self._workspace, self._search, self.grading = workspace, search, grading
-        self._lanes, self._actions, self._crops = lanes, actions, crops
+        self._queues, self._actions, self._crops = queues, actions, crops
         self._question: Query | None = None
         self._enlarged: Enlarged | None = None
         self.header = Header(search, grading, actions)
         self.grid = self.active_grid = Grid(self._crop_of)
         self.rankings = Rankings(self._crop_of)
         enlarge = action_button(actions["side_by_side"])
-        self.comparison = Comparison(workspace, lanes["comparison"], self._crop_of, enlarge)
+        self.comparison = Comparison(workspace, queues["comparison"], self._crop_of, enlarge)
         self.empty = EmptyState("gesture")
         self._stack = QStackedWidget()
         for widget in (self.empty, self.grid, self.rankings):
@@ -103,7 +103,7 @@ class ResultsPanel(QWidget):
     def enlarge(self) -> None:
         selection = self.active_grid.selection
         selection.go_to(max(selection.place, 1))
-        comparison = Comparison(self._workspace, self._lanes["enlarged"], self._crop_of)
+        comparison = Comparison(self._workspace, self._queues["enlarged"], self._crop_of)
         marks = [self._actions[name] for name in ("mark_right", "mark_wrong")]
         self._enlarged = Enlarged(self, comparison, selection, marks)
         self._enlarged.finished.connect(self._shrink)
@@ -115,14 +115,14 @@ class ResultsPanel(QWidget):
         self._splitter.setSizes([sum(self._splitter.sizes()) - height, height])
 
     def _shrink(self) -> None:
-        self._lanes["enlarged"].drop()
+        self._queues["enlarged"].drop()
         self._enlarged = None
 
     def _crop_of(self, tile: Tile) -> QImage | None:
         page = self._search.page
         return (
             None
-            if page is None or (tile.is_query and page.origin.bent)
+            if page is None or (tile.is_query and page.origin.sketched)
             else self._crops.get(page.table, tile)
         )
 
@@ -162,8 +162,8 @@ class ResultsPanel(QWidget):
 
     def _grade_closeness(self, page: Page | None, same: bool) -> None:
         """After the page is shown, and never during a drag: it takes a few dozen searches."""
-        lane = self._lanes["closeness"]
-        lane.drop()
+        queue = self._queues["closeness"]
+        queue.drop()
         self._show_closeness(self.grid.captions.closeness if same else {})
         if page and not page.dragging:
             result = page.result
@@ -172,7 +172,7 @@ class ResultsPanel(QWidget):
                 self._show_closeness({match.key: word for match, word in zip(result, words, strict=True)})
                 self._compare()
 
-            lane.replace(result.closeness, graded, lambda error: None)
+            queue.replace(result.closeness, graded, lambda error: None)
 
     def _show_closeness(self, closeness: Mapping[str, str]) -> None:
         self.header.show_closeness(closeness)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
-from spinegui.collection.upright import to_pixels
+from spinegui.collection.storage.upright import to_pixels
 from spinegui.gui import drawing, theme
 from spinegui.gui.drawing import Align
 from spinegui.gui.film.camera import Camera

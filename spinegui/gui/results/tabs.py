@@ -5,9 +5,8 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from spinegui.gui.commands.actions import Actions
 from spinegui.gui.gallery.panel import GalleryPanel
-from spinegui.gui.lanes import Lanes
 from spinegui.gui.map.panel import MapPanel
-from spinegui.gui.results.crops import Crops
+from spinegui.gui.results.crop_fetcher import CropFetcher
 from spinegui.gui.results.grading_bar import GradingBar
 from spinegui.gui.results.panel import ResultsPanel
 from spinegui.gui.results.selection import ShapeList
@@ -16,6 +15,7 @@ from spinegui.gui.state.grading import Grading
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.shape_map import ShapeMap
 from spinegui.gui.state.workspace import Workspace
+from spinegui.gui.task_queues import TaskQueues
 from spinegui.gui.widgets import column
 
 
@@ -24,16 +24,16 @@ class Tabs(QWidget):
     """Another tab, another list of shapes, or another selection in it."""
 
     def __init__(
-        self, workspace: Workspace, search: Search, grading: Grading, lanes: Lanes, actions: Actions
+        self, workspace: Workspace, search: Search, grading: Grading, queues: TaskQueues, actions: Actions
     ) -> None:
         super().__init__()
         self._search, self._grading = search, grading
-        self.crops = crops = Crops(workspace, lanes)
-        self.matches = ResultsPanel(workspace, search, grading, lanes, actions, crops)
+        self.crops = crops = CropFetcher(workspace, queues)
+        self.matches = ResultsPanel(workspace, search, grading, queues, actions, crops)
         self.gallery = GalleryPanel(
-            Gallery(workspace, search, grading, lanes), search, grading, actions, crops
+            Gallery(workspace, search, grading, queues), search, grading, actions, crops
         )
-        self.map = MapPanel(ShapeMap(workspace, search, lanes), search, lanes, actions, crops)
+        self.map = MapPanel(ShapeMap(workspace, search, queues), search, queues, actions, crops)
         self.grading_bar = GradingBar(actions)
         self.bar = QTabBar(expanding=False, drawBase=False)
         self.bar.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPalette, QPixmap, QP
 from spinegui.gui import drawing, theme
 from spinegui.gui.drawing import Align
 from spinegui.gui.results.captions import Captions, caption_lines, flags_of, is_mirrored
-from spinegui.gui.shortening import shortened
+from spinegui.gui.short_ids import shortened
 from spinegui.gui.state.tiles import Tile
 from spinegui.records import Array, Facing
 

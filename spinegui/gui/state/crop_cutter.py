@@ -5,9 +5,9 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer
 
 from spinegui.errors import Cancelled
-from spinegui.gui.lanes import Lanes
 from spinegui.gui.state.open_film import OpenFilm
 from spinegui.gui.state.workspace import Workspace
+from spinegui.gui.task_queues import TaskQueues
 
 _REST_MILLISECONDS = 1500
 
@@ -15,9 +15,9 @@ _REST_MILLISECONDS = 1500
 class CropCutter(QObject):
     """It gives way to every change, and starts again once the collection has been left alone for a moment."""
 
-    def __init__(self, workspace: Workspace, lanes: Lanes) -> None:
-        super().__init__(lanes)
-        self._workspace, self._lanes, self._lane = workspace, lanes, lanes["cutting"]
+    def __init__(self, workspace: Workspace, queues: TaskQueues) -> None:
+        super().__init__(queues)
+        self._workspace, self._queues, self._queue = workspace, queues, queues["cutting"]
         self._seen: OpenFilm | None = None
         self._changes = 0
         self._rest = QTimer(self, singleShot=True, interval=_REST_MILLISECONDS)
@@ -34,17 +34,17 @@ class CropCutter(QObject):
         """Its image is at hand anyway."""
         seen, self._seen = self._seen, (film := self._workspace.editable)
         if film and film is not seen and film.bodies and (collection := film.collection) is not None:
-            self._lanes["film crops"].replace(
+            self._queues["film crops"].replace(
                 lambda: collection.crops.keep(film.film.id, film.radiograph), _ignore, _ignore
             )
 
     def _cut_all(self) -> None:
         if (collection := self._workspace.collection) is not None:
             progress = partial(self._go_on, self._changes)
-            self._lane.queue(lambda: collection.crops.prepare(progress), _ignore, self._stopped)
+            self._queue.add(lambda: collection.crops.prepare(progress), _ignore, self._stopped)
 
     def _go_on(self, changes: int, stage: str, done: int, total: int) -> None:
-        if changes != self._changes or self._lanes.closed or self._lanes.occupied:
+        if changes != self._changes or self._queues.closed or self._queues.occupied:
             raise Cancelled
 
     def _stopped(self, error: Exception) -> None:

@@ -2,14 +2,14 @@
 
 from textwrap import wrap
 
-from spinegui.collection.names import MEASURED
-from spinegui.gui.state.open_film import Body
+from spinegui.collection.storage.attribute_names import MEASURED
+from spinegui.gui.state.open_film import OpenShape
 from spinegui.records import Progress, Value
 
 Fact = tuple[str, str]
 
 
-def facts_of(body: Body, progress: Progress) -> list[list[Fact]]:
+def facts_of(body: OpenShape, progress: Progress) -> list[list[Fact]]:
     """In sections: what it is, its grades, its measurements, its attributes."""
     shape, collection = body.shape, body.collection
     if collection is None:

@@ -7,14 +7,14 @@ import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from spinegui.collection import ShapeTable
-from spinegui.collection.names import IMAGE_COLUMN
+from spinegui.collection.storage.attribute_names import IMAGE_COLUMN
 from spinegui.errors import SpineError
 from spinegui.geometry.discs import DISC_MEASUREMENTS
-from spinegui.gui.lanes import Lanes
 from spinegui.gui.state.grading import Grading
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.tiles import Extras, Tile, tiles_at
 from spinegui.gui.state.workspace import Workspace
+from spinegui.gui.task_queues import TaskQueues
 from spinegui.records import Array, Disc, Span
 
 BY_FILM = "film"
@@ -106,9 +106,9 @@ class Gallery(QObject):
     listed = Signal()
     tiles_read = Signal()
 
-    def __init__(self, workspace: Workspace, search: Search, grading: Grading, lanes: Lanes) -> None:
-        super().__init__(lanes)
-        self._workspace, self._search, self._grading, self._lanes = workspace, search, grading, lanes
+    def __init__(self, workspace: Workspace, search: Search, grading: Grading, queues: TaskQueues) -> None:
+        super().__init__(queues)
+        self._workspace, self._search, self._grading, self._queues = workspace, search, grading, queues
         self.question = Question()
         self.listing: Listing | None = None
         self.trouble = ""
@@ -183,7 +183,7 @@ class Gallery(QObject):
         old, in_view = self.listing, self._in_view
 
         def work() -> Listing:
-            table, moved = members.table(self._lanes.until_closed), None
+            table, moved = members.table(self._queues.until_closed), None
             kept = table.carried(old.table, old.rows) if old and old.question == question else None
             if old and kept is not None and reading:  # A grade must not move the list under its reader.
                 rows, total = kept[kept >= 0], old.total
@@ -200,7 +200,7 @@ class Gallery(QObject):
             listing.tiles.update(listing.read([place for place in first if place < len(rows)]))
             return listing
 
-        self._lanes["gallery"].replace(work, self._show, self._fail)
+        self._queues["gallery"].replace(work, self._show, self._fail)
         self.asked.emit()
 
     def _show(self, listing: Listing | None, trouble: str = "") -> None:
@@ -215,8 +215,13 @@ class Gallery(QObject):
 
     def _read_wanted(self) -> None:
         """One batch at a time, and of the latest painting alone, so that a quick scroll leaves no queue."""
-        lane, listing, wanted, self._wanted = self._lanes["gallery-tiles"], self.listing, self._wanted, set()
-        if lane.pending or not (listing and wanted):
+        queue, listing, wanted, self._wanted = (
+            self._queues["gallery-tiles"],
+            self.listing,
+            self._wanted,
+            set(),
+        )
+        if queue.pending or not (listing and wanted):
             return
         near = {
             p
@@ -233,10 +238,10 @@ class Gallery(QObject):
             listing.tiles.update(tiles)
             self.tiles_read.emit()
 
-        lane.queue(lambda: listing.read(places), show, lambda error: show(dict.fromkeys(places)))
+        queue.add(lambda: listing.read(places), show, lambda error: show(dict.fromkeys(places)))
 
     def _start_afresh(self) -> None:
-        self._lanes["gallery"].drop()
+        self._queues["gallery"].drop()
         self.question = Question()
         self._show(None)
         self._list_again()

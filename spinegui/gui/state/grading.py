@@ -7,8 +7,8 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from spinegui.collection import ShapeTable
-from spinegui.collection.grading import CORNERS, DECIDING, SCALES
-from spinegui.collection.names import own_name
+from spinegui.collection.edits.grades import DECIDING, GRADED_CORNERS, SCALES
+from spinegui.collection.storage.attribute_names import own_name
 from spinegui.gui.state.search import Search
 from spinegui.records import Array, Span
 
@@ -48,7 +48,7 @@ class Grading(QObject):
         self.reading: Reading | None = None
         self.rater = ""
         """Known only once it has been asked in this window: someone else may have sat down since the last."""
-        self._query_corner = CORNERS[0]
+        self._query_corner = GRADED_CORNERS[0]
         search.asked.connect(self._follow_query)
 
     @property
@@ -84,7 +84,11 @@ class Grading(QObject):
     def _follow_query(self) -> None:
         """When the query moves to one anterior corner alone, that is the corner to grade."""
         spans = self._search.query.spans
-        held = [corner for position, corner in enumerate(CORNERS, 1) if any(s.holds(position) for s in spans)]
+        held = [
+            corner
+            for position, corner in enumerate(GRADED_CORNERS, 1)
+            if any(s.holds(position) for s in spans)
+        ]
         if len(held) == 1 and held[0] != self._query_corner:
             self._query_corner = held[0]
             if not (self.reading and self.reading.deciding):

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from spinegui.collection import Collection
 from spinegui.collection.saved_queries import query_from_settings, query_settings
 from spinegui.errors import SpineError
-from spinegui.gui.state.home import Home
-from spinegui.gui.state.open_film import Body
+from spinegui.gui.state.open_film import OpenShape
+from spinegui.gui.state.preferences import Preferences
 from spinegui.gui.state.search import PAGE, Search
 from spinegui.gui.state.workspace import Workspace
 from spinegui.records import Query
@@ -17,11 +17,11 @@ from spinegui.records import Query
 @dataclass(frozen=True)
 class LastWork:
     film_id: str | None = None
-    body: Body | None = None
+    body: OpenShape | None = None
     query: Query | None = None
 
 
-def note_work(home: Home, workspace: Workspace, search: Search) -> None:
+def note_work(preferences: Preferences, workspace: Workspace, search: Search) -> None:
     """Marks are not part of it: the user is asked about those."""
     if (collection := workspace.collection) is None:
         return
@@ -33,7 +33,7 @@ def note_work(home: Home, workspace: Workspace, search: Search) -> None:
         "film": shown.film.id if shown and shown.collection is collection else None,
         "query": query_settings(query),
     }
-    home.set("work", json.dumps(work))
+    preferences.set("work", json.dumps(work))
 
 
 def read_work(noted: str, collection: Collection) -> LastWork:
@@ -43,10 +43,10 @@ def read_work(noted: str, collection: Collection) -> LastWork:
         if (fields := json.loads(noted))["collection"] == str(collection.path):
             work = LastWork(fields["film"] and collection.film(fields["film"]).id)
             query = query_from_settings(fields["query"])
-            work = LastWork(work.film_id, Body.of(collection.shape(query.shape_id), collection), query)
+            work = LastWork(work.film_id, OpenShape.of(collection.shape(query.shape_id), collection), query)
     if work == LastWork() and collection.is_demo:
         from spinegui.demo import FIRST_QUERY
 
         for shape in collection.shapes([FIRST_QUERY.shape_id]):
-            return LastWork(shape.film.id, Body.of(shape, collection), FIRST_QUERY)
+            return LastWork(shape.film.id, OpenShape.of(shape, collection), FIRST_QUERY)
     return work

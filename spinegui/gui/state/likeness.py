@@ -2,7 +2,7 @@
 
 from collections.abc import Set
 
-from spinegui.collection.filters import Filter
+from spinegui.collection.table.filters import Filter
 from spinegui.gui.state.page import Origin
 from spinegui.records import region_of
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from spinegui.geometry.span_names import same_part, spans_words
-from spinegui.gui.state.open_film import Body
+from spinegui.gui.state.open_film import OpenShape
 from spinegui.gui.state.page import Origin
 from spinegui.records import Query, Span
 
@@ -31,7 +31,7 @@ class Marks:
     def __iter__(self) -> Iterator[MarkSet]:
         return iter(self._sets)
 
-    def on(self, body: Body, spans: Sequence[Span]) -> MarkSet | None:
+    def on(self, body: OpenShape, spans: Sequence[Span]) -> MarkSet | None:
         return next(
             (s for s in self if body.same_as(s.origin.body) and same_part(s.query.spans, spans)), None
         )

@@ -8,17 +8,17 @@ import numpy as np
 import shapely
 
 from spinegui.collection import Collection
-from spinegui.collection.upright import contour_of, to_pixels
+from spinegui.collection.storage.upright import contour_of, to_pixels
 from spinegui.errors import InputError
 from spinegui.geometry.contour import Contour
 from spinegui.geometry.discs import find_discs
 from spinegui.imaging.display import pyramid
-from spinegui.imaging.reading import Radiograph
+from spinegui.imaging.reader import Radiograph
 from spinegui.records import LEVELS, Array, Disc, Film, Shape
 
 
 @dataclass(frozen=True, eq=False)
-class Body:
+class OpenShape:
     """A shape with its upright contour."""
 
     shape: Shape
@@ -27,10 +27,10 @@ class Body:
     """None for an outline to sketch from, which is stored nowhere."""
 
     @classmethod
-    def of(cls, shape: Shape, collection: Collection) -> "Body":
+    def of(cls, shape: Shape, collection: Collection) -> "OpenShape":
         return cls(shape, contour_of(shape), collection)
 
-    def same_as(self, other: "Body | None") -> bool:
+    def same_as(self, other: "OpenShape | None") -> bool:
         """Whether both are one stored shape, though perhaps read at different times."""
         return other is not None and (self.collection, self.id) == (other.collection, other.id)
 
@@ -58,26 +58,26 @@ class Picture:
 class OpenFilm:
     collection: Collection | None
     film: Film
-    bodies: tuple[Body, ...]
+    bodies: tuple[OpenShape, ...]
     picture: Picture | None = None
     trouble: str = ""
     """Why a film that has an image is shown without it."""
-    discs: tuple[tuple[Body, Body], ...] = ()
+    discs: tuple[tuple[OpenShape, OpenShape], ...] = ()
     """The upper and the lower body of each."""
 
     @property
     def radiograph(self) -> Radiograph | None:
         return self.picture.radiograph if self.picture else None
 
-    def body(self, shape_id: str | None) -> Body | None:
+    def body(self, shape_id: str | None) -> OpenShape | None:
         return next((body for body in self.bodies if body.id == shape_id), None)
 
-    def across(self, body: Body, disc: Disc) -> Body | None:
+    def across(self, body: OpenShape, disc: Disc) -> OpenShape | None:
         """The body on the other side of one of a body's discs."""
         pairs = self.discs if disc == "below" else (pair[::-1] for pair in self.discs)
         return next((other for one, other in pairs if one.id == body.id), None)
 
-    def named(self, text: str) -> Body | None:
+    def named(self, text: str) -> OpenShape | None:
         """The one body that a text of the find box means: by its present level before its id."""
         if not text or (text := _spaced(text)) in _spaced(self.film.id):
             return None
@@ -124,7 +124,7 @@ class OpenFilm:
 def load_film(collection: Collection, film_id: str, *at_hand: OpenFilm | None) -> OpenFilm:
     """The picture of a film `at_hand` is used if it is this film's."""
     film = collection.film(film_id)
-    bodies = tuple(Body.of(shape, collection) for shape in collection.shapes_on(film_id))
+    bodies = tuple(OpenShape.of(shape, collection) for shape in collection.shapes_on(film_id))
     opened = OpenFilm(collection, film, bodies, discs=_discs(bodies))
     for each in at_hand:
         if (
@@ -141,7 +141,7 @@ def load_film(collection: Collection, film_id: str, *at_hand: OpenFilm | None) -
     return replace(opened, picture=Picture(radiograph, pyramid(radiograph.pixels)) if radiograph else None)
 
 
-def _discs(bodies: tuple[Body, ...]) -> tuple[tuple[Body, Body], ...]:
+def _discs(bodies: tuple[OpenShape, ...]) -> tuple[tuple[OpenShape, OpenShape], ...]:
     """Doubtful bodies count here, so that a drag across their disc is told why it cannot be searched."""
     if len(bodies) < 2:
         return ()
@@ -159,7 +159,7 @@ def _picture_key(film: Film) -> object:
     return film.image, film.embedded, film.fingerprint
 
 
-def unstored_body(name: str, contour: Contour) -> Body:
+def unstored_body(name: str, contour: Contour) -> OpenShape:
     """An upright contour as a shape on a film of its own, which no collection holds."""
     film = Film(name, subject=name, facing="right")
-    return Body(Shape(name, film, None, "drawn", contour.ring, contour.landmarks), contour, None)
+    return OpenShape(Shape(name, film, None, "drawn", contour.ring, contour.landmarks), contour, None)

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from spinegui.collection import Result, ShapeTable
-from spinegui.collection.upright import sketch_of
+from spinegui.collection.storage.upright import sketch_of
 from spinegui.geometry.contour import Contour
 from spinegui.gui.state.members import Members
-from spinegui.gui.state.open_film import Body
+from spinegui.gui.state.open_film import OpenShape
 from spinegui.gui.state.tiles import Extras, Tile, tiles_at
 from spinegui.records import Array, Facing, Progress, Query, Sketch
 
@@ -17,19 +17,19 @@ from spinegui.records import Array, Facing, Progress, Query, Sketch
 class Origin:
     """The outline that is searched from."""
 
-    body: Body
-    bent: Contour | None = None
+    body: OpenShape
+    sketched: Contour | None = None
     """The user's sketch, which stands in for the body's own contour."""
     neighbour: Sketch | None = None
     """The other side of its disc, for an outline that is stored nowhere."""
 
     @property
     def contour(self) -> Contour:
-        return self.bent or self.body.contour
+        return self.sketched or self.body.contour
 
     @cached_property
-    def as_drawn(self) -> Body:
-        return replace(self.body, contour=self.bent) if self.bent else self.body
+    def as_drawn(self) -> OpenShape:
+        return replace(self.body, contour=self.sketched) if self.sketched else self.body
 
     @property
     def side(self) -> Facing:
@@ -41,8 +41,8 @@ class Origin:
         if (collection := self.body.collection) is None:
             return self
         for shape in collection.shapes([self.body.id]):
-            body = Body.of(shape, collection)
-            return Origin(body, self.bent if body.form == self.body.form else None)
+            body = OpenShape.of(shape, collection)
+            return Origin(body, self.sketched if body.form == self.body.form else None)
         return None
 
     def complete(self, query: Query, table: ShapeTable) -> Query:
@@ -52,7 +52,7 @@ class Origin:
             tuple(key for key in keys if table.row(key) is not None)
             for keys in (query.relevant, query.irrelevant)
         )
-        sketched = self.bent or collection is None
+        sketched = self.sketched or collection is None
         return replace(
             query,
             shape_id=shape_id if collection is None else table.key(collection, shape_id),

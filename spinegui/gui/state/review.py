@@ -4,16 +4,16 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Signal
 
-from spinegui.gui.lanes import Lanes
 from spinegui.gui.state.workspace import Workspace
+from spinegui.gui.task_queues import TaskQueues
 
 
 class Review(QObject):
     changed = Signal()
 
-    def __init__(self, workspace: Workspace, lanes: Lanes) -> None:
-        super().__init__(lanes)
-        self._workspace, self._lane = workspace, lanes["review"]
+    def __init__(self, workspace: Workspace, queues: TaskQueues) -> None:
+        super().__init__(queues)
+        self._workspace, self._queue = workspace, queues["review"]
         self.to_outline: list[str] = []
         self.to_check: list[str] = []
         """The most doubtful first."""
@@ -46,7 +46,7 @@ class Review(QObject):
 
     def reload(self) -> None:
         if (collection := self._workspace.collection) is not None:
-            self._lane.replace(
+            self._queue.replace(
                 lambda: (collection.films_to_outline(), collection.films_to_review()),
                 self._take,
                 lambda error: self._workspace.say(str(error)),
@@ -54,7 +54,7 @@ class Review(QObject):
 
     def when_read(self, then: Callable[[], object]) -> None:
         """Call `then` once the lists are up to date."""
-        self._lane.queue(lambda: None, lambda _: then())
+        self._queue.add(lambda: None, lambda _: then())
 
     def _take(self, lists: tuple[list[str], list[str]]) -> None:
         self.to_outline, self.to_check = lists

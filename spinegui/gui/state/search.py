@@ -7,13 +7,13 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from spinegui.geometry.span_names import same_part
-from spinegui.gui.lanes import Lanes
 from spinegui.gui.state.likeness import rule_like, rules_in_step
 from spinegui.gui.state.marks import Marks, MarkSet
-from spinegui.gui.state.open_film import Body
+from spinegui.gui.state.open_film import OpenShape
 from spinegui.gui.state.page import Origin, Page, make_page
 from spinegui.gui.state.tiles import Extras
 from spinegui.gui.state.workspace import Workspace
+from spinegui.gui.task_queues import TaskQueues
 from spinegui.records import MAX_TOP, Query, Span
 
 PAGE = 20
@@ -31,9 +31,9 @@ class Search(QObject):
     moved_on = Signal(object, object)
     """The query is now of another shape or part. With the `Origin` and the `Query` that it was before."""
 
-    def __init__(self, workspace: Workspace, lanes: Lanes) -> None:
-        super().__init__(lanes)
-        self._workspace, self._lanes = workspace, lanes
+    def __init__(self, workspace: Workspace, queues: TaskQueues) -> None:
+        super().__init__(queues)
+        self._workspace, self._queues = workspace, queues
         self.origin: Origin | None = None
         self.query = Query.of("", part="anterior-superior")
         """The spans and settings. Its shape is `origin`'s."""
@@ -133,7 +133,7 @@ class Search(QObject):
             self._marks.put(self.origin, self.query, marks)
             self.marked.emit()
 
-    def marks_on(self, body: Body) -> list[MarkSet]:
+    def marks_on(self, body: OpenShape) -> list[MarkSet]:
         """For each of its parts that has any."""
         return [held for held in self._marks if body.same_as(held.origin.body)]
 
@@ -148,13 +148,13 @@ class Search(QObject):
             self.marks_kept(self._marks.on(origin.body, spans), saved)
             self.marked.emit()
 
-    def follow(self, old: Body, new: Body) -> None:
+    def follow(self, old: OpenShape, new: OpenShape) -> None:
         """A shape has moved to another collection, and takes its marks and its query along."""
         for held in self._marks:
             if old.same_as(held.origin.body):
-                held.origin = Origin(new, held.origin.bent)
+                held.origin = Origin(new, held.origin.sketched)
         if self.origin and old.same_as(self.origin.body):
-            self.restore(Origin(new, self.origin.bent), self.query)
+            self.restore(Origin(new, self.origin.sketched), self.query)
 
     def marks_kept(self, held: MarkSet | None, marks: Mapping[str, bool]) -> None:
         """These marks of a set are now in a saved query or an export."""
@@ -187,14 +187,14 @@ class Search(QObject):
     def run(self, dragging: bool = False) -> None:
         self._workspace.search_within(self.query.within)
         members, origin, query, extras = self._workspace.members, self.origin, self.query, self.extras
-        lane, self.dragging = self._lanes["search"], dragging
+        queue, self.dragging = self._queues["search"], dragging
         if not dragging:
             before, self._settled = self._settled, (origin, query)
             if before[0] and origin and not self.is_of(*before):
                 self.moved_on.emit(*before)
         self.asked.emit()
         if members is None or origin is None:
-            lane.drop()
+            queue.drop()
             self._show(None)
             return
         preview = dragging and query.mode == "exact" and self._exact_seconds > _KEEPS_UP_SECONDS
@@ -205,7 +205,7 @@ class Search(QObject):
             nonlocal fresh
             if (fresh := origin if dragging else origin.renewed()) is None:
                 return None
-            page = make_page(members, fresh, query, extras, dragging, preview, self._lanes.until_closed)
+            page = make_page(members, fresh, query, extras, dragging, preview, self._queues.until_closed)
             self.prepare(page)
             return page
 
@@ -216,7 +216,7 @@ class Search(QObject):
                 self.origin = fresh
             self._show(page, trouble)
 
-        lane.replace(work, answered, lambda error: answered(None, str(error)), interim=dragging)
+        queue.replace(work, answered, lambda error: answered(None, str(error)), interim=dragging)
 
     def _show(self, page: Page | None, trouble: str = "") -> None:
         self.page, self.trouble = page, trouble

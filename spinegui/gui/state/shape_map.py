@@ -7,11 +7,11 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from spinegui.collection import ShapeTable
-from spinegui.collection.modes import Modes
-from spinegui.gui.lanes import Lanes
+from spinegui.collection.table.modes import Modes
 from spinegui.gui.state.gallery import searched
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.workspace import Workspace
+from spinegui.gui.task_queues import TaskQueues
 from spinegui.records import Array, Span
 from spinegui.reports.colouring import Colouring, colour_rows
 
@@ -73,9 +73,9 @@ class ShapeMap(QObject):
 
     plotted = Signal()
 
-    def __init__(self, workspace: Workspace, search: Search, lanes: Lanes) -> None:
-        super().__init__(lanes)
-        self._workspace, self._search, self._lanes = workspace, search, lanes
+    def __init__(self, workspace: Workspace, search: Search, queues: TaskQueues) -> None:
+        super().__init__(queues)
+        self._workspace, self._search, self._queues = workspace, search, queues
         self.layout = Layout()
         self.plot: Plot | None = None
         self.trouble = ""
@@ -106,8 +106,8 @@ class ShapeMap(QObject):
         if self._fresh and layout == self.layout:
             return
         self.layout, self._fresh = layout, True
-        self._lanes["map"].replace(
-            lambda: Plot.of(members.table(self._lanes.until_closed), layout),
+        self._queues["map"].replace(
+            lambda: Plot.of(members.table(self._queues.until_closed), layout),
             self._show,
             lambda error: self._show(None, str(error)),
         )
@@ -117,7 +117,7 @@ class ShapeMap(QObject):
         self.plotted.emit()
 
     def _start_afresh(self) -> None:
-        self._lanes["map"].drop()
+        self._queues["map"].drop()
         self.layout = Layout()
         self._show(None)
         self._plot_again()

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from spinegui.collection import Match, ShapeTable
-from spinegui.collection.framing import Square, body_square, disc_square
-from spinegui.collection.grading import Grade
-from spinegui.collection.keys import Rows, as_rows
+from spinegui.collection.edits.grades import Grade
+from spinegui.collection.table.crop_square import Square, body_square, disc_square
+from spinegui.collection.table.keys import Rows, as_rows
 from spinegui.geometry.contour import Contour
-from spinegui.gui.state.open_film import Body
+from spinegui.gui.state.open_film import OpenShape
 from spinegui.records import Disc, Span, Value
 
 _KEPT_BODIES = 4000
@@ -26,14 +26,14 @@ class Extras:
 
 @dataclass(frozen=True, eq=False)
 class Tile:
-    body: Body
+    body: OpenShape
     spans: tuple[Span, ...]
     key: str = ""
     """Its shape's key in the table. The query's is empty, so that it is never taken for a match."""
     row: int | None = None
     """None for a sketch of no stored shape."""
     match: Match | None = None
-    partner: Body | None = None
+    partner: OpenShape | None = None
     """For a disc, the body on its other side."""
     value: Value | None = None
     grades: Sequence[Grade] = ()
@@ -48,7 +48,7 @@ class Tile:
         return self.spans[0].disc if self.partner else None
 
     @property
-    def bodies(self) -> tuple[Body, ...]:
+    def bodies(self) -> tuple[OpenShape, ...]:
         """From the top down."""
         if self.partner is None:
             return (self.body,)
@@ -88,13 +88,13 @@ def tiles_at(table: ShapeTable, rows: Rows, spans: tuple[Span, ...], extras: Ext
     ]
 
 
-def _bodies_at(table: ShapeTable, rows: list[int]) -> dict[int, Body | None]:
+def _bodies_at(table: ShapeTable, rows: list[int]) -> dict[int, OpenShape | None]:
     """They are kept with the table, since a drag meets the same ones again and again."""
-    kept: dict[int, Body | None] = table.remember("bodies", dict)
+    kept: dict[int, OpenShape | None] = table.remember("bodies", dict)
     found = {row: body for row in rows if (body := kept.get(row))}
     unread = [row for row in rows if row not in found]
     fresh = {
-        row: Body.of(shape, table.collection_at(row)) if shape else None
+        row: OpenShape.of(shape, table.collection_at(row)) if shape else None
         for row, shape in zip(unread, table.shapes(unread), strict=True)
     }
     if len(kept) > _KEPT_BODIES + len(rows):
@@ -103,8 +103,8 @@ def _bodies_at(table: ShapeTable, rows: list[int]) -> dict[int, Body | None]:
     return fresh | found
 
 
-def _grades_of(bodies: Sequence[Body]) -> dict[Body, list[Grade]]:
-    grades: dict[Body, list[Grade]] = {}
+def _grades_of(bodies: Sequence[OpenShape]) -> dict[OpenShape, list[Grade]]:
+    grades: dict[OpenShape, list[Grade]] = {}
     for collection in {body.collection for body in bodies}:
         own = {body.id: body for body in bodies if body.collection is collection}
         for grade in collection.grades.of(list(own)) if collection is not None else ():

@@ -8,12 +8,12 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from spinegui.collection import Collection
-from spinegui.collection.store import State
+from spinegui.collection.storage.store import State
 from spinegui.errors import CollectionError, QueryError, SpineError
-from spinegui.gui.lanes import Failure, Lanes
 from spinegui.gui.state.members import Members
-from spinegui.gui.state.open_film import Body, OpenFilm, load_film
+from spinegui.gui.state.open_film import OpenFilm, OpenShape, load_film
 from spinegui.gui.state.steps import Move, Steps
+from spinegui.gui.task_queues import Failure, TaskQueues
 
 T = TypeVar("T")
 _WATCH_MILLISECONDS = 700
@@ -31,9 +31,9 @@ class Workspace(QObject):
     steps_changed = Signal()
     said = Signal(str)
 
-    def __init__(self, lanes: Lanes) -> None:
-        super().__init__(lanes)
-        self._lanes = lanes
+    def __init__(self, queues: TaskQueues) -> None:
+        super().__init__(queues)
+        self._queues = queues
         self.collection: Collection | None = None
         self.is_demo = False
         self.loose: Collection | None = None
@@ -74,7 +74,7 @@ class Workspace(QObject):
     def has_own_collection(self) -> bool:
         return self.has_collection() and not self.is_demo
 
-    def may_hold(self, body: Body) -> bool:
+    def may_hold(self, body: OpenShape) -> bool:
         """Whether a query from this body may be saved in the collection. Nobody's own outline goes into the demo."""
         return not self.is_demo or body.collection in (None, self.collection)
 
@@ -82,7 +82,7 @@ class Workspace(QObject):
         self.said.emit(text)
 
     @property
-    def chosen(self) -> Body | None:
+    def chosen(self) -> OpenShape | None:
         return self.shown.body(self.chosen_id) if self.shown else None
 
     @property
@@ -111,7 +111,7 @@ class Workspace(QObject):
         old, self.collection, self.is_demo, self._state = self.collection, collection, is_demo, state
         self._ahead, self._within = None, ()
         if old is not None:
-            self._lanes["edit"].queue(partial(self._let_go, old), lambda _: self.steps_changed.emit())
+            self._queues["edit"].add(partial(self._let_go, old), lambda _: self.steps_changed.emit())
         self.present(self.editable)
         self._watch.start()
         self.opened.emit()
@@ -139,20 +139,20 @@ class Workspace(QObject):
         def failed(error: SpineError) -> None:
             self._wanted = None
             self.film_changed.emit()  # Takes the list's selection back to the film that stays.
-            self._lanes.fail(error)
+            self._queues.fail(error)
 
-        self._lanes["film"].replace(load, loaded, failed)
+        self._queues["film"].replace(load, loaded, failed)
 
     def read_ahead(self, collection: Collection, film_id: str) -> None:
         """Decode the film that will be wanted next."""
-        self._lanes["ahead"].replace(
+        self._queues["ahead"].replace(
             partial(load_film, collection, film_id, self._ahead),
             partial(setattr, self, "_ahead"),
             lambda error: None,
         )
 
     def present(self, film: OpenFilm | None) -> None:
-        self._lanes["film"].drop()
+        self._queues["film"].drop()
         self._wanted = None
         if not (film and self.shown and self.shown.is_film(film.collection, film.film.id)):
             self.chosen_id, self.warning = None, ""
@@ -247,16 +247,16 @@ class Workspace(QObject):
         def fail(error: SpineError) -> None:
             self._being_outlined = None
             self.refresh()
-            (failed or self._lanes.fail)(error)
+            (failed or self._queues.fail)(error)
 
-        self._lanes["edit"].queue(run, done, fail)
+        self._queues["edit"].add(run, done, fail)
 
     def look_for_changes(self) -> None:
-        collection, lane = self.collection, self._lanes["watch"]
-        was_saving, self._was_saving = self._was_saving, bool(self._lanes["edit"].pending)
+        collection, queue = self.collection, self._queues["watch"]
+        was_saving, self._was_saving = self._was_saving, bool(self._queues["edit"].pending)
         if was_saving and self._was_saving and self._being_outlined is None:
             self.said.emit("Still saving. Another program may be writing to the collection.")
-        if collection is None or lane.pending or self._was_saving:
+        if collection is None or queue.pending or self._was_saving:
             return
 
         def compare(state: State) -> None:
@@ -264,7 +264,7 @@ class Workspace(QObject):
                 self._state = state
                 self.refresh()
 
-        lane.replace(lambda: collection.state, compare, lambda error: self.said.emit(str(error)))
+        queue.replace(lambda: collection.state, compare, lambda error: self.said.emit(str(error)))
 
     def close(self) -> None:
         self._watch.stop()

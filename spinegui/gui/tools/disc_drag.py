@@ -4,7 +4,7 @@ import numpy as np
 import shapely
 
 from spinegui.gui.film.view import FilmView
-from spinegui.gui.state.open_film import Body, OpenFilm
+from spinegui.gui.state.open_film import OpenFilm, OpenShape
 from spinegui.gui.state.page import Origin
 from spinegui.gui.tools.tool import Gesture, Pointer
 from spinegui.records import Array, Disc, Span
@@ -16,7 +16,7 @@ def disc_spans(disc: Disc) -> tuple[Span, ...]:
     return (Span.parse(f"disc-{disc}"),)
 
 
-def _gap(film: OpenFilm, body: Body, disc: Disc) -> shapely.Geometry:
+def _gap(film: OpenFilm, body: OpenShape, disc: Disc) -> shapely.Geometry:
     """Between the facing endplates, upright. It is empty if the body has no such disc."""
     if (other := film.across(body, disc)) is None:
         return shapely.Polygon()
@@ -26,14 +26,14 @@ def _gap(film: OpenFilm, body: Body, disc: Disc) -> shapely.Geometry:
     )
 
 
-def above_gap(film: OpenFilm, point: Array) -> Body | None:
+def above_gap(film: OpenFilm, point: Array) -> OpenShape | None:
     """The upper body of the disc that an upright point is in."""
     return next(
         (body for body in film.bodies if shapely.contains_xy(_gap(film, body, "below"), *point)), None
     )
 
 
-def disc_crossed(film: OpenFilm, body: Body, start: Array, end: Array) -> Disc | None:
+def disc_crossed(film: OpenFilm, body: OpenShape, start: Array, end: Array) -> Disc | None:
     """The body's disc that a straight drag has gone right across. Straying from an endplate does not count."""
     for disc in SIDES:
         if (other := film.across(body, disc)) is not None:

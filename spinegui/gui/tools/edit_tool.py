@@ -7,14 +7,14 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter
 
 from spinegui.collection import Collection
-from spinegui.collection.upright import to_pixels
-from spinegui.geometry.contour import CORNERS
-from spinegui.geometry.editing import densify, soft_drag
-from spinegui.geometry.sketching import SOFT_VERTICES
+from spinegui.collection.storage.upright import to_pixels
+from spinegui.geometry.contour import CORNER_ROWS
+from spinegui.geometry.outline_edits import densify, soft_drag
+from spinegui.geometry.sketches import SOFT_VERTICES
 from spinegui.gui import drawing, theme
 from spinegui.gui.film.view import FilmView
-from spinegui.gui.state.open_film import Body
-from spinegui.gui.state.outlining import outlining_of
+from spinegui.gui.state.networks import outlining_of
+from spinegui.gui.state.open_film import OpenShape
 from spinegui.gui.tools.tool import Gesture, Pointer, Tool
 from spinegui.records import Array
 
@@ -49,7 +49,7 @@ class Bend(Gesture):
 
 
 class LandmarkDrag(Gesture):
-    def __init__(self, view: FilmView, body: Body, number: int) -> None:
+    def __init__(self, view: FilmView, body: OpenShape, number: int) -> None:
         self._view, self._body, self._number = view, body, number
         self._point = body.contour.landmarks[number - 1 : number]
 
@@ -75,7 +75,7 @@ class BendingTool(Tool):
         super().__init__(view)
         self.softness = 0.25
         """The reach of a drag, in body depths."""
-        self._under: tuple[Body, float] | None = None
+        self._under: tuple[OpenShape, float] | None = None
 
     def soften(self, factor: float) -> None:
         self.softness = float(np.clip(self.softness * factor, 0.06, 1.0))
@@ -147,7 +147,7 @@ class EditTool(BendingTool):
             entries.append(("Pin the edge here and snap again", lambda: self.snap(body, pin)))
         return entries
 
-    def snap(self, body: Body, pin: Array | None = None) -> None:
+    def snap(self, body: OpenShape, pin: Array | None = None) -> None:
         """Trace a body again from its corners, through the pins that it has been given."""
         film = self.view.film
         if not (film and film.picture):
@@ -157,7 +157,7 @@ class EditTool(BendingTool):
         workspace, film_id = self.view.workspace, film.film.id
 
         def work(collection: Collection) -> list[str]:
-            outlining, corners = outlining_of(workspace, collection), body.shape.landmarks[CORNERS]
+            outlining, corners = outlining_of(workspace, collection), body.shape.landmarks[CORNER_ROWS]
             outline = outlining.trace(film_id, corners, np.reshape(pins, (-1, 2)), film.radiograph)
             collection.edit.set_outline(body.id, outline, "traced")
             return outlining.warnings(film_id, outline, body.id, film.radiograph)
@@ -197,6 +197,6 @@ class EditTool(BendingTool):
             body, np.insert(ring, detours.argmin() + 1, point, axis=0)
         )
 
-    def _store(self, body: Body, ring: Array) -> None:
+    def _store(self, body: OpenShape, ring: Array) -> None:
         outline = to_pixels(ring, body.shape.film)
         self.view.workspace.edit(lambda collection: collection.edit.set_outline(body.id, outline))

@@ -7,11 +7,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 
 from spinegui.errors import InputError
-from spinegui.geometry.cleaning import clean_outline
+from spinegui.geometry.clean_up import clean_outline
 from spinegui.gui import drawing, theme
 from spinegui.gui.film.view import FilmView
 from spinegui.gui.state.open_film import OpenFilm
-from spinegui.gui.tools.adding import add_body_at, add_outline, film_to_draw_on
+from spinegui.gui.tools.new_outlines import add_body_at, add_outline, film_to_draw_on
 from spinegui.gui.tools.span_tool import SpanTool
 from spinegui.gui.tools.tool import Gesture, Pointer, Tool
 from spinegui.records import Array

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from spinegui.errors import InputError
-from spinegui.geometry.sketching import bend
+from spinegui.geometry.sketches import bend
 from spinegui.gui.film.view import FilmView
-from spinegui.gui.state.open_film import Body
+from spinegui.gui.state.open_film import OpenShape
 from spinegui.gui.state.page import Origin
 from spinegui.gui.tools.edit_tool import BendingTool
 from spinegui.gui.tools.span_tool import SpanTool, origin_for
@@ -15,7 +15,9 @@ from spinegui.gui.tools.tool import Gesture, Pointer
 class SketchDrag(Gesture):
     """The view draws the query's sketch, so there is nothing to paint here."""
 
-    def __init__(self, view: FilmView, body: Body, position: float, start: Pointer, reach: float) -> None:
+    def __init__(
+        self, view: FilmView, body: OpenShape, position: float, start: Pointer, reach: float
+    ) -> None:
         self._view, self._position, self._reach = view, position, reach
         self._start = view.camera.to_upright(start.at)
         self._origin, self._was = origin_for(view, body), (view.search.origin, view.search.query)
@@ -25,10 +27,10 @@ class SketchDrag(Gesture):
         origin = self._origin
         offset = (self._view.camera.to_upright(pointer.at) - self._start) / origin.contour.depth
         try:
-            bent = bend(origin.contour, self._position, offset, self._reach, origin.body.shape.corrected)
+            sketched = bend(origin.contour, self._position, offset, self._reach, origin.body.shape.corrected)
         except InputError:
             return  # The sketch stays as it last was before the outline crossed itself.
-        self._view.search.ask(Origin(origin.body, bent), dragging=True)
+        self._view.search.ask(Origin(origin.body, sketched), dragging=True)
 
     def finish(self) -> None:
         self._view.search.run()
@@ -42,7 +44,7 @@ class SketchTool(BendingTool):
         "Drag an outline into the shape you have in mind; [ and ] change the reach. Nothing stored changes."
     )
 
-    def bodies(self) -> Iterable[Body]:
+    def bodies(self) -> Iterable[OpenShape]:
         return SpanTool(self.view).bodies()
 
     def drag(self, start: Pointer) -> Gesture | None:

@@ -10,10 +10,10 @@ from spinegui.geometry.contour import Contour
 from spinegui.gui import drawing, theme
 from spinegui.gui.film import overlay
 from spinegui.gui.film.view import FilmView
-from spinegui.gui.state.open_film import Body
+from spinegui.gui.state.open_film import OpenShape
 from spinegui.gui.state.page import Origin
-from spinegui.gui.tools.adding import add_body_at, film_to_draw_on
 from spinegui.gui.tools.disc_drag import SIDES, DiscDrag, above_gap, disc_crossed, disc_spans
+from spinegui.gui.tools.new_outlines import add_body_at, film_to_draw_on
 from spinegui.gui.tools.tool import Gesture, Pointer, Tool
 from spinegui.records import MIN_SPAN, Span
 
@@ -35,10 +35,10 @@ def shorter_span(contour: Contour, one: float, other: float) -> Span:
     return min(ways, key=lambda span: np.linalg.norm(np.diff(contour.path(span), axis=0), axis=1).sum())
 
 
-def origin_for(view: FilmView, body: Body) -> Origin:
+def origin_for(view: FilmView, body: OpenShape) -> Origin:
     """A sketch that has been made of this body is kept."""
     origin = view.search.origin
-    if origin and origin.bent and body is origin.as_drawn:
+    if origin and origin.sketched and body is origin.as_drawn:
         return origin
     return Origin(body)
 
@@ -49,7 +49,7 @@ class SpanDrag(Gesture):
     def __init__(
         self,
         view: FilmView,
-        body: Body,
+        body: OpenShape,
         spans: tuple[Span, ...],
         slot: int,
         fixed: float,
@@ -92,10 +92,10 @@ class SpanTool(Tool):
 
     def __init__(self, view: FilmView) -> None:
         super().__init__(view)
-        self._anchor: tuple[Body, float] | None = None
-        self._under: tuple[Body, float] | None = None
+        self._anchor: tuple[OpenShape, float] | None = None
+        self._under: tuple[OpenShape, float] | None = None
 
-    def bodies(self) -> Iterable[Body]:
+    def bodies(self) -> Iterable[OpenShape]:
         query = self.view.query_body()
         return [query if query and body.id == query.id else body for body in super().bodies()]
 
@@ -158,7 +158,7 @@ class SpanTool(Tool):
         if shown and shown.picture and self.view.look.outlines and (film := film_to_draw_on(self.view)):
             add_body_at(self.view, film, self.view.camera.to_pixels(pointer.at))
 
-    def _kept(self, body: Body, pointer: Pointer) -> tuple[Span, ...]:
+    def _kept(self, body: OpenShape, pointer: Pointer) -> tuple[Span, ...]:
         """The spans that a new one on this body is added to."""
         query, asked = self.view.query_body(), self.view.search.query
         return asked.spans if pointer.shift and query and query.id == body.id and not asked.disc else ()

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 
 from spinegui.gui.film.view import FilmView
-from spinegui.gui.state.open_film import Body
+from spinegui.gui.state.open_film import OpenShape
 from spinegui.records import Array
 
 REACH = 10
@@ -88,11 +88,11 @@ class Tool:
         """This tool's entries in the menu of a right click."""
         return []
 
-    def bodies(self) -> Iterable[Body]:
+    def bodies(self) -> Iterable[OpenShape]:
         film = self.view.film
         return film.bodies if film and (self.view.look.outlines or not film.picture) else ()
 
-    def outline_at(self, pointer: Pointer) -> tuple[Body, float] | None:
+    def outline_at(self, pointer: Pointer) -> tuple[OpenShape, float] | None:
         """The nearest outline within reach, and the position on it."""
         point, reach = self.view.camera.to_upright(pointer.at), REACH / self.view.camera.scale
         near = [
@@ -104,7 +104,7 @@ class Tool:
         best = min(near, key=lambda hit: hit[2], default=None)
         return best[:2] if best and best[2] <= reach else None
 
-    def body_at(self, pointer: Pointer) -> Body | None:
+    def body_at(self, pointer: Pointer) -> OpenShape | None:
         """The one whose outline is within reach, or else the one that the pointer is inside."""
         if hit := self.outline_at(pointer):
             return hit[0]

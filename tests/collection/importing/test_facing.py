@@ -62,7 +62,7 @@ def test_a_plan_can_be_flipped_before_it_is_carried_out(empty, tmp_path):
     (film,) = plan.without_facing
     assert empty.film_count() == 0
     film.facing = "left"
-    empty.carry_out(plan)
+    empty.run_import(plan)
     assert front_of(empty.shape("a_L1")) == "left"
 
 
@@ -91,5 +91,5 @@ def test_replace_leaves_a_mirrored_copy_its_facing(empty, tmp_path):
     for facing_given in ("left", "right"):
         found = read_sources([tmp_path / "in"])
         found.films[0].maybe_mirrored = facing_given == "right"
-        empty.carry_out(empty.plan_import(found, facing_given), replace=True)
+        empty.run_import(empty.plan_import(found, facing_given), replace=True)
     assert empty.film("a").facing == "left"

@@ -4,7 +4,7 @@ from itertools import count
 import numpy as np
 import pytest
 
-from spinegui.collection.upright import contour_of
+from spinegui.collection.storage.upright import contour_of
 from spinegui.errors import Cancelled, CollectionError, InputError
 from spinegui.records import Query
 from spinegui.reports import export_shapes
@@ -103,7 +103,7 @@ def test_an_import_stopped_at_any_step_leaves_the_collection_as_it_was(study, tm
                 raise error
 
         try:
-            study.carry_out(study.plan_import(table, None, metadata, progress), progress=progress)
+            study.run_import(study.plan_import(table, None, metadata, progress), progress=progress)
         except error:
             assert (contents(study), study.state) == (before, state)
         else:
@@ -115,9 +115,9 @@ def test_an_import_stopped_at_any_step_leaves_the_collection_as_it_was(study, tm
 def test_two_imports_at_once_do_not_take_the_same_film_id(empty, tmp_path):
     files = [write_picture(tmp_path / str(seed) / "x.png", seed=seed) for seed in (0, 1)]
     first, second = map(empty.plan_import, files)
-    empty.carry_out(first)
+    empty.run_import(first)
     with pytest.raises(CollectionError, match="Import again"):
-        empty.carry_out(second)
+        empty.run_import(second)
     assert empty.film("x").image == files[0]
 
 

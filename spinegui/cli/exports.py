@@ -1,0 +1,211 @@
+"""The commands `export`, `map` and `grades`, and where the matches of `search` and `batch` go."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from spinegui.cli import options
+from spinegui.cli.terminal import list_refused, say, show_matches
+from spinegui.records import Progress, Span
+
+if TYPE_CHECKING:
+    from spinegui.collection import Collection, Result
+    from spinegui.formats.tables.writer import Row
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a command has to say once its progress bar is gone."""
+
+    asides: Sequence[str]
+    notice: str
+    """What the export lacks."""
+    written: Sequence[Path] = ()
+    table: tuple[Sequence[str], Sequence[Row]] | None = field(default=None, repr=False)
+
+    def show(self) -> None:
+        if self.table:
+            show_matches(*self.table)
+        for text in self.asides:
+            say(text, aside=True)
+        if self.notice:
+            hint = " Add --keep NAME for any that names nobody." * self.notice.startswith("Left out")
+            say(self.notice + hint, aside=True)
+        if self.written:
+            say(f"Wrote {' and '.join(map(str, self.written))}.", aside=True)
+
+
+@dataclass(frozen=True)
+class Output:
+    """The options of `options.result_output`."""
+
+    output: Path | None
+    coded: bool
+    keep: tuple[str, ...]
+    only_marked: bool
+    width_mm: float
+    dpi: int
+    title: str | None
+    no_title: bool
+    no_scale_bar: bool
+    show: str | None
+
+    @classmethod
+    def take(cls, given: dict[str, Any]) -> Output:
+        return cls(**{each.name: given.pop(each.name) for each in fields(cls)})
+
+    def check(self, study: Collection) -> None:
+        """Before the search, so that a wrong name costs no wait."""
+        from spinegui.formats.tables.writer import ENDINGS
+        from spinegui.reports.figure_page import FIGURE_ENDINGS
+        from spinegui.reports.targets import check_target
+
+        if self.output:
+            check_target(study, self.output, ENDINGS + FIGURE_ENDINGS)
+
+    def write(
+        self, study: Collection, result: Result, marks: Mapping[str, bool], progress: Progress
+    ) -> Outcome:
+        from spinegui.formats.tables.writer import ENDINGS
+        from spinegui.reports.provenance import searched_names, simulated_label
+        from spinegui.reports.results import ExportOptions, export_result, result_table
+
+        chosen, target = ExportOptions(marks, self.only_marked, self.coded, self.keep), self.output
+        shown, label = chosen.disclosure(result.table), simulated_label(result.table)
+        asides = [
+            f"{len(result):,} of {result.searched:,} {'discs' if result.query.disc else 'shapes'} in "
+            f"{searched_names(result, shown)}"
+            f"{f' ({label} data)' if label else ''}; mode {result.mode}, method {result.query.method}.",
+            *shown.remarks(result.remarks),
+        ]
+        if target is None:
+            return Outcome(asides, shown.notice, table=result_table(study, result, chosen, progress))
+        if target.suffix.lower() in ENDINGS:
+            return Outcome(asides, shown.notice, export_result(study, result, target, chosen, progress))
+        from spinegui.reports.figure import export_figure
+
+        look: dict[str, Any] = {
+            "title": _title(self.title, self.no_title),
+            "scale_bar": not self.no_scale_bar,
+        }
+        export_figure(
+            study, result, target, self.width_mm, self.dpi, chosen, self.show, None, progress, **look
+        )
+        return Outcome(asides, shown.notice, [target])
+
+
+def _title(text: str | None, no_title: bool) -> bool | str:
+    if text and no_title:
+        raise click.UsageError("Give --title or --no-title, not both.")
+    return text or not no_title
+
+
+_where = click.option(
+    "--where", metavar="EXPR", multiple=True, help="Only the shapes that pass this filter. Repeatable."
+)
+
+
+@click.command(short_help="Write outlines, measurements, attributes or grades.")
+@options.collection
+@click.argument("output", type=options.PATH)
+@click.option(
+    *("--as", "kind"),
+    type=click.Choice(["outlines", "shapes", "labelme", "grades"], case_sensitive=False),
+    help="outlines: one row a vertex. shapes: one row a shape, with landmarks and measurements. "
+    "labelme: one file a film. grades: one row a shape, corner and rater.",
+)
+@_where
+@click.option("--sort", metavar="NAME", help="Order the shapes by an attribute, a measurement or `unusual`.")
+@click.option("--descending", is_flag=True, help="With --sort, the largest first.")
+@click.option("--top", type=click.IntRange(min=1), metavar="N", help="With --sort, only the first N shapes.")
+@options.coded
+def export(
+    path: Path, output: Path, kind: Any, sort: str | None, descending: bool, top: int | None, **given: Any
+) -> None:
+    """Write a collection to OUTPUT.
+
+    Without --as, a .csv, .tsv or .xlsx file gets the outline table, which imports again unchanged; a .json
+    file gets one record a shape; and a folder gets LabelMe files.
+    """
+    if (descending or top) and not sort:
+        raise click.UsageError("--descending and --top go with --sort.")
+    is_folder = output.is_dir() or not output.suffix
+    kind = kind or ("labelme" if is_folder else "shapes" if output.suffix.lower() == ".json" else "outlines")
+    with options.opened(path) as (study, progress):
+        from spinegui.reports.shapes import export_shapes
+
+        table = study.table(progress=progress)
+        rows = table.sort(table.where(given["where"]), sort, descending)[:top] if sort else None
+        remarks = table.remarks(given["where"])
+        notice = export_shapes(table, output, kind, progress=progress, rows=rows, **given)
+    Outcome(remarks, notice).show()
+    say(f"Wrote {output} ({kind}).", aside=True)
+
+
+@click.command("map", short_help="Plot the main modes of shape, or write their scores.")
+@options.collection
+@click.argument("output", type=options.PATH)
+@options.parts
+@click.option("--colour", metavar="ATTRIBUTE", help="An attribute or measurement to colour the points by.")
+@click.option(
+    "--modes", nargs=2, type=int, default=(1, 2), metavar="X Y", help="The modes to plot: 1 and 2 by default."
+)
+@_where
+@options.coded
+@options.figure_size
+@options.figure_title
+def map_(path: Path, output: Path, spans: list[Span], where: tuple[str, ...], **given: Any) -> None:
+    """Write the map of a part to OUTPUT.
+
+    A .png, .tif, .pdf or .svg file gets the figure; a .csv, .tsv, .xlsx or .json file one row a shape, with its scores.
+    """
+    options.require_spans(spans)
+    title = _title(given.pop("title"), given.pop("no_title"))
+    with options.opened(path) as (study, progress):
+        from spinegui.reports import ExportOptions, export_map
+
+        table, chosen = (
+            study.table(progress=progress),
+            ExportOptions(coded=given.pop("coded"), keep=given.pop("keep")),
+        )
+        rows = table.where(where)
+        export_map(
+            table,
+            spans,
+            output,
+            rows=rows[table.included[rows]],
+            options=chosen,
+            progress=progress,
+            title=title,
+            **given,
+        )
+        remarks, notice = table.remarks(where), chosen.disclosure(table).notice
+    Outcome(remarks, notice, [output]).show()
+
+
+@click.command(short_help="Take in a colleague's grades.")
+@options.collection
+@click.argument("source", type=options.PATH)
+@options.encoding
+def grades(path: Path, source: Path, encoding: str | None) -> None:
+    """Import the grades in SOURCE: a colleague's copy of the collection, or a table of grades.
+
+    No rater overwrites another. Of two grades by one rater, the later stands.
+    """
+    with options.opened(path) as (study, _):
+        from spinegui.reports.grades import import_grades
+
+        count, notes = import_grades(study, source, encoding)
+    say(f"New or changed grades: {count:,}.")
+    for note in notes:
+        if note.kind == "remark":
+            say(str(note), aside=True)
+    list_refused(notes)
+
+
+COMMANDS = (export, map_, grades)

@@ -1,0 +1,143 @@
+"""The commands `search` and `batch`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from spinegui.cli import options
+from spinegui.cli.exports import Outcome, Output
+from spinegui.cli.terminal import list_refused
+from spinegui.errors import QueryError
+from spinegui.records import Note, Progress, Query, Span
+
+if TYPE_CHECKING:
+    from spinegui.collection import Collection
+    from spinegui.collection.saved_queries import SavedQuery
+
+
+@click.command(cls=options.SearchingCommand, short_help="Find the shapes most like a part of one shape.")
+@options.collection
+@click.argument("shape_id")
+@options.searching
+@options.result_output
+@click.option("--save", metavar="NAME", help="Keep the query in the collection, to run again with batch.")
+def search(path: Path, shape_id: str, save: str | None, **given: Any) -> None:
+    """Find the shapes whose same part is most like that of SHAPE_ID."""
+    options.require_spans(given["spans"])
+    output = Output.take(given)
+    with options.opened(path) as (study, progress):
+        settings = options.in_collection(study, options.typed_settings(given), progress)
+        outcome = _search(study, Query.of(shape_id, **settings), output, progress, save=save)
+    outcome.show()
+
+
+def _search(
+    study: Collection,
+    query: Query,
+    output: Output,
+    progress: Progress,
+    saved: SavedQuery | None = None,
+    save: str | None = None,
+) -> Outcome:
+    output.check(study)
+    if save is not None:
+        _check_name(study, save.strip(), query)
+    result = study.run(query, progress)
+    progress("Searching", 1, 1)  # Compiling a kernel can swallow a Ctrl-C.
+    if saved:
+        result = replace(result, remarks=(*saved.remarks, *result.remarks))
+    outcome = output.write(study, result, saved.marks if saved else {}, progress)
+    if save is not None:
+        study.queries.save(save, query)
+    return outcome
+
+
+def _check_name(study: Collection, name: str, query: Query) -> None:
+    """The window's Undo does not reach here, so the marks of a long sitting would be gone for good."""
+    from spinegui.geometry.span_names import same_part
+
+    if name not in study.queries.names():
+        return
+    saved = study.queries.get(name)
+    kept = {*query.relevant, *query.irrelevant} if same_part(query.spans, saved.query.spans) else set()
+    if set(saved.marks) - kept or any(saved.other_marks.values()):
+        raise QueryError(f"The saved query {name!r} has marks, which would be lost. Choose another name.")
+
+
+@click.command(cls=options.SearchingCommand, short_help="Run a table of queries, or a saved query.")
+@options.collection
+@click.argument("queries")
+@options.searching
+@options.result_output
+def batch(path: Path, queries: str, **given: Any) -> None:
+    """Run QUERIES: a table with one query a row, or the name of a saved query.
+
+    The table has the columns shape_id and part or span. It may have a column for any other setting, such as
+    top or where; the options apply where a cell is empty. With a saved query they replace its settings.
+    """
+    output = Output.take(given)
+    with options.opened(path) as (study, progress):
+        settings = options.in_collection(study, options.typed_settings(given), progress)
+        if saved := _saved_query(study, queries):
+            saved = _with_settings(saved, settings)
+            outcome, refused = _search(study, saved.query, output, progress, saved), list[Note]()
+        else:
+            outcome, refused = _run_table(study, Path(queries), settings, output, progress)
+    outcome.show()
+    list_refused(refused)
+
+
+def _run_table(
+    study: Collection, table: Path, settings: Mapping[str, Any], output: Output, progress: Progress
+) -> tuple[Outcome, list[Note]]:
+    from spinegui.reports.batch import export_batch, read_queries, run_batch
+    from spinegui.reports.targets import check_batch_target
+
+    if output.only_marked:
+        raise click.UsageError("--only-marked goes with a saved query, not with a table of queries.")
+    if target := output.output:
+        check_batch_target(study, target, table)
+    entries = read_queries(table, settings)
+    done = run_batch(study, entries, progress, output.coded, output.keep)
+    written = export_batch(study, done, target, progress) if target and done.ran else []
+    asides = [f"Ran {done.ran:,} of {len(entries):,} queries: {len(done.rows):,} rows.", *done.remarks]
+    shown = (done.columns, done.rows) if target is None and done.ran else None
+    return Outcome(asides, done.notice, written, shown), done.refused
+
+
+def _with_settings(saved: SavedQuery, settings: Mapping[str, Any]) -> SavedQuery:
+    from spinegui.geometry.span_names import same_part
+
+    typed = Query.of(saved.query.shape_id, **{"spans": saved.query.spans, **settings})
+    if not same_part(typed.spans, saved.query.spans):
+        saved = _along(saved, typed.spans)
+    return replace(saved, query=replace(saved.query, **{name: getattr(typed, name) for name in settings}))
+
+
+def _along(saved: SavedQuery, spans: Sequence[Span]) -> SavedQuery:
+    """For a search along another part than the saved one, which has marks of its own or none."""
+    query = replace(saved.query, relevant=(), irrelevant=(), skip=())
+    remark = "Marks that were made on another part are not used."
+    had_marks = bool(saved.marks) or query != saved.query
+    return replace(
+        saved, query=query, marks=saved.marks_on(spans), remarks=(*saved.remarks, *[remark] * had_marks)
+    )
+
+
+def _saved_query(study: Collection, name: str) -> SavedQuery | None:
+    """None if the name is that of a file and of no saved query."""
+    if name in (names := study.queries.names()):
+        return study.queries.get(name)
+    if not Path(name).is_file():
+        raise QueryError(
+            f"{name!r} is neither a file nor a saved query. The saved ones are: {', '.join(names) or 'none'}."
+        )
+    return None
+
+
+COMMANDS = (search, batch)

@@ -1,0 +1,1 @@
+"""What may leave a collection, and the packs that are sent out."""

@@ -1,0 +1,1 @@
+"""From a query and a table of shapes to a result."""

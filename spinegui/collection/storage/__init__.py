@@ -1,0 +1,1 @@
+"""The SQLite file of a collection: its schema, rows, images, upgrades and backups."""

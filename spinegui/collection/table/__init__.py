@@ -1,0 +1,1 @@
+"""The table of shapes: its columns, filters, orders, modes and crops."""

@@ -1,0 +1,99 @@
+"""Storing the outline that a person's clicks have made, with the checks that automatic outlines get."""
+
+from collections.abc import Callable
+
+import shapely
+
+from spinegui.collection import Collection
+from spinegui.errors import SpineError
+from spinegui.gui.film.view import FilmView
+from spinegui.gui.state.networks import outlining_of
+from spinegui.gui.state.open_film import OpenFilm, OpenShape
+from spinegui.gui.state.page import Origin
+from spinegui.records import Array, DetectedBody, Source
+
+_WELL_INSIDE = 0.2
+"""How far from its outline, as a share of a body's width, a click is surely not meant as a corner."""
+
+
+def film_to_draw_on(view: FilmView) -> OpenFilm | None:
+    """The film on show; or None, and the user has been told why."""
+    film = view.workspace.editable
+    if not (film and film.picture):
+        view.workspace.say("There is no image here that can be outlined on.")
+    elif film.film.facing is None:
+        view.workspace.say("First say on which side the patient's front lies, above the film.")
+    else:
+        return film
+    return None
+
+
+def add_outline(view: FilmView, film: OpenFilm, points: Array, source: Source) -> None:
+    """From four corners if `source` is `traced`; else the points are the outline."""
+    film_id, radiograph = film.film.id, film.radiograph
+
+    def store(collection: Collection) -> tuple[str, list[str]]:
+        outlining = outlining_of(view.workspace, collection)
+        outline = outlining.trace(film_id, points, radiograph=radiograph) if source == "traced" else points
+        warnings = outlining.warnings(film_id, outline, radiograph=radiograph)
+        return collection.edit.add_shape(film_id, outline, source=source), warnings
+
+    _add(view, film, store)
+
+
+def add_body_at(
+    view: FilmView, film: OpenFilm, point: Array, claim: Callable[[], bool] | None = None
+) -> None:
+    """Outline the body round a point.
+
+    With `claim`, the click may as well be a first corner: it counts only well inside, and if `claim` agrees.
+    """
+    workspace, collection = view.workspace, film.collection
+    assert collection is not None
+
+    def found(body: DetectedBody) -> None:
+        polygon = shapely.Polygon(body.outline)
+        inner = polygon.buffer(-_WELL_INSIDE * polygon.area**0.5)
+        if claim is None or (shapely.contains_xy(inner, *point) and claim()):
+            _add(view, film, lambda collection: store(collection, body))
+
+    def store(collection: Collection, body: DetectedBody) -> tuple[str, list[str]]:
+        for shape in collection.shapes_on(film.film.id):
+            if shapely.contains_xy(shapely.Polygon(shape.outline), *point):
+                return shape.id, []  # The second click of a double click.
+        return collection.edit.add_body(film.film.id, body), []
+
+    def none_there(error: SpineError) -> None:
+        if claim is None:
+            workspace.say(str(error))
+
+    view.queues["outlining"].add(
+        lambda: outlining_of(workspace, collection).body_at(film.film.id, point, film.radiograph),
+        found,
+        none_there,
+    )
+
+
+def _add(view: FilmView, film: OpenFilm, store: Callable[[Collection], tuple[str, list[str]]]) -> None:
+    workspace = view.workspace
+
+    def work(collection: Collection) -> tuple[OpenShape, list[str]]:
+        shape_id, warnings = store(collection)
+        return OpenShape.of(collection.shape(shape_id), collection), warnings
+
+    def added(outcome: tuple[OpenShape, list[str]]) -> None:
+        body, warnings = outcome
+        if not (workspace.shown and workspace.shown.is_film(film.collection, film.film.id)):
+            return
+        level = (
+            f"as {body.shape.level}; F2 changes the level"
+            if body.shape.level
+            else "without a level; F2 sets one"
+        )
+        workspace.say(f"Outlined {level}. Drag along it to search by another part.")
+        workspace.choose(body.id)
+        workspace.warn(warnings)
+        view.search.ask(Origin(body))
+
+    if workspace.is_open(film.collection):
+        workspace.edit(work, added, film.collection)
