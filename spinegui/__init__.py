@@ -8,7 +8,7 @@ from spinegui.records import DISCS, PARTS, Film, Query, Shape, Span
 if TYPE_CHECKING:
     from spinegui.collection import Collection, Match, Modes, Result, ShapeTable
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "DISCS",
     "PARTS",

@@ -95,7 +95,7 @@ def teach(
             except InputError as error:
                 notes.append(Note("left out", film.id, str(error)))
 
-    lessons, read = Lessons(), 0
+    lessons, read = Lessons(model), 0
     for film, picture, shapes in films(taught, "Reading films"):
         lessons.add(picture, film.facing == "right", [_truth(shape) for shape in shapes])
         read += 1

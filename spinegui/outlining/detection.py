@@ -143,7 +143,7 @@ def _outlined(model: Model, spine: Spine, right: bool, others: list[Array]) -> l
     for n, ((sighting, count), mask) in enumerate(zip(kept, masks, strict=True)):
         ring = ring_of(mask, [masks[near] for near in (n - 1, n + 1) if 0 <= near < len(masks)])
         if ring is not None and (ring := kept_clear(ring, others, picture)) is not None:
-            doubt, reason = doubts.weigh(picture, mask, ring, sighting.score, count.beyond)
+            doubt, reason = doubts.weigh(model, picture, mask, ring, sighting.score, count.beyond)
             if doubt < doubts.HOPELESS:
                 others = [*others, ring]
                 bodies.append(DetectedBody(picture.to_image(ring), count.level, doubt, reason))

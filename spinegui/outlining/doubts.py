@@ -3,6 +3,7 @@
 import numpy as np
 
 from spinegui.outlining import layout
+from spinegui.outlining.model import Model
 from spinegui.outlining.outliner import Mask
 from spinegui.outlining.picture import Picture
 from spinegui.records import Array, Facing, opposite
@@ -30,7 +31,7 @@ def other_facing(facing: Facing) -> str:
 
 
 def weigh(
-    picture: Picture, mask: Mask, ring: Array, score: float = 1, beyond: float = 0
+    model: Model, picture: Picture, mask: Mask, ring: Array, score: float = 1, beyond: float = 0
 ) -> tuple[float, str | None]:
     """The doubt about a body, from 0 to 1, and its reason if that makes it doubtful.
 
@@ -45,8 +46,7 @@ def weigh(
             np.interp(mask.verdicts[layout.NO_BODY], (0, 0.7, 1), (0, DOUBTFUL, 0.9)),
         ),
         PAST_THE_END: np.interp(beyond, (0, 0.35, 1), (0, DOUBTFUL, 0.9)),
-        # Where there is nothing to see, the outliner draws a usual body, and much the same one each time.
-        FAINT: np.interp(mask.blur + 0.4 * max(0.52 - mask.detail, 0), (0.01, 0.078, 0.15), (0, DOUBTFUL, 1)),
+        FAINT: np.interp(mask.blur / model.faintest, (0.13, 1, 1.9), (0, DOUBTFUL, 1)),
     }
     doubt = float(max(doubts.values()))
     return doubt, next((reason for reason, each in doubts.items() if each >= DOUBTFUL), None)

@@ -1,4 +1,4 @@
-"""A model: the finder and the outliner, as one zip file of two ONNX graphs. It holds data only."""
+"""A model: the finder and the outliner, as one zip file of two ONNX graphs and one number. It holds data only."""
 
 from __future__ import annotations
 
@@ -17,6 +17,8 @@ from spinegui.records import Array
 
 SHIPPED = Path(__file__).with_name("shipped.model")
 
+FAINTEST = 0.078
+
 _CHANNELS = {"finder": [layout.FINDER_CHANNELS], "outliner": [1, 4, 3]}
 _MAX_BYTES = 100_000_000
 _NO_MODEL = "This is not a spinegui model, or it is damaged. A model is the file that `spinegui teach --output` writes."
@@ -25,8 +27,10 @@ _NO_MODEL = "This is not a spinegui model, or it is damaged. A model is the file
 class Model:
     """Any number of threads may run it at once."""
 
-    def __init__(self, graphs: Mapping[str, bytes]) -> None:
+    def __init__(self, graphs: Mapping[str, bytes], faintest: float = FAINTEST) -> None:
+        """`faintest` is the blur of an outline's edge from which a body is doubtful."""
         self.graphs = dict(graphs)
+        self.faintest = faintest
 
     @staticmethod
     @cache
@@ -52,9 +56,10 @@ class Model:
             with zipfile.ZipFile(file) as archive:
                 if sum(entry.file_size for entry in archive.infolist()) > _MAX_BYTES:
                     raise InputError(_NO_MODEL)
-                model = cls({name: archive.read(f"{name}.onnx") for name in _CHANNELS})
+                graphs = {name: archive.read(f"{name}.onnx") for name in _CHANNELS}
+                model = cls(graphs, float(archive.comment or FAINTEST))
             blank = np.zeros((1, 32, 32), np.float32)
-            if all(
+            if 0 < model.faintest < 1 and all(
                 [each.shape[1] for each in model.run(name, blank)] == _CHANNELS[name] for name in _CHANNELS
             ):
                 return model
@@ -67,6 +72,7 @@ class Model:
     def to_bytes(self) -> bytes:
         data = io.BytesIO()
         with zipfile.ZipFile(data, "w") as archive:
+            archive.comment = b"" if self.faintest == FAINTEST else repr(self.faintest).encode()
             for name, graph in self.graphs.items():
                 archive.writestr(zipfile.ZipInfo(f"{name}.onnx"), graph)
         return data.getvalue()

@@ -24,6 +24,7 @@ from spinegui.records import Array
 _VERTICES = 160
 _BENDS = np.roll(np.eye(_VERTICES), 1, 0) - 2 * np.eye(_VERTICES) + np.roll(np.eye(_VERTICES), -1, 0)
 _SUPPLE, _STIFF = 0.5, 120
+_BURNT_OUT = 0.035
 _SHARP = 3.0
 """The slope of the logits, a pixel, across a clear edge."""
 _SHAKES = np.array([1.05, 0.95, 1.1, 0.9]) * np.exp(1j * np.array([0.05, -0.05, -0.08, 0.08]))
@@ -43,9 +44,7 @@ class Mask:
     verdicts: Array
     """The chances of `WHOLE`, `CUT_OFF` and `NO_BODY`."""
     blur: float
-    """How uncertain its edge is, on average, as a share of the depth."""
-    detail: float
-    """How much there is to see in it: about 0.6, and less where the film is burnt out."""
+    """How uncertain its edge is: about its mean width, as a share of the depth."""
 
 
 def mask_of(model: Model, picture: Picture, box: Box, right: bool, axis: bool = False) -> Mask:
@@ -63,8 +62,9 @@ def mask_of(model: Model, picture: Picture, box: Box, right: bool, axis: bool = 
     unsure = expit(-abs(logits)).sum() + ((np.array(others) > 0) != (logits > 0)).sum() * 1.5 / len(others)
     perimeter = 4 * np.sqrt((logits > 0).sum() + 1)
     blur = float(unsure / perimeter / layout.CROP_DEPTH)
-    detail = float(abs(evened(picture.cut(view), layout.OUTLINER_CELL))[40:-40, 40:-40].mean())
-    return Mask(box, view, logits, corners.mean(axis=0), verdicts.mean(axis=0), blur, detail)
+    # Where a film is burnt out, the outliner draws a usual body, and much the same one each time.
+    blur += _BURNT_OUT * float(np.mean(picture.cut(view)[40:-40, 40:-40] > 0.93))
+    return Mask(box, view, logits, corners.mean(axis=0), verdicts.mean(axis=0), blur)
 
 
 def ring_of(mask: Mask, neighbours: Sequence[Mask] = ()) -> Array | None:

@@ -57,7 +57,7 @@ def body_at(
     doubted = mask.verdicts[layout.NO_BODY] > 0.5 and (seen is None or seen.score < 0.5)
     if ring is None or doubted or (ring := kept_clear(ring, rings, picture)) is None:
         raise InputError(NOTHING_THERE)
-    return DetectedBody(picture.to_image(ring), None, *doubts.weigh(picture, mask, ring))
+    return DetectedBody(picture.to_image(ring), None, *doubts.weigh(model, picture, mask, ring))
 
 
 def trace_body(
@@ -69,13 +69,14 @@ def trace_body(
     """
     upright = upright_matrix(film)
     corners, pins = checked_clicks(picture.pixels, corners, upright, pins)
-    outline = _outline_through(model, picture, corners, pins, film.facing)
+    outline = outline_through(model, picture, corners, pins, film.facing)
     return trace_outline(picture.pixels, corners, upright, pins) if outline is None else outline
 
 
-def _outline_through(
+def outline_through(
     model: Model, picture: Picture, corners: Array, pins: Array, facing: Facing | None
 ) -> Array | None:
+    """The outliner's outline, bent to the corners and pins. None if it does not see the body that is meant."""
     clicks = as_complex(order_corners(as_points(picture.from_image(corners))))
     box = Box.through(clicks)
     mask = mask_of(model, picture, box, facing != "left")
