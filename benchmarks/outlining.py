@@ -22,7 +22,7 @@ from spinegui import Collection
 from spinegui.demo.films import simulate_film
 from spinegui.formats.found import Found, FoundFilm, FoundShape
 from spinegui.imaging.reader import read_radiograph
-from spinegui.outlining.marking import FOUND, overlaps
+from spinegui.outlining.tally import FOUND, overlaps
 from spinegui.records import Array, Shape
 
 WHOLE_SPINE = DATA / "whole-spine"

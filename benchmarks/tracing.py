@@ -15,9 +15,9 @@ from spinegui.geometry.frames import upright_matrix
 from spinegui.geometry.landmarks import find_landmarks
 from spinegui.geometry.outlines import Outlines
 from spinegui.imaging.tracing import trace_outline
+from spinegui.outlining.clicks import trace_body
 from spinegui.outlining.model import Model
 from spinegui.outlining.picture import Picture
-from spinegui.outlining.pointing import trace_body
 from spinegui.records import Array, Film
 from spinegui.simulation.bodies import Spur
 from spinegui.simulation.exposure import expose, mix

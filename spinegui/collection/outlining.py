@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from spinegui.collection.importing.plan import counted
 from spinegui.errors import InputError
 from spinegui.imaging.radiograph import Radiograph
-from spinegui.outlining import pointing
+from spinegui.outlining import clicks
 from spinegui.outlining.detection import detect
 from spinegui.outlining.model import Model
 from spinegui.outlining.picture import Picture
@@ -108,7 +108,7 @@ class Outlining:
         """The body that holds this point, for `edit.add_body`. InputError if there is none."""
         film = self._collection.film(film_id)
         others = [shape.outline for shape in self._collection.shapes_on(film_id)]
-        return pointing.body_at(
+        return clicks.body_at(
             self.model(), self._shown(film, radiograph), np.asarray(point, float), film.facing, others
         )
 
@@ -121,7 +121,7 @@ class Outlining:
     ) -> Array:
         """The outline of the body with these four corners, through every pin."""
         film = self._collection.film(film_id)
-        return pointing.trace_body(self.model(), self._shown(film, radiograph), film, corners, pins)
+        return clicks.trace_body(self.model(), self._shown(film, radiograph), film, corners, pins)
 
     def warnings(
         self,
@@ -133,9 +133,9 @@ class Outlining:
         """What speaks against an outline that a person made, in place of the shape `replacing` if one is given."""
         film, ring = self._collection.film(film_id), np.asarray(outline, float)
         shapes = [shape for shape in self._collection.shapes_on(film_id) if shape.id != replacing]
-        found = pointing.clashes(ring, {shape.label: shape.outline for shape in shapes})
+        found = clicks.clashes(ring, {shape.label: shape.outline for shape in shapes})
         if radiograph or film.has_image:
-            found += pointing.misgivings(self.model(), self._shown(film, radiograph), ring, film.facing)
+            found += clicks.misgivings(self.model(), self._shown(film, radiograph), ring, film.facing)
         return found
 
     def teach(

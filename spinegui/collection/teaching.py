@@ -15,9 +15,9 @@ from spinegui.collection.importing.plan import counted
 from spinegui.errors import ExportError, InputError
 from spinegui.formats.atomic import replacing
 from spinegui.outlining.detection import detect
-from spinegui.outlining.marking import Marks, mark
 from spinegui.outlining.model import Model
 from spinegui.outlining.picture import Picture
+from spinegui.outlining.tally import Tally, tally
 from spinegui.progress import watched
 from spinegui.records import Film, Note, Progress, Shape
 from spinegui.simulation.scenes import Truth
@@ -40,8 +40,8 @@ class TeachingReport:
     taught: int
     tested: int
     """Both count films."""
-    old: Marks
-    new: Marks
+    old: Tally
+    new: Tally
     notes: tuple[Note, ...] = ()
 
     @property
@@ -79,7 +79,7 @@ def teach(
     )  # A read-only collection is refused now, and not at the end.
     taught, tested = _divided(collection.films_to_teach())
     progress("Loading PyTorch", 0, 0)
-    from spinegui.outlining.training.tuning import Lessons, tune
+    from spinegui.outlining.training.tuner import Examples, tune
 
     notes: list[Note] = []
 
@@ -95,21 +95,21 @@ def teach(
             except InputError as error:
                 notes.append(Note("left out", film.id, str(error)))
 
-    lessons, read = Lessons(model), 0
+    examples, read = Examples(model), 0
     for film, picture, shapes in films(taught, "Reading films"):
-        lessons.add(picture, film.facing == "right", [_truth(shape) for shape in shapes])
+        examples.add(picture, film.facing == "right", [_truth(shape) for shape in shapes])
         read += 1
     if not read:
         raise InputError(f"No film to teach on can be read. {notes[0]}")
-    tuned = tune(model, lessons, 60 * minutes, steps, progress)
+    tuned = tune(model, examples, 60 * minutes, steps, progress)
     results = []
     for film, picture, shapes in films(tested, "Comparing the new model with the old"):
         detections = (detect(each, picture, film.facing) for each in (model, tuned))
         known = [shape.outline for shape in shapes]
         results.append(
-            [mark(known, [body.outline for body in each.bodies if not body.reason]) for each in detections]
+            [tally(known, [body.outline for body in each.bodies if not body.reason]) for each in detections]
         )
-    old, new = (sum((pair[n] for pair in results), Marks()) for n in (0, 1))
+    old, new = (sum((pair[n] for pair in results), Tally()) for n in (0, 1))
     report = TeachingReport(read, len(results), old, new, tuple(notes))
     if report.kept:
         collection.set_model_data(tuned.to_bytes())

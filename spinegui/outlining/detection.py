@@ -81,19 +81,19 @@ def detect(
 
 
 def find_spine(model: Model, picture: Picture) -> Spine:
-    looks = survey(model, picture, SURVEY_SIDES)
-    chain = best_chain(combine(looks))
+    glances = survey(model, picture, SURVEY_SIDES)
+    chain = best_chain(combine(glances))
     least = np.sqrt(picture.width * picture.height) / 14
     if Spine(picture, chain).strength < 3 or min(each.box.depth for each in chain) < least:
-        looks += survey(model, picture, [FINE_SIDE])
-        chain = best_chain(combine(looks))
+        glances += survey(model, picture, [FINE_SIDE])
+        chain = best_chain(combine(glances))
     seen: list[Box] = []
     for _ in range(3):  # Each close look may find further bodies at the ends, or in a gap.
         if not (boxes := _not_yet_seen(chain, seen)):
             break
-        looks += look_closely(model, picture, boxes)
+        glances += look_closely(model, picture, boxes)
         seen += boxes
-        chain = best_chain(combine(looks))
+        chain = best_chain(combine(glances))
     return Spine(picture, chain)
 
 

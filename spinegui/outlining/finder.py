@@ -45,7 +45,7 @@ class Sighting:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Look:
+class Glance:
     """What the finder saw in one view."""
 
     view: View
@@ -54,7 +54,7 @@ class Look:
     """(n, channels), with the score, the centre, log depth and log height, and the tilt in the picture's frame."""
 
 
-def survey(model: Model, picture: Picture, sides: Sequence[float]) -> list[Look]:
+def survey(model: Model, picture: Picture, sides: Sequence[float]) -> list[Glance]:
     views = []
     for side in sides:
         step = np.sqrt(picture.width * picture.height) / side
@@ -62,30 +62,30 @@ def survey(model: Model, picture: Picture, sides: Sequence[float]) -> list[Look]
         views += [
             View(picture.centre + step * complex(x, y), step, (w, h)) for x, w in across for y, h in down
         ]
-    return list(in_parallel(lambda view: _look(model, picture, view, 1), views))
+    return list(in_parallel(lambda view: _glance(model, picture, view, 1), views))
 
 
-def look_closely(model: Model, picture: Picture, boxes: Sequence[Box]) -> list[Look]:
+def look_closely(model: Model, picture: Picture, boxes: Sequence[Box]) -> list[Glance]:
     """Round each box, turned to it and at the finder's best size, and mirrored too."""
     views = [
         View(box.centre, box.across * box.depth / layout.USUAL_DEPTH * zoom, _CLOSE_VIEW, mirrored)
         for box in boxes
         for zoom, mirrored in ((1.08, False), (0.88, True))
     ]
-    return list(in_parallel(lambda view: _look(model, picture, view, 2), views))
+    return list(in_parallel(lambda view: _glance(model, picture, view, 2), views))
 
 
-def combine(looks: Sequence[Look]) -> list[Sighting]:
+def combine(glances: Sequence[Glance]) -> list[Sighting]:
     """One sighting for each place. A view that should have seen a body there, and did not, counts against it."""
-    found = np.concatenate([look.found for look in looks])
-    owners = np.repeat(np.arange(len(looks)), [len(look.found) for look in looks])
+    found = np.concatenate([glance.found for glance in glances])
+    owners = np.repeat(np.arange(len(glances)), [len(glance.found) for glance in glances])
     centres, depths = found[:, 1] + 1j * found[:, 2], np.exp(found[:, 3])
-    trust = np.array([look.weight * _clarity(look.view, centres, depths) for look in looks])
+    trust = np.array([glance.weight * _clarity(glance.view, centres, depths) for glance in glances])
     weights = found[:, 0] * (trust[owners, np.arange(len(found))] + 0.01)
     sightings = []
     for group in _groups(centres, depths, weights):
         mean = np.average(found[group], axis=0, weights=weights[group])
-        scores = np.zeros(len(looks))
+        scores = np.zeros(len(glances))
         np.maximum.at(scores, owners[group], found[group, 0])
         able = trust[:, group[0]]
         depth, height = np.exp(mean[layout.SIZE])
@@ -103,7 +103,7 @@ def _tiles(length: float) -> list[tuple[float, int]]:
     return [(middle, size) for middle in np.linspace(-1, 1, count) * (length - size) / 2 * (count > 1)]
 
 
-def _look(model: Model, picture: Picture, view: View, weight: float) -> Look:
+def _glance(model: Model, picture: Picture, view: View, weight: float) -> Glance:
     answers = model.run("finder", evened(picture.cut(view), layout.FINDER_CELL)[None])[0][0]
     chance = expit(answers[layout.CORE])
     voting = chance > _FAINTEST / 2
@@ -124,7 +124,7 @@ def _look(model: Model, picture: Picture, view: View, weight: float) -> Look:
         middle = max(1, round((0.38 * depths[group[0]] / layout.STRIDE) ** 2))
         mean[0] = votes[group[:middle], 0].sum() / middle
         found.append(mean)
-    return Look(view, weight, np.reshape(found, (-1, layout.FINDER_CHANNELS)))
+    return Glance(view, weight, np.reshape(found, (-1, layout.FINDER_CHANNELS)))
 
 
 def _groups(centres: Array, depths: Array, weights: Array) -> list[Array]:

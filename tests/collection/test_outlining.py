@@ -8,7 +8,7 @@ from spinegui import Collection
 from spinegui.demo.films import simulate_film
 from spinegui.errors import Cancelled, InputError
 from spinegui.outlining import doubts
-from spinegui.outlining.marking import overlaps
+from spinegui.outlining.tally import overlaps
 
 FILMS = {
     f"f{n}": simulate_film(60 + n, "lumbar", ("right", "left")[n % 2], size=(500, 700)) for n in range(3)

@@ -5,8 +5,8 @@ from spinegui import Collection
 from spinegui.collection import teaching
 from spinegui.demo.films import simulate_film
 from spinegui.errors import Cancelled, ExportError, InputError
-from spinegui.outlining.marking import Marks, mark
 from spinegui.outlining.model import Model
+from spinegui.outlining.tally import Tally, tally
 
 needs_torch = pytest.mark.skipif(not teaching.find_spec("torch"), reason="needs the extra `teach`")
 
@@ -27,7 +27,7 @@ def study(tmp_path):
 @needs_torch
 @pytest.mark.parametrize("better", [True, False])
 def test_the_new_model_is_kept_only_if_it_is_better(study, tmp_path, monkeypatch, better):
-    monkeypatch.setattr(Marks, "beats", lambda new, old: better)
+    monkeypatch.setattr(Tally, "beats", lambda new, old: better)
     report = study.outlining.teach(tmp_path / "lab.model", steps=2)
     assert (report.taught, report.tested, report.old.found, report.new.found) == (1, 1, 3, 3)
     assert "3 of 3 bodies found" in str(report) and report.kept == better
@@ -59,12 +59,12 @@ def test_without_pytorch_the_message_says_how_to_get_it(study, monkeypatch):
         study.outlining.teach()
 
 
-def test_marks_ignore_shapes_where_a_film_is_not_outlined():
+def test_the_tally_ignores_shapes_where_a_film_is_not_outlined():
     def square(top):
         return [(0, top), (10, top), (10, top + 10), (0, top + 10)]
 
     known = [square(0), square(12)]
-    good, poor = mark(known, [square(0), square(13), square(50)]), mark(known, [square(0), square(18)])
+    good, poor = tally(known, [square(0), square(13), square(50)]), tally(known, [square(0), square(18)])
     assert (good.found, good.strays, poor.found, poor.strays) == (2, 0, 1, 1)
     assert good.beats(poor) and not poor.beats(good) and not good.beats(good)
-    assert mark(known, []) == Marks(bodies=2)
+    assert tally(known, []) == Tally(bodies=2)

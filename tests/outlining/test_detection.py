@@ -10,8 +10,8 @@ from spinegui.demo.films import simulate_film
 from spinegui.imaging.reader import read_radiograph
 from spinegui.outlining import doubts
 from spinegui.outlining.detection import detect
-from spinegui.outlining.marking import overlaps
 from spinegui.outlining.picture import Picture
+from spinegui.outlining.tally import overlaps
 from spinegui.simulation.scenes import WHITE, simulate_scene
 
 

@@ -73,8 +73,8 @@ def _is_open_to(shape: NewShape, cause: str) -> bool:
 
 def _trace(film: PlannedFilm, shapes: Sequence[NewShape], options: Options) -> list[Note]:
     from spinegui.imaging.reader import read_radiograph
+    from spinegui.outlining.clicks import trace_body
     from spinegui.outlining.picture import Picture
-    from spinegui.outlining.pointing import trace_body
 
     assert options.model
     if film.picture is None:

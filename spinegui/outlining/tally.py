@@ -1,4 +1,4 @@
-"""Marking a model's outlines against a person's."""
+"""Counting how many of a person's outlines a model finds."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ FOUND = 0.5
 
 
 @dataclass(frozen=True, slots=True)
-class Marks:
+class Tally:
     """How a model did on some films."""
 
     bodies: int = 0
@@ -25,10 +25,10 @@ class Marks:
     overlap: float = 0.0
     """Summed over those found."""
 
-    def __add__(self, other: Marks) -> Marks:
-        return Marks(*(ours + theirs for ours, theirs in zip(astuple(self), astuple(other), strict=True)))
+    def __add__(self, other: Tally) -> Tally:
+        return Tally(*(ours + theirs for ours, theirs in zip(astuple(self), astuple(other), strict=True)))
 
-    def beats(self, other: Marks) -> bool:
+    def beats(self, other: Tally) -> bool:
         return (self.found - self.strays, self.overlap) > (
             other.found - other.strays,
             other.overlap + 0.002 * self.bodies,
@@ -50,11 +50,11 @@ def overlaps(ones: Sequence[Array], others: Sequence[Array]) -> Array:
     return shared / (shapely.area(first)[:, None] + shapely.area(second) - shared + 1e-12)
 
 
-def mark(known: Sequence[Array], detected: Sequence[Array]) -> Marks:
-    """A film may be only partly outlined, so a shape that is clear of every known body is not marked."""
+def tally(known: Sequence[Array], detected: Sequence[Array]) -> Tally:
+    """A film may be only partly outlined, so a shape that is clear of every known body does not count."""
     table = overlaps(known, detected)
     best, theirs = table.max(axis=1, initial=0), table.max(axis=0, initial=0)
     found = best >= FOUND
-    return Marks(
+    return Tally(
         len(known), int(found.sum()), int(((theirs > 0.1) & (theirs < FOUND)).sum()), float(best[found].sum())
     )

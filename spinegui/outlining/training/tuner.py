@@ -14,12 +14,12 @@ import numpy as np
 import torch
 
 from spinegui.geometry.outlines import as_complex, as_points
+from spinegui.outlining.clicks import outline_through
 from spinegui.outlining.layout import Box
-from spinegui.outlining.marking import overlaps
 from spinegui.outlining.model import FAINTEST, Model
 from spinegui.outlining.outliner import mask_of
 from spinegui.outlining.picture import Picture
-from spinegui.outlining.pointing import outline_through
+from spinegui.outlining.tally import overlaps
 from spinegui.outlining.training.course import COURSES
 from spinegui.outlining.training.networks import Network
 from spinegui.outlining.views import View
@@ -39,7 +39,7 @@ _SCENES = {"finder": (40, (320, 480)), "outliner": (68, (256, 448))}
 
 
 @dataclass(slots=True)
-class Lessons:
+class Examples:
     """Real scenes, for each network."""
 
     model: Model
@@ -83,7 +83,7 @@ class Lessons:
         return replace(body, outline=drawn if sound else body.box)
 
 
-def tune(model: Model, lessons: Lessons, seconds: float, steps: int | None, progress: Progress) -> Model:
+def tune(model: Model, examples: Examples, seconds: float, steps: int | None, progress: Progress) -> Model:
     """Both networks at once, for so many seconds or, if given, so many steps."""
     done, stop, start = dict.fromkeys(COURSES, 0.0), threading.Event(), time.monotonic()
 
@@ -97,7 +97,7 @@ def tune(model: Model, lessons: Lessons, seconds: float, steps: int | None, prog
     threads = torch.get_num_threads()
     torch.set_num_threads(max(1, CORES // len(COURSES)))
     with ThreadPoolExecutor(len(COURSES), "spinegui-teach") as pool:
-        running = {name: pool.submit(_tuned, name, model, lessons, schedule(name)) for name in COURSES}
+        running = {name: pool.submit(_tuned, name, model, examples, schedule(name)) for name in COURSES}
         try:
             while True:
                 progress("Teaching the networks", int(1000 * min(1, *done.values())), 1000)
@@ -106,10 +106,10 @@ def tune(model: Model, lessons: Lessons, seconds: float, steps: int | None, prog
         finally:
             stop.set()
             torch.set_num_threads(threads)
-    return Model({name: graph.result() for name, graph in running.items()}, lessons.faintest)
+    return Model({name: graph.result() for name, graph in running.items()}, examples.faintest)
 
 
-def _tuned(name: str, model: Model, lessons: Lessons, rates: Iterator[float]) -> bytes:
+def _tuned(name: str, model: Model, examples: Examples, rates: Iterator[float]) -> bytes:
     course, rng = COURSES[name], np.random.default_rng(_SEED)
     network = Network(course.design, model.graphs[name])
     optimiser = torch.optim.AdamW(network.parameters(), _RATE, (0.9, 0.99), weight_decay=0, fused=True)
@@ -118,7 +118,7 @@ def _tuned(name: str, model: Model, lessons: Lessons, rates: Iterator[float]) ->
         if step < 20 or step % 4 == 0:
             simulated.append(course.scene((_SEED, step)))
         optimiser.param_groups[0]["lr"] = rate
-        pools = (lessons.scenes[name], _REAL), (simulated, _SIMULATED)
+        pools = (examples.scenes[name], _REAL), (simulated, _SIMULATED)
         course.step(
             network,
             optimiser,
