@@ -2,7 +2,6 @@
 
 import json
 import lzma
-import os
 from collections.abc import Callable
 from pathlib import Path
 
@@ -82,11 +81,14 @@ def masks(folder: Path, films: int) -> None:
 
 
 def dicom(folder: Path, films: int, size: tuple[int, int] = (2500, 3000), outlined: bool = False) -> None:
-    """Links to one file, to spare the disk. If `outlined`, each film has one outline, a little different."""
+    """One anatomy, with another edge on each film, since equal images would be one film.
+
+    If `outlined`, each film has one outline, a little different.
+    """
     film = simulate_film(0, size=size, bits=12)
-    first = write_dicom(folder / "0.dcm", film.pixels, BitsStored=12)
-    for number in range(1, films):
-        os.link(first, folder / f"{number}.dcm")
+    for number in range(films):
+        film.pixels[:, 0] = number
+        write_dicom(folder / f"{number}.dcm", film.pixels, BitsStored=12)
     if outlined:
         outline = film.vertebrae[2].outline
         shapes = [
@@ -106,6 +108,6 @@ IMPORTS: dict[str, tuple[Callable[[Path, int], None], int]] = {
     "COCO": (coco, 500),
     "YOLO": (yolo, 100),
     "masks": (masks, 20),
-    "full-size DICOM": (dicom, 100),
+    "full-size DICOM": (dicom, 30),
 }
 """What writes each kind, and a usual number of films."""
