@@ -20,6 +20,8 @@ from spinegui.workers import in_parallel
 
 _A_SPINE = 1.3
 """The least sum of scores that makes a chain a spine."""
+_LEANING = 0.6
+"""A spine that leans further may be on a film that lies on its side."""
 _BEYOND = 0.75
 """What is so likely to be sacrum, or to lie above C2, is not outlined."""
 _LONGEST_SHAPE = 12
@@ -36,6 +38,11 @@ class Spine:
     @property
     def strength(self) -> float:
         return sum(each.score**2 for each in self.chain)
+
+    @property
+    def lean(self) -> float:
+        """The mean tilt of its bodies, either way, in radians."""
+        return sum(each.score**2 * abs(each.box.tilt) for each in self.chain) / max(self.strength, 1e-9)
 
     def odds(self, name: str) -> float:
         """The mean of the sightings' log odds `right`, `frontal` or `inverted`."""
@@ -120,17 +127,20 @@ def _not_yet_seen(chain: Sequence[Sighting], seen: list[Box]) -> list[Box]:
 
 def _upright_spine(model: Model, picture: Picture) -> Spine:
     def merit(spine: Spine) -> float:
-        return spine.strength / (1 + np.exp(spine.odds("inverted")))
+        # Nearly all films are the right way up.
+        benefit = 2 if spine is first and spine.lean < _LEANING else 1
+        return benefit * spine.strength * (1 - spine.lean / np.pi) / (1 + np.exp(spine.odds("inverted")))
 
     first = find_spine(model, picture)
-    tried = []
-    if first.strength < 2 * _A_SPINE:
+    tried = [first]
+    if first.strength < 2 * _A_SPINE or first.lean > _LEANING:
         tried.append(find_spine(model, picture.turned(1)))
-    best = max([first, *tried], key=lambda spine: spine.strength)
-    if best.odds("inverted") > -1:
-        tried.append(find_spine(model, best.picture.turned(2)))
-    # Nearly all films are the right way up.
-    return max([first, *tried], key=lambda spine: merit(spine) * (2 if spine is first else 1))
+    tried += [
+        find_spine(model, each.picture.turned(2))
+        for each in tried
+        if each.chain and each.odds("inverted") > -1
+    ]
+    return max(tried, key=merit)
 
 
 def _outlined(model: Model, spine: Spine, right: bool, others: list[Array]) -> list[DetectedBody]:

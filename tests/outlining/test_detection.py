@@ -70,6 +70,13 @@ def test_a_film_that_is_not_upright_is_turned(model, lumbar, quarters):
     assert [body.level for body in detection.bodies][-5:] == ["L1", "L2", "L3", "L4", "L5"]
 
 
+def test_a_bent_neck_on_its_side_is_not_taken_for_a_leaning_one(model, shared_data):
+    pixels = read_radiograph(shared_data / "bare-films" / "cervical-06.jpg").pixels
+    for quarters in (0, 3):
+        detection = detect(model, Picture(np.ascontiguousarray(np.rot90(pixels, quarters))))
+        assert (detection.facing, detection.turns) == ("left", quarters)
+
+
 def test_a_stated_facing_or_pose_that_the_picture_contradicts_leaves_nothing_searchable(model, lumbar):
     upside_down = np.ascontiguousarray(lumbar.pixels[::-1])
     for pixels, facing, reason in (
