@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,20 +12,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from spinegui.collection.importing.plan import counted
+from spinegui.collection.storage.contents import AnyPath
 from spinegui.errors import InputError
 from spinegui.imaging.radiograph import Radiograph
 from spinegui.outlining import clicks
 from spinegui.outlining.detection import detect
 from spinegui.outlining.model import Model
 from spinegui.outlining.picture import Picture
-from spinegui.records import Array, DetectedBody, Detection, Film, Note, Progress, no_progress
+from spinegui.records import Array, DetectedBody, Detection, Film, Note, Progress, as_list, no_progress
 from spinegui.workers import in_parallel
 
 if TYPE_CHECKING:
     from spinegui.collection.collection import Collection
     from spinegui.collection.teaching import TeachingReport
-
-AnyPath = str | PathLike[str]
 
 
 @dataclass(slots=True)
@@ -75,13 +73,7 @@ class Outlining:
     ) -> OutliningReport:
         """Outline these films, or all that wait for it. Each is saved as it is done, so Cancel loses nothing."""
         collection, report = self._collection, OutliningReport()
-        ids = (
-            collection.films_to_outline()
-            if film_ids is None
-            else [film_ids]
-            if isinstance(film_ids, str)
-            else list(film_ids)
-        )
+        ids = collection.films_to_outline() if film_ids is None else as_list(film_ids)
         progress("Outlining films", 0, len(ids))
         networks = model if isinstance(model, Model) else self.model(model)
 

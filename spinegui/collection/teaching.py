@@ -74,9 +74,8 @@ def teach(
         raise InputError("Teaching takes more than 0 minutes, or at least one step.")
     if output:
         _check_output(output)
-    collection.set_model_data(
-        collection.model_data()
-    )  # A read-only collection is refused now, and not at the end.
+    # A read-only collection is refused now, and not at the end.
+    collection.set_model_data(collection.model_data())
     taught, tested = _divided(collection.films_to_teach())
     progress("Loading PyTorch", 0, 0)
     from spinegui.outlining.training.tuner import Examples, tune
@@ -145,9 +144,9 @@ def _divided(films: list[Film]) -> tuple[list[Film], list[Film]]:
         )
     aside = set(subjects[: max(1, round(len(subjects) / 5))])
     films = sorted(films, key=lambda film: lot(film.subject))
-    return [f for f in films if f.subject not in aside][:_MOST_TAUGHT], [
-        f for f in films if f.subject in aside
-    ][:_MOST_TESTED]
+    taught = [film for film in films if film.subject not in aside]
+    tested = [film for film in films if film.subject in aside]
+    return taught[:_MOST_TAUGHT], tested[:_MOST_TESTED]
 
 
 def _truth(shape: Shape) -> Truth:
@@ -156,9 +155,7 @@ def _truth(shape: Shape) -> Truth:
         return Truth(shape.level, np.array([one, eight, nine, four]), None)
     # A plain corner lies 7% of the depth before the landmark at which heights are measured.
     box = np.array([one, three + 0.07 * (three - one), six + 0.07 * (six - four), four])
-    depth = box[2] - box[3]
-    if shape.level == "C2" and (height := np.hypot(*(one - four))) > 1.5 * np.hypot(
-        *depth
-    ):  # Its box leaves out the dens.
-        box[:2] = box[[3, 2]] + (one - four) * np.hypot(*depth) / height
+    depth, height = np.hypot(*(box[2] - box[3])), np.hypot(*(one - four))
+    if shape.level == "C2" and height > 1.5 * depth:  # Its box leaves out the dens.
+        box[:2] = box[[3, 2]] + (one - four) * depth / height
     return Truth(shape.level, box, shape.outline)

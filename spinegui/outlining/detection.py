@@ -19,7 +19,7 @@ from spinegui.records import Array, DetectedBody, Detection, Facing
 from spinegui.workers import in_parallel
 
 _A_SPINE = 1.3
-"""The least sum of scores that makes a chain a spine."""
+"""The least sum of squared scores that makes a chain a spine."""
 _LEANING = 0.6
 """A spine that leans further may be on a film that lies on its side."""
 _BEYOND = 0.75

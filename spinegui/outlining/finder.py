@@ -20,7 +20,7 @@ SURVEY_SIDES = (380, 190, 95)
 FINE_SIDE = 760
 """A film is seen whole with so many pixels along the side of a square of its area."""
 
-_FAINTEST = 0.08
+_LEAST_SCORE = 0.08
 _TILE = 640
 _CLOSE_VIEW = (128, 256)
 
@@ -93,7 +93,7 @@ def combine(glances: Sequence[Glance]) -> list[Sighting]:
         right, frontal, inverted = mean[layout.RIGHT : layout.INVERTED + 1]
         score = float(scores @ able / max(able.sum(), 0.7))
         sightings.append(Sighting(box, score, right, frontal, inverted, log_softmax(mean[layout.KIND])))
-    return [each for each in sightings if each.score > _FAINTEST]
+    return [each for each in sightings if each.score > _LEAST_SCORE]
 
 
 def _tiles(length: float) -> list[tuple[float, int]]:
@@ -106,7 +106,7 @@ def _tiles(length: float) -> list[tuple[float, int]]:
 def _glance(model: Model, picture: Picture, view: View, weight: float) -> Glance:
     answers = model.run("finder", evened(picture.cut(view), layout.FINDER_CELL)[None])[0][0]
     chance = expit(answers[layout.CORE])
-    voting = chance > _FAINTEST / 2
+    voting = chance > _LEAST_SCORE / 2
     votes = answers[:, voting].T.astype(float)
     depths = layout.USUAL_DEPTH * np.exp(votes[:, 3].clip(-1.5, 1.5))
     centres = layout.cell_centres(chance.shape)[voting] + (votes[:, 1] + 1j * votes[:, 2]) * depths / 2

@@ -32,7 +32,7 @@ _RATE = 2e-4
 _REAL, _SIMULATED = 9, 5
 """Samples of each in a step."""
 _AGREEING = 0.78
-_FAINTEST = 0.11
+_MOST_BLUR = 0.11
 """No teaching makes a body searchable whose edge is fainter."""
 _SCENES = {"finder": (40, (320, 480)), "outliner": (68, (256, 448))}
 """The depth of a real scene's middle body, and the scene's size."""
@@ -49,7 +49,7 @@ class Examples:
     @property
     def faintest(self) -> float:
         """People who check faint bodies want such bodies searched: all but the very faintest of theirs."""
-        return float(np.clip(np.percentile(self.blurs, 97), FAINTEST, _FAINTEST))
+        return float(np.clip(np.percentile(self.blurs, 97), FAINTEST, _MOST_BLUR))
 
     def add(self, picture: Picture, right: bool, bodies: Sequence[Truth]) -> None:
         """`bodies` are those of one film, in image pixels and from the top down."""
