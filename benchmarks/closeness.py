@@ -13,7 +13,7 @@ import numpy as np
 
 from benchmarks.collections import DATA, cached, collection_path, print_table
 from spinegui import Collection
-from spinegui.collection.search.closeness import CLOSE, DISTANT, Closeness, remoteness
+from spinegui.search.closeness import CLOSE, DISTANT, Closeness, remoteness
 
 PARTS = ("anterior-superior", "anterior-inferior", "anterior", "whole", "disc-below")
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from benchmarks.collections import DATA, print_table
 from benchmarks.everywhere import python
 from spinegui import Collection
-from spinegui.collection.index.index_file import index_folder
+from spinegui.table.index.index_file import index_folder
 
 PAGE = 20
 

@@ -14,8 +14,8 @@ import psutil
 
 from benchmarks.collections import DATA, print_table
 from spinegui import Collection
-from spinegui.collection.outlining import warm_up
 from spinegui.demo.films import simulate_film
+from spinegui.detecting.outlining import warm_up
 from tests.imaging.dicom_files import write_dicom
 
 _DISTINCT = 8

@@ -14,9 +14,9 @@ import numpy as np
 
 from benchmarks.collections import DATA, cached, collection_path, print_table
 from spinegui import Collection
-from spinegui.collection.storage.upright import contour_of
 from spinegui.kernels import kernel
 from spinegui.records import Array, Span
+from spinegui.store.upright import contour_of
 
 TOP = 20
 EVEN_POINTS = 36

@@ -27,7 +27,7 @@ def main() -> None:
             text = text.replace("Exec=spinegui", f"Exec={_quoted(_program())}")
             entry.parent.mkdir(parents=True, exist_ok=True)
             icon.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(run.ROOT / "spinegui/gui/icon.svg", icon)
+            shutil.copyfile(run.ROOT / "spinegui/gui/shell/icon.svg", icon)
             entry.write_text(text, "utf-8")
     except OSError as error:
         sys.exit(f"Cannot change {error.filename}: {error.strerror}.")

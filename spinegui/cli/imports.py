@@ -18,7 +18,7 @@ from spinegui.records import Note
 
 if TYPE_CHECKING:
     from spinegui.collection import Collection
-    from spinegui.collection.importing.plan import ImportReport
+    from spinegui.importing.plan import ImportReport
 
 _LONG_LIST = 8
 

@@ -10,13 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from spinegui.collection.saved_queries import SavedQueries
-from spinegui.collection.search.matches import Match
-from spinegui.collection.search.results import Result
-from spinegui.collection.storage.contents import AnyPath, Contents
-from spinegui.collection.storage.store import Store
-from spinegui.collection.table.keys import FIRST
-from spinegui.collection.table.shape_table import ShapeTable
-from spinegui.collection.table.table_cache import TableCache
+from spinegui.editing.contents import AnyPath, Contents
 from spinegui.errors import Cancelled
 from spinegui.records import (
     Array,
@@ -30,17 +24,23 @@ from spinegui.records import (
     as_list,
     no_progress,
 )
+from spinegui.search.matches import Match
+from spinegui.search.results import Result
+from spinegui.store.store import Store
+from spinegui.table.keys import FIRST
+from spinegui.table.shape_table import ShapeTable
+from spinegui.table.table_cache import TableCache
 
 if TYPE_CHECKING:
     import pandas as pd
     import polars as pl
 
-    from spinegui.collection.importing.facing import FacingChoice
-    from spinegui.collection.importing.plan import ImportReport, Plan
-    from spinegui.collection.outlining import Outlining
-    from spinegui.collection.privacy.packs import PackReport
-    from spinegui.collection.table.crops import Crops
+    from spinegui.detecting.outlining import Outlining
     from spinegui.formats.found import Found
+    from spinegui.importing.facing import FacingChoice
+    from spinegui.importing.plan import ImportReport, Plan
+    from spinegui.reports.privacy.packs import PackReport
+    from spinegui.table.crops import Crops
 
 Marked = str | Match | Iterable[str | Match]
 
@@ -59,14 +59,14 @@ class Collection(Contents):
 
     @cached_property
     def crops(self) -> Crops:
-        from spinegui.collection.table.crops import Crops
+        from spinegui.table.crops import Crops
 
         return Crops(self, self._store)
 
     @cached_property
     def outlining(self) -> Outlining:
         """Finding and outlining the bodies on films, and teaching the networks that do it."""
-        from spinegui.collection.outlining import Outlining
+        from spinegui.detecting.outlining import Outlining
 
         return Outlining(self)
 
@@ -83,13 +83,13 @@ class Collection(Contents):
 
         `keep` names further attributes, and `without_pictures` the films that go as outlines alone.
         """
-        from spinegui.collection.privacy.packs import pack_collection
+        from spinegui.reports.privacy.packs import pack_collection
 
         return pack_collection(self, self._store, Path(output), keep, without_pictures, replace, progress)
 
     def pack_pictures(self, progress: Progress = no_progress) -> Iterator[tuple[str, Array]]:
         """Each film's id with the picture that `pack` would send, as (h, w) uint8, to look for lettering."""
-        from spinegui.collection.privacy.packs import pack_pictures
+        from spinegui.reports.privacy.packs import pack_pictures
 
         return pack_pictures(self, self._store, progress)
 
@@ -238,12 +238,12 @@ class Collection(Contents):
         encoding: str | None = None,
     ) -> Plan:
         """Read the sources and say what importing them would do. The films' facings may then be changed."""
-        from spinegui.collection.importing.facing import fill_facing
-        from spinegui.collection.importing.importer import make_plan
         from spinegui.formats.discovery.file_list import expand
         from spinegui.formats.found import Found
         from spinegui.formats.layouts.metadata import read_metadata
         from spinegui.formats.sources import read_sources
+        from spinegui.importing.facing import fill_facing
+        from spinegui.importing.importer import make_plan
 
         tables = [read_metadata(path, progress, encoding) for path in expand(_paths(metadata))]
         found = sources if isinstance(sources, Found) else read_sources(_paths(sources), progress, encoding)
@@ -255,8 +255,8 @@ class Collection(Contents):
     def run_import(
         self, plan: Plan, trace: bool = False, replace: bool = False, progress: Progress = no_progress
     ) -> ImportReport:
-        from spinegui.collection.importing.importer import run_import
-        from spinegui.collection.importing.shape_changes import Options
+        from spinegui.importing.importer import run_import
+        from spinegui.importing.shape_changes import Options
 
         options = Options(trace, replace, self.outlining.model() if trace else None)
         with self._store.watched(progress):

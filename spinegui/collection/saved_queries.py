@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from spinegui.collection.edits.grades import timestamp
-from spinegui.collection.edits.history import History
-from spinegui.collection.storage.rows import digest, no_such_shape, pack, read_shapes
-from spinegui.collection.storage.store import Store, put, to_json
-from spinegui.collection.table.shape_table import ShapeTable
+from spinegui.editing.grades import timestamp
+from spinegui.editing.history import History
 from spinegui.errors import CollectionError, QueryError
 from spinegui.geometry.span_names import same_part
 from spinegui.records import Query, Shape, Sketch, Span
+from spinegui.store.rows import digest, no_such_shape, pack, read_shapes
+from spinegui.store.store import Store, put, to_json
+from spinegui.table.shape_table import ShapeTable
 
 MarksByPart = Mapping[tuple[Span, ...], Mapping[str, bool]]
 

@@ -42,7 +42,7 @@ def write_demo(
     For every fifty `films` with outlines there is a bare one, to try automatic outlining on.
     """
     from spinegui.collection import Collection
-    from spinegui.collection.index.index_file import index_folder
+    from spinegui.table.index.index_file import index_folder
 
     folder = Path(folder)
     path = folder / "demo.spine"

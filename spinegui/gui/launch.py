@@ -17,8 +17,8 @@ def launch(path: Path | None = None) -> int:
     from PySide6.QtCore import QTimer
     from PySide6.QtWidgets import QApplication
 
-    from spinegui.gui.crashes import report_crashes
     from spinegui.gui.main_window import MainWindow
+    from spinegui.gui.shell.crashes import report_crashes
 
     application = QApplication(sys.argv[:1])
     application.setApplicationName("spinegui")

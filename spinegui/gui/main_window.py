@@ -6,38 +6,38 @@ from PySide6.QtCore import QByteArray, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
-from spinegui.gui import theme
-from spinegui.gui.commands.actions import Actions
-from spinegui.gui.commands.agreement import Agreement
-from spinegui.gui.commands.automatic_outlines import AutomaticOutlines
-from spinegui.gui.commands.browse_menu import BrowseMenu
-from spinegui.gui.commands.collection_exports import CollectionExports
-from spinegui.gui.commands.edit_menu import EditMenu
-from spinegui.gui.commands.evaluation import EvaluationCommand
-from spinegui.gui.commands.files import Files
-from spinegui.gui.commands.grade_menu import GradeMenu
-from spinegui.gui.commands.navigation import Navigation
-from spinegui.gui.commands.result_exports import ResultExports
-from spinegui.gui.commands.review_keys import ReviewKeys
-from spinegui.gui.commands.saved_queries import SavedQueryCommands
-from spinegui.gui.commands.scope import Scope
-from spinegui.gui.commands.search_menu import SearchMenu
-from spinegui.gui.commands.search_switches import SearchSwitches
-from spinegui.gui.commands.view_menu import ViewMenu
-from spinegui.gui.dialogs.dialogs import Dialogs
-from spinegui.gui.dialogs.prompts import tell
+from spinegui.gui.browse.browse_commands import BrowseMenu
+from spinegui.gui.browse.tabs import Tabs
+from spinegui.gui.files.collection_exports import CollectionExports
+from spinegui.gui.files.file_commands import Files
+from spinegui.gui.files.last_work import note_work
+from spinegui.gui.files.result_exports import ResultExports
+from spinegui.gui.film.edit_commands import EditMenu
+from spinegui.gui.film.film_list import FilmListPanel
 from spinegui.gui.film.panel import FilmPanel
-from spinegui.gui.film_list import FilmListPanel
-from spinegui.gui.results.tabs import Tabs
-from spinegui.gui.state.crop_cutter import CropCutter
+from spinegui.gui.grading.agreement_commands import Agreement
+from spinegui.gui.grading.evaluation_commands import EvaluationCommand
+from spinegui.gui.grading.grade_commands import GradeMenu
+from spinegui.gui.matches.crop_cutter import CropCutter
+from spinegui.gui.matches.navigation import Navigation
+from spinegui.gui.matches.saved_queries import SavedQueryCommands
+from spinegui.gui.matches.scope import Scope
+from spinegui.gui.matches.search_commands import SearchMenu
+from spinegui.gui.matches.search_switches import SearchSwitches
+from spinegui.gui.review.automatic_outlines import AutomaticOutlines
+from spinegui.gui.review.review_keys import ReviewKeys
+from spinegui.gui.shell import theme
+from spinegui.gui.shell.actions import Actions
+from spinegui.gui.shell.dialogs import Dialogs
+from spinegui.gui.shell.preferences import Preferences
+from spinegui.gui.shell.prompts import tell
+from spinegui.gui.shell.task_queues import TaskQueues
+from spinegui.gui.shell.widgets import Banner, OneLine, column
 from spinegui.gui.state.grading import Grading
-from spinegui.gui.state.last_work import note_work
-from spinegui.gui.state.preferences import Preferences
 from spinegui.gui.state.review import Review
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.workspace import Workspace
-from spinegui.gui.task_queues import TaskQueues
-from spinegui.gui.widgets import Banner, OneLine, column
+from spinegui.gui.view_commands import ViewMenu
 
 _MESSAGE_MILLISECONDS = 8000
 

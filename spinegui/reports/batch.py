@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from spinegui.collection import Collection, Result, ShapeTable
-from spinegui.collection.privacy.disclosure import Disclosure
 from spinegui.errors import InputError, LimitError, QueryError
 from spinegui.formats.cells import is_missing, keyword, parse_number
 from spinegui.formats.tables.writer import Row
 from spinegui.records import Note, Progress, Query, no_progress
+from spinegui.reports.privacy.disclosure import Disclosure
 from spinegui.reports.provenance import collection_record, search_record
 from spinegui.reports.results import PLAIN, Tabulator, write_with_record
 from spinegui.workers import in_parallel

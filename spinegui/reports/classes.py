@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from spinegui.collection import ShapeTable
-from spinegui.collection.edits.grades import DISPUTED, SCALES
+from spinegui.editing.grades import DISPUTED, SCALES
 from spinegui.errors import QueryError
 from spinegui.records import Array, Value
 

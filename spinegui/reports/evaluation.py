@@ -6,15 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from spinegui.collection import Collection, ShapeTable
-from spinegui.collection.privacy.disclosure import Disclosure
-from spinegui.collection.search.subset import subset_of
-from spinegui.collection.table.filters import Filter
 from spinegui.errors import QueryError
 from spinegui.records import Array, Method, Progress, Query, Span, SpanLike, Value, no_progress
 from spinegui.reports.classes import UNSETTLED, Classes, draw_queries
 from spinegui.reports.evaluation_report import ALL, APPROACHES, ClassScore, Evaluation
 from spinegui.reports.intervals import estimate
+from spinegui.reports.privacy.disclosure import Disclosure
 from spinegui.reports.provenance import simulated_label
+from spinegui.search.subset import subset_of
+from spinegui.table.filters import Filter
 
 __all__ = ["Evaluation", "evaluate"]
 

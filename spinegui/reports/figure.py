@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from spinegui.collection import Collection, Match, Result
-from spinegui.collection.importing.plan import counted
-from spinegui.collection.privacy.disclosure import Disclosure
 from spinegui.errors import ExportError, LimitError
 from spinegui.geometry.span_names import spans_words
+from spinegui.importing.plan import counted
 from spinegui.records import Facing, Progress, no_progress
 from spinegui.reports import figure_page
 from spinegui.reports.figure_page import FAINT_INK, FIGURE_ENDINGS
 from spinegui.reports.panel_page import Grid, PanelPage
 from spinegui.reports.panels import Panel, make_panels
+from spinegui.reports.privacy.disclosure import Disclosure
 from spinegui.reports.provenance import data_note, query_name, restrictions, searched_names
 from spinegui.reports.results import PLAIN, ExportOptions, listed_matches
 from spinegui.reports.targets import check_target

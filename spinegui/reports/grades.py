@@ -7,16 +7,16 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from spinegui.collection import Collection, ShapeTable
-from spinegui.collection.edits.grades import SCALES, Grade, timestamp
-from spinegui.collection.privacy.disclosure import Disclosure
-from spinegui.collection.storage.bones import is_same_bone
+from spinegui.editing.grades import SCALES, Grade, timestamp
 from spinegui.errors import InputError
 from spinegui.formats.cells import column_key, keyword, parse_time, parse_value
 from spinegui.formats.film_fields import ATTRIBUTE_PREFIX
 from spinegui.formats.tables.writer import Row
 from spinegui.formats.text import TextFile
+from spinegui.identity.bones import is_same_bone
 from spinegui.progress import watched
 from spinegui.records import Array, Note, Progress, Value, no_progress
+from spinegui.reports.privacy.disclosure import Disclosure
 
 _KEY = ("shape_id", "corner", "rater")
 _TAIL = ("withdrawn", "time", "bone_code", "source", "collection")

@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from spinegui.collection import Match, Result
-from spinegui.collection.privacy.disclosure import Disclosure
-from spinegui.collection.storage.upright import contour_of, sketched_contour
-from spinegui.collection.table.crop_square import body_square, disc_square
 from spinegui.errors import ExportError
 from spinegui.geometry.contour import Contour
 from spinegui.records import Array, Disc, Facing, Progress, Shape, Span, Unit, Value
+from spinegui.reports.privacy.disclosure import Disclosure
 from spinegui.reports.results import MARKS
+from spinegui.store.upright import contour_of, sketched_contour
+from spinegui.table.crop_square import body_square, disc_square
 
 
 @dataclass(frozen=True)

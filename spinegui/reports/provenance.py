@@ -6,11 +6,11 @@ import numpy as np
 
 from spinegui import __version__
 from spinegui.collection import Result, ShapeTable
-from spinegui.collection.importing.plan import counted
-from spinegui.collection.privacy.disclosure import Disclosure
 from spinegui.collection.saved_queries import query_settings
 from spinegui.geometry.span_names import spans_words
+from spinegui.importing.plan import counted
 from spinegui.records import Query
+from spinegui.reports.privacy.disclosure import Disclosure
 
 _METHODS = {
     "combined": "a sum of Procrustes distance and the cost of aligning Multiple Open Triangles by dynamic programming",

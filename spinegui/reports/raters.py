@@ -10,8 +10,7 @@ import numpy as np
 
 from spinegui import __version__
 from spinegui.collection import Collection
-from spinegui.collection.edits.grades import DISPUTED, SCALES, Grade
-from spinegui.collection.storage.attribute_names import own_name
+from spinegui.editing.grades import DISPUTED, SCALES, Grade
 from spinegui.errors import QueryError
 from spinegui.formats.tables.writer import ENDINGS, Row, write_table
 from spinegui.records import Array, Value
@@ -19,6 +18,7 @@ from spinegui.reports.classes import MOST_CLASSES, place_in_order
 from spinegui.reports.intervals import Estimate, kappa
 from spinegui.reports.layout import aligned
 from spinegui.reports.targets import check_target
+from spinegui.store.attribute_names import own_name
 
 _SEVERITIES = ("none", *SCALES["severity"])
 _Readings = dict[str, dict[tuple[str, str], Value]]

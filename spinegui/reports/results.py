@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 
 from spinegui.collection import Collection, Match, Result, ShapeTable
-from spinegui.collection.privacy.disclosure import Disclosure
-from spinegui.collection.storage.attribute_names import MEASURED
 from spinegui.formats.atomic import replacing, replacing_together
 from spinegui.formats.tables.writer import ENDINGS, Row, stage_table
 from spinegui.geometry.discs import DISC_MEASUREMENTS
 from spinegui.records import Disc, Progress, Span, no_progress
+from spinegui.reports.privacy.disclosure import Disclosure
 from spinegui.reports.provenance import collection_record, methods_sentence, search_record, simulated_label
 from spinegui.reports.targets import check_target
+from spinegui.store.attribute_names import MEASURED
 
 __all__ = [
     "ExportOptions",

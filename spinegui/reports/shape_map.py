@@ -9,9 +9,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from spinegui.collection import Collection, Result, ShapeTable
-from spinegui.collection.privacy.disclosure import Disclosure
-from spinegui.collection.table.keys import Rows, as_rows
-from spinegui.collection.table.modes import MODES, Modes
 from spinegui.errors import ExportError
 from spinegui.formats.tables.writer import ENDINGS
 from spinegui.geometry.span_names import spans_words
@@ -19,10 +16,13 @@ from spinegui.records import Array, Progress, Span, SpanLike, no_progress
 from spinegui.reports import figure_page
 from spinegui.reports.colouring import RAMP, Colouring, colour_rows
 from spinegui.reports.figure_page import BLUE, FAINT_INK, FIGURE_ENDINGS, INK, ORANGE, wrapped
+from spinegui.reports.privacy.disclosure import Disclosure
 from spinegui.reports.provenance import data_note, query_name
 from spinegui.reports.results import PLAIN, ExportOptions
 from spinegui.reports.shapes import export_shapes
 from spinegui.reports.targets import check_target
+from spinegui.table.keys import Rows, as_rows
+from spinegui.table.modes import MODES, Modes
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -10,17 +10,17 @@ from typing import Literal, get_args
 import numpy as np
 
 from spinegui.collection import Collection, ShapeTable
-from spinegui.collection.privacy.disclosure import Disclosure
-from spinegui.collection.storage.rows import read_outlines
-from spinegui.collection.table.keys import Rows, as_rows
 from spinegui.errors import ExportError, InputError
 from spinegui.formats.annotations.labelme_writer import write_labelme
 from spinegui.formats.layouts.outline_table_writer import SHAPE_FIELDS, Batch, write_outline_table
 from spinegui.formats.tables.writer import ENDINGS, Row, write_table
 from spinegui.records import Array, Film, Progress, Shape, no_progress
 from spinegui.reports.grades import grade_table
+from spinegui.reports.privacy.disclosure import Disclosure
 from spinegui.reports.results import distinct_names
 from spinegui.reports.targets import check_target, clear_folder
+from spinegui.store.rows import read_outlines
+from spinegui.table.keys import Rows, as_rows
 
 Kind = Literal["outlines", "labelme", "shapes", "grades"]
 

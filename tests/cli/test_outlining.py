@@ -1,8 +1,8 @@
 from PIL import Image
 
 from spinegui import Collection
-from spinegui.collection.outlining import Outlining
 from spinegui.demo.films import simulate_film
+from spinegui.detecting.outlining import Outlining
 from spinegui.outlining.model import SHIPPED
 
 

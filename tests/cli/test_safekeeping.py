@@ -1,5 +1,5 @@
 from spinegui import Collection
-from tests.collection.storage.test_backups import flip_a_bit
+from tests.safekeeping.test_backups import flip_a_bit
 
 
 def test_damage_is_found_and_a_backup_restored(run, study):

@@ -1,13 +1,13 @@
 import shutil
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from spinegui import Collection, Query
-from spinegui.collection.index.index_file import index_folder
 from spinegui.errors import CollectionError, QueryError
+from spinegui.table.index.index_file import index_folder
 from tests.making import column, make_collection, shape_rows, write_labelme, write_outlines, write_picture
+from tests.safekeeping.test_format_1 import KEPT
 
 
 def collection_of(path, rows):
@@ -96,7 +96,7 @@ def test_nothing_is_written_to_the_other(study, tmp_path, kind):
     if kind != "indexed":
         shutil.rmtree(index_folder(folder / "study.spine"))
     if kind == "format 1":
-        shutil.copy(Path(__file__).with_name("format-1.spine"), folder / "study.spine")
+        shutil.copy(KEPT, folder / "study.spine")
     before = files_in(folder)
     result = study.search("F000_L1", part="whole", within=folder / "study.spine")
     crops = result.table.crops(result.rows)

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from spinegui import Collection
-from spinegui.collection.storage.upright import contour_of, sketch_of
 from spinegui.errors import QueryError
 from spinegui.records import Query
+from spinegui.store.upright import contour_of, sketch_of
 from tests.making import body
 
 QUERY = Query.of(

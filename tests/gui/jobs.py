@@ -10,7 +10,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from spinegui.gui.results.chips import Chip
+from spinegui.gui.matches.chips import Chip
 from tests.gui.driver import LEFT, PLAIN
 
 

@@ -17,9 +17,9 @@ from PySide6.QtWidgets import (
 )
 
 from spinegui.geometry.contour import CORNER_ROWS
-from spinegui.gui.commands.table import MENUS, Menu
-from spinegui.gui.dialogs.import_dialog import ImportDialog
-from spinegui.gui.results.chips import Chip
+from spinegui.gui.files.import_dialog import ImportDialog
+from spinegui.gui.matches.chips import Chip
+from spinegui.gui.shell.command_table import MENUS, Menu
 from tests.gui.driver import LEFT, MIDDLE, PLAIN, RIGHT, SHIFT, Driver, point
 from tests.imaging.dicom_files import write_dicom
 from tests.making import column, make_collection, pixels_of, write_labelme, write_picture, write_rows

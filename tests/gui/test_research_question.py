@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QRectF, Qt
 
-from spinegui.gui.results.captions import caption_lines, describe
-from spinegui.gui.results.tile_painter import mark_buttons
+from spinegui.gui.matches.captions import caption_lines, describe
+from spinegui.gui.matches.tile_painter import mark_buttons
 from tests.gui.driver import SHIFT
 from tests.gui.jobs import add_filter, chips, command_line, export_figure, export_results, read_csv
 from tests.making import write_rows

@@ -8,14 +8,14 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from spinegui.collection.storage.images import Images
-from spinegui.collection.storage.upright import contour_of, sketch_of
+from spinegui.editing.images import Images
 from spinegui.errors import Cancelled, ExportError, LimitError
 from spinegui.imaging.image_file import probe_image
 from spinegui.records import DetectedBody, Detection
 from spinegui.reports import methods_sentence
 from spinegui.reports.figure import export_figure
 from spinegui.reports.results import ExportOptions
+from spinegui.store.upright import contour_of, sketch_of
 from tests.making import body, make_collection, shape_rows
 from tests.reports.outputs import collection_of
 

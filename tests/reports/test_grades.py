@@ -4,7 +4,7 @@ from datetime import datetime
 import pytest
 
 from spinegui import Collection
-from spinegui.collection.edits.grades import Grade, timestamp
+from spinegui.editing.grades import Grade, timestamp
 from spinegui.errors import ExportError, InputError
 from spinegui.reports.grades import import_grades
 from spinegui.reports.shapes import export_shapes

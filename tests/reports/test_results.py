@@ -5,11 +5,11 @@ import pytest
 
 from spinegui import __version__
 from spinegui.collection.saved_queries import query_from_settings
-from spinegui.collection.storage.upright import contour_of, sketch_of
 from spinegui.errors import Cancelled, ExportError
 from spinegui.records import Query, Span
 from spinegui.reports import run_batch
 from spinegui.reports.results import ExportOptions, export_result, methods_sentence, result_table
+from spinegui.store.upright import contour_of, sketch_of
 from tests.making import make_collection, shape_rows
 from tests.reports.outputs import collection_of, read_csv, read_sheet
 

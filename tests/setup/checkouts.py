@@ -53,7 +53,7 @@ _FILES = {
 }
 _REAL = (
     *("scripts/run.py", "scripts/install_desktop_entry.py", "resources/spinegui.desktop"),
-    *("spinegui/errors.py", "spinegui/gui/system_check.py", "spinegui/gui/icon.svg"),
+    *("spinegui/errors.py", "spinegui/gui/system_check.py", "spinegui/gui/shell/icon.svg"),
 )
 
 

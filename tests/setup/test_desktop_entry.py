@@ -24,7 +24,7 @@ def test_the_entry_and_its_icon_come_and_go(install, tmp_path):
     entry = (tmp_path / "data/applications/spinegui.desktop").read_text()
     assert rf'Exec="{tmp_path}/100%% of \\$HOME/spinegui" %f' in entry.splitlines()
     icon = tmp_path / "data/icons/hicolor/scalable/apps/spinegui.svg"
-    assert icon.read_text() == (ROOT / "spinegui/gui/icon.svg").read_text()
+    assert icon.read_text() == (ROOT / "spinegui/gui/shell/icon.svg").read_text()
 
     assert install("--remove")[0] == 0
     assert not [path for path in (tmp_path / "data").rglob("*") if path.is_file()]

@@ -3,10 +3,10 @@
 from PySide6.QtCore import QObject, QRectF, QTimer
 from PySide6.QtGui import QPainter
 
-from spinegui.gui import drawing, theme
-from spinegui.gui.drawing import Align
+from spinegui.gui.film.facts import Fact, facts_of
 from spinegui.gui.film.view import FilmView
-from spinegui.gui.state.facts import Fact, facts_of
+from spinegui.gui.shell import drawing, theme
+from spinegui.gui.shell.drawing import Align
 from spinegui.gui.state.open_film import OpenShape
 
 _REST_MILLISECONDS = 450

@@ -6,8 +6,8 @@ import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from spinegui.gui import drawing, theme
 from spinegui.gui.film.camera import Camera
+from spinegui.gui.shell import drawing, theme
 from spinegui.gui.state.open_film import OpenShape
 from spinegui.records import Array
 

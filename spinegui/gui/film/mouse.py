@@ -7,9 +7,9 @@ from PySide6.QtCore import QEvent, QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 
 from spinegui.gui.film.card import Card
+from spinegui.gui.film.tools.tool import Gesture, Pointer, Tool
+from spinegui.gui.film.tools.view_drags import Pan, Windowing, Zoom
 from spinegui.gui.film.view import FilmView
-from spinegui.gui.tools.tool import Gesture, Pointer, Tool
-from spinegui.gui.tools.view_drags import Pan, Windowing, Zoom
 
 Button = Qt.MouseButton
 _CLICK_SLACK = 4

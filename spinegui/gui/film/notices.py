@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from spinegui.gui.commands.actions import Actions
+from spinegui.gui.shell.actions import Actions
+from spinegui.gui.shell.widgets import Choice
 from spinegui.gui.state.networks import reorient
 from spinegui.gui.state.open_film import OpenFilm
 from spinegui.gui.state.workspace import Workspace
-from spinegui.gui.widgets import Choice
 from spinegui.records import Facing, opposite
 
 Notice = tuple[str, list[Choice]]

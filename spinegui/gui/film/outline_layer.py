@@ -3,9 +3,9 @@
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPixmap
 
-from spinegui.gui import drawing
 from spinegui.gui.film import labels, overlay
 from spinegui.gui.film.camera import Camera
+from spinegui.gui.shell import drawing
 from spinegui.gui.state.open_film import OpenFilm, OpenShape
 
 

@@ -7,9 +7,9 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from spinegui.geometry.contour import Contour
-from spinegui.gui import drawing, theme
-from spinegui.gui.drawing import Align
 from spinegui.gui.film.camera import Camera
+from spinegui.gui.shell import drawing, theme
+from spinegui.gui.shell.drawing import Align
 from spinegui.gui.state.open_film import OpenFilm, OpenShape
 from spinegui.records import Span
 

@@ -4,23 +4,23 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QToolBar, QWidget
 
-from spinegui.gui.commands.actions import Actions
 from spinegui.gui.film.mouse import Mouse
 from spinegui.gui.film.notices import notice
-from spinegui.gui.film.review_bar import ReviewBar
+from spinegui.gui.film.tools.calibration_tool import CalibrationTool
+from spinegui.gui.film.tools.edit_tool import EditTool
+from spinegui.gui.film.tools.outline_tools import CornerTool, PolygonTool
+from spinegui.gui.film.tools.sketch_tool import SketchTool
+from spinegui.gui.film.tools.span_tool import SpanTool
+from spinegui.gui.film.tools.tool import Tool
 from spinegui.gui.film.view import FilmView
+from spinegui.gui.review.review_bar import ReviewBar
+from spinegui.gui.shell.actions import Actions
+from spinegui.gui.shell.task_queues import TaskQueues
+from spinegui.gui.shell.widgets import Banner, EmptyState, action_button, column
 from spinegui.gui.state.grading import Grading
 from spinegui.gui.state.review import Review
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.workspace import Workspace
-from spinegui.gui.task_queues import TaskQueues
-from spinegui.gui.tools.calibration_tool import CalibrationTool
-from spinegui.gui.tools.edit_tool import EditTool
-from spinegui.gui.tools.outline_tools import CornerTool, PolygonTool
-from spinegui.gui.tools.sketch_tool import SketchTool
-from spinegui.gui.tools.span_tool import SpanTool
-from spinegui.gui.tools.tool import Tool
-from spinegui.gui.widgets import Banner, EmptyState, action_button, column
 
 _TOOLS = {
     "select": SpanTool,

@@ -5,8 +5,8 @@ import math
 import numpy as np
 from PySide6.QtGui import QImage, QPainter
 
-from spinegui.gui.drawing import grey_image, transform
 from spinegui.gui.film.camera import Camera
+from spinegui.gui.shell.drawing import grey_image, transform
 from spinegui.imaging.display import Window, render
 from spinegui.records import Array
 

@@ -9,16 +9,16 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from spinegui.gui import drawing, theme
 from spinegui.gui.film import labels, overlay
 from spinegui.gui.film.camera import Camera
 from spinegui.gui.film.outline_layer import OutlineLayer
 from spinegui.gui.film.picture_layer import PictureLayer
+from spinegui.gui.shell import drawing, theme
+from spinegui.gui.shell.task_queues import TaskQueues
 from spinegui.gui.state.open_film import OpenFilm, OpenShape
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.tiles import Tile
 from spinegui.gui.state.workspace import Workspace
-from spinegui.gui.task_queues import TaskQueues
 from spinegui.imaging.display import Window, enhance, pyramid
 from spinegui.records import Array, Film, Span
 

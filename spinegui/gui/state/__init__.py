@@ -1,1 +1,1 @@
-"""What is open and what is being searched for. Panels watch these objects and never each other."""
+"""What is open, searched for, reviewed and graded. Panels watch these objects and never each other."""

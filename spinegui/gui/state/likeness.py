@@ -2,9 +2,9 @@
 
 from collections.abc import Set
 
-from spinegui.collection.table.filters import Filter
 from spinegui.gui.state.page import Origin
 from spinegui.records import region_of
+from spinegui.table.filters import Filter
 
 LIKENESSES = ("region", "level")
 

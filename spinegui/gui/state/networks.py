@@ -8,7 +8,7 @@ from spinegui.gui.state.open_film import OpenFilm
 from spinegui.gui.state.workspace import Workspace
 
 if TYPE_CHECKING:
-    from spinegui.collection.outlining import Outlining
+    from spinegui.detecting.outlining import Outlining
 
 
 def outlining_of(workspace: Workspace, collection: Collection) -> "Outlining":

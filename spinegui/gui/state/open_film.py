@@ -8,13 +8,13 @@ import numpy as np
 import shapely
 
 from spinegui.collection import Collection
-from spinegui.collection.storage.upright import contour_of, to_pixels
 from spinegui.errors import InputError
 from spinegui.geometry.contour import Contour
 from spinegui.geometry.discs import find_discs
 from spinegui.imaging.display import pyramid
 from spinegui.imaging.reader import Radiograph
 from spinegui.records import LEVELS, Array, Disc, Film, Shape
+from spinegui.store.upright import contour_of, to_pixels
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from spinegui.collection import Result, ShapeTable
-from spinegui.collection.storage.upright import sketch_of
 from spinegui.geometry.contour import Contour
 from spinegui.gui.state.members import Members
 from spinegui.gui.state.open_film import OpenShape
 from spinegui.gui.state.tiles import Extras, Tile, tiles_at
 from spinegui.records import Array, Facing, Progress, Query, Sketch
+from spinegui.store.upright import sketch_of
 
 
 @dataclass(frozen=True, eq=False)

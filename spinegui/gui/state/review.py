@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Signal
 
+from spinegui.gui.shell.task_queues import TaskQueues
 from spinegui.gui.state.workspace import Workspace
-from spinegui.gui.task_queues import TaskQueues
 
 
 class Review(QObject):

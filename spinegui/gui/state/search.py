@@ -7,13 +7,13 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from spinegui.geometry.span_names import same_part
+from spinegui.gui.shell.task_queues import TaskQueues
 from spinegui.gui.state.likeness import rule_like, rules_in_step
 from spinegui.gui.state.marks import Marks, MarkSet
 from spinegui.gui.state.open_film import OpenShape
 from spinegui.gui.state.page import Origin, Page, make_page
 from spinegui.gui.state.tiles import Extras
 from spinegui.gui.state.workspace import Workspace
-from spinegui.gui.task_queues import TaskQueues
 from spinegui.records import MAX_TOP, Query, Span
 
 PAGE = 20

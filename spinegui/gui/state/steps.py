@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from itertools import takewhile
 
 from spinegui.collection import Collection
-from spinegui.collection.edits.history import Step
+from spinegui.editing.history import Step
 
 _DEPTH = 500
 

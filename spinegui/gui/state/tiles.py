@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from spinegui.collection import Match, ShapeTable
-from spinegui.collection.edits.grades import Grade
-from spinegui.collection.table.crop_square import Square, body_square, disc_square
-from spinegui.collection.table.keys import Rows, as_rows
+from spinegui.editing.grades import Grade
 from spinegui.geometry.contour import Contour
 from spinegui.gui.state.open_film import OpenShape
 from spinegui.records import Disc, Span, Value
+from spinegui.table.crop_square import Square, body_square, disc_square
+from spinegui.table.keys import Rows, as_rows
 
 _KEPT_BODIES = 4000
 

@@ -8,12 +8,12 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from spinegui.collection import Collection
-from spinegui.collection.storage.store import State
 from spinegui.errors import CollectionError, QueryError, SpineError
+from spinegui.gui.shell.task_queues import Failure, TaskQueues
 from spinegui.gui.state.members import Members
 from spinegui.gui.state.open_film import OpenFilm, OpenShape, load_film
 from spinegui.gui.state.steps import Move, Steps
-from spinegui.gui.task_queues import Failure, TaskQueues
+from spinegui.store.store import State
 
 T = TypeVar("T")
 _WATCH_MILLISECONDS = 700

@@ -1,1 +1,0 @@
-"""The SQLite file of a collection: its schema, rows, images, upgrades and backups."""

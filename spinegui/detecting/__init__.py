@@ -1,0 +1,1 @@
+"""Running and teaching the networks on a collection's films."""

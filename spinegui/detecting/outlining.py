@@ -1,0 +1,194 @@
+"""Automatic outlining of a collection's films: `collection.outlining`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from spinegui.editing.contents import AnyPath
+from spinegui.errors import InputError
+from spinegui.imaging.radiograph import Radiograph
+from spinegui.importing.plan import counted
+from spinegui.outlining import clicks
+from spinegui.outlining.detection import detect
+from spinegui.outlining.model import Model
+from spinegui.outlining.picture import Picture
+from spinegui.records import Array, DetectedBody, Detection, Film, Note, Progress, as_list, no_progress
+from spinegui.workers import in_parallel
+
+if TYPE_CHECKING:
+    from spinegui.collection.collection import Collection
+    from spinegui.detecting.teaching import TeachingReport
+
+
+@dataclass(slots=True)
+class OutliningReport:
+    films: int = 0
+    shapes: int = 0
+    """Searchable ones."""
+    doubtful: int = 0
+    notes: list[Note] = field(default_factory=list)
+    """Each film that gave nothing searchable is `left out`, and each that could not be read is `refused`."""
+
+    @property
+    def summary(self) -> str:
+        if not self.films and not self.notes:
+            return "No film was waiting to be outlined."
+        text = f"Outlined {counted(self.films, 'film')}: {counted(self.shapes, 'searchable shape')}"
+        return f"{text}, and {self.doubtful:,} doubtful." if self.doubtful else f"{text}."
+
+
+class Outlining:
+    """Points and outlines are in image pixels. A `radiograph` that the caller has at hand saves reading it."""
+
+    def __init__(self, collection: Collection, teacher: Collection | None = None) -> None:
+        self._collection = collection
+        self._teacher = collection if teacher is None else teacher
+
+    def using(self, teacher: Collection) -> Outlining:
+        """The same, with the model of another collection."""
+        return Outlining(self._collection, teacher)
+
+    def model(self, path: AnyPath | None = None) -> Model:
+        """The one in this file, else the one taught on the collection, else the one that comes with spinegui."""
+        if path is not None:
+            return Model.load(Path(path))
+        return _taught_model(data) if (data := self._teacher.model_data()) else Model.shipped()
+
+    def waiting(self, film_ids: Iterable[str]) -> list[str]:
+        """Those of these films that have an image and no shapes, and have not been outlined."""
+        return sorted(set(film_ids).intersection(self._collection.films_to_outline()))
+
+    def run(
+        self,
+        film_ids: Iterable[str] | None = None,
+        model: AnyPath | Model | None = None,
+        progress: Progress = no_progress,
+    ) -> OutliningReport:
+        """Outline these films, or all that wait for it. Each is saved as it is done, so Cancel loses nothing."""
+        collection, report = self._collection, OutliningReport()
+        ids = collection.films_to_outline() if film_ids is None else as_list(film_ids)
+        progress("Outlining films", 0, len(ids))
+        networks = model if isinstance(model, Model) else self.model(model)
+
+        def work(film: Film) -> tuple[str, Radiograph, Detection] | Note:
+            try:
+                radiograph = self._radiograph(film, None)
+            except InputError as error:
+                return Note("refused", film.id, str(error))
+            return film.id, radiograph, self._detect(networks, film, radiograph)
+
+        for done, outcome in enumerate(in_parallel(work, map(collection.film, ids)), 1):
+            if isinstance(outcome, Note):
+                report.notes.append(outcome)
+            else:
+                self._save(*outcome, report)
+            progress("Outlining films", done, len(ids))
+        return report
+
+    def detect(self, film_id: str, radiograph: Radiograph | None = None) -> Detection:
+        """What the networks see on a film. Nothing is stored: `edit.add_detected` does that."""
+        return self._detect(self.model(), self._collection.film(film_id), radiograph)
+
+    def body_at(self, film_id: str, point: ArrayLike, radiograph: Radiograph | None = None) -> DetectedBody:
+        """The body that holds this point, for `edit.add_body`. InputError if there is none."""
+        film = self._collection.film(film_id)
+        others = [shape.outline for shape in self._collection.shapes_on(film_id)]
+        return clicks.body_at(
+            self.model(), self._shown(film, radiograph), np.asarray(point, float), film.facing, others
+        )
+
+    def trace(
+        self,
+        film_id: str,
+        corners: ArrayLike,
+        pins: ArrayLike | None = None,
+        radiograph: Radiograph | None = None,
+    ) -> Array:
+        """The outline of the body with these four corners, through every pin."""
+        film = self._collection.film(film_id)
+        return clicks.trace_body(self.model(), self._shown(film, radiograph), film, corners, pins)
+
+    def warnings(
+        self,
+        film_id: str,
+        outline: ArrayLike,
+        replacing: str | None = None,
+        radiograph: Radiograph | None = None,
+    ) -> list[str]:
+        """What speaks against an outline that a person made, in place of the shape `replacing` if one is given."""
+        film, ring = self._collection.film(film_id), np.asarray(outline, float)
+        shapes = [shape for shape in self._collection.shapes_on(film_id) if shape.id != replacing]
+        found = clicks.clashes(ring, {shape.label: shape.outline for shape in shapes})
+        if radiograph or film.has_image:
+            found += clicks.misgivings(self.model(), self._shown(film, radiograph), ring, film.facing)
+        return found
+
+    def teach(
+        self,
+        output: AnyPath | None = None,
+        progress: Progress = no_progress,
+        *,
+        minutes: float = 4.5,
+        steps: int | None = None,
+    ) -> TeachingReport:
+        """Tune the networks on the checked shapes, and keep the result if it does better on subjects set aside.
+
+        `output` gets the better of the two models. With `steps`, each network takes so many, however long that is.
+        """
+        from spinegui.detecting.teaching import teach
+
+        return teach(
+            self._collection, self.model(), None if output is None else Path(output), minutes, steps, progress
+        )
+
+    def picture(self, film: Film, radiograph: Radiograph | None = None) -> Picture:
+        return Picture(self._radiograph(film, radiograph).pixels, film.spacing, film.turns)
+
+    def _shown(self, film: Film, radiograph: Radiograph | None) -> Picture:
+        """A person points at one film many times over, so its picture is kept."""
+        return _kept_picture(self._radiograph(film, radiograph), film.spacing, film.turns)
+
+    def _radiograph(self, film: Film, given: Radiograph | None) -> Radiograph:
+        if (radiograph := given or self._collection.images.read(film.id)) is None:
+            raise InputError(f"{film.id} has no image to outline.")
+        return radiograph
+
+    def _detect(self, model: Model, film: Film, radiograph: Radiograph | None) -> Detection:
+        checked = [
+            shape.outline for shape in self._collection.shapes_on(film.id) if shape.review == "checked"
+        ]
+        return detect(model, self.picture(film, radiograph), film.facing, checked)
+
+    def _save(
+        self, film_id: str, radiograph: Radiograph, detection: Detection, report: OutliningReport
+    ) -> None:
+        made = list(self._collection.shapes(self._collection.edit.add_detected(film_id, detection)))
+        doubtful = sum(shape.review == "doubtful" for shape in made)
+        self._collection.crops.keep(film_id, radiograph)
+        report.films += 1
+        report.shapes += len(made) - doubtful
+        report.doubtful += doubtful
+        if reason := self._collection.film(film_id).reason:
+            report.notes.append(Note("left out", film_id, reason))
+
+
+def warm_up() -> None:
+    """Load the networks and their kernel now, so that the first film need not wait for them."""
+    detect(Model.shipped(), Picture(np.zeros((32, 256), np.uint8)))
+
+
+@lru_cache(maxsize=1)
+def _kept_picture(radiograph: Radiograph, spacing: tuple[float, float], turns: int) -> Picture:
+    return Picture(radiograph.pixels, spacing, turns)
+
+
+@lru_cache(maxsize=1)
+def _taught_model(data: bytes) -> Model:
+    return Model.from_bytes(data)

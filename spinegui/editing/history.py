@@ -1,0 +1,139 @@
+"""Undo and redo, as the rows that each edit took out of the store and put in."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from spinegui.errors import CollectionError
+from spinegui.store.store import IN_LIST, Store, listed, put
+
+_DEPTH = 500
+_KEYS = {
+    "films": ("id",),
+    "pictures": ("film",),
+    "shapes": ("id",),
+    "deleted": ("kind", "id", "imported"),
+    "deleted_places": ("film", "x", "y", "side"),
+    "grades": ("shape", "corner", "rater", "name"),
+    "queries": ("name",),
+}
+
+Rows = frozenset[tuple[str, tuple[tuple[str, object], ...]]]
+"""Each a table's name and the (column, value) pairs of one row."""
+
+Scope = Mapping[tuple[str, str], Iterable[str]]
+"""The rows that an edit may touch: (table, column) to the values of that column."""
+
+
+@dataclass(frozen=True)
+class Step:
+    label: str
+    film: str | None
+    """Where the change can be seen, if on one film."""
+    before: Rows
+    after: Rows
+
+
+class Edit:
+    """A step in the making."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+        self.film: str | None = None
+        self.scope: Scope = {}
+        self.before: Rows = frozenset()
+
+    def watch(self, scope: Scope) -> None:
+        """To be called once, before anything is changed."""
+        self.scope, self.before = scope, _rows(self.db, scope)
+
+
+class History:
+    """Undo and redo, of the changes that were made through one open collection."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.done: list[Step] = []
+        self.undone: list[Step] = []
+
+    @contextmanager
+    def editing(self, label: str) -> Iterator[Edit]:
+        """One transaction that is one step of undo."""
+        with self._store.writing() as db:
+            yield (edit := Edit(db))
+            before, after = edit.before, _rows(db, edit.scope)
+        if before != after:
+            same = frozenset() if _reorients(before, after) else before & after
+            self.done = [*self.done[1 - _DEPTH :], Step(label, edit.film, before - same, after - same)]
+            self.undone = []
+
+    @contextmanager
+    def recording(self, label: str, scope: Scope) -> Iterator[sqlite3.Connection]:
+        """`editing`, where the scope is known beforehand."""
+        with self.editing(label) as edit:
+            edit.watch(scope)
+            yield edit.db
+
+    def undo(self) -> Step | None:
+        """Take back the last edit, and return it; None if there is none."""
+        return self._move(self.done, self.undone, "undo")
+
+    def redo(self) -> Step | None:
+        return self._move(self.undone, self.done, "redo")
+
+    def _move(self, source: list[Step], target: list[Step], verb: str) -> Step | None:
+        if not source:
+            return None
+        step = source[-1]
+        old, new = (step.after, step.before) if verb == "undo" else (step.before, step.after)
+        with self._store.writing() as db:
+            if not _exchange(db, old, new):
+                source.pop()
+                raise CollectionError(
+                    f"Cannot {verb} “{step.label}”: what it changed has been changed since."
+                )
+        target.append(source.pop())
+        return step
+
+
+def _rows(db: sqlite3.Connection, scope: Scope) -> Rows:
+    return frozenset(
+        (table, tuple(dict(row).items()))
+        for (table, column), values in scope.items()
+        for row in db.execute(f"SELECT * FROM {table} WHERE {column} {IN_LIST}", listed(values))
+    )
+
+
+def _column(rows: Rows, table: str, column: str) -> set[str]:
+    return {str(dict(pairs)[column]) for name, pairs in rows if name == table}
+
+
+def _reorients(one: Rows, other: Rows) -> bool:
+    """Such a step holds all the film's shapes: any that came later has landmarks for the wrong side."""
+    return any(_column(one, "films", name) != _column(other, "films", name) for name in ("facing", "turns"))
+
+
+def _exchange(db: sqlite3.Connection, old: Rows, new: Rows) -> bool:
+    """False if that would overwrite, or leave stranded, what an import or another window has written."""
+
+    def exists(rows: str, ids: set[str]) -> bool:
+        return db.execute(f"SELECT 1 FROM {rows} {IN_LIST}", listed(ids)).fetchone() is not None
+
+    for table, row in old:
+        same = " AND ".join(f"{column} IS ?" for column, _ in row)
+        if not db.execute(f"DELETE FROM {table} WHERE {same}", [value for _, value in row]).rowcount:
+            return False
+    if _reorients(old, new) and exists("shapes WHERE film", _column(old, "films", "id")):
+        return False
+    for table, pairs in new:
+        values = dict(pairs)
+        same = " AND ".join(f"{column} = ?" for column in _KEYS[table])
+        if db.execute(f"SELECT 1 FROM {table} WHERE {same}", [values[c] for c in _KEYS[table]]).fetchone():
+            return False
+        put(db, table, [values])
+    shapes = _column(new, "grades", "shape") | _column(old, "shapes", "id")
+    return not (
+        exists("shapes WHERE film NOT IN (SELECT id FROM films) AND film", _column(new, "shapes", "film"))
+        or exists("grades WHERE shape NOT IN (SELECT id FROM shapes) AND shape", shapes)
+    )

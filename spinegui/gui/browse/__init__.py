@@ -1,0 +1,1 @@
+"""The gallery of every shape, as thumbnails, a table or a map."""

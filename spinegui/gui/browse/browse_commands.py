@@ -1,0 +1,147 @@
+"""The Browse menu: the gallery, the map, and what is done to the selected shapes."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from PySide6.QtWidgets import QLineEdit
+
+from spinegui.collection import Collection
+from spinegui.errors import InputError
+from spinegui.gui.browse.gallery import BY_FILM, Subset
+from spinegui.gui.browse.selection_edits import edit_shapes
+from spinegui.gui.browse.tabs import Tabs
+from spinegui.gui.files.collection_exports import CollectionExports
+from spinegui.gui.matches.navigation import Navigation
+from spinegui.gui.shell.actions import Actions
+from spinegui.gui.shell.dialogs import Dialogs
+from spinegui.gui.shell.prompts import ask_form
+from spinegui.gui.state.grading import Grading
+from spinegui.gui.state.search import Search
+from spinegui.gui.state.workspace import Workspace
+from spinegui.records import Array
+
+
+class BrowseMenu:
+    def __init__(
+        self,
+        actions: Actions,
+        dialogs: Dialogs,
+        workspace: Workspace,
+        search: Search,
+        grading: Grading,
+        tabs: Tabs,
+        navigation: Navigation,
+        sharing: CollectionExports,
+    ) -> None:
+        self._dialogs, self._workspace, self._grading = dialogs, workspace, grading
+        self._tabs, self._navigation, self._sharing = tabs, navigation, sharing
+        self._search = search
+        bind, matches, gallery, shape_map = actions.bind, tabs.matches, tabs.gallery, tabs.map
+        bind("show_matches", partial(tabs.turn_to, matches), checked=lambda: tabs.shown is matches)
+        bind("show_gallery", self._show_gallery, checked=lambda: tabs.shown is gallery)
+        bind(
+            "show_map",
+            partial(tabs.turn_to, shape_map),
+            lambda: not grading.blind,
+            lambda: tabs.shown is shape_map,
+        )
+        bind("as_table", self._toggle_table, lambda: not grading.blind, lambda: gallery.as_table)
+        bind("side_by_side", matches.enlarge, lambda: tabs.shown is matches and matches.comparison.tile)
+        bind(
+            "search_selected",
+            self._search_from,
+            lambda: tabs.shown is gallery and gallery.selection and gallery.current,
+        )
+        bind(
+            "accept_selected",
+            partial(self._edit, lambda collection, ids: collection.edit.accept(ids)),
+            self._has_selection,
+        )
+        bind("exclude_selected", self._ask_exclude, self._has_selection)
+        bind("include_selected", partial(self._exclude, None), self._has_selection)
+        bind("export_selected", self._export, lambda: tabs.shapes and len(tabs.shapes.rows))
+        for name, scores in (("export_map", False), ("export_scores", True)):
+            bind(
+                name,
+                partial(self._export_map, scores),
+                lambda: tabs.shown is shape_map and shape_map.state.plot,
+            )
+        bind("fit_map", shape_map.scatter.fit, lambda: tabs.shown is shape_map)
+        shape_map.picked.connect(lambda tile: navigation.search_from(tile.body))
+        shape_map.lassoed.connect(self._list)
+        shape_map.state.plotted.connect(actions.refresh)
+        tabs.changed.connect(self._follow)
+
+    def _show_gallery(self) -> None:
+        self._tabs.turn_to(self._tabs.gallery)
+        self._tabs.gallery.setFocus()
+
+    def _toggle_table(self) -> None:
+        self._show_gallery()
+        self._tabs.gallery.toggle_table()
+
+    def _list(self, subset: Subset) -> None:
+        state = self._tabs.gallery.state
+        state.narrow(subset)
+        if state.question.by.startswith(("disc_", "slip_")) and not subset.spans[0].disc:
+            state.sort(BY_FILM)  # It would list the discs, and leave out the shapes that have none.
+        self._show_gallery()
+
+    def _follow(self) -> None:
+        """A thumbnail is small, so the film pane shows the gallery's current shape, or the match to grade."""
+        shapes, reading = self._tabs.shapes, self._grading.reading
+        if not (shapes and (reading or shapes is self._tabs.gallery)):
+            self._navigation.follow(None)
+        elif shapes.selection and (tile := shapes.current):  # The keyboard alone makes the first one current.
+            self._navigation.follow(replace(tile, spans=reading.spans, partner=None) if reading else tile)
+
+    def _search_from(self) -> None:
+        """By the part that the gallery picks out, if it picks out one."""
+        tile = self._tabs.gallery.current
+        assert tile is not None
+        self._navigation.search_from(tile.body, tile.spans)
+        self._tabs.turn_to(self._tabs.matches)
+
+    def _has_selection(self) -> bool:
+        return bool(self._tabs.shapes and self._tabs.shapes.selection)
+
+    def _selected(self) -> Array:
+        assert self._tabs.shapes is not None
+        return self._tabs.shapes.rows[self._tabs.shapes.selection.places]
+
+    def _edit(self, change: Callable[[Collection, list[str]], object]) -> None:
+        if self._tabs.shapes and (table := self._tabs.shapes.table) is not None:
+            edit_shapes(self._workspace, table, self._selected(), change)
+
+    def _exclude(self, reason: str | None) -> None:
+        self._edit(lambda collection, ids: collection.edit.exclude(ids, reason))
+
+    def _ask_exclude(self) -> None:
+        field = QLineEdit(placeholderText="Such as: screws, or a poor outline")
+
+        def accept() -> None:
+            if not field.text().strip():
+                raise InputError("Give a reason.")
+            self._exclude(field.text())
+
+        text = f"Selected: {len(self._selected()):,}. They stay in the collection, and are never matches."
+        ask_form(self._dialogs.window, "Exclude from searches", text, {"Reason": field}, accept)
+
+    def _export(self) -> None:
+        """The whole list, unless some of it is selected."""
+        shapes = self._tabs.shapes
+        assert shapes is not None and shapes.table is not None
+        rows = self._selected() if shapes.selection else shapes.rows
+        self._sharing.ask_selection(shapes.table, rows[rows >= 0])
+
+    def _export_map(self, scores: bool) -> None:
+        plot, page = self._tabs.map.state.plot, self._search.page
+        assert plot is not None
+        layout, rows = plot.layout, np.sort(plot.colouring.rows)
+        if scores:
+            self._sharing.ask_scores(plot.table, layout.spans, rows)
+        else:
+            result = page.result if page and self._tabs.map.query is not None else None
+            self._sharing.ask_map(plot.table, layout.spans, rows, layout.colour, layout.axes, result)

@@ -1,0 +1,177 @@
+"""The Gallery tab: every shape that passes the filters, in any order."""
+
+import numpy as np
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QStackedWidget, QToolButton, QWidget
+
+from spinegui.collection import ShapeTable
+from spinegui.gui.browse.gallery import BY_FILM, Gallery, Listing
+from spinegui.gui.browse.gallery_rows import Rows
+from spinegui.gui.matches.captions import name_of
+from spinegui.gui.matches.chips import Chips, Entry, filter_chips
+from spinegui.gui.matches.crop_fetcher import CropFetcher
+from spinegui.gui.matches.selection import Selection
+from spinegui.gui.matches.tile_view import TileView
+from spinegui.gui.shell.actions import Actions
+from spinegui.gui.shell.widgets import EmptyState, NameBox, OneLine, action_button, column, label, row
+from spinegui.gui.state.grading import Grading
+from spinegui.gui.state.search import Search
+from spinegui.gui.state.tiles import Tile
+from spinegui.records import Array
+
+_ON_SELECTION = ("search_selected", "grading", "accept_selected", "exclude_selected", "export_selected")
+_ORDERS = {BY_FILM: "Film by film", "unusual": "How unusual", "doubt": "Doubt"}
+
+
+class GalleryPanel(QWidget):
+    changed = Signal()
+
+    def __init__(
+        self, state: Gallery, search: Search, grading: Grading, actions: Actions, crops: CropFetcher
+    ) -> None:
+        super().__init__()
+        self.state, self._search, self._grading = state, search, grading
+        self._listing: Listing | None = None
+        self._wants_table = False
+        self.title, self._selected = OneLine("title"), OneLine("dim")
+        self.order = NameBox("Sort by", state.sort)
+        self.direction = QToolButton()
+        self.direction.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.direction.clicked.connect(lambda: state.sort(state.question.by, not state.question.descending))
+        self._sorting = QWidget()
+        self._sorting.setLayout(row(label("Sort by", "dim"), self.order, self.direction))
+        self.chips = Chips(search, self._chips)
+        self.thumbnails = TileView(state.tile_at, lambda tile: crops.get(self.table, tile), "Gallery")
+        self.table_rows = Rows(state)
+        self.empty = EmptyState("view-grid-outline")
+        self._view: TileView | Rows = self.thumbnails
+        self._stack = QStackedWidget()
+        for widget in (self.empty, self.thumbnails, self.table_rows):
+            self._stack.addWidget(widget)
+        controls = row(
+            action_button(actions["filter"]), self._sorting, None, action_button(actions["as_table"])
+        )
+        head = column(self.title, controls, self.chips, spacing=2)
+        head.setContentsMargins(10, 4, 8, 4)
+        foot = row(self._selected, *(action_button(actions[name]) for name in _ON_SELECTION), spacing=0)
+        foot.setContentsMargins(10, 2, 8, 2)
+        foot.setStretch(0, 1)
+        self.setLayout(layout := column(head, self._stack, foot, spacing=0))
+        layout.setStretch(1, 1)
+        for view in (self.thumbnails, self.table_rows):
+            view.selection.changed.connect(self._choose)
+            view.doubleClicked.connect(actions["search_selected"].trigger)
+            view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+            view.addActions([actions[name] for name in (*_ON_SELECTION, "include_selected")])
+        crops.arrived.connect(self.thumbnails.viewport().update)
+        state.asked.connect(self._show_question)
+        state.listed.connect(self._show)
+        state.tiles_read.connect(self._show_tiles)
+        self._show()
+
+    @property
+    def table(self) -> ShapeTable | None:
+        return self._listing.table if self._listing else None
+
+    @property
+    def rows(self) -> Array:
+        return self._listing.rows if self._listing else np.empty(0, np.int64)
+
+    @property
+    def selection(self) -> Selection:
+        return self._view.selection
+
+    @property
+    def current(self) -> Tile | None:
+        return self.state.tile_at(self.selection.place)
+
+    @property
+    def as_table(self) -> bool:
+        return self._view is self.table_rows
+
+    def toggle_table(self) -> None:
+        self._wants_table = not self._wants_table
+        self._lay_out(np.arange(len(self.rows)))
+        self._view.scrollTo(self._view.currentIndex())
+        self.setFocus()
+
+    def _chips(self) -> list[Entry]:
+        subset = self.state.question.subset
+        own = [Entry(subset.title, lambda: self.state.narrow(None))] if subset else []
+        return own if subset and subset.whole else [*own, *filter_chips(self._search)]
+
+    def _show(self) -> None:
+        self._listing = listing = self.state.listing
+        if listing:
+            self.order.offer(_ORDERS | {name: name for name in listing.names if name not in _ORDERS})
+            sides = {tile.body.shape.film.shown_facing for tile in listing.tiles.values() if tile}
+            if listing.moved is None:
+                self.thumbnails.set_captions(side="left" if sides == {"left"} else "right")
+            self.thumbnails.set_captions(
+                attribute=listing.extras.attribute,
+                reading=self._grading.reading,
+                several=bool(listing.question.within),
+            )
+        self.title.setText(_title(listing) if listing else "Gallery")
+        self._show_question()
+        self._lay_out(listing.moved if listing else None)
+        self._show_tiles()
+
+    def _lay_out(self, moved: Array | None) -> None:
+        """`moved` says where each place on show has gone. None starts at the top, with nothing selected."""
+        places, place, had_focus = (
+            self.selection.places,
+            self.selection.place,
+            self._view.hasFocus() or self.empty.hasFocus(),
+        )
+        # A table shows names and others' grades.
+        self._view = self.table_rows if self._wants_table and not self._grading.blind else self.thumbnails
+        with self.selection.held():
+            if self.as_table:
+                self.table_rows.show_listing(self._listing, moved is not None)
+            else:
+                self.thumbnails.set_count(len(self.rows), moved is not None)
+            if moved is None:
+                self.selection.restore(places[:0], -1)
+            else:
+                self.selection.restore(moved[places], int(moved[place]) if place >= 0 else -1)
+        self.empty.say(self._advice())
+        self._stack.setCurrentWidget(shown := self._view if len(self.rows) else self.empty)
+        self.setFocusProxy(shown)
+        if had_focus:
+            self.setFocus()
+
+    def _show_question(self) -> None:
+        question = self.state.question
+        self.order.choose(question.by)
+        self.direction.setText("↓ Highest first" if question.descending else "↑ Lowest first")
+        self.direction.setVisible(question.by != BY_FILM)
+        self._sorting.setVisible(question.blind_to is None)
+        self.chips.refresh()
+
+    def _show_tiles(self) -> None:
+        tiles = self._listing.tiles.values() if self._listing else ()
+        self.thumbnails.set_captions(films=tuple({name_of(tile)[0] for tile in tiles if tile}))
+        self._choose()
+
+    def _choose(self) -> None:
+        count = len(self.selection.places)
+        self._selected.setText(f"{count:,} selected" if count else "")
+        self.changed.emit()
+
+    def _advice(self) -> str:
+        if self._listing is None:
+            return self.state.trouble or "Every shape of the open collection is listed here."
+        if not self._listing.total:
+            return "The collection has no shapes yet. Outline or import some."
+        if self._listing.question.disc and self.chips.isHidden():
+            return "There are no discs: no two outlined bodies are neighbours."
+        return "No shape passes. Remove or loosen a filter above."
+
+
+def _title(listing: Listing) -> str:
+    table, count, disc = listing.table, len(listing.rows), listing.question.disc
+    names = " and ".join(table.collection_names[n] for n in table.searched(listing.question.within))
+    among = "" if disc or count == listing.total else f" of {listing.total:,}"
+    noun = ("disc" if disc else "shape") + "s" * (bool(among) or count != 1)
+    return f"{count:,}{among} {noun} in {names}" + f" ({listing.simulated})" * bool(listing.simulated)

@@ -1,0 +1,1 @@
+"""Opening, importing, exporting and backing up."""

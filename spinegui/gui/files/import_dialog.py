@@ -1,0 +1,197 @@
+"""What an import has found, before anything is stored. Here the user settles each film's facing."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QCheckBox, QComboBox
+
+from spinegui.gui.files.contact_sheet import ContactSheet
+from spinegui.gui.shell.dialogs import Dialogs
+from spinegui.gui.shell.progress import ProgressDialog
+from spinegui.gui.shell.prompts import Dialog, ask_form, present
+from spinegui.gui.shell.report import ReportDialog
+from spinegui.gui.shell.task_queues import TaskQueues
+from spinegui.gui.shell.widgets import Banner, Choice, OneLine, button, column, label, row, tick_box
+from spinegui.importing.facing import fill_facing
+from spinegui.importing.plan import Plan, PlannedFilm, counted
+from spinegui.records import Facing, Progress, opposite
+
+TABLES = ("Tables (*.csv *.tsv *.txt *.xlsx *.xls *.xpt *.gz *.xz *.zip)", "All files (*)")
+Replan = Callable[[Sequence[Path], str | None, Progress], Plan]
+"""Reads the sources again, with these metadata tables and this encoding of their text."""
+_AUTOMATIC = "Automatic"
+_ENCODINGS = (
+    "utf-8",
+    "windows-1252",
+    "windows-1250",
+    "windows-1251",
+    "gb18030",
+    "big5",
+    "shift_jis",
+    "euc-kr",
+)
+
+
+class Ticks(NamedTuple):
+    outline: bool
+    trace: bool
+    replace: bool
+
+
+class ImportDialog(Dialog):
+    def __init__(
+        self,
+        dialogs: Dialogs,
+        queues: TaskQueues,
+        title: str,
+        plan: Plan,
+        replan: Replan | None,
+        go: Callable[[Plan, Ticks], object],
+    ) -> None:
+        super().__init__(dialogs.window, title)
+        self._chooser, self._queues, self.plan, self._replan = dialogs.chooser, queues, plan, replan
+        self._tables: list[Path] = []
+        self._encoding: str | None = None
+        self._given = {film.id: film.facing for film in plan.films}
+        self.heading, self.facts, self.banner = label(role="title"), OneLine("dim"), Banner()
+        self.sheet = ContactSheet(queues["previews"])
+        self.outline = tick_box("", checked=True)
+        self.trace = QCheckBox("Trace four-corner shapes along the bone's edge")
+        self.replace = QCheckBox("Replace what the collection already has of the same bodies")
+        self.go = button("Import" if replan else "Open", self.accept)
+        tools = [
+            button("Flip facing (F)", self._flip),
+            metadata := button("Add metadata table…", self._add_tables),
+            encoding := button("Text encoding…", self._ask_encoding),
+            button(
+                "Details…",
+                lambda: present(ReportDialog(self, self.heading.text(), self.plan.notes, self.plan.joins)),
+            ),
+        ]
+        ending = row(*tools, None, button("Cancel", self.reject), self.go)
+        parts = (
+            self.heading,
+            self.facts,
+            self.banner,
+            self.sheet,
+            self.outline,
+            self.trace,
+            self.replace,
+            ending,
+        )
+        self.setLayout(column(*parts, margin=14, spacing=8))
+        for widget in (metadata, encoding):
+            widget.setVisible(replan is not None)
+        self.go.setDefault(True)
+        QShortcut(QKeySequence("F"), self, self._flip)
+        self.accepted.connect(lambda: go(self.plan, self._ticks()))
+        self.finished.connect(queues["previews"].drop)
+        self.resize(min(dialogs.window.width() - 60, 940), min(dialogs.window.height() - 40, 680))
+        self._show_plan()
+        self.sheet.setFocus()
+
+    def _ticks(self) -> Ticks:
+        boxes = (self.outline, self.trace, self.replace)
+        return Ticks(*(box.isChecked() and not box.isHidden() for box in boxes))
+
+    def _show_plan(self) -> None:
+        plan = self.plan
+        shapes = sum(len(film.shapes) for film in plan.films)
+        outlined = counted(shapes, "shape")
+        self.heading.setText(
+            f"{counted(len(plan.films), 'film')} {f'with {outlined}' if shapes else 'without outlines'}"
+            if plan.films
+            else "Metadata"
+        )
+        known = sum(film.stored is not None for film in plan.films)
+        refused = sum(note.kind in ("refused", "left out") for note in plan.notes)
+        counts = {"already in the collection": known, "refused or left out": refused}
+        facts = [f"{count:,} {what}" for what, count in counts.items() if count]
+        self.facts.setText(" · ".join([*facts, *(str(join).partition(";")[0] for join in plan.joins)]))
+        self.facts.setVisible(bool(self.facts.text()))
+        pictured = [film for film in plan.films if film.picture]
+        bare = sum(not film.shapes for film in pictured)
+        self.outline.setText(
+            f"Find and outline the vertebrae on the {counted(bare, 'film')} without outlines"
+        )
+        self.outline.setVisible(bare > 0)
+        self.replace.setVisible(self._replan is not None and bool(known or plan.joins))
+        self.trace.setVisible(
+            any(shape.source == "corners only" for film in pictured for shape in film.shapes)
+        )
+        self.sheet.show_films(plan.films)
+        self._show_facings()
+
+    def _show_facings(self) -> None:
+        waiting = self.plan.without_facing
+        unsure = any(film.unsure for film in waiting)
+        text = f"{'The outlines do not tell' if unsure else 'Nothing says'} on which side the patient's front lies"
+        if len(self.plan.films) == 1:
+            text += ". Which is it?"
+        else:
+            text += f" on {counted(len(waiting), 'film')}. "
+            text += "Set it here, or add a metadata table that gives it. Films without it are left out."
+        choices: list[Choice] = [
+            ("◂ Left", partial(self._face, waiting, "left")),
+            ("Right ▸", partial(self._face, waiting, "right")),
+            *([] if unsure else [("Tell from the outlines", self._guess)]),
+        ]
+        self.banner.say(text if waiting else "", choices)
+        self.go.setEnabled(not waiting or len(waiting) < len(self.plan.films))
+        self.sheet.viewport().update()
+
+    def _face(self, films: Iterable[PlannedFilm], facing: Facing | None) -> None:
+        """With None, each film gets the other facing."""
+        for film in films:
+            film.facing, film.facing_from = facing or opposite(film.facing or "left"), "user"
+        self._show_facings()
+
+    def _flip(self) -> None:
+        self._face(self.sheet.selected, None)
+
+    def _guess(self) -> None:
+        work = partial(fill_facing, self.plan, "auto")
+        ProgressDialog(self, "Reading the outlines").run(self._queues, work, lambda _: self._show_plan())
+
+    def _add_tables(self) -> None:
+        self._chooser.files(
+            "Metadata", TABLES, lambda paths: self._read([*self._tables, *paths], self._encoding), self
+        )
+
+    def _ask_encoding(self) -> None:
+        field = QComboBox(editable=True)
+        field.addItems([_AUTOMATIC, *_ENCODINGS])
+        field.setCurrentText(self._encoding or _AUTOMATIC)
+
+        def read() -> None:
+            self._read(
+                self._tables, None if (name := field.currentText().strip()) in ("", _AUTOMATIC) else name
+            )
+
+        text = (
+            "For tables and annotations whose names come out garbled. Details says which encoding was taken."
+        )
+        ask_form(self, "Text encoding", text, {"Encoding": field}, read)
+
+    def _read(self, tables: list[Path], encoding: str | None) -> None:
+        assert self._replan is not None
+        work = partial(self._replan, tables, encoding)
+        ProgressDialog(self, "Reading").run(self._queues, work, partial(self._replanned, tables, encoding))
+
+    def _replanned(self, tables: list[Path], encoding: str | None, plan: Plan) -> None:
+        """A facing that was settled here stays, unless the new table has something new to say about it."""
+        given = {film.id: film.facing for film in plan.films}
+        settled = {film.id: film for film in self.plan.films if film.facing_from in ("user", "outlines")}
+        for film in plan.films:
+            if (before := settled.get(film.id)) and film.facing in (None, self._given[film.id]):
+                film.facing, film.facing_from = before.facing, before.facing_from
+        self.plan, self._tables, self._encoding, self._given = plan, tables, encoding, given
+        self._show_plan()
+
+    def done(self, result: int) -> None:
+        # Work on the plan that has not yet shown its progress bar would come back to a dialog that is gone.
+        if not self._queues.occupied:
+            super().done(result)

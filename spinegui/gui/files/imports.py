@@ -1,0 +1,145 @@
+"""Bringing things into the open collection: films and outlines, metadata, grades, and moved images."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QMessageBox
+
+from spinegui.collection import Collection
+from spinegui.gui.files.import_dialog import TABLES, ImportDialog, Ticks
+from spinegui.gui.review.automatic_outlines import AutomaticOutlines
+from spinegui.gui.shell.actions import Actions
+from spinegui.gui.shell.dialogs import Dialogs
+from spinegui.gui.shell.prompts import present, tell
+from spinegui.gui.shell.report import ReportDialog
+from spinegui.gui.shell.task_queues import TaskQueues
+from spinegui.gui.state.workspace import Workspace
+from spinegui.importing.plan import ImportReport, Plan, counted
+from spinegui.records import Note, Progress
+
+OwnCollection = Callable[[Callable[[], object]], None]
+
+
+class Imports:
+    def __init__(
+        self,
+        actions: Actions,
+        dialogs: Dialogs,
+        queues: TaskQueues,
+        workspace: Workspace,
+        outlining: AutomaticOutlines,
+        with_own_collection: OwnCollection,
+    ) -> None:
+        self._dialogs, self._queues, self._workspace = dialogs, queues, workspace
+        self._outlining, self._with_own = outlining, with_own_collection
+        bind, chooser = actions.bind, dialogs.chooser
+        bind("import_files", lambda: chooser.files("Import", ["X-rays and outlines (*)"], self.start))
+        bind(
+            "import_folder", lambda: chooser.directory("Import a folder", lambda folder: self.start([folder]))
+        )
+        bind(
+            "import_metadata",
+            lambda: chooser.files("Metadata", TABLES, partial(self.start, [])),
+            workspace.has_collection,
+        )
+        grades = ["Grade tables and collections (*)"]
+        bind(
+            "import_grades",
+            lambda: chooser.file("Import grades", grades, self._import_grades),
+            workspace.has_own_collection,
+        )
+        bind(
+            "locate",
+            lambda: chooser.directory("The folder with the images", self._locate),
+            lambda: workspace.editable or workspace.has_collection(),
+        )
+        bind(
+            "choose_image",
+            self._choose_image,
+            lambda: workspace.editable and not workspace.on_demo_film,
+        )
+
+    def start(self, sources: Sequence[Path], tables: Sequence[Path] = ()) -> None:
+        def begin() -> None:
+            collection = self._workspace.required
+
+            def replan(more: Sequence[Path], encoding: str | None, progress: Progress) -> Plan:
+                return collection.plan_import(sources, None, [*tables, *more], progress, encoding)
+
+            def show(plan: Plan) -> None:
+                if plan.films or plan.joins:
+                    title = f"Import into {collection.path.name}"
+                    present(ImportDialog(self._dialogs, self._queues, title, plan, replan, self._run_import))
+                else:
+                    present(
+                        ReportDialog(self._dialogs.window, "There is nothing to import here.", plan.notes)
+                    )
+
+            self._dialogs.run("Reading", partial(replan, (), None), show)
+
+        self._with_own(begin)
+
+    def _run_import(self, plan: Plan, ticks: Ticks) -> None:
+        collection = self._workspace.required
+
+        def work(progress: Progress) -> ImportReport:
+            report = collection.run_import(plan, ticks.trace, ticks.replace, progress)
+            collection.prepare_index(progress)
+            return report
+
+        self._dialogs.run("Importing", work, partial(self._imported, ticks.outline))
+
+    def _imported(self, outline: bool, report: ImportReport) -> None:
+        self._outlining.leave_alone(report.film_ids)
+        self._workspace.refresh()
+        if report.film_ids:
+            self._workspace.show(self._workspace.required, report.film_ids[0])
+        if outline:
+            self._outlining.outline(report.film_ids, report)
+        else:
+            present(ReportDialog(self._dialogs.window, report.summary, report.notes, report.joins))
+
+    def _import_grades(self, path: Path) -> None:
+        def work(collection: Collection) -> tuple[int, list[Note]]:
+            from spinegui.reports.grades import import_grades
+
+            return import_grades(collection, path)
+
+        def done(outcome: tuple[int, list[Note]]) -> None:
+            present(
+                ReportDialog(self._dialogs.window, f"Took in {counted(outcome[0], 'grade')}.", outcome[1])
+            )
+
+        self._workspace.edit(work, done, self._workspace.required)
+
+    def _locate(self, folder: Path) -> None:
+        collection = shown.collection if (shown := self._workspace.editable) else self._workspace.required
+        assert collection is not None
+
+        def work(progress: Progress) -> tuple[int, int]:
+            with self._workspace.steps.recording([collection]):
+                return collection.images.locate(folder, progress)
+
+        def done(counts: tuple[int, int]) -> None:
+            self._workspace.refresh()
+            text = f"Found {counted(counts[0], 'image')}. Still missing: {counts[1]:,}."
+            tell(
+                self._dialogs.window,
+                text if any(counts) else "No image is missing.",
+                QMessageBox.Icon.Information,
+            )
+
+        self._dialogs.run("Locating images", work, done)
+
+    def _choose_image(self) -> None:
+        workspace = self._workspace
+        if shown := workspace.shown:
+
+            def link(image: Path) -> None:
+                workspace.edit(
+                    lambda collection: collection.images.choose(shown.film.id, image),
+                    collection=shown.collection,
+                )
+
+            self._dialogs.chooser.file(f"The image of {shown.film.id}", ["X-rays (*)"], link)

@@ -1,0 +1,237 @@
+"""Exports of a search. `reports` is imported when it is needed, off the GUI thread: matplotlib takes a while."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtWidgets import QApplication, QComboBox, QSpinBox, QWidget
+
+from spinegui.collection import Collection, Result, ShapeTable
+from spinegui.gui.files.coded_choice import CodedChoice
+from spinegui.gui.files.export_steps import FIGURE_KINDS, TABLE_KINDS, ExportSteps
+from spinegui.gui.files.figure_form import Drawing, FigureForm, FigureSettings
+from spinegui.gui.files.import_dialog import TABLES
+from spinegui.gui.shell.actions import Actions
+from spinegui.gui.shell.dialogs import Dialogs
+from spinegui.gui.shell.preferences import Preferences
+from spinegui.gui.shell.prompts import ask_form, present
+from spinegui.gui.shell.report import ReportDialog
+from spinegui.gui.shell.task_queues import TaskQueues
+from spinegui.gui.shell.widgets import tick_box
+from spinegui.gui.state.grading import Grading
+from spinegui.gui.state.members import Members
+from spinegui.gui.state.page import Origin
+from spinegui.gui.state.search import Search
+from spinegui.gui.state.workspace import Workspace
+from spinegui.records import MAX_TOP, Note, Progress, Query
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from spinegui.reports.results import ExportOptions
+
+_BATCH_SETTINGS = (
+    "mode",
+    "method",
+    "anywhere",
+    "where",
+    "other_subjects",
+    "one_per_subject",
+    "corners_only",
+    "within",
+)
+_MOST_PANELS = 200
+
+
+@dataclass(frozen=True)
+class _Wish:
+    """The search on show, to be run once more: what is exported is then never a preview, nor out of date."""
+
+    collection: Collection
+    origin: Origin
+    query: Query
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """The keywords of `ExportOptions`."""
+
+    @property
+    def file_name(self) -> str:
+        return (
+            "matches"
+            if self.options["coded"]
+            else re.sub(r"[^\w-]+", "_", self.origin.body.id)[:80] + "_matches"
+        )
+
+    def table(self, progress: Progress) -> ShapeTable:
+        """With the query's own collection, so that a film that was only opened is exported with its picture."""
+        return Members(self.collection, self.query.within, None).table(progress, self.origin.body.collection)
+
+    def fulfil(self, progress: Progress) -> "tuple[Result, ExportOptions]":
+        from spinegui.reports.results import ExportOptions
+
+        table = self.table(progress)
+        return table.search(self.origin.complete(self.query, table)), ExportOptions(**self.options)
+
+
+class _RowChoice:
+    """Which of a search's matches go out."""
+
+    def __init__(self, wish: _Wish, most: int, coded: CodedChoice) -> None:
+        self._wish, self._coded, self._rows = wish, coded, QComboBox()
+        marks = wish.options["marks"]
+        self._rows.addItems(["The best matches", f"The {len(marks)} marked"][: 1 + bool(marks)])
+        self._count = QSpinBox(minimum=1, maximum=most, value=wish.query.top)
+        self._rows.currentIndexChanged.connect(lambda index: self._count.setEnabled(index == 0))
+        self.fields: dict[str, QWidget] = {"Rows": self._rows, "How many": self._count}
+
+    @property
+    def wish(self) -> _Wish:
+        wish, marked = self._wish, self._rows.currentIndex() == 1
+        query = wish.query if marked else replace(wish.query, top=self._count.value())
+        return replace(
+            wish, query=query, options={**wish.options, **self._coded.coding, "only_marked": marked}
+        )
+
+
+class ResultExports:
+    def __init__(
+        self,
+        actions: Actions,
+        dialogs: Dialogs,
+        preferences: Preferences,
+        queues: TaskQueues,
+        workspace: Workspace,
+        search: Search,
+        grading: Grading,
+    ) -> None:
+        self._dialogs, self._preferences, self._queues = dialogs, preferences, queues
+        self._workspace, self._search = workspace, search
+        self._steps = ExportSteps(dialogs, preferences, workspace, grading)
+        bind = actions.bind
+        bind("batch", self._begin_batch, workspace.has_collection)
+        bind("export_results", partial(self._begin, self._ask_results), lambda: search.page)
+        bind("export_figure", partial(self._begin, self._ask_figure), lambda: search.page)
+        bind("copy", partial(self._copy, "the result list", _table_text), lambda: search.page)
+        bind("copy_methods", partial(self._copy, "a sentence for Methods", _methods), lambda: search.page)
+
+    def _wish(self) -> _Wish:
+        self._steps.refuse_if_blind()
+        options = {"marks": dict(self._search.marks), "coded": self._preferences.get("coded", False)}
+        page = self._search.page
+        assert page is not None
+        return _Wish(self._workspace.required, page.origin, page.portable, options)
+
+    def _begin(self, ask: Callable[[_Wish, CodedChoice], object]) -> None:
+        wish = self._wish()
+        self._steps.begin(wish.table, lambda _, coded: ask(wish, coded))
+
+    def _ask_results(self, wish: _Wish, coded: CodedChoice) -> None:
+        held, rows, title = self._search.mark_set, _RowChoice(wish, MAX_TOP, coded), "Export the result list"
+
+        def write(final: _Wish, path: Path, progress: Progress) -> list[Path]:
+            from spinegui.reports.results import export_result
+
+            result, options = final.fulfil(progress)
+            return export_result(final.collection, result, path, options, progress)
+
+        def choose_file() -> None:
+            kept = partial(self._search.marks_kept, held, wish.options["marks"])
+            self._steps.write(title, rows.wish.file_name, TABLE_KINDS, partial(write, rows.wish), kept)
+
+        ask_form(self._dialogs.window, title, "", {**rows.fields, "": coded}, choose_file)
+
+    def _ask_figure(self, wish: _Wish, coded: CodedChoice) -> None:
+        preferences, attribute = self._preferences, self._search.extras.attribute
+        rows, settings = _RowChoice(wish, _MOST_PANELS, coded), FigureSettings(preferences)
+        bar = tick_box("Scale bars, where the pixel size is known", preferences.get("scale bar", True))
+        bar.toggled.connect(lambda checked: preferences.set("scale bar", checked))
+
+        def look() -> dict[str, Any]:
+            return {**settings.look, "attribute": attribute, "scale_bar": bar.isChecked()}
+
+        def draw(final: _Wish, chosen: dict[str, Any], progress: Progress) -> "Figure":
+            result, options = final.fulfil(progress)
+            return result.figure(options=options, progress=progress, **chosen)
+
+        def drawing() -> Drawing:
+            return partial(draw, rows.wish, look())
+
+        def write(final: _Wish, chosen: dict[str, Any], path: Path, progress: Progress) -> None:
+            from spinegui.reports.figure import export_figure
+
+            result, options = final.fulfil(progress)
+            export_figure(final.collection, result, path, options=options, progress=progress, **chosen)
+
+        def choose_file() -> None:
+            work = partial(write, rows.wish, {**look(), "dpi": settings.dpi})
+            self._steps.write("Export a figure", rows.wish.file_name, FIGURE_KINDS, work)
+
+        fields = {**rows.fields, **settings.fields, " ": bar, "": coded}
+        form = FigureForm(self._dialogs.window, "Export a figure", fields, self._queues["preview"], drawing)
+        form.on_accept = choose_file
+        present(form)
+
+    def _begin_batch(self) -> None:
+        collection = self._workspace.required
+        defaults = {name: getattr(self._search.query, name) for name in _BATCH_SETTINGS}
+        ask = partial(self._ask_batch, collection, defaults)
+        self._steps.begin(partial(collection.table_for, defaults["within"]), lambda _, coded: ask(coded))
+
+    def _ask_batch(self, collection: Collection, defaults: dict[str, Any], coded: CodedChoice) -> None:
+        dialogs = self._dialogs
+
+        def run(coding: dict[str, Any], table: Path, output: Path) -> None:
+            def work(progress: Progress) -> tuple[str, list[Note]]:
+                from spinegui.reports.batch import export_batch, read_queries, run_batch
+                from spinegui.reports.targets import check_batch_target
+
+                check_batch_target(collection, output, table)
+                batch = run_batch(collection, read_queries(table, defaults), progress, **coding)
+                export_batch(collection, batch, output, progress)
+                return f"Wrote {len(batch.rows):,} rows to {output.name}. {batch.notice}", batch.refused
+
+            dialogs.run(
+                "Running the queries", work, lambda done: present(ReportDialog(dialogs.window, *done))
+            )
+
+        def choose_output(coding: dict[str, Any], table: Path) -> None:
+            dialogs.chooser.new_file("The result table", "results", TABLE_KINDS, partial(run, coding, table))
+
+        def choose_table() -> None:
+            dialogs.chooser.file("The queries", TABLES, partial(choose_output, coded.coding))
+
+        text = (
+            "The table has one row a query, with the columns shape_id and part or span. "
+            "The filters, the method and the collections that are set now apply to every row."
+        )
+        ask_form(dialogs.window, "Run a table of queries", text, {"": coded}, choose_table)
+
+    def _copy(self, what: str, text_of: Callable[[Collection, Result, "ExportOptions"], str]) -> None:
+        wish = self._wish()
+
+        def work(progress: Progress) -> tuple[str, str]:
+            result, options = wish.fulfil(progress)
+            return text_of(wish.collection, result, options), options.disclosure(result.table).notice
+
+        def copied(texts: tuple[str, str]) -> None:
+            QApplication.clipboard().setText(texts[0])
+            self._workspace.say(
+                f"Copied {what}{', with coded ids' * wish.options['coded']}. {texts[1]}".strip()
+            )
+
+        self._dialogs.run("Copying", work, copied)
+
+
+def _table_text(collection: Collection, result: Result, options: "ExportOptions") -> str:
+    from spinegui.formats.tables.writer import table_text
+    from spinegui.reports.results import result_table
+
+    return table_text(*result_table(collection, result, options), "\t")
+
+
+def _methods(collection: Collection, result: Result, options: "ExportOptions") -> str:
+    from spinegui.reports.provenance import methods_sentence
+
+    return methods_sentence(result, options.disclosure(result.table))

@@ -1,1 +1,0 @@
-"""The gallery: every shape as a thumbnail or a table row."""

@@ -1,0 +1,1 @@
+"""Grading shapes, the raters' agreement, and evaluating the search against grades."""

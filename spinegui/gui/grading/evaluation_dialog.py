@@ -1,0 +1,73 @@
+"""Setting up an evaluation, and showing its table."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtGui import QFontDatabase
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
+
+from spinegui.geometry.span_names import spans_words
+from spinegui.gui.shell.prompts import Dialog, Form
+from spinegui.gui.shell.widgets import button, column, label, row
+from spinegui.records import MAX_TOP, Query
+from spinegui.reports.classes import parse_pools
+from spinegui.store.attribute_names import MEASURED
+
+
+class EvaluationForm(Form):
+    def __init__(self, parent: QWidget, query: Query, names: list[str], shown: str | None) -> None:
+        self._query = query
+        self._label = QComboBox(maxVisibleItems=25)
+        self._label.addItems(
+            [n for n in names if n not in MEASURED and n not in ("film", "subject", "doubt")]
+        )
+        self._label.setCurrentText(shown or "level")
+        self._pools = QLineEdit(placeholderText="None; or as fractured=1,2,3; normal=0")
+        self._classes = QLineEdit(placeholderText="All; or some, with commas")
+        self._top = QSpinBox(minimum=1, maximum=MAX_TOP, value=20)
+        self._most = QSpinBox(minimum=1, maximum=10_000_000, value=2000, singleStep=500)
+        self._labelled_only = QCheckBox("Search only among labelled shapes")
+        text = (
+            f"Searches by the {spans_words(query.spans)} from the labelled shapes, among other subjects, and "
+            "counts the matches of the same class. The filters and the method that are set now apply."
+        )
+        fields = {
+            "Label": self._label,
+            "Pools": self._pools,
+            "Query classes": self._classes,
+            "Matches counted": self._top,
+            "Most queries": self._most,
+            "": self._labelled_only,
+        }
+        super().__init__(parent, "Evaluate", text, fields, "Evaluate")
+
+    def options(self) -> dict[str, Any]:
+        """The keywords of `evaluate`."""
+        return {
+            "label": self._label.currentText(),
+            "more_spans": self._query.spans[1:],
+            "classes": [name.strip() for name in self._classes.text().split(",") if name.strip()],
+            "pools": parse_pools(text for text in self._pools.text().split(";") if text.strip()),
+            "max_queries": self._most.value(),
+            "labelled_only": self._labelled_only.isChecked(),
+            "top": self._top.value(),
+            "method": self._query.method,
+            "anywhere": self._query.anywhere,
+            "where": self._query.where,
+        }
+
+
+class EvaluationDialog(Dialog):
+    def __init__(self, parent: QWidget, text: str, save: Callable[[int, int], object]) -> None:
+        """`save` takes a plot's width in millimetres and its dots per inch."""
+        super().__init__(parent, "Evaluation")
+        self.table = QPlainTextEdit(text, readOnly=True)
+        self.table.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        width = QSpinBox(minimum=40, maximum=400, suffix=" mm", value=180)
+        resolution = QSpinBox(minimum=72, maximum=1200, singleStep=150, suffix=" dpi", value=300)
+        export = button("Export a table or a plot…", lambda: save(width.value(), resolution.value()))
+        buttons = row(
+            export, label("Size of a plot", "dim"), width, resolution, None, button("Close", self.reject)
+        )
+        self.setLayout(column(self.table, buttons, margin=14))
+        self.resize(min(parent.width() - 60, 1020), 560)

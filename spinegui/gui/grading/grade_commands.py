@@ -1,0 +1,175 @@
+"""The Grade menu: a rater's own word on the selected shapes, from the keyboard."""
+
+from collections.abc import Mapping
+from functools import partial
+
+import numpy as np
+from PySide6.QtWidgets import QLineEdit
+
+from spinegui.collection import Collection
+from spinegui.editing.grades import GRADED_CORNERS, SCALES, WITHOUT_SEVERITY
+from spinegui.errors import InputError
+from spinegui.formats.cells import parse_value
+from spinegui.gui.browse.gallery import BY_FILM
+from spinegui.gui.browse.selection_edits import changeable, edit_shapes
+from spinegui.gui.browse.tabs import Tabs
+from spinegui.gui.grading.rater import ask_rater
+from spinegui.gui.shell.actions import Actions
+from spinegui.gui.shell.dialogs import Dialogs
+from spinegui.gui.shell.preferences import Preferences
+from spinegui.gui.shell.prompts import ask_form
+from spinegui.gui.state.grading import Grading
+from spinegui.gui.state.workspace import Workspace
+from spinegui.records import Array, Value
+
+
+class GradeMenu:
+    def __init__(
+        self,
+        actions: Actions,
+        dialogs: Dialogs,
+        preferences: Preferences,
+        workspace: Workspace,
+        grading: Grading,
+        tabs: Tabs,
+    ) -> None:
+        self._dialogs, self._preferences, self._workspace = dialogs, preferences, workspace
+        self._grading, self._tabs = grading, tabs
+        self._reader: tuple[str, bool] | None = None
+        self._starting = False
+        bind, opened = actions.bind, workspace.has_collection
+        bind(
+            "grading",
+            lambda: grading.stop() if grading.active else self._start(),
+            opened,
+            lambda: grading.active,
+        )
+        bind("grade_films", self._film_by_film, opened)
+        bind("blind", self._toggle_blind, opened, lambda: grading.blind)
+        bind("rater", partial(ask_rater, dialogs.window, preferences, grading, lambda: None))
+        bind("other_corner", self._other_corner, lambda: grading.active)
+        for name, scale in SCALES.items():
+            for value in scale:
+                bind(f"{name}_{value}", partial(self._grade_corner, {name: value}), self._can_grade)
+        bind("withdraw", partial(self._grade_corner, dict.fromkeys(SCALES)), self._can_grade)
+        bind("grade_attribute", self._ask_attribute, self._can_grade)
+        grading.changed.connect(self._note_reader)
+        tabs.changed.connect(self._take_stock)
+        workspace.opened.connect(grading.stop)
+
+    def _can_grade(self) -> bool:
+        return bool(self._grading.active and self._tabs.shapes and self._tabs.shapes.selection)
+
+    def _start(self, blind: bool = False) -> None:
+        """Without matches to grade, it is the gallery's list."""
+
+        def start() -> None:
+            if not (self._tabs.shapes and len(self._tabs.shapes.rows)):
+                self._tabs.turn_to(self._tabs.gallery)
+            self._grading.start(blind=blind)
+
+        if self._grading.rater:
+            start()
+        else:
+            ask_rater(self._dialogs.window, self._preferences, self._grading, start)
+
+    def _film_by_film(self) -> None:
+        blind = self._grading.blind
+        self._grading.stop()
+        self._tabs.gallery.state.narrow(None)
+        self._tabs.gallery.state.sort(BY_FILM)
+        self._tabs.turn_to(self._tabs.gallery)
+        self._start(blind)
+
+    def _toggle_blind(self) -> None:
+        if self._grading.active:
+            self._grading.change(blind=not self._grading.blind)
+        else:
+            self._start(blind=True)
+
+    def _other_corner(self) -> None:
+        if reading := self._grading.reading:
+            self._grading.change(corner=GRADED_CORNERS[1 - GRADED_CORNERS.index(reading.corner)], other=None)
+
+    def _note_reader(self) -> None:
+        """Another reader, or another order, starts at the first shape that is left."""
+        reading = self._grading.reading
+        before, self._reader = self._reader, (reading.signature, reading.blind) if reading else None
+        self._starting |= self._reader != before
+        self._take_stock()
+
+    def _places(self) -> tuple[Array, Array]:
+        """The places of the list that are to be graded, and those of them that are left."""
+        reading, shapes = self._grading.reading, self._tabs.shapes
+        if not (reading and shapes and shapes.table is not None):
+            return np.empty(0, np.intp), np.empty(0, np.intp)
+        rows = shapes.rows
+        wanted = changeable(self._workspace, shapes.table, rows)
+        if not reading.deciding:  # A review leaves an excluded shape at the edge of most films.
+            wanted &= shapes.table.coded("excluded").missing[rows]
+        wanted[:1] &= shapes is self._tabs.gallery  # A grid starts with the query.
+        return np.flatnonzero(wanted), np.flatnonzero(wanted & ~reading.graded(shapes.table)[rows])
+
+    def _take_stock(self) -> None:
+        (wanted, left), shapes = self._places(), self._tabs.shapes
+        self._tabs.grading_bar.say(
+            self._grading.reading, len(left), len(wanted), shapes.current if shapes else None
+        )
+        if self._starting and shapes and not self._tabs.gallery.state.pending:
+            self._starting = False
+            if self._grading.active:
+                shapes.setFocus()
+                # Several shapes were selected in order to be graded together.
+                if len(shapes.selection.places) <= 1:
+                    self._go_on(
+                        left, "Everything in this list is graded. Select a shape to change its grade."
+                    )
+
+    def _go_on(self, left: Array, otherwise: str) -> None:
+        """With nothing left, nothing stays selected, so that one key too many changes no grade."""
+        assert self._tabs.shapes is not None
+        if len(left):
+            self._tabs.shapes.selection.go_to(int(left[0]))
+        else:
+            self._tabs.shapes.selection.clear()
+            self._workspace.say(otherwise)
+
+    def _advance(self) -> None:
+        assert self._tabs.shapes is not None
+        if len(places := self._tabs.shapes.selection.places) == 1:
+            left = self._places()[1]
+            self._go_on(left[left > places[0]], "That was the end of the list.")
+
+    def _grade_corner(self, values: Mapping[str, Value | None]) -> None:
+        assert self._grading.reading is not None
+        self._grading.change(other=None)
+        self._grade(self._grading.reading.corner, values)
+        if "type" not in values or values["type"] in WITHOUT_SEVERITY:
+            self._advance()
+
+    def _grade(self, corner: str, values: Mapping[str, Value | None]) -> None:
+        reading, shapes = self._grading.reading, self._tabs.shapes
+
+        def store(collection: Collection, ids: list[str]) -> None:
+            assert reading is not None
+            collection.grades.set_values(ids, corner, reading.rater, values, reading.deciding)
+
+        if reading and shapes and shapes.table is not None:
+            edit_shapes(self._workspace, shapes.table, shapes.rows[shapes.selection.places], store)
+
+    def _ask_attribute(self) -> None:
+        assert self._grading.reading is not None and self._tabs.shapes is not None
+        name = QLineEdit(self._grading.reading.other or self._preferences.get("graded", ""))
+        value = QLineEdit(placeholderText="Empty withdraws yours")
+
+        def accept() -> None:
+            if not (other := name.text().strip()):
+                raise InputError("Give the attribute a name.")
+            self._preferences.set("graded", other)
+            self._grade("", {other: parse_value(value.text())})
+            self._grading.change(other=other)
+            self._advance()
+
+        text = f"For the selected shapes: {len(self._tabs.shapes.selection.places):,}."
+        ask_form(self._dialogs.window, "Set an attribute", text, {"Attribute": name, "Value": value}, accept)
+        (value if name.text() else name).setFocus()

@@ -1,1 +1,0 @@
-"""The map: a scatter plot of the main modes of shape."""

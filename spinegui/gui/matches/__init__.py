@@ -1,0 +1,1 @@
+"""Searching, and the matches: the grid, the comparison and the filters."""

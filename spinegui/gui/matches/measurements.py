@@ -1,0 +1,86 @@
+"""The measurements of the query and of a match, in two columns."""
+
+import math
+
+from PySide6.QtCore import QRectF, QSize
+from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from spinegui.geometry.discs import DISC_MEASUREMENTS, measure_discs
+from spinegui.geometry.measurements import MEASUREMENTS, measure
+from spinegui.gui.shell import drawing
+from spinegui.gui.shell.drawing import Align
+from spinegui.gui.state.tiles import Tile
+
+_OF_A_BODY = {
+    "superior_spur_ratio": "Upper spur ÷ depth",
+    "inferior_spur_ratio": "Lower spur ÷ depth",
+    "wedge_ratio": "Wedge ratio",
+    "anterior_height": "Anterior height",
+    "posterior_height": "Posterior height",
+    "depth": "Depth",
+}
+_OF_A_DISC = {
+    "disc_height_ratio": "Disc height ÷ depth",
+    "disc_middle_height": "Height in the middle",
+    "disc_angle": "Disc angle",
+    "slip_ratio": "Slip ratio",
+    "inferior_spur_ratio": "Spur above ÷ depth",
+    "superior_spur_ratio": "Spur below ÷ depth",
+}
+_KINDS = MEASUREMENTS | DISC_MEASUREMENTS
+
+
+def measured(tile: Tile) -> dict[str, str]:
+    """Each measurement's title and its text."""
+    landmarks = [body.contour.landmarks[None] for body in tile.bodies]
+    values, titles = measure(landmarks[0]), _OF_A_BODY
+    if tile.partner:
+        values["superior_spur_ratio"] = measure(landmarks[1])["superior_spur_ratio"]
+        values, titles = values | measure_discs(*landmarks), _OF_A_DISC
+    unit = tile.body.shape.film.unit
+    length = "{:.0f} px" if unit == "px" else "{:.1f} mm" + "*" * (unit != "mm")
+    forms = {"length": length, "ratio": "{:.2f}", "degrees": "{:.0f}°"}
+    numbers = {name: float(values[name][0]) for name in titles}
+    return {
+        titles[name]: forms[_KINDS[name]].format(number) if math.isfinite(number) else "–"
+        for name, number in numbers.items()
+    }
+
+
+class Measurements(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._tiles: list[Tile] = []
+        self.note = ""
+        self.setAccessibleName("Measurements")
+
+    def show_tiles(self, tiles: list[Tile], note: str) -> None:
+        self._tiles, self.note = tiles, note
+        self.update()
+
+    def lines(self) -> list[tuple[str, ...]]:
+        columns = list(map(measured, self._tiles))
+        return [(title, *(each[title] for each in columns)) for title in columns[0]] if columns else []
+
+    def sizeHint(self) -> QSize:
+        metrics = QFontMetrics(drawing.scaled(self.font(), 0.9))
+        return QSize(
+            metrics.horizontalAdvance("Height in the middle 00.0 mm*  00.0 mm*"), 8 * metrics.height()
+        )
+
+    minimumSizeHint = sizeHint
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text, dim = self.palette().text().color(), self.palette().placeholderText().color()
+        with QPainter(self) as painter:
+            painter.setFont(drawing.scaled(self.font(), 0.9))
+            width = painter.fontMetrics().horizontalAdvance("  00.0 mm*")
+            line = QRectF(0, 0, self.width(), painter.fontMetrics().height())
+            for number, (title, *cells) in enumerate([("", "Query", "Match"), *self.lines()]):
+                drawing.write(painter, line, title, dim)
+                for place, cell in enumerate(cells):
+                    area = line.adjusted(0, 0, (place - 1) * width, 0)
+                    drawing.write(painter, area, cell, text if number else dim, Align.AlignRight)
+                line.translate(0, line.height())
+            drawing.write(painter, line, self.note, dim)

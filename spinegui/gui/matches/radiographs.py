@@ -1,0 +1,187 @@
+"""The query and a match as two radiographs side by side, at one scale and turned alike."""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import QWidget
+
+from spinegui.gui.film.camera import Camera
+from spinegui.gui.film.picture_layer import PictureLayer
+from spinegui.gui.matches.tile_painter import paint_rings, paint_spans
+from spinegui.gui.shell import drawing, theme
+from spinegui.gui.shell.drawing import Align
+from spinegui.gui.state.open_film import Picture
+from spinegui.gui.state.tiles import Tile
+from spinegui.imaging.display import Window
+from spinegui.records import Array, Facing
+from spinegui.store.upright import to_pixels
+
+_GAP = 4
+_ZOOMS = (0.1, 20)
+
+
+@dataclass(eq=False)
+class Pane:
+    """One of the two. Its thumbnail stands in for the film until that has been read."""
+
+    tile: Tile
+    title: str
+    crop: QImage | None = None
+    picture: Picture | None = None
+    window: Window = field(default_factory=lambda: Window(0, 1))
+    layer: PictureLayer = field(default_factory=PictureLayer)
+
+
+@dataclass(frozen=True)
+class Placing:
+    """From a film's upright frame to the screen."""
+
+    centre: complex
+    factor: complex
+    """Its size is the scale, and its angle the turn."""
+    middle: complex
+    mirrored: bool
+
+    def __call__(self, upright: Array) -> Array:
+        turned = (upright @ [1, 1j] - self.centre) * self.factor
+        placed = (-turned.conj() if self.mirrored else turned) + self.middle
+        return np.stack([placed.real, placed.imag], axis=-1)
+
+
+def true_scale(query: Tile, match: Tile) -> bool:
+    """Whether their lengths compare. Otherwise they are shown equally deep."""
+    first, second = query.body.shape.film, match.body.shape.film
+    same_film = query.body.collection is match.body.collection and first.id == second.id
+    return same_film or first.unit == second.unit != "px"
+
+
+def _endplates(tile: Tile) -> complex:
+    """From the back of the body to its front."""
+    z = tile.body.contour.landmarks @ [1, 1j]
+    return complex(z[2] - z[0] + z[5] - z[3]) / 2
+
+
+class Radiographs(QWidget):
+    """Zoom and pan move both. Each has its own window, since no two films are exposed alike."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.panes: list[Pane] = []
+        self.side: Facing = "right"
+        self.outlines = True
+        self.zoom, self._pan = 1.0, np.zeros(2)
+        self._press: tuple[Qt.MouseButton, Array, Pane] | None = None
+        self._last = np.zeros(2)
+        self.setAccessibleName("The query and the match, side by side")
+
+    def show_panes(self, panes: list[Pane], side: Facing) -> None:
+        self.panes, self.side, self._press = panes, side, None
+        self.update()
+
+    def fit(self) -> None:
+        self.zoom, self._pan = 1.0, np.zeros(2)
+        self.update()
+
+    def area(self, number: int) -> QRectF:
+        width = (self.width() - _GAP) / 2
+        return QRectF(number * (width + _GAP), 0, width, self.height())
+
+    def placings(self) -> list[Placing]:
+        """The query lies as on its film, and the match is turned until their endplates are parallel."""
+        tiles = [pane.tile for pane in self.panes]
+        turns = [_endplates(tiles[0]) / _endplates(tile) for tile in tiles]
+        factors = [
+            t / abs(t) if true_scale(tiles[0], tile) else t for t, tile in zip(turns, tiles, strict=True)
+        ]
+        squares = [tile.square for tile in tiles]
+        widest = max(side * abs(factor) for (_, side), factor in zip(squares, factors, strict=True))
+        scale = self.zoom * min(self.area(0).width(), self.height()) / widest
+        placings = []
+        for number, ((corner, side), factor) in enumerate(zip(squares, factors, strict=True)):
+            middle = complex(*self.area(number).center().toTuple()) + complex(*self._pan)
+            placings.append(
+                Placing(complex(*(corner + side / 2)), factor * scale, middle, self.side == "left")
+            )
+        return placings
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.panes:
+            self._last = at = drawing.at(event)
+            shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+            pane = self.panes[-1 if at[0] > self.width() / 2 else 0]
+            self._press = (Qt.MouseButton.MiddleButton if shifted else event.button(), at, pane)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._press:
+            (button, start, pane), at = self._press, drawing.at(event)
+            step, self._last = at - self._last, at
+            if button == Qt.MouseButton.LeftButton:
+                pane.window = pane.window.dragged(*step.tolist())
+            elif button == Qt.MouseButton.RightButton:
+                self._zoom_by(1.008 ** float(-step[1]), start)
+            else:
+                self._pan = self._pan + step
+            self.update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._press = None
+        self.update()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.fit()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self._zoom_by(1.2 ** (event.angleDelta().y() / 120), drawing.at(event))
+        self.update()
+
+    def _zoom_by(self, factor: float, at: Array) -> None:
+        about = at - self.area(int(at[0] > self.width() / 2)).center().toTuple()
+        zoom = float(np.clip(self.zoom * factor, *_ZOOMS))
+        self.zoom, self._pan = zoom, about + (self._pan - about) * zoom / self.zoom
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            drawing.smooth(painter)
+            for number, (pane, placing) in enumerate(
+                zip(self.panes, self.placings() if self.panes else (), strict=True)
+            ):
+                painter.setClipRect(area := self.area(number))
+                painter.fillRect(area, theme.FILM)
+                if pane.picture:
+                    self._paint_film(painter, area, pane, pane.picture, placing)
+                elif pane.crop:
+                    corner, side = pane.tile.square
+                    drawing.image(painter, pane.crop, placing(corner + side * drawing.IMAGE_CORNERS))
+                if self.outlines or not (pane.picture or pane.crop):
+                    weight = 1 + self.height() / 1600
+                    paint_rings(painter, pane.tile, placing, bool(pane.picture or pane.crop), weight)
+                    paint_spans(painter, pane.tile, placing, weight)
+                self._paint_captions(painter, area.adjusted(3, 3, -3, -3), pane, placing)
+
+    def _paint_film(
+        self, painter: QPainter, area: QRectF, pane: Pane, picture: Picture, placing: Placing
+    ) -> None:
+        film, reach = pane.tile.body.shape.film, math.hypot(area.width(), area.height())
+        aside = complex(*area.center().toTuple()) - placing.middle
+        seen = placing.centre + (-aside.conjugate() if placing.mirrored else aside) / placing.factor
+        centre = to_pixels(np.array([(seen.real, seen.imag)]), film)[0]
+        camera = Camera(film, np.array([reach, reach]), centre, abs(placing.factor) * film.spacing[0])
+        painter.save()
+        drawing.map_square(painter, placing(camera.to_upright(drawing.IMAGE_CORNERS)))
+        pane.layer.paint(painter, camera, picture.levels, pane.window, False, self._press is not None)
+        painter.restore()
+
+    def _paint_captions(self, painter: QPainter, area: QRectF, pane: Pane, placing: Placing) -> None:
+        tile, film = pane.tile, pane.tile.body.shape.film
+        back = Align.AlignLeft if self.side == "right" else Align.AlignRight
+        painter.setFont(drawing.scaled(self.font(), 0.85))
+        drawing.badge(
+            painter, area, back | Align.AlignTop, pane.title, theme.MATCH if tile.match else theme.SPAN
+        )
+        if film.shown_facing != self.side:
+            drawing.badge(painter, area, Align.AlignRight | Align.AlignBottom, "mirrored", theme.DIM_ON_FILM)
+        if film.unit != "px":
+            drawing.scale_bar(painter, area, abs(placing.factor), film.unit, area.width() / 3)

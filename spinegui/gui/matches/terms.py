@@ -1,0 +1,115 @@
+"""The query and one match overlaid, with their paired points and the terms of the distance."""
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from spinegui.gui.matches.distribution import paint_distribution
+from spinegui.gui.shell import drawing, theme
+from spinegui.gui.shell.drawing import Align
+from spinegui.gui.state.page import Page
+from spinegui.gui.state.tiles import Tile
+from spinegui.matching import superimpose
+from spinegui.records import Array
+
+
+class Terms(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.page: Page | None = None
+        self.tile: Tile | None = None
+        self.setFixedHeight(11 * self.fontMetrics().height())
+        self.setAccessibleName("The terms of the distance")
+
+    def compare(self, page: Page | None, tile: Tile | None) -> None:
+        self.page, self.tile = page, tile
+        self.update()
+
+    def terms(self) -> dict[str, float]:
+        """They add up to the match's distance."""
+        return self.tile.match.terms if self.tile and self.tile.match else {}
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if (page := self.page) is None:
+            return
+        area = QRectF(self.rect()).adjusted(6, 0, -8, -6)
+        square = QRectF(
+            area.left(), area.top(), min(area.height() * 1.15, area.width() * 0.45), area.height()
+        )
+        beside = area.adjusted(square.width() + 12, 0, 0, 0)
+        with QPainter(self) as painter:
+            drawing.smooth(painter)
+            painter.setFont(drawing.scaled(self.font(), 0.9))
+            painter.fillRect(square, theme.FILM)
+            self._paint_overlay(painter, square, page)
+            self._paint_terms(painter, beside)
+            beside.setTop(beside.top() + (len(self.terms()) + 1.4) * painter.fontMetrics().height())
+            paint_distribution(painter, beside, page, self.tile, self.palette())
+
+    def _paint_overlay(self, painter: QPainter, area: QRectF, page: Page) -> None:
+        query, tile = page.tiles[0], self.tile
+        own, other, partners, points = _paths(query), [], np.empty((0, 2)), np.empty((0, 2))
+        rings = [(body.contour.ring, theme.SPAN) for body in query.bodies]
+        if tile and tile.match:
+            pairs = tile.match.correspondences
+            points, partners = _points(query, pairs[:, 0]), _points(tile, pairs[:, 1])
+            onto_query = superimpose(partners, points)
+            other, partners = list(map(onto_query, _paths(tile))), onto_query(partners)
+            rings += [(onto_query(body.contour.ring), theme.MATCH) for body in tile.bodies]
+        spanned = np.concatenate([*own, *other])
+        low, high = spanned.min(0), spanned.max(0)
+        scale = 0.72 * (np.array([area.width(), area.height()]) / np.maximum(high - low, 1e-9)).min()
+        mirror = (1 if page.origin.side == "right" else -1, 1)
+
+        def placed(upright: Array) -> Array:
+            return (upright - (low + high) / 2) * scale * mirror + (area.center().x(), area.center().y())
+
+        painter.save()
+        painter.setClipRect(area)
+        for ring, colour in rings:
+            drawing.ring(painter, placed(ring), theme.faded(colour, 0.3), 1, theme.faded(colour, 0.06))
+        for pair in np.stack([placed(points), placed(partners)], axis=1):
+            drawing.line(painter, pair, theme.faded(theme.ON_FILM, 0.7), 1)
+        for paths, paired, colour in ((own, points, theme.SPAN), (other, partners, theme.MATCH)):
+            for path in paths:
+                drawing.line(painter, placed(path), colour, 1.6)
+            drawing.dots(painter, placed(paired), colour, 2)
+        painter.restore()
+        inner = area.adjusted(3, 3, -3, -3)
+        drawing.badge(painter, inner, Align.AlignLeft | Align.AlignTop, "Query", theme.SPAN)
+        if tile and tile.match:
+            drawing.badge(painter, inner, Align.AlignLeft | Align.AlignBottom, "Match", theme.MATCH)
+
+    def _paint_terms(self, painter: QPainter, area: QRectF) -> None:
+        if not (self.tile and (match := self.tile.match)):
+            return
+        palette, font, terms = self.palette(), painter.font(), self.terms()
+        text, dim = palette.text().color(), palette.placeholderText().color()
+        line = QRectF(area.left(), area.top(), area.width(), painter.fontMetrics().height())
+        names = max(map(painter.fontMetrics().horizontalAdvance, terms)) + 12
+        numbers = painter.fontMetrics().horizontalAdvance("00.0000")
+        painter.setFont(drawing.scaled(self.font(), 0.9, bold=True))
+        drawing.write(painter, line.adjusted(0, 0, -numbers, 0), f"Match {match.rank}: distance", text)
+        drawing.write(painter, line, f"{match.distance:.4f}", text, Align.AlignRight)
+        painter.setFont(font)
+        for name, value in terms.items():
+            line.translate(0, line.height())
+            drawing.write(painter, line, name[0].upper() + name[1:], dim)
+            drawing.write(painter, line, f"{value:.4f}", dim, Align.AlignRight)
+            bar = QRectF(
+                line.left() + names, line.center().y() - 2, max(line.width() - names - numbers, 0), 5
+            )
+            painter.fillRect(bar, palette.alternateBase())
+            bar.setWidth(bar.width() * value / max(match.distance, 1e-12))
+            painter.fillRect(bar, palette.accent())
+
+
+def _paths(tile: Tile) -> list[Array]:
+    return [contour.path(span) for contour, span in tile.stretches]
+
+
+def _points(tile: Tile, positions: Array) -> Array:
+    """The paired points: on the body, and for a disc also on the other side of it."""
+    sides = zip((tile.body, tile.partner), (positions, (3 - positions) % 4), strict=True)
+    return np.vstack([body.contour.points_at(places) for body, places in sides if body])

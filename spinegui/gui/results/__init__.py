@@ -1,1 +1,0 @@
-"""The matches: grid, comparison, filters and grading."""

@@ -1,0 +1,1 @@
+"""Outlining films automatically, and checking the outlines."""

@@ -1,0 +1,132 @@
+"""Automatic outlining: of the film on show, of all that wait for it, and teaching the networks."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QMessageBox
+
+from spinegui.collection import Collection
+from spinegui.gui.shell.actions import Actions
+from spinegui.gui.shell.dialogs import Dialogs
+from spinegui.gui.shell.preferences import Preferences
+from spinegui.gui.shell.prompts import ask, present, tell
+from spinegui.gui.shell.report import ReportDialog
+from spinegui.gui.shell.task_queues import Failure
+from spinegui.gui.state.networks import outline_film
+from spinegui.gui.state.review import Review
+from spinegui.gui.state.workspace import Workspace
+from spinegui.importing.plan import ImportReport, TableJoin, counted
+from spinegui.records import Note, Progress
+
+if TYPE_CHECKING:
+    from spinegui.detecting.outlining import OutliningReport
+
+_TEACH = (
+    "Teach the outlining from this collection's checked shapes? It takes about five minutes, on this computer.\n\n"
+    "Some subjects are set aside to compare the new networks with the present ones. The new ones are kept, in the "
+    "collection, only if they do better. No stored outline changes."
+)
+
+
+class AutomaticOutlines:
+    def __init__(
+        self,
+        actions: Actions,
+        dialogs: Dialogs,
+        preferences: Preferences,
+        workspace: Workspace,
+        review: Review,
+    ) -> None:
+        self._actions, self._dialogs, self._preferences = actions, dialogs, preferences
+        self._workspace, self._review = workspace, review
+        self._left_alone: set[tuple[Collection | None, str]] = set()
+        """Films that are not outlined merely by being shown: the user declined, or may have undone it."""
+        bind = actions.bind
+        bind("outline_film", self._outline_shown, lambda: (shown := workspace.editable) and shown.picture)
+        bind("outline_films", lambda: self.outline(review.to_outline), lambda: review.to_outline)
+        bind(
+            "outline_at_once",
+            lambda: preferences.set("outline_at_once", not self._at_once()),
+            checked=self._at_once,
+        )
+        bind(
+            "teach",
+            lambda: ask(dialogs.window, _TEACH, [("Teach", self._teach)]),
+            workspace.has_own_collection,
+        )
+        workspace.film_changed.connect(self._outline_if_bare)
+        workspace.opened.connect(self._left_alone.clear)
+
+    def leave_alone(self, film_ids: Sequence[str]) -> None:
+        self._left_alone |= {(self._workspace.collection, film_id) for film_id in film_ids}
+
+    def outline(self, film_ids: Sequence[str], imported: ImportReport | None = None) -> None:
+        """Behind a progress bar. The report, which comes after Cancel too, includes that of their import."""
+        workspace, collection = self._workspace, self._workspace.required
+
+        def work(progress: Progress) -> "OutliningReport":
+            with workspace.steps.recording([collection], separately=True):
+                report = collection.outlining.run(collection.outlining.waiting(film_ids), progress=progress)
+            collection.prepare_index(progress)
+            return report
+
+        def finish(summary: str, notes: Sequence[Note] = ()) -> None:
+            before = imported or ImportReport()
+            heading = f"{imported.summary} {summary}" if imported else summary
+            self._report(heading, [*before.notes, *notes], before.joins)
+
+        self.leave_alone(film_ids)
+        stopped = (
+            "Outlining was stopped. What was done is kept, and the button under the list of films resumes it."
+        )
+        self._dialogs.run(
+            "Outlining", work, lambda report: finish(report.summary, report.notes), partial(finish, stopped)
+        )
+
+    def _report(self, summary: str, notes: Sequence[Note], joins: Sequence[TableJoin]) -> None:
+        def show() -> None:
+            review = self._actions.choice("review", "Review them") if self._review.to_check else None
+            present(ReportDialog(self._dialogs.window, summary, notes, joins, review))
+
+        self._workspace.refresh()
+        self._review.when_read(show)
+
+    def _at_once(self) -> bool:
+        return self._preferences.get("outline_at_once", True)
+
+    def _outline_if_bare(self) -> None:
+        shown = self._workspace.editable
+        if not (shown and shown.picture and self._at_once()) or shown.bodies or shown.film.outlined:
+            return
+        if (shown.collection, shown.film.id) not in self._left_alone:
+            self._outline_shown(lambda error: self._workspace.say(str(error)))
+
+    def _outline_shown(self, failed: Failure | None = None) -> None:
+        workspace, shown = self._workspace, self._workspace.editable
+        assert shown is not None
+        key = (shown.collection, shown.film.id)
+
+        def work(collection: Collection) -> list[str] | None:
+            if not ((now := workspace.shown) and now.is_film(*key)):
+                return None  # The user only passed it on the way through the list.
+            return outline_film(workspace, shown, collection)
+
+        def done(shape_ids: list[str] | None) -> None:
+            if shape_ids is None:
+                self._left_alone.discard(key)
+            else:
+                advice = " Drag along one to search." if shape_ids else ""
+                workspace.say(f"Made {counted(len(shape_ids), 'outline')}.{advice}")
+
+        self._left_alone.add(key)
+        workspace.edit(work, done, failed=failed)
+        workspace.note_outlining(shown)
+
+    def _teach(self) -> None:
+        collection = self._workspace.required
+        self._dialogs.run(
+            "Teaching",
+            lambda progress: str(collection.outlining.teach(progress=progress)),
+            lambda report: tell(self._dialogs.window, report, QMessageBox.Icon.Information),
+        )

@@ -1,0 +1,40 @@
+"""An exception that nothing caught becomes a message and a log entry, and the window stays."""
+
+import logging
+import sys
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+from types import TracebackType
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from spinegui import __version__
+from spinegui.errors import SpineError
+from spinegui.gui.shell.prompts import tell
+
+
+def report_crashes(window: QWidget, log_file: Path) -> None:
+    log = logging.Logger("spinegui")
+    handler = RotatingFileHandler(log_file, maxBytes=1 << 20, backupCount=1, encoding="utf-8", delay=True)
+    handler.setFormatter(logging.Formatter(f"%(asctime)s spinegui {__version__} %(message)s"))
+    log.addHandler(handler)
+
+    def show(text: str) -> None:
+        # A fault in painting comes again with every repaint, and one message is enough.
+        if not any(box.isVisible() for box in window.findChildren(QMessageBox)):
+            tell(window, text)
+
+    def hook(kind: type[BaseException], error: BaseException, traceback: TracebackType | None) -> None:
+        text = str(error)
+        if not isinstance(error, SpineError):
+            text = (
+                f"Something unexpected went wrong ({kind.__name__}: {error}). "
+                f"What you have done so far is saved.\n\nThe details are in {log_file}."
+            )
+        QTimer.singleShot(0, window, lambda: show(text))
+        if not isinstance(error, SpineError):
+            log.error("Unexpected exception", exc_info=(kind, error, traceback))
+            handler.close()
+
+    sys.excepthook = hook

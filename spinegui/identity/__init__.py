@@ -1,0 +1,1 @@
+"""Telling whether two films, two bodies or two people are the same."""

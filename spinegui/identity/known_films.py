@@ -1,0 +1,229 @@
+"""Which of an import's films the collection has already.
+
+A film is known by its image's content. Without one, a name alone says nothing, since every hospital has an
+IM0001: the outlines, their ids, the subject or the place that they came from must agree as well.
+"""
+
+import os
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache
+from sqlite3 import Row
+
+import numpy as np
+
+from spinegui.formats.found import FoundFilm, FoundShape
+from spinegui.formats.names import folded
+from spinegui.identity.places import are_copies, pair_places, place_of
+from spinegui.progress import watched
+from spinegui.records import Array, Progress
+from spinegui.store.rows import digest, pack, unpack
+from spinegui.store.store import IN_LIST, Store, listed
+
+Shapes = Mapping[FoundFilm, Sequence[FoundShape]]
+
+_NAMES_AT_ONCE = 5000
+_NEAREST = 8
+
+
+def origin_of(film: FoundFilm) -> str:
+    """Films of one name and origin are one film: the origin is a file, or for tables their folder."""
+    return _path_digest(film.scope or str(film.origin))
+
+
+@lru_cache(maxsize=64)
+def _path_digest(path: str) -> str:
+    return digest(os.fsencode(os.path.normcase(path)))
+
+
+def shape_rows(store: Store, film_id: str) -> list[Row]:
+    return store.select("SELECT id, imported, outline FROM shapes WHERE film = ? ORDER BY id", (film_id,))
+
+
+class _Held:
+    """A film of the collection."""
+
+    def __init__(self, store: Store, row: Row) -> None:
+        self._store, self.row = store, row
+
+    @cached_property
+    def shapes(self) -> list[Row]:
+        return shape_rows(self._store, self.row["id"])
+
+    @cached_property
+    def outlines(self) -> list[Array]:
+        return [unpack(shape["outline"]) for shape in self.shapes]
+
+    @cached_property
+    def digests(self) -> set[str]:
+        """Of its outlines as they are, and as they were read."""
+        return {mark for row in self.shapes for mark in (row["imported"], digest(row["outline"])) if mark}
+
+
+def stored_namesakes(store: Store, shapes: Shapes, progress: Progress) -> dict[FoundFilm, Row]:
+    """For each found film that the collection has under its name, the row. No row is given twice."""
+    films: dict[str, list[FoundFilm]] = defaultdict(list)
+    for film in shapes:
+        films[film.name].append(film)
+    rows: dict[str, list[Row]] = defaultdict(list)
+    for row in _films_named(store, set(films), progress):
+        for name in {row["name"], row["id"]} & films.keys():
+            rows[name].append(row)
+    pairing = _Pairing(shapes, progress)
+    for name in watched(sorted(rows), "Looking for known films", progress):
+        pairing.pair(films[name], [_Held(store, row) for row in rows[name]])
+    if foreign := [film for film in shapes if not film.name.isascii() and film not in pairing.rows]:
+        # Format 1 took all text that is not Unicode for Windows-1252, so it may have other letters in a name.
+        early = store.select("SELECT * FROM films WHERE origin IS NULL AND name GLOB '*[^ -~]*'")
+        pairing.pair_by_outlines(foreign, [_Held(store, row) for row in early])
+    return pairing.rows
+
+
+def _films_named(store: Store, names: set[str], progress: Progress) -> Iterator[Row]:
+    ids = [row[0] for row in store.select("SELECT id, name FROM films") if not names.isdisjoint(row)]
+    for start in range(0, len(ids), _NAMES_AT_ONCE):
+        progress("Looking for known films", start, len(ids))
+        piece = listed(ids[start : start + _NAMES_AT_ONCE])
+        yield from store.select(f"SELECT * FROM films WHERE id {IN_LIST} ORDER BY rowid", piece)
+
+
+class _Pairing:
+    """The surer signs choose first. Each is a look-up, so that thousands of films may share a name."""
+
+    def __init__(self, shapes: Shapes, progress: Progress) -> None:
+        self._shapes, self._progress = shapes, progress
+        self._claimed: set[str] = set()
+        self._films: list[FoundFilm] = []
+        self._held: list[_Held] = []
+        self.rows: dict[FoundFilm, Row] = {}
+
+    def pair_by_outlines(self, films: list[FoundFilm], held: list[_Held]) -> None:
+        self._films, self._held = films, held
+        self._by(self._digests, lambda h: h.digests, _has_no_other_picture)
+
+    def _digests(self, film: FoundFilm) -> Iterator[str]:
+        return (digest(pack(shape.outline)) for shape in self._shapes[film])
+
+    def pair(self, films: list[FoundFilm], held: list[_Held]) -> None:
+        self._films, self._held, shapes = films, held, self._shapes
+        self._by(lambda f: [str(f.image)], lambda h: [h.row["image"]], _may_be)
+        self._by(
+            lambda f: ((origin_of(f), each) for each in self._digests(f)),
+            lambda h: ((h.row["origin"], each) for each in h.digests),
+            _has_no_other_picture,
+        )
+        self._by(self._digests, lambda h: h.digests, _has_no_other_picture)
+        self._by(lambda f: [f.info.fingerprint] if f.info else [], lambda h: [h.row["fingerprint"]], _may_be)
+        self._by_near_outlines()
+        self._by(lambda f: (s.id for s in shapes[f]), lambda h: (s["id"] for s in h.shapes), self._owns_ids)
+        self._by(lambda f: [f.subject] if f.subject else [], lambda h: [h.row["subject"]], _may_be)
+        self._by(lambda f: [origin_of(f)], lambda h: [h.row["origin"]], self._is_redrawn)
+        self._by(self._lacks, _offers, _may_be)
+
+    def _by(
+        self,
+        of_film: Callable[[FoundFilm], Iterable[Hashable]],
+        of_held: Callable[[_Held], Iterable[Hashable]],
+        fits: Callable[[FoundFilm, _Held], bool],
+    ) -> None:
+        if not self._any_left():
+            return
+        index: dict[Hashable, deque[_Held]] = defaultdict(deque)
+        for held in self._held:
+            for key in of_held(held):
+                index[key].append(held)
+        for film in self._films:
+            self._take(film, (held for key in of_film(film) for held in self._free(index.get(key))), fits)
+
+    def _by_near_outlines(self) -> None:
+        if not self._any_left():
+            return
+        from scipy.spatial import KDTree
+
+        places = [(held, place_of(outline)) for held in self._held for outline in held.outlines]
+        if not (places := [(held, place) for held, place in places if np.isfinite(place).all()]):
+            return
+        tree, count = KDTree([place for _, place in places]), min(_NEAREST, len(places))
+        for film in watched(self._films, "Looking for known films", self._progress):
+            wanted = np.array([place_of(shape.outline) for shape in self._shapes[film]]).reshape(-1, 3)
+            nearest = tree.query(wanted[np.isfinite(wanted).all(1)], count)[1].T.ravel().tolist()
+            self._take(film, dict.fromkeys(places[n][0] for n in nearest if n < len(places)), self._is_copy)
+
+    def _any_left(self) -> bool:
+        self._films = [film for film in self._films if film not in self.rows]
+        self._held = [held for held in self._held if held.row["id"] not in self._claimed]
+        return bool(self._films and self._held)
+
+    def _free(self, queue: deque[_Held] | None) -> Iterable[_Held]:
+        while queue and queue[0].row["id"] in self._claimed:
+            queue.popleft()
+        return queue or ()
+
+    def _take(
+        self, film: FoundFilm, among: Iterable[_Held], fits: Callable[[FoundFilm, _Held], bool]
+    ) -> None:
+        for held in among:
+            if held.row["id"] not in self._claimed and fits(film, held):
+                self.rows[film] = held.row
+                self._claimed.add(held.row["id"])
+                return
+
+    def _is_copy(self, film: FoundFilm, held: _Held) -> bool:
+        outlines = [shape.outline for shape in self._shapes[film]]
+        fits = _has_no_other_picture(film, held) and _has_its_size(film, held.row)
+        return fits and are_copies(outlines, held.outlines)
+
+    def _owns_ids(self, film: FoundFilm, held: _Held) -> bool:
+        """Another folder's IM0001 has the id IM0001_L3 too, and its other bodies must not join this person's."""
+        if not _may_be(film, held):
+            return False
+        if film.info or film.subject or held.row["origin"] == origin_of(film):
+            return True
+        ids = {row["id"] for row in held.shapes}
+        shared = [shape for shape in self._shapes[film] if shape.id in ids]
+        return len(shared) == len(self._shapes[film]) or all(
+            pair_places([place_of(shape.outline)], [*map(place_of, held.outlines)]) for shape in shared
+        )
+
+    def _is_redrawn(self, film: FoundFilm, held: _Held) -> bool:
+        """One folder's tables add to each other. A file with all its bodies elsewhere has been written over."""
+        places = [place_of(shape.outline) for shape in self._shapes[film]]
+        return _may_be(film, held) and bool(
+            film.scope or pair_places(places, [*map(place_of, held.outlines)])
+        )
+
+    def _lacks(self, film: FoundFilm) -> list[tuple[str, bool]]:
+        """An image meets the outlines that came without it, and outlines meet a bare film."""
+        kinds = ["bare", *["of unknown origin"] * bool(film.scope)] if self._shapes[film] else ["any"]
+        return [(kind, pictured) for kind in kinds for pictured in ([False] if film.info else [False, True])]
+
+
+def _offers(held: _Held) -> list[tuple[str, bool]]:
+    kinds = ["any", *["bare"] * (not held.shapes), *["of unknown origin"] * (not held.row["origin"])]
+    return [(kind, bool(held.row["fingerprint"])) for kind in kinds]
+
+
+def _has_no_other_picture(film: FoundFilm, held: _Held) -> bool:
+    """An outline in common outweighs a subject that was corrected, or an image that was saved again."""
+    row = held.row
+    return (
+        not film.info
+        or row["fingerprint"] in (None, film.info.fingerprint)
+        or row["image"] == str(film.image)
+    )
+
+
+def _has_its_size(film: FoundFilm, row: Row) -> bool:
+    size = (film.info.width, film.info.height) if film.info else film.size
+    return not size or not row["width"] or size == (row["width"], row["height"])
+
+
+def _may_be(film: FoundFilm, held: _Held) -> bool:
+    row = held.row
+    if film.info and row["fingerprint"]:
+        return film.info.fingerprint == row["fingerprint"]
+    if film.subject and row["subject"] not in (film.subject, row["id"]):
+        return False
+    name = film.image.name if film.image else film.image_name
+    same_name = not name or not row["image_name"] or folded(name) == folded(row["image_name"])
+    return same_name and _has_its_size(film, row)

@@ -1,0 +1,73 @@
+"""Giving a facing to the films of a plan whose data states none."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Literal
+
+from spinegui.errors import InputError
+from spinegui.geometry.facing import guess_facing
+from spinegui.importing.plan import Plan, PlannedFilm
+from spinegui.records import Facing, Progress, no_progress
+from spinegui.store.upright import upright_rings
+
+FacingChoice = Facing | Literal["auto"] | None
+
+_PIECE = 4000
+
+
+def in_pieces(films: Sequence[PlannedFilm], shapes: int = _PIECE) -> Iterator[list[PlannedFilm]]:
+    """Whole films, about so many shapes at a time."""
+    piece, count = [], 0
+    for film in films:
+        piece.append(film)
+        count += len(film.shapes) or 1
+        if count >= shapes:
+            yield piece
+            piece, count = [], 0
+    if piece:
+        yield piece
+
+
+def fill_facing(plan: Plan, choice: FacingChoice, progress: Progress = no_progress) -> None:
+    if choice not in (None, "left", "right", "auto"):
+        raise InputError(f"The facing is left, right or auto, not {choice!r}.")
+    if choice == "auto":
+        films, done = plan.without_facing, 0
+        for piece in in_pieces(films):
+            progress("Telling front from back", done, len(films))
+            _guess(piece)
+            done += len(piece)
+    elif choice:
+        _face_mirrored([film for film in plan.without_facing if film.found.maybe_mirrored], choice)
+        for film in plan.films:
+            if film.facing is None:
+                film.facing, film.facing_from = choice, "user"
+            elif film.facing_from == "collection" and not _faces_its_own_way(film):
+                film.asked = film.as_turned(choice)
+
+
+def _faces_its_own_way(film: PlannedFilm) -> bool:
+    return film.found.maybe_mirrored or bool(film.found.info and film.found.info.facing)
+
+
+def _face_mirrored(films: Sequence[PlannedFilm], choice: Facing) -> None:
+    """The user's word is for the originals, and these may be mirrored copies. Only their outlines can tell."""
+    for piece in in_pieces(films):
+        _guess(piece)
+    unsure = [film for film in films if film.unsure]
+    for piece in in_pieces(unsure):
+        _guess(piece, sure=0.0)
+    for film in unsure:
+        film.facing, film.facing_from, film.unsure = film.facing or choice, "user", False
+        for shape in film.shapes:
+            shape.doubt = shape.doubt or "Its film may be a mirrored copy. Check the facing."
+
+
+def _guess(films: Sequence[PlannedFilm], **threshold: float) -> None:
+    shapes = [shape for film in films for shape in film.shapes]
+    unmirrored = [each for film in films for each in [replace(film.film, facing="right")] * len(film.shapes)]
+    cleaned, _, numbers = upright_rings([shape.outline for shape in shapes], unmirrored)
+    guesses = guess_facing(cleaned.rings, numbers, [shape.level for shape in shapes], **threshold)
+    for number, film in enumerate(films):
+        film.facing = guesses.get(number)
+        film.facing_from, film.unsure = film.facing and "outlines", film.facing is None

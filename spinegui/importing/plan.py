@@ -1,0 +1,146 @@
+"""What an import is about to do."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from sqlite3 import Row
+from typing import TYPE_CHECKING, Literal
+
+from spinegui.formats.found import FoundFilm, FoundShape
+from spinegui.records import Facing, Film, Note, Value
+from spinegui.store.attribute_names import Spellings
+from spinegui.store.upright import turned_facing
+
+if TYPE_CHECKING:
+    from spinegui.detecting.outlining import OutliningReport
+
+
+@dataclass(slots=True, eq=False)
+class PlannedFilm:
+    id: str
+    found: FoundFilm
+    stored: Row | None
+    """The collection's row, if it has this film already."""
+    subject: str
+    facing: Facing | None
+    facing_from: Literal["collection", "data", "user", "outlines"] | None
+    turns: int
+    shapes: list[FoundShape] = field(default_factory=list)
+    """Each with its id filled in."""
+    file_ids: dict[FoundShape, str] = field(default_factory=dict)
+    """The id in its file of each shape that has another in the collection."""
+    attributes: dict[str, Value] = field(default_factory=dict)
+    unsure: bool = False
+    """The outlines were asked for the facing, and did not tell."""
+    asked: Facing | None = None
+    """The user's facing for a film that has one in the collection. It counts only if the import replaces."""
+
+    @property
+    def file_turns(self) -> int:
+        found = self.found
+        return found.turns if found.turns is not None else found.info.turns if found.info else 0
+
+    def as_turned(self, facing: Facing) -> Facing:
+        """A facing that is stated for the file, on the film as a user may have turned it since."""
+        return turned_facing(facing, self.file_turns, self.turns)
+
+    @property
+    def picture(self) -> Path | bytes | None:
+        return self.found.image or self.found.embedded
+
+    @property
+    def film(self) -> Film:
+        """As it will be stored, so far as its geometry goes."""
+        found, stored = self.found, self.stored
+        if stored and (stored["fingerprint"] or stored["unit"] != "px" or not found.info):
+            spacing, unit = (stored["pixel_width"], stored["pixel_height"]), stored["unit"]
+        elif found.spacing or not found.info:
+            spacing, unit = found.spacing or (1.0, 1.0), found.unit or "px"
+        else:
+            spacing, unit = found.info.spacing, found.info.unit
+        return Film(
+            self.id, self.subject, self.facing, found.image, spacing=spacing, unit=unit, turns=self.turns
+        )
+
+
+@dataclass(frozen=True)
+class TableJoin:
+    name: str
+    rows: int
+    unmatched: tuple[str, ...]
+    """The keys of the rows that matched nothing."""
+    partial: bool
+
+    def __str__(self) -> str:
+        text = f"{self.name}: {self.rows - len(self.unmatched):,} of {self.rows:,} rows matched"
+        return (
+            text
+            if self.partial or not self.unmatched
+            else f"{text}; not matched: {', '.join(self.unmatched)}"
+        )
+
+
+@dataclass(slots=True)
+class Plan:
+    films: list[PlannedFilm]
+    notes: list[Note]
+    files: list[Path] = field(default_factory=list)
+    """The user's own, which no export may later replace."""
+    joins: list[TableJoin] = field(default_factory=list)
+    stored_shapes: dict[str, dict[str, Value]] = field(default_factory=dict)
+    """Metadata for shapes that are in the collection and not in this import, by id."""
+    stored_films: dict[str, dict[str, Value]] = field(default_factory=dict)
+    spellings: Spellings | None = None
+
+    @property
+    def without_facing(self) -> list[PlannedFilm]:
+        """The films that cannot be imported until their facing is known."""
+        return [film for film in self.films if film.shapes and film.facing is None]
+
+
+@dataclass(slots=True)
+class ImportReport:
+    """What an import added, changed and left out."""
+
+    films: int = 0
+    """Added."""
+    shapes: int = 0
+    """Added."""
+    traced: int = 0
+    corners_only: int = 0
+    doubtful: int = 0
+    replaced: int = 0
+    unchanged: int = 0
+    """Shapes that the collection had already."""
+    updated: int = 0
+    """Films and shapes of the collection that gained or changed an attribute."""
+    film_ids: list[str] = field(default_factory=list)
+    """Of every film of the import that is now in the collection, new or not."""
+    joins: list[TableJoin] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+    outlining: "OutliningReport | None" = None
+    """What the networks did afterwards, if they were asked to."""
+
+    @property
+    def refused(self) -> list[Note]:
+        return [note for note in self.notes if note.kind == "refused"]
+
+    @property
+    def summary(self) -> str:
+        shapes = "" if self.films and not self.shapes else f"{counted(self.shapes, 'shape')} and "
+        parts = [f"Added {shapes}{counted(self.films, 'film')}."]
+        for count, text in (
+            (self.traced, "Traced from corners"),
+            (self.corners_only, "Only four corners, so not matched until traced"),
+            (self.doubtful, "Doubtful, so not matched until accepted"),
+            (self.replaced, "Replaced"),
+            (self.unchanged, "Already in the collection"),
+            (self.updated, "Given new attributes"),
+            (len(self.refused), "Refused"),
+        ):
+            if count:
+                parts.append(f"{text}: {count:,}.")
+        return " ".join([*parts, self.outlining.summary] if self.outlining else parts)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,152 @@
+"""Writing a prepared import into the store, inside its one transaction."""
+
+import sqlite3
+from collections.abc import Mapping
+from typing import Any
+
+from spinegui.editing.images import SCALE_COLUMNS
+from spinegui.formats.found import FoundShape
+from spinegui.identity.known_films import origin_of
+from spinegui.identity.patients import Headers
+from spinegui.importing.plan import ImportReport, PlannedFilm
+from spinegui.importing.shape_changes import NewShape, Prepared, is_guess
+from spinegui.importing.updater import Updater
+from spinegui.records import Note, Value
+from spinegui.store.attribute_names import own_name
+from spinegui.store.embedded_pictures import keepable
+from spinegui.store.rows import attributes_text, corrected_bits, film_of, image_columns, pack
+from spinegui.store.store import Store, put, update
+from spinegui.store.upright import renew_landmarks
+
+_INSERT = """INSERT INTO shapes (id, film, level, source, excluded, attributes, imported, corrected, landmarks,
+    outline, review, reason, doubt, bone) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"""
+
+
+class Saver:
+    def __init__(
+        self, store: Store, db: sqlite3.Connection, report: ImportReport, replace: bool, headers: Headers
+    ) -> None:
+        self._headers = headers
+        self._store, self._db, self._report, self._replace = store, db, report, replace
+        self._updater = Updater(store, db, report, replace)
+        self._texts: dict[tuple[tuple[str, Value], ...], str] = {}
+
+    def save(self, prepared: Prepared) -> None:
+        report = self._report
+        gaining = {shape.film for shape in prepared.new}
+        for film in prepared.films:
+            if film.stored:
+                self._update_film(film)
+            elif film in gaining or (film.picture and (not film.shapes or film in prepared.bare)):
+                self._add_film(film)
+            else:
+                continue
+            report.film_ids.append(film.id)
+        replacing = [shape for shape in prepared.new if shape.replaces]
+        self._db.executemany("DELETE FROM shapes WHERE id = ?", [(shape.found.id,) for shape in replacing])
+        self._db.executemany(_INSERT, map(self._row, prepared.new))
+        placed = {shape.film for shape in prepared.new if shape.found.corrected}
+        renew_landmarks(self._store, [film.id for film in gaining if film.stored or film in placed])
+        self._updater.shapes(
+            {
+                str(shape.id): _stated(shape)
+                for shape in (*prepared.known, *(each.found for each in replacing))
+            }
+        )
+        report.shapes += len(prepared.new) - len(replacing)
+        report.replaced += len(replacing)
+        report.unchanged += len(prepared.known)
+        report.traced += sum(shape.source != shape.found.source == "corners only" for shape in prepared.new)
+        report.corners_only += sum(shape.source == "corners only" for shape in prepared.new)
+        doubtful = [shape for shape in prepared.new if shape.doubt]
+        report.doubtful += len(doubtful)
+        report.notes += prepared.notes + [
+            Note("doubtful", str(each.found.id), str(each.doubt)) for each in doubtful
+        ]
+
+    def _add_film(self, film: PlannedFilm) -> None:
+        row = {
+            "id": film.id,
+            "name": film.found.name,
+            "subject": film.subject,
+            "facing": film.facing,
+            "image_name": film.found.image_name,
+            "embedded": False,
+            "turns": film.turns,
+            "origin": origin_of(film.found),
+            "flipped": False,
+            "attributes": self._text(film.attributes),
+        }
+        put(self._db, "films", [row | self._picture(film)])
+        self._report.films += 1
+
+    def _update_film(self, film: PlannedFilm) -> None:
+        stored, found = film.stored, film.found
+        assert stored is not None
+        changed = found.info is not None and stored["fingerprint"] not in (None, found.info.fingerprint)
+        moved = found.image and str(found.image) != stored["image"] and not stored["embedded"]
+        if moved and found.name not in (stored["name"], stored["id"]):  # A copy, unless it has been renamed.
+            image = film_of(stored, self._store.path.parent).image
+            moved = not (image and image.is_file())
+        if changed and not self._replace:
+            cause = "its image has changed since it was imported; replace would accept the new one"
+            self._report.notes.append(Note("remark", film.id, cause))
+        elif changed or moved or (film.picture and not stored["fingerprint"]):
+            columns = self._picture(film)
+            if stored["fingerprint"] or stored["unit"] != "px":  # Its scale is settled.
+                columns = {name: columns[name] for name in columns if name not in SCALE_COLUMNS}
+            update(self._db, "films", film.id, **columns)
+            if not stored["fingerprint"]:
+                renew_landmarks(self._store, [film.id])
+        given = {**film.attributes, "subject": film.subject}
+        untouched = film.facing_from == "collection" and film.facing == stored["facing"]
+        if facing := film.asked if untouched else film.facing:
+            given["facing"] = facing
+        self._updater.film(film.id, given)
+
+    def _picture(self, film: PlannedFilm) -> dict[str, Any]:
+        found, geometry = film.found, film.film
+        columns: dict[str, Any] = dict(zip(SCALE_COLUMNS, (*geometry.spacing, geometry.unit), strict=True))
+        if found.info:
+            columns |= self._headers.columns(found.info) | {"embedded": False}
+        elif found.size:
+            columns |= {"width": found.size[0], "height": found.size[1]}
+        if found.image:
+            columns |= image_columns(self._store, found.image)
+        elif found.embedded:
+            put(self._db, "pictures", [{"film": film.id, "data": keepable(found.embedded)}])
+            columns["embedded"] = True
+        return columns
+
+    def _row(self, shape: NewShape) -> tuple[Any, ...]:
+        found, old = shape.found, shape.replaces
+        level, excluded, attributes = found.level, found.excluded, self._text(found.attributes)
+        review = "doubtful" if shape.doubt else found.review or "checked"
+        if old:
+            level = (found.level if is_guess(old) else None) or old["level"]
+            excluded, attributes = old["excluded"], old["attributes"]
+        corrected = corrected_bits(found.corrected) if found.corrected else 0
+        return (
+            *(found.id, shape.film.id, level, shape.source, excluded, attributes, shape.imported, corrected),
+            *(
+                shape.landmarks,
+                pack(shape.outline),
+                review,
+                shape.doubt,
+                1.0 if shape.doubt else None,
+                shape.bone,
+            ),
+        )
+
+    def _text(self, attributes: Mapping[str, Value]) -> str:
+        key = tuple(attributes.items())
+        if (text := self._texts.get(key)) is None:
+            if len(self._texts) > 10_000:
+                self._texts.clear()
+            text = self._texts[key] = attributes_text({own_name(name): value for name, value in key})
+        return text
+
+
+def _stated(shape: FoundShape) -> Mapping[str, Value]:
+    attributes = {own_name(name): value for name, value in shape.attributes.items()}
+    return attributes | {"level": shape.level} if shape.level else attributes

@@ -1,0 +1,193 @@
+"""Telling the shapes that an import adds or replaces from those that it leaves alone or refuses."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from sqlite3 import Row
+from typing import TYPE_CHECKING
+
+from spinegui.editing.review import is_judged
+from spinegui.formats.found import Found, FoundShape
+from spinegui.identity.bones import bones_of
+from spinegui.identity.patients import PICTURE_ENDINGS
+from spinegui.identity.places import is_copy, pair_places, place_of
+from spinegui.importing.plan import PlannedFilm
+from spinegui.progress import watched
+from spinegui.records import Array, Note, Progress, Source
+from spinegui.store.rows import digest, name_digest, pack, unpack
+from spinegui.store.store import IN_LIST, Store, listed
+
+NO_FACING = "nothing says on which side the patient's front lies"
+_DELETED = "it was deleted from this collection; import with replace to bring it back"
+_UNDECODED = re.compile("[\ud800-\udfff]")
+
+if TYPE_CHECKING:
+    from spinegui.outlining.model import Model
+
+
+@dataclass(frozen=True)
+class Options:
+    trace: bool = False
+    replace: bool = False
+    model: "Model | None" = None
+    """What traces."""
+
+
+@dataclass(slots=True, eq=False)
+class NewShape:
+    found: FoundShape
+    film: PlannedFilm
+    imported: str
+    outline: Array
+    source: Source
+    replaces: Row | None
+    landmarks: bytes = b""
+    bone: str | None = None
+    """Of the shape that it replaces, if it is that body."""
+    doubt: str | None = None
+
+    @property
+    def is_accepted(self) -> bool:
+        """It is an outline that the collection has already taken for a vertebra, to be traced or put back."""
+        old = self.replaces
+        return old is not None and old["review"] == "checked" and old["imported"] == self.imported
+
+
+@dataclass(slots=True)
+class Prepared:
+    """Some whole films of an import."""
+
+    films: list[PlannedFilm] = field(default_factory=list)
+    new: list[NewShape] = field(default_factory=list)
+    known: list[FoundShape] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+    bare: set[PlannedFilm] = field(default_factory=set)
+    """Those with an outline that is no vertebra. Their images come in even if nothing else does."""
+
+
+def storable(found: Found) -> Found:
+    """Without the films whose file or folder name is not Unicode, as unpacking an old archive can leave it."""
+    bad = {film for film in found.films if _UNDECODED.search(f"{film.name}{film.image}{film.image_name}")}
+    cause = "its name or its folder's has bytes that are no text; rename it"
+    notes = [
+        Note("refused", ascii(str(film.image or film.origin)), cause) for film in found.films if film in bad
+    ]
+    films = [film for film in found.films if film not in bad]
+    shapes = [shape for shape in found.shapes if shape.film not in bad]
+    return Found(films, shapes, found.metadata, found.notes + notes, found.files)
+
+
+def drop_repeats(films: Sequence[PlannedFilm], progress: Progress) -> list[Note]:
+    """Of shapes with one id, the first stays. Another with the same outline is the same shape met twice."""
+    seen: dict[str | None, FoundShape] = {}
+    notes = []
+    for film in watched(films, "Looking for repeated ids", progress):
+        repeats = [shape for shape in film.shapes if seen.setdefault(shape.id, shape) is not shape]
+        for shape in repeats:
+            first = seen[shape.id]
+            if pack(first.outline) != pack(shape.outline):
+                files = " and ".join(dict.fromkeys(each.film.origin.name for each in (first, shape)))
+                cause = f"different outlines have this id (see {files}); the first was taken"
+                notes.append(Note("refused", str(shape.id), cause))
+        if repeats:
+            film.shapes = [shape for shape in film.shapes if seen[shape.id] is shape]
+    return notes
+
+
+def sort_out(store: Store, films: Sequence[PlannedFilm], options: Options) -> Prepared:
+    """Tell the shapes that are new from those that the collection has, or has had."""
+    ids = [str(shape.id) for film in films for shape in film.shapes]
+    stored = {row["id"]: row for row in store.select(f"SELECT * FROM shapes WHERE id {IN_LIST}", listed(ids))}
+    deleted = set() if options.replace else _deleted(store, [*ids, *(film.found.name for film in films)])
+    prepared = Prepared()
+    for film in films:
+        notes, new, known = _sort_shapes(store, film, stored, deleted, options)
+        picture = film.found.info.fingerprint if film.found.info else ""
+        if not film.stored and (picture or not new) and ("film", film.found.name, picture) in deleted:
+            prepared.notes.append(Note("passed over", film.id, _DELETED))
+        elif new and (cause := _facing_trouble(film, options)):
+            prepared.notes.append(Note("refused", film.id, cause))
+        else:
+            prepared.notes += notes
+            prepared.new += new
+            prepared.known += known
+            prepared.films.append(film)
+    return prepared
+
+
+def _deleted(store: Store, names: Sequence[str]) -> set[tuple[str, ...]]:
+    """The (kind, name, digest) of what has been deleted under these names."""
+    if not store.select("SELECT 1 FROM deleted LIMIT 1"):
+        return set()
+    named = {name_digest(name): name for name in names}
+    rows = store.select(f"SELECT kind, id, imported FROM deleted WHERE id {IN_LIST}", listed(named))
+    return {(kind, named[name], mark) for kind, name, mark in rows}
+
+
+def _sort_shapes(
+    store: Store,
+    film: PlannedFilm,
+    stored: Mapping[str, Row],
+    deleted: set[tuple[str, ...]],
+    options: Options,
+) -> tuple[list[Note], list[NewShape], list[FoundShape]]:
+    notes, new, known = [], [], []
+    simulated = film.found.info is not None and film.found.info.simulated
+    for shape in film.shapes:
+        shape_id, imported = str(shape.id), digest(pack(shape.outline))
+        old = stored.get(shape_id)
+        source = "simulated" if simulated and shape.source != "corners only" else shape.source
+        made = NewShape(shape, film, imported, shape.outline, source, old)
+        unedited = old is not None and imported == digest(old["outline"])
+        to_trace = options.trace and old is not None and old["source"] == "corners only" and unedited
+        same = unedited or (
+            old is not None and (imported == old["imported"] or _is_read_anew(shape, film, old))
+        )
+        if ("shape", shape_id, imported) in deleted and not same:
+            notes.append(Note("passed over", shape_id, _DELETED))
+        elif same and not to_trace and (unedited or not options.replace):
+            known.append(shape)
+        elif old is not None and (cause := _replacing_trouble(store, made, old, same, options)):
+            notes.append(Note("refused", shape_id, cause))
+        else:
+            new.append(made)
+    return notes, new, known
+
+
+def _is_read_anew(shape: FoundShape, film: PlannedFilm, old: Row) -> bool:
+    """A mask's outlines differ by a pixel or so from those that format 1 has of it, which has no origins."""
+    is_early = film.stored is not None and film.stored["origin"] is None
+    is_mask = film.found.origin.suffix.lower() in PICTURE_ENDINGS
+    return is_early and is_mask and is_copy(shape.outline, unpack(old["outline"]))
+
+
+def _replacing_trouble(store: Store, new: NewShape, old: Row, same: bool, options: Options) -> str | None:
+    """If `new` may replace `old` and is the same body, it takes over the bone."""
+    places = [place_of(new.outline)], [place_of(unpack(old["outline"]))]
+    if same or (old["film"] == new.film.id and pair_places(*places)):
+        new.bone = bones_of(store, [old["id"]])[old["id"]]
+        if same or options.replace or (is_guess(old) and new.found.review in (None, "checked")):
+            return None
+        return "the collection has another outline of this body; import with replace to overwrite it"
+    if is_judged(store, old["id"]):
+        return "in the collection this id is another body, which has grades or marks; delete that, or use another id"
+    return (
+        None
+        if options.replace
+        else "the collection has another outline with this id; import with replace to overwrite it"
+    )
+
+
+def is_guess(row: Row) -> bool:
+    """A detection that nobody has checked, which gives way to a person's outline."""
+    return row["review"] != "checked" and row["imported"] is None
+
+
+def _facing_trouble(film: PlannedFilm, options: Options) -> str | None:
+    if film.unsure and film.facing is None:
+        return "its outlines do not tell front from back surely enough; give its facing"
+    if film.facing is None:
+        return NO_FACING
+    if film.stored and film.stored["facing"] not in (None, film.facing) and not options.replace:
+        return f"it faces {film.stored['facing']} in the collection but {film.facing} here; replace would turn it"
+    return None

@@ -1,0 +1,240 @@
+"""What an export may say of ids, file names and attributes, any of which can hold a patient's name."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
+
+from spinegui.errors import ExportError
+from spinegui.formats.names import file_name, film_name
+from spinegui.records import Film, Progress, Query, Shape, Value, no_progress
+from spinegui.reports.privacy.safe_values import OLDEST, RULES, Rule, capped_age, is_grade, is_number
+from spinegui.table.columns import CodedColumn
+from spinegui.table.filters import Filter
+from spinegui.table.keys import FIRST, Rows, as_rows
+from spinegui.table.shape_table import ShapeTable
+
+if TYPE_CHECKING:
+    from spinegui.collection import Collection
+
+IDS = ("shape_id", "film", "subject", "collection")
+WITHHELD_FILTER = "(a filter that is left out)"
+
+_REASONS = {"excluded": "excluded", "reason": "doubtful"}
+"""The columns that say why a shape is left out of searches, each with the word that a coded export has instead."""
+_ROOTED_PATH = re.compile(r"(?<![\w/\\.])(?:[A-Za-z]:[\\/]|\\\\|~/|\.\.?[\\/]|/(?=[^/\s]+/))(?:.*[\\/])?")
+_PLAIN_REMARK = re.compile(r"Left out because [a-z ',]+: [\d,]+\.|The trees [a-z ,]+\.")
+
+
+class Disclosure:
+    """What an export shows of a collection, or of a table of several. No export shows a folder.
+
+    A `coded` one has codes in place of ids and file names, and holds only the values that are known to name
+    nobody, and the attributes that are named in `keep`.
+    """
+
+    def __init__(
+        self,
+        source: Collection | ShapeTable,
+        coded: bool = False,
+        keep: Iterable[str] = (),
+        progress: Progress = no_progress,
+    ) -> None:
+        self.coded = coded
+        self._table = source if isinstance(source, ShapeTable) else source.table(progress=progress)
+        self._kept = {self._keepable(name) for name in ([keep] if isinstance(keep, str) else keep)}
+        self._rules: dict[str, Rule | None] = {}
+        self._film: tuple[Film, Film] | None = None
+
+    def id(self, text: str, member: int = 0) -> str:
+        """A shape's, film's or subject's id, or a file's name. Each of a table's collections has its own codes."""
+        return self._table.collections[member].coded(text) if self.coded else _without_folders(text)
+
+    def key(self, key: str) -> str:
+        member, shape_id = self._table.split(key)
+        return f"{self.collection_names[member]}:" * bool(member) + self.id(shape_id, member)
+
+    @cached_property
+    def collection_names(self) -> list[str]:
+        return [self.id(name, member) for member, name in enumerate(self._table.collection_names)]
+
+    @property
+    def collection_name(self) -> str:
+        return self.collection_names[0]
+
+    def cells(self, name: str, rows: Rows) -> list[Value | None]:
+        """`shape_id`, or any column of the table."""
+        table, rows = self._table, as_rows(rows)
+        if name == "shape_id":
+            return list(map(self.id, table.ids(rows), table.member_numbers[rows].tolist()))
+        values = (column := table.column(name)).at(rows)
+        if name in IDS:
+            places = list(zip(map(str, values), table.member_numbers[rows].tolist(), strict=True))
+            return list(map({place: self.id(*place) for place in set(places)}.__getitem__, places))
+        if not isinstance(column, CodedColumn):
+            return values
+        return list(map({value: self.value(name, value) for value in set(values)}.__getitem__, values))
+
+    def labels(self, rows: Rows) -> list[str]:
+        """As `Shape.label`."""
+        cells = (self.cells(name, rows) for name in ("shape_id", "film", "level"))
+        return [f"{film} {level}" if level else str(i) for i, film, level in zip(*cells, strict=True)]
+
+    def allows(self, name: str) -> bool:
+        """Whether an export has a column for this attribute or measurement."""
+        return not self.coded or name in IDS or self._is_kept(name) or self._rule(name) is not None
+
+    def value(self, name: str, value: Value | None) -> Value | None:
+        """An attribute's, grade's or measurement's value; None if it is withheld."""
+        if value is None:
+            return None
+        if not self.coded or self._is_kept(name):
+            return _without_folders(value) if isinstance(value, str) else value
+        if name in IDS:
+            names = self._table.collection_names
+            return self.id(str(value), names.index(value) if name == "collection" and value in names else 0)
+        if name in _REASONS:
+            return _REASONS[name]
+        if not ((rule := self._rule(name)) and rule(value)):
+            return None
+        return capped_age(value) if name.casefold() == "age" else value
+
+    def shape(self, shape: Shape, member: int = 0) -> Shape:
+        """Built field by field, so that no field is passed on unawares."""
+        attributes = {name: self.value(name, value) for name, value in shape.attributes.items()}
+        return Shape(
+            id=self.id(shape.id, member),
+            film=self.film(shape.film, member),
+            level=self._text("level", shape.level),
+            source=shape.source,
+            outline=shape.outline,
+            landmarks=shape.landmarks,
+            attributes={name: value for name, value in attributes.items() if value is not None},
+            corrected=shape.corrected,
+            excluded=self._text("excluded", shape.excluded),
+            review=shape.review,
+            reason=self._text("reason", shape.reason),
+            doubt=shape.doubt,
+        )
+
+    def film(self, film: Film, member: int = 0) -> Film:
+        """Without its attributes, which its shapes carry."""
+        last = self._film
+        if last is None or last[0] is not film:
+            shown = Film(
+                id=self.id(film.id, member),
+                subject=self.id(film.subject, member),
+                facing=film.facing,
+                image=None if self.coded else film.image,
+                embedded=film.embedded and not self.coded,
+                spacing=film.spacing,
+                unit=film.unit,
+                turns=film.turns,
+                flipped=film.flipped,
+                fingerprint=None if self.coded else film.fingerprint,
+            )
+            self._film = last = film, shown
+        return last[1]
+
+    def query(self, query: Query) -> Query:
+        return replace(
+            query,
+            shape_id=self.key(query.shape_id),
+            where=tuple(map(self._filter, query.where)),
+            relevant=tuple(map(self.key, query.relevant)),
+            irrelevant=tuple(map(self.key, query.irrelevant)),
+            skip=tuple(map(self.key, query.skip)),
+            within=tuple(self.collection_names[n] if n else FIRST for n in self._table.searched(query.within))
+            if query.within
+            else (),
+        )
+
+    def remarks(self, remarks: Iterable[str]) -> list[str]:
+        """Coded, only those that are known to quote no id or value."""
+        if not self.coded:
+            return list(map(_without_folders, remarks))
+        withheld = "A remark is left out, since it may name somebody. Search without codes to see it."
+        return list(dict.fromkeys(text if _PLAIN_REMARK.fullmatch(text) else withheld for text in remarks))
+
+    @cached_property
+    def left_out(self) -> list[str]:
+        """The attributes of which some or all values are withheld or changed. `keep` brings them back."""
+        names = dict.fromkeys(["level", *self._table.attribute_names, *_REASONS]) if self.coded else ()
+        lost = [name for name in names if any(self.value(name, v) != v for v in self._values(name))]
+        return list(dict.fromkeys(map(self._without_rater, lost)))
+
+    @property
+    def notice(self) -> str:
+        """`left_out` as a sentence for the user. Empty if there is nothing to say."""
+        listed = ", ".join(map(self._loss, self.left_out))
+        return listed and f"Left out of the coded export: {listed}."
+
+    def _loss(self, name: str) -> str:
+        if name in _REASONS:
+            return f"{name} (why a shape is {_REASONS[name]})"
+        if not (rule := self._rule(name)):
+            return name
+        if all(map(rule, self._values(name))):
+            return f"{name} above {OLDEST} (given as {OLDEST})"
+        return f"{name} (values that are not known to be safe)"
+
+    def _values(self, name: str) -> Iterable[Value]:
+        column = self._table.column(name)
+        return column.counts(self._table.present) if isinstance(column, CodedColumn) else ()
+
+    def _keepable(self, typed: str) -> str:
+        if not self.coded:
+            raise ExportError(f"Only a coded export leaves attributes out. Code it, or do not keep {typed}.")
+        name = typed if typed in (*IDS, *_REASONS) else self._table.resolve(typed)
+        if name in IDS:
+            raise ExportError(f"A coded export has a code for every {name}, so that cannot be kept.")
+        return name
+
+    def _text(self, name: str, text: str | None) -> str | None:
+        shown = self.value(name, text)
+        return None if shown is None else str(shown)
+
+    def _is_kept(self, name: str) -> bool:
+        return bool(self._kept) and not self._kept.isdisjoint((name, self._without_rater(name)))
+
+    def _without_rater(self, name: str) -> str:
+        return self._graded.get(name, name) if "@" in name else name
+
+    def _rule(self, name: str) -> Rule | None:
+        """What tells this column's safe values. None for a column that is left out."""
+        if name not in self._rules:
+            self._rules[name] = self._find_rule(name)
+        return self._rules[name]
+
+    def _find_rule(self, name: str) -> Rule | None:
+        if rule := RULES.get(name.casefold()):
+            return rule
+        if not isinstance(self._table.column(name), CodedColumn):
+            return is_number  # A measurement.
+        return is_grade if name in self._graded and all(map(is_grade, self._values(name))) else None
+
+    @cached_property
+    def _graded(self) -> dict[str, str]:
+        """The columns that grades make, each with the attribute that is graded."""
+        grades = (grade for collection in self._table.collections for grade in collection.grades.of())
+        return {name: g.attribute for g in grades for name in (g.attribute, f"{g.attribute}@{g.rater}")}
+
+    def _filter(self, text: str) -> str:
+        typed = Filter.parse(text, self._table.names)
+        name = self._table.resolve(typed.name)
+        if not self.coded or name in IDS or self._is_kept(name):
+            values = tuple(value and str(self.value(name, value)) for value in typed.values)
+            return text if values == typed.values else str(Filter(name, typed.sign, values))
+        rule = self._rule(name)
+        return text if rule and all(map(rule, filter(None, typed.values))) else WITHHELD_FILTER
+
+
+@lru_cache(maxsize=4096)
+def _without_folders(text: str) -> str:
+    if "/" not in text and "\\" not in text:
+        return text
+    is_file = len(film_name(text)) < len(file_name(text)) and "." in text
+    return file_name(text) if is_file else _ROOTED_PATH.sub("", text)

@@ -1,0 +1,54 @@
+"""The values that are known to name nobody. A column's name alone proves nothing: `age` may hold birth dates."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import get_args
+
+from spinegui.editing.grades import DISPUTED, GRADED_CORNERS, SCALES
+from spinegui.records import REGIONS, Review, Source, Value
+
+Rule = Callable[[Value], bool]
+
+OLDEST = 90
+"""Greater ages are rare enough to point to a person."""
+
+_AGE = re.compile(
+    r"[<>≤≥]?=? ?(1[01]\d|0?\d?\d)([.,]\d+)?( ?[-–] ?\d{1,3}|\+| ?(y|yrs?|years))?|\d{3}[mwd]", re.I
+)
+_SEXES = "female male f m w o u woman man women men other unknown diverse weiblich männlich 女 男 女性 男性 0 1 2 9"
+_GRADE_WORDS = [word for scale in SCALES.values() for word in scale] + [DISPUTED]
+_PLAIN_WORDS = "yes no true false present absent normal mild"
+
+
+def _like(pattern: str) -> Rule:
+    compiled = re.compile(pattern, re.IGNORECASE)
+    return lambda value: compiled.fullmatch(str(value)) is not None
+
+
+def _one_of(words: Iterable[str]) -> Rule:
+    return _like("|".join(map(re.escape, words)))
+
+
+is_number = _like(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?")
+is_grade = _like("|".join([r"[+-]?\d{1,3}([.,]\d+)?", *_GRADE_WORDS, *_PLAIN_WORDS.split()]))
+"""Of a rater's own scale too: a small number or a word of degree, but no comment."""
+
+RULES: dict[str, Rule] = {
+    "level": _like(r"[CTLS]\d\d?"),
+    "region": _one_of(REGIONS.values()),
+    "source": _one_of(get_args(Source)),
+    "review": _one_of(get_args(Review)),
+    "doubt": is_number,
+    "simulated": _one_of(["yes"]),
+    "age": lambda value: _AGE.fullmatch(str(value)) is not None,
+    "sex": _one_of(_SEXES.split()),
+    "genant": is_grade,
+    **{f"{corner}_{name}": is_grade for corner in GRADED_CORNERS for name in SCALES},
+}
+"""By the attribute's name, in lower case."""
+
+
+def capped_age(age: Value) -> Value:
+    """For a value that the rule for `age` has passed."""
+    found = _AGE.fullmatch(str(age))
+    return OLDEST if found and found[1] and int(found[1]) > OLDEST else age

@@ -1,0 +1,1 @@
+"""Upgrading, checking, backing up and restoring a collection's file."""

@@ -1,0 +1,66 @@
+"""Saying in words how good a match is, against how near a part's neighbours usually are in the collection.
+
+Distances are first divided by the query's distance to an ordinary shape. A large spur is far from everything,
+its own kind too, and a plain corner near to most, so the distance alone would grade them the wrong way round.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+
+from spinegui.records import Array, Query
+from spinegui.search.scorers import Scorer, make_scorer
+from spinegui.search.subset import subset_of
+from spinegui.table.keys import as_rows
+
+if TYPE_CHECKING:
+    from spinegui.search.matches import Match
+    from spinegui.search.results import Result
+    from spinegui.table.shape_table import ShapeTable
+
+Closeness = Literal["close", "fair", "distant"]
+
+CLOSE, DISTANT = 1.2, 1.6
+"""Of the top 20 of an NHANES shape, about 9 in 10 lie within the first, and 99 in 100 within the second."""
+_QUERIES, _NEIGHBOURS, _ORDINARY = 24, 20, 300
+_COPY = 0.01
+
+
+def grade_matches(result: Result, matches: Sequence[Match]) -> list[Closeness]:
+    ratios = remoteness(result, matches).tolist() if matches else []
+    return ["close" if ratio <= CLOSE else "fair" if ratio <= DISTANT else "distant" for ratio in ratios]
+
+
+def remoteness(result: Result, matches: Sequence[Match]) -> Array:
+    """For each match, 1 if it is as near as a shape's nearest neighbours usually are; more if it is further.
+
+    Marks do not count, since they change no shape. Nor do filters: the best of a few need not be close.
+    """
+    table, query = result.table, replace(result.query, relevant=(), irrelevant=())
+    plain = Query("", query.spans, method=query.method, corners_only=query.corners_only, within=query.within)
+    ordinary, usual = table.remember(("usual", plain), lambda: _measure(table, plain))
+    distances = make_scorer(table, query, result.form).score(as_rows([match.row for match in matches]))
+    return _relative(distances, make_scorer(table, plain, result.form), ordinary) / usual
+
+
+def _measure(table: ShapeTable, plain: Query) -> tuple[Array, float]:
+    """The rows of some ordinary shapes, and the median relative distance of a shape's nearest neighbours."""
+    eligible = subset_of(table, plain).passing
+    ordinary, queries = table.sample_of(eligible, _ORDINARY), table.sample_of(eligible, _QUERIES)
+    # In a small collection the twentieth nearest shape is any shape.
+    plain = replace(plain, top=int(np.clip(np.count_nonzero(eligible) // 20, 1, _NEIGHBOURS)))
+    found: list[float] = []
+    for row, form in zip(queries, table.forms(queries, plain.disc), strict=True):
+        scorer, others = make_scorer(table, plain, form), eligible.copy()
+        others[row] = False
+        found += _relative(scorer.rank(plain, others, None).distances[: plain.top], scorer, ordinary).tolist()
+    # Copies of a shape are no neighbours of it.
+    return ordinary, float(np.median([each for each in found if each > _COPY] or [1.0]))
+
+
+def _relative(distances: Array, scorer: Scorer, ordinary: Array) -> Array:
+    return distances / max(float(np.median(scorer.score(ordinary))) if len(ordinary) else 0, 1e-9)

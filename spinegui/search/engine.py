@@ -1,0 +1,61 @@
+"""From a query to its result: which shapes may match, and in what order they come."""
+
+from __future__ import annotations
+
+import time
+from typing import TYPE_CHECKING
+
+from spinegui.records import Array, Query
+from spinegui.search.results import Result, make_matches
+from spinegui.search.scorers import form_of, make_scorer
+from spinegui.search.subset import subset_of
+from spinegui.table.overlap import same_body
+
+if TYPE_CHECKING:
+    from spinegui.table.shape_table import ShapeTable
+
+
+def run_query(table: ShapeTable, query: Query) -> Result:
+    started = time.perf_counter()
+    form, own = form_of(table, query), table.row(query.shape_id)
+    scorer, subset = make_scorer(table, query, form), subset_of(table, query)
+    allowed = _allowed(table, query, own, subset.passing)
+    subjects = table.subjects if query.one_per_subject else None
+    ranking = scorer.rank(query, allowed, subjects)
+    ranked = sorted(
+        zip(ranking.distances.tolist(), table.ids(ranking.rows), ranking.rows.tolist(), strict=True)
+    )
+    if subjects is not None:
+        ranked = sorted({subjects[entry[2]]: entry for entry in reversed(ranked)}.values())
+    remarks = subset.remarks
+    if ranking.mode != query.mode:
+        remarks += (
+            "The trees index the anterior corners and cannot serve this query, so it was searched exactly.",
+        )
+    return Result(
+        query=query,
+        matches=tuple(make_matches(scorer, ranked[: query.top], ranked=True)),
+        collections=tuple(table.collection_names[number] for number in subset.searched),
+        mode=ranking.mode,
+        missing=subset.missing,
+        remarks=remarks,
+        seconds=time.perf_counter() - started,
+        form=form,
+        query_row=own,
+        scorer=scorer,
+        allowed=allowed,
+    )
+
+
+def _allowed(table: ShapeTable, query: Query, own: int | None, subset: Array) -> Array:
+    rows = [row for row in map(table.row, (*query.irrelevant, *query.skip)) if row is not None]
+    if own is not None:
+        rows.append(own)
+    if own is not None and table.members[1:]:
+        rows += table.remember(("same body", own), lambda: same_body(table, own))
+    if query.other_subjects and own is not None:
+        allowed = subset & (table.subjects != table.subjects[own])
+    else:
+        allowed = subset.copy()
+    allowed[rows] = False
+    return allowed

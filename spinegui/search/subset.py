@@ -1,0 +1,51 @@
+"""Which shapes a query's filters and collections let in, and remarks on those that they leave out."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from spinegui.records import Array, Query
+from spinegui.search.scorers import REMEDY
+from spinegui.table.filters import select
+
+if TYPE_CHECKING:
+    from spinegui.table.shape_table import ShapeTable
+
+
+class Subset(NamedTuple):
+    """What does not depend on the query's shape."""
+
+    searched: tuple[int, ...]
+    """The places of the searched collections in the table."""
+    passing: Array
+    missing: int
+    remarks: tuple[str, ...]
+
+
+def subset_of(table: ShapeTable, query: Query) -> Subset:
+    key = ("subset", query.within, query.where, query.corners_only, query.disc)
+    return table.remember(key, lambda: _filtered(table, query))
+
+
+def _filtered(table: ShapeTable, query: Query) -> Subset:
+    searched = table.searched(query.within)
+    among = table.present & np.isin(table.member_numbers, searched)
+    selection = select(table, query.where, among)
+    included, eligible = table.included, table.included if query.corners_only else table.outlined
+    if query.disc:
+        across = table.neighbours(query.disc)
+        included, eligible = included & (across >= 0), eligible & np.append(eligible, False)[across]
+    remarks = selection.remarks
+    if missing := int(np.count_nonzero(selection.unknown & eligible)):
+        remarks += (f"Left out because a filter's attribute is missing: {missing:,}.",)
+    if bare := np.count_nonzero(selection.passing & included & ~eligible):
+        remarks += (f"Left out because they are only four corners: {bare:,}.",)
+    waiting = table.coded("review").among(["doubtful"]) & table.coded("excluded").missing
+    if doubtful := np.count_nonzero(selection.passing & waiting):
+        remarks += (f"Left out because they are doubtful, until someone accepts them: {doubtful:,}.",)
+    if len(unusable := np.flatnonzero(table.unusable & among)):
+        names = ", ".join(table.keys(unusable[:5]))
+        remarks += (f"Left out because they cannot be used: {len(unusable):,}, such as {names}. {REMEDY}",)
+    return Subset(tuple(searched), selection.passing & eligible, missing, remarks)

@@ -1,0 +1,1 @@
+"""The SQLite file of a collection: its schema, connections and rows."""

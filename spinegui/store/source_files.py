@@ -1,0 +1,40 @@
+"""Which files a collection was imported from, so that no export takes the place of one.
+
+A file is known by its path, by its content, and by its identity on disk, so also after it has been moved,
+renamed or edited. Only digests are kept, since a path can hold a patient's name.
+"""
+
+import os
+import sqlite3
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from spinegui.errors import InputError
+from spinegui.store.rows import digest
+from spinegui.store.store import IN_LIST, Store, listed
+
+
+def marks_of(path: Path) -> list[str]:
+    """Of its path; and if it is there, of its content and of its identity."""
+    from spinegui.imaging.image_file import fingerprint
+
+    real = Path(os.path.realpath(path))
+    marks = [f"path {digest(os.fsencode(os.path.normcase(real)))}"]
+    with suppress(OSError, InputError):
+        if real.is_file() and (status := real.stat()).st_size:
+            marks.append(fingerprint(real))
+            # With the name, since a deleted file's number is soon given to another.
+            identity = f"{status.st_dev} {status.st_ino} {real.name.casefold()}"
+            marks += [f"file {digest(os.fsencode(identity))}"] * bool(status.st_ino)
+    return marks
+
+
+def note_sources(db: sqlite3.Connection, marks: Iterable[str]) -> None:
+    db.executemany("INSERT OR IGNORE INTO sources VALUES (?)", ((mark,) for mark in marks))
+
+
+def is_known(store: Store, marks: Iterable[str]) -> bool:
+    sources = f"SELECT 1 FROM sources WHERE mark {IN_LIST}"
+    images = f"SELECT 1 FROM films WHERE fingerprint {IN_LIST} AND NOT embedded"
+    return bool(store.select(f"{sources} UNION ALL {images}", listed(marks) * 2))

@@ -1,0 +1,160 @@
+"""The square of X-ray round each body and each disc, cut once and kept, since decoding a film is slow.
+
+A crop is named by the digests of its shapes, so a changed outline, pose or image never finds an old one.
+"""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Set
+from contextlib import suppress
+from functools import cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PIL import Image
+
+from spinegui.errors import SpineError
+from spinegui.geometry.contour import Contour
+from spinegui.geometry.frames import upright_matrix
+from spinegui.imaging.display import crop
+from spinegui.imaging.reader import Radiograph
+from spinegui.records import Array, Disc, Film, Progress, no_progress
+from spinegui.store.attribute_names import IMAGE_COLUMN
+from spinegui.store.rows import read_shapes
+from spinegui.store.store import Store
+from spinegui.store.upright import contour_of, to_pixels
+from spinegui.table.crop_square import Square, body_square, disc_square
+from spinegui.table.index.crop_file import CropFile
+from spinegui.table.index.pairs import Pairs
+from spinegui.table.index.segment import derive
+from spinegui.workers import in_parallel
+
+if TYPE_CHECKING:
+    from spinegui.collection.collection import Collection
+    from spinegui.table.shape_table import ShapeTable
+
+BODY_SIZE, DISC_SIZE, _LEAST_SIZE = 300, 224, 160
+"""In pixels. Between the least and the others, a crop has as many as the film has there."""
+_QUALITY = 75
+_WHILE_WAITING = 16
+"""A film with more crops takes longer to cut than to decode, so someone who waits gets only those asked for."""
+
+
+class Crops:
+    """A collection's kept crops. `ShapeTable.crops` reads them."""
+
+    def __init__(self, collection: Collection, store: Store) -> None:
+        self._collection, self._store = collection, store
+        self.file = CropFile(store)
+
+    def keep(self, film_id: str, radiograph: Radiograph | None) -> None:
+        """Cut what a film lacks, now that its image is at hand."""
+        if radiograph:
+            with suppress(SpineError):
+                self.cut(film_id, radiograph)
+
+    def prepare(self, progress: Progress = no_progress) -> None:
+        """Cut all that is missing, film by film, and drop the crops of what has been changed or deleted."""
+        if self._store.read_only:
+            return
+        held, table = self.file.names(), self._collection.table(progress=progress)
+        rows = np.flatnonzero(table.present & ~table.unusable & ~table.coded(IMAGE_COLUMN).missing)
+        films = table.values("film", rows) * 2
+        names = [*_names(table, rows, None), *_names(table, rows, "below")]
+        self.file.remove(held - set(names))
+        lacking = {film: None for name, film in zip(names, films, strict=True) if name and name not in held}
+        for done, film_id in enumerate(lacking):
+            progress("Cutting thumbnails", done, len(lacking))
+            with suppress(SpineError):  # Opening the film says what is wrong with its image.
+                if self.cut(str(film_id)) and self.file.failing:
+                    return
+
+    def cut(
+        self, film_id: str, radiograph: Radiograph | None = None, needed: Set[str | None] | None = None
+    ) -> dict[str, bytes]:
+        """JPEG pictures by name: all, or at least those `needed`. The image is read only if one is not kept."""
+        with self._store.reading():
+            shapes = sorted(read_shapes(self._store, "film", [film_id]), key=lambda shape: shape.id)
+            segment, bodies = derive(self._store, [shape.id for shape in shapes], no_progress)
+        digests, below = segment.arrays["digests"].tolist(), Pairs.find(bodies, no_progress).below.tolist()
+        usable = np.flatnonzero(~segment.arrays["unusable"]).tolist()
+        wanted = [[row] for row in usable] + [[row, below[row]] for row in usable if below[row] >= 0]
+        by_name = {_name(*(digests[row] for row in rows)): rows for rows in wanted}
+        pictures = self.file.read(by_name)
+        lacking = by_name.keys() - pictures.keys()
+        if needed is not None and len(lacking) > _WHILE_WAITING:
+            lacking = {name for name in lacking if name in needed}
+        if not lacking:
+            return pictures
+        film = shapes[0].film
+        radiograph = radiograph or self._collection.images.read(film_id)
+        if radiograph is None or not (film.embedded or radiograph.info.fingerprint == film.fingerprint):
+            return pictures
+        contour = cache(lambda row: contour_of(shapes[row]))
+        for name in lacking:
+            pictures[name] = _jpeg(radiograph, film, *map(contour, by_name[name]))
+        self.file.write(film_id, pictures)
+        return pictures
+
+
+def table_crops(
+    table: ShapeTable, rows: Array, disc: Disc | None, cut: bool, progress: Progress
+) -> list[Array | None]:
+    names, numbers = _names(table, rows, disc), table.member_numbers[rows].tolist()
+    pictures: dict[str | None, bytes] = {}
+    for number in set(numbers):
+        wanted = (name for name, each in zip(names, numbers, strict=True) if name and each == number)
+        pictures.update(table.collections[number].crops.file.read(wanted).items())
+    lacking = {
+        (number, str(film)): None
+        for name, number, film in zip(names, numbers, table.values("film", rows), strict=True)
+        if cut and name and name not in pictures
+    }
+
+    def cut_film(film: tuple[int, str]) -> dict[str, bytes]:
+        with suppress(SpineError):
+            return table.collections[film[0]].crops.cut(film[1], needed=set(names))
+        return {}
+
+    for done, found in enumerate(in_parallel(cut_film, lacking) if lacking else ()):
+        progress("Reading films", done, len(lacking))
+        pictures.update((name, found[name]) for name in names if name in found)
+    return [np.array(Image.open(io.BytesIO(pictures[name]))) if name in pictures else None for name in names]
+
+
+def _picture(radiograph: Radiograph, film: Film, square: Square, size: int) -> Array:
+    """(size, size) uint8: the film under an upright square."""
+    ends = to_pixels(np.array([square.corner, square.corner + square.side]), film)
+    (x0, y0), (x1, y1) = ends.min(0).tolist(), ends.max(0).tolist()
+    grey, _ = crop(radiograph, (x0, y0, x1, y1), size)
+    matrix = upright_matrix(film)
+    if matrix[0, 0] == 0:
+        grey, matrix = grey.T, matrix[:, ::-1]
+    grey = grey[:: int(np.sign(matrix[1, 1])), :: int(np.sign(matrix[0, 0]))]
+    return np.array(
+        Image.fromarray(np.ascontiguousarray(grey)).resize((size, size), Image.Resampling.BICUBIC)
+    )
+
+
+def _jpeg(radiograph: Radiograph, film: Film, body: Contour, below: Contour | None = None) -> bytes:
+    square, most = (disc_square(body, below), DISC_SIZE) if below else (body_square(body), BODY_SIZE)
+    size = int(np.clip(square.side / min(film.spacing), _LEAST_SIZE, most))
+    Image.fromarray(_picture(radiograph, film, square, size)).save(
+        data := io.BytesIO(), "JPEG", quality=_QUALITY, optimize=True
+    )
+    return data.getvalue()
+
+
+def _names(table: ShapeTable, rows: Array, disc: Disc | None) -> list[str | None]:
+    """None for a row that has no image, or no such disc."""
+    having, bodies = ~table.coded(IMAGE_COLUMN).missing[rows] & ~table.unusable[rows], [rows]
+    if disc:
+        across = table.neighbours(disc)[rows]
+        having, bodies = having & (across >= 0), [rows, across] if disc == "below" else [across, rows]
+    digests = zip(*(table.digests[each].tolist() for each in bodies), strict=True)
+    return [_name(*each) if has else None for each, has in zip(digests, having, strict=True)]
+
+
+def _name(*digests: int) -> str:
+    return "-".join(f"{digest:x}" for digest in digests)

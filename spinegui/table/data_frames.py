@@ -1,0 +1,71 @@
+"""Rows of a table as pandas and polars frames. Neither library is imported until it is asked for."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from spinegui.errors import ExportError
+from spinegui.records import Array
+from spinegui.table.columns import CodedColumn, Column
+from spinegui.table.keys import Rows, as_rows
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import polars as pl
+
+    from spinegui.search.results import Result
+    from spinegui.table.shape_table import ShapeTable
+
+Cells = Array | Sequence[str | None]
+"""Numbers, with NaN where one is missing; or texts."""
+
+
+def table_columns(table: ShapeTable, rows: Rows | None) -> dict[str, Cells]:
+    rows = table.sort(table.where(), "film") if rows is None else as_rows(rows)
+    cells = {name: _cells(table.column(name), rows) for name in [*table.names, "excluded"]}
+    return {"shape_id": table.ids(rows), **cells}
+
+
+def result_columns(result: Result) -> dict[str, Cells]:
+    own: dict[str, Cells] = {
+        "rank": np.arange(1, len(result) + 1),
+        "shape_id": [match.shape_id for match in result],
+        "distance": np.array([match.distance for match in result]),
+        "closeness": result.closeness(),
+        "collection": [match.collection for match in result],
+    }
+    columns = table_columns(result.table, result.rows)
+    if "closeness" in columns:
+        columns["closeness_imported"] = columns["closeness"]
+    return own | {name: cells for name, cells in columns.items() if name not in (*own, "excluded")}
+
+
+def _cells(column: Column, rows: Array) -> Cells:
+    """A column in which any value is text is text throughout, as both libraries want one type."""
+    if not isinstance(column, CodedColumn):
+        return column.numbers[rows]
+    used = [column.values[code] for code in np.unique(column.codes[rows]).tolist() if code >= 0]
+    if any(isinstance(value, str) for value in used or column.values or [""]):
+        return [None if value is None else str(value) for value in column.at(rows)]
+    whole = all(isinstance(value, int) for value in used) and not column.missing[rows].any()
+    return column.numbers[rows].astype(np.int64 if whole else np.float64)
+
+
+def polars_frame(columns: Mapping[str, Cells]) -> pl.DataFrame:
+    import polars as pl
+
+    return pl.DataFrame(
+        pl.Series(name, cells, pl.String if isinstance(cells, list) else None, nan_to_null=True)
+        for name, cells in columns.items()
+    )
+
+
+def pandas_frame(columns: Mapping[str, Cells]) -> pd.DataFrame:
+    try:
+        import pandas as pd
+    except ImportError:
+        raise ExportError("to_pandas needs pandas: run `pip install pandas`, or use to_polars.") from None
+    return pd.DataFrame(columns)
