@@ -122,7 +122,7 @@ def fill_with_jpeg_2000(collection: Collection) -> None:
         for s in shapes
     ]
     collection.import_sources(write_outlines(folder / "outlines.csv", rows), facing="right")
-    collection.crops.prepare()
+    collection.prepare_crops()
 
 
 def pictures() -> list[tuple[str, ...]]:

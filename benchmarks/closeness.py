@@ -22,7 +22,7 @@ def shares_within_limits(nhanes: Collection, part: str) -> list[str]:
     table, ratios = nhanes.table(), []
     for shape_id in table.ids(np.random.default_rng(0).choice(np.flatnonzero(table.below >= 0), 300)):
         result = nhanes.search(shape_id, part=part)
-        ratios += remoteness(result, result).tolist()
+        ratios += remoteness(result.table, result.query, result.form, result.rows).tolist()
     return [f"{np.mean(np.array(ratios) <= limit):.1%}" for limit in (CLOSE, DISTANT)]
 
 

@@ -27,7 +27,7 @@ def measure(source: Path, folder: Path) -> list[str]:
             python(partial(study.images.read, str(film))) for film in set(table.values("film", rows))
         )
         first, kept = (python(partial(table.crops, rows)) for _ in range(2))
-        study.crops.prepare()
+        study.prepare_crops()
         size = sum(path.stat().st_size for path in index_folder(study.path).glob("crops*"))
         times = (f"{1000 * seconds:,.0f} ms" for seconds in (decoding, first, kept))
         return [f"`{source.name}`", str(len(rows)), *times, f"{size / len(table) / 1000:.0f} kB"]

@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING, Any
 
 from spinegui.errors import Cancelled, SpineError
 from spinegui.records import DISCS, PARTS, Film, Query, Shape, Span
+from spinegui.version import __version__
 
 if TYPE_CHECKING:
     from spinegui.collection import Collection, Match, Modes, Result, ShapeTable
 
-__version__ = "0.2.0"
 __all__ = [
     "DISCS",
     "PARTS",

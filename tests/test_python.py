@@ -13,7 +13,7 @@ import pytest
 
 import spinegui
 from spinegui import Collection, Query
-from spinegui.collection.saved_queries import query_settings
+from spinegui.records import query_settings
 from tests.making import make_collection, write_rows
 
 

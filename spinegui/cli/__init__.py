@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
-from spinegui import __version__
 from spinegui.cli import collections, evaluations, exports, imports, outlining, safekeeping, searches
 from spinegui.cli.terminal import failures_as_messages, prepare_streams
+from spinegui.version import __version__
 
 
 def _open_window(path: Path | None) -> None:

@@ -20,7 +20,7 @@ _MOST_LISTED = 40
 def info(path: Path, as_json: bool) -> None:
     """Show a collection's counts, levels, sources, attributes and saved queries."""
     with options.opened(path) as (study, progress):
-        from spinegui.reports.summary import summarise
+        from spinegui.collection.overview import summarise
 
         summary = summarise(study, progress)
     say(json.dumps(summary, indent=1) if as_json else "\n".join(_summary_lines(summary)))

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from spinegui.collection.result import Result
 from spinegui.collection.saved_queries import SavedQueries
-from spinegui.editing.contents import AnyPath, Contents
-from spinegui.errors import Cancelled
 from spinegui.records import (
+    AnyPath,
     Array,
     Method,
     Mode,
@@ -24,12 +23,10 @@ from spinegui.records import (
     as_list,
     no_progress,
 )
+from spinegui.search.engine import run_query
 from spinegui.search.matches import Match
-from spinegui.search.results import Result
 from spinegui.store.store import Store
-from spinegui.table.keys import FIRST
-from spinegui.table.shape_table import ShapeTable
-from spinegui.table.table_cache import TableCache
+from spinegui.table.indexed_contents import IndexedContents
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,28 +37,16 @@ if TYPE_CHECKING:
     from spinegui.importing.facing import FacingChoice
     from spinegui.importing.plan import ImportReport, Plan
     from spinegui.reports.privacy.packs import PackReport
-    from spinegui.table.crops import Crops
 
 Marked = str | Match | Iterable[str | Match]
 
 
-class Collection(Contents):
+class Collection(IndexedContents):
     """One `.spine` file of films, shapes and attributes. Any thread may use it."""
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
-        self.tables = TableCache(store)
         self.queries = SavedQueries(store, self.history, self.table_for)
-
-    def close(self) -> None:
-        super().close()
-        self.tables.close()
-
-    @cached_property
-    def crops(self) -> Crops:
-        from spinegui.table.crops import Crops
-
-        return Crops(self, self._store)
 
     @cached_property
     def outlining(self) -> Outlining:
@@ -92,22 +77,6 @@ class Collection(Contents):
         from spinegui.reports.privacy.packs import pack_pictures
 
         return pack_pictures(self, self._store, progress)
-
-    def table(self, others: Iterable[Collection] = (), progress: Progress = no_progress) -> ShapeTable:
-        """Its shapes as they are now, then those of any `others`. Builds the index if there is no sound one."""
-        return self.tables.of(self, others, progress)
-
-    def table_for(self, within: Iterable[str], progress: Progress = no_progress) -> ShapeTable:
-        """The table that holds the collections of a `Query.within`."""
-        return self.table([self.other(self.path_of(path), progress) for path in within], progress)
-
-    def path_of(self, within: str) -> Path:
-        """Of an entry of `Query.within`. A bare name is a file beside this one."""
-        return self.path if within == FIRST else (self.path.parent / within).resolve()
-
-    def other(self, path: AnyPath, progress: Progress = no_progress) -> Collection:
-        """Another collection, to search from this one. Nothing is written to it, and it closes with this one."""
-        return self.tables.other(self, Path(path).resolve(), progress)
 
     def values(self, name: str, shape_ids: Iterable[str]) -> list[Value | None]:
         """An attribute or a measurement of each of the given shapes."""
@@ -156,7 +125,7 @@ class Collection(Contents):
         table = self.table_for(searched, progress)
 
         def keys(marked: Marked) -> list[str]:
-            return [table.key_meant(each, searched) for each in as_list(marked)]
+            return [table.key_meant(_typed(each), searched) for each in as_list(marked)]
 
         query = Query.of(
             shape_id,
@@ -178,7 +147,7 @@ class Collection(Contents):
             skip=keys(skip),
             sketch=sketch,
         )
-        return table.search(query)
+        return Result.of(run_query(table, query))
 
     def within(
         self,
@@ -192,7 +161,7 @@ class Collection(Contents):
 
     def run(self, query: Query, progress: Progress = no_progress) -> Result:
         """Search with a query that has been saved or made beforehand."""
-        return self.table_for(query.within, progress).search(query)
+        return Result.of(run_query(self.table_for(query.within, progress), query))
 
     def import_sources(
         self,
@@ -262,11 +231,10 @@ class Collection(Contents):
         with self._store.watched(progress):
             return run_import(self._store, plan, options, progress)
 
-    def prepare_index(self, progress: Progress = no_progress) -> None:
-        """Spare the next search the wait. Stopping this loses nothing: that search then builds the index."""
-        with suppress(Cancelled):
-            self.table(progress=progress)
-
 
 def _paths(paths: AnyPath | Iterable[AnyPath]) -> list[Path]:
     return [Path(paths)] if isinstance(paths, str | PathLike) else [Path(path) for path in paths]
+
+
+def _typed(marked: str | Match) -> str:
+    return f"{marked.collection}:{marked.shape_id}" if isinstance(marked, Match) else str(marked)

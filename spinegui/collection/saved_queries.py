@@ -3,41 +3,17 @@
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any
 
-from spinegui.editing.grades import timestamp
 from spinegui.editing.history import History
 from spinegui.errors import CollectionError, QueryError
 from spinegui.geometry.span_names import same_part
-from spinegui.records import Query, Shape, Sketch, Span
-from spinegui.store.rows import digest, no_such_shape, pack, read_shapes
+from spinegui.records import Query, Shape, Span, query_from_settings, query_settings
+from spinegui.store.grades import timestamp
+from spinegui.store.rows import no_such_shape, outline_digest, read_shapes
 from spinegui.store.store import Store, put, to_json
 from spinegui.table.shape_table import ShapeTable
 
 MarksByPart = Mapping[tuple[Span, ...], Mapping[str, bool]]
-
-
-def query_settings(query: Query) -> dict[str, Any]:
-    """All of a query, as JSON can hold it."""
-    return {**asdict(query), "spans": [asdict(span) for span in query.spans]}
-
-
-def query_from_settings(settings: Mapping[str, Any]) -> Query:
-    values: dict[str, Any] = {n: tuple(v) if isinstance(v, list) else v for n, v in settings.items()}
-    values["spans"] = tuple(Span(**span) for span in settings["spans"])
-    if sketch := settings.get("sketch"):
-        values["sketch"] = _sketch_from(sketch)
-    return Query(**values)
-
-
-def outline_digest(shape: Shape) -> str:
-    # Rounded, since landmarks are found again, to within rounding, on any edit of the film.
-    return digest(pack(shape.outline) + pack(shape.landmarks.round(2)))
-
-
-def _sketch_from(settings: Mapping[str, Any]) -> Sketch:
-    ring, landmarks = (tuple(map(tuple, settings[name])) for name in ("ring", "landmarks"))
-    return Sketch(ring, landmarks, _sketch_from(settings["neighbour"]) if settings.get("neighbour") else None)
 
 
 @dataclass(frozen=True)

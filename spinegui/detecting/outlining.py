@@ -11,20 +11,29 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from spinegui.editing.contents import AnyPath
 from spinegui.errors import InputError
 from spinegui.imaging.radiograph import Radiograph
-from spinegui.importing.plan import counted
 from spinegui.outlining import clicks
 from spinegui.outlining.detection import detect
 from spinegui.outlining.model import Model
 from spinegui.outlining.picture import Picture
-from spinegui.records import Array, DetectedBody, Detection, Film, Note, Progress, as_list, no_progress
+from spinegui.records import (
+    AnyPath,
+    Array,
+    DetectedBody,
+    Detection,
+    Film,
+    Note,
+    Progress,
+    as_list,
+    counted,
+    no_progress,
+)
 from spinegui.workers import in_parallel
 
 if TYPE_CHECKING:
-    from spinegui.collection.collection import Collection
     from spinegui.detecting.teaching import TeachingReport
+    from spinegui.table.indexed_contents import IndexedContents
 
 
 @dataclass(slots=True)
@@ -47,11 +56,11 @@ class OutliningReport:
 class Outlining:
     """Points and outlines are in image pixels. A `radiograph` that the caller has at hand saves reading it."""
 
-    def __init__(self, collection: Collection, teacher: Collection | None = None) -> None:
+    def __init__(self, collection: IndexedContents, teacher: IndexedContents | None = None) -> None:
         self._collection = collection
         self._teacher = collection if teacher is None else teacher
 
-    def using(self, teacher: Collection) -> Outlining:
+    def using(self, teacher: IndexedContents) -> Outlining:
         """The same, with the model of another collection."""
         return Outlining(self._collection, teacher)
 
@@ -145,7 +154,13 @@ class Outlining:
         from spinegui.detecting.teaching import teach
 
         return teach(
-            self._collection, self.model(), None if output is None else Path(output), minutes, steps, progress
+            self._collection,
+            self.picture,
+            self.model(),
+            None if output is None else Path(output),
+            minutes,
+            steps,
+            progress,
         )
 
     def picture(self, film: Film, radiograph: Radiograph | None = None) -> Picture:

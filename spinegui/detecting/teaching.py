@@ -3,27 +3,23 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from spinegui.errors import ExportError, InputError
 from spinegui.formats.atomic import replacing
-from spinegui.importing.plan import counted
 from spinegui.outlining.detection import detect
 from spinegui.outlining.model import Model
 from spinegui.outlining.picture import Picture
 from spinegui.outlining.tally import Tally, tally
 from spinegui.progress import watched
-from spinegui.records import Film, Note, Progress, Shape
+from spinegui.records import Film, Note, Progress, Shape, counted
 from spinegui.simulation.scenes import Truth
-
-if TYPE_CHECKING:
-    from spinegui.collection.collection import Collection
+from spinegui.table.indexed_contents import IndexedContents
 
 _MOST_TAUGHT, _MOST_TESTED = 300, 60
 """Films. Five minutes cannot make use of more."""
@@ -61,7 +57,8 @@ class TeachingReport:
 
 
 def teach(
-    collection: Collection,
+    collection: IndexedContents,
+    picture_of: Callable[[Film], Picture],
     model: Model,
     output: Path | None,
     minutes: float,
@@ -90,7 +87,7 @@ def teach(
                 if each.review == "checked" and not each.excluded
             ]
             try:
-                yield film, collection.outlining.picture(film), shapes
+                yield film, picture_of(film), shapes
             except InputError as error:
                 notes.append(Note("left out", film.id, str(error)))
 

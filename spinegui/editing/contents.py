@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -16,29 +15,29 @@ from spinegui.editing.review import films_to_outline, films_to_review, films_to_
 from spinegui.errors import SpineError
 from spinegui.geometry.frames import upright_matrix
 from spinegui.records import (
+    AnyPath,
     Film,
     Note,
     Progress,
     Shape,
     no_progress,
 )
+from spinegui.records.queries import FIRST
 from spinegui.safekeeping import backups
 from spinegui.safekeeping.migrations import create_store, open_store
 from spinegui.store.film_list import FilmEntry, FilmList
 from spinegui.store.rows import code_of, film_of, film_row, read_shape, read_shapes
 from spinegui.store.source_files import is_known, marks_of, note_sources
 from spinegui.store.store import State, Store, put
-from spinegui.table.index.crop_file import CropFile
 
 if TYPE_CHECKING:
     from spinegui.editing.images import Images
 
-AnyPath = str | PathLike[str]
 _FILMS_AT_ONCE = 200
 
 
 class Contents:
-    """The part of a `Collection` that needs nothing but its file: no index, table or networks."""
+    """The films, shapes and grades in a collection's file, with their edits. It has no index, table or networks."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -59,9 +58,6 @@ class Contents:
         return cls(create_store(Path(path)))
 
     def close(self) -> None:
-        if self.history.done or self.history.undone:
-            with suppress(SpineError):
-                CropFile(self._store).remove_deleted_films()
         self._store.close()
 
     def __enter__(self) -> Self:
@@ -83,6 +79,10 @@ class Contents:
         from spinegui.editing.images import Images
 
         return Images(self._store, self.history)
+
+    def path_of(self, within: str) -> Path:
+        """The file that an entry of `Query.within` names. A bare name is a file beside this one."""
+        return self.path if within == FIRST else (self.path.parent / within).resolve()
 
     @property
     def state(self) -> State:

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from spinegui.editing.editor import free_id, reorient
-from spinegui.editing.grades import merge_grades, read_grades
+from spinegui.editing.grades import merge_grades
 from spinegui.editing.history import History
 from spinegui.editing.images import SCALE_COLUMNS, same_film
 from spinegui.editing.numbering import is_used
@@ -18,6 +18,7 @@ from spinegui.identity.bones import bones_of
 from spinegui.identity.patients import Headers, is_generated_subject, unite_subjects
 from spinegui.identity.places import is_copy, pair_places, place_of
 from spinegui.imaging.image_file import ImageInfo, probe_image
+from spinegui.store.grades import read_grades
 from spinegui.store.rows import (
     attributes_text,
     digest,

@@ -1,6 +1,5 @@
 """Keeping what the networks have found on a film, and the lists of films that wait for them or for a person."""
 
-import json
 import sqlite3
 from collections.abc import Sequence
 
@@ -10,6 +9,7 @@ from spinegui.geometry.poses import POSE_CAUSES
 from spinegui.identity.film_verdicts import judge_shapes
 from spinegui.identity.places import Place, pair_places, place_of
 from spinegui.records import LEVELS, DetectedBody, Detection, Film, Shape
+from spinegui.store.grades import is_judged
 from spinegui.store.rows import film_of, film_row, name_digest, new_shape_row, read_shapes
 from spinegui.store.store import IN_LIST, Store, listed, put, update
 from spinegui.store.upright import renew_landmarks, turned_facing, upright_rings
@@ -90,13 +90,6 @@ def judge_pose_again(store: Store, db: sqlite3.Connection, film_id: str) -> None
 def deleted_places(store: Store, film_id: str) -> list[Place]:
     rows = store.select("SELECT x, y, side FROM deleted_places WHERE film = ?", (film_id,))
     return [Place(*row) for row in rows]
-
-
-def is_judged(store: Store, shape_id: str) -> bool:
-    """Whether it has a grade, or is the query or a mark of a saved query."""
-    statement = """SELECT 1 FROM grades WHERE shape = ?
-        UNION ALL SELECT 1 FROM queries WHERE instr(query || marks || other_marks, ?)"""
-    return bool(store.select(statement, (shape_id, json.dumps(shape_id))))
 
 
 def _untouched(store: Store, film_id: str, shapes: Sequence[Shape]) -> list[Shape]:

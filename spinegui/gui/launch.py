@@ -7,8 +7,8 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from spinegui import __version__
 from spinegui.gui.system_check import check_system
+from spinegui.version import __version__
 
 
 def launch(path: Path | None = None) -> int:

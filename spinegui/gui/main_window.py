@@ -18,6 +18,7 @@ from spinegui.gui.film.panel import FilmPanel
 from spinegui.gui.grading.agreement_commands import Agreement
 from spinegui.gui.grading.evaluation_commands import EvaluationCommand
 from spinegui.gui.grading.grade_commands import GradeMenu
+from spinegui.gui.grading.grading_bar import GradingBar
 from spinegui.gui.matches.crop_cutter import CropCutter
 from spinegui.gui.matches.navigation import Navigation
 from spinegui.gui.matches.saved_queries import SavedQueryCommands
@@ -25,6 +26,7 @@ from spinegui.gui.matches.scope import Scope
 from spinegui.gui.matches.search_commands import SearchMenu
 from spinegui.gui.matches.search_switches import SearchSwitches
 from spinegui.gui.review.automatic_outlines import AutomaticOutlines
+from spinegui.gui.review.review_bar import ReviewBar
 from spinegui.gui.review.review_keys import ReviewKeys
 from spinegui.gui.shell import theme
 from spinegui.gui.shell.actions import Actions
@@ -58,8 +60,9 @@ class MainWindow(QMainWindow):
             self, queues, next((path.parent for path in preferences.recent), Path.home())
         )
         self.films = films = FilmListPanel(workspace, review, queues, actions)
-        self.film = film = FilmPanel(workspace, search, grading, review, queues, actions)
-        self.tabs = tabs = Tabs(workspace, search, grading, queues, actions)
+        self.review_bar, self.grading_bar = ReviewBar(review, actions), GradingBar(actions)
+        self.film = film = FilmPanel(workspace, search, grading, review, queues, actions, self.review_bar)
+        self.tabs = tabs = Tabs(workspace, search, grading, queues, actions, self.grading_bar)
         self.results = results = tabs.matches
         self.demo_banner, self.hint = Banner(), OneLine("dim")
         self._lay_out()
@@ -78,7 +81,7 @@ class MainWindow(QMainWindow):
             SearchMenu(actions, dialogs, queues, workspace, search, results),
             SearchSwitches(actions, preferences, search, results),
             BrowseMenu(actions, dialogs, workspace, search, grading, tabs, navigation, self.sharing),
-            GradeMenu(actions, dialogs, preferences, workspace, grading, tabs),
+            GradeMenu(actions, dialogs, preferences, workspace, grading, tabs, self.grading_bar),
             Agreement(actions, dialogs, preferences, workspace, grading, tabs),
             ResultExports(actions, dialogs, preferences, queues, workspace, search, grading),
             EvaluationCommand(actions, dialogs, workspace, search, grading),

@@ -4,7 +4,6 @@ from functools import partial
 
 from PySide6.QtWidgets import QMessageBox
 
-from spinegui import __version__
 from spinegui.gui.browse.tabs import Tabs
 from spinegui.gui.film.panel import FilmPanel
 from spinegui.gui.film.tools.edit_tool import BendingTool
@@ -19,6 +18,7 @@ from spinegui.gui.shell.widgets import caption
 from spinegui.gui.state.open_film import Picture
 from spinegui.gui.state.workspace import Workspace
 from spinegui.imaging.display import percentile_window
+from spinegui.version import __version__
 
 _ABOUT = (
     f"spinegui {__version__}\n\nFinds the vertebrae whose outline looks most like the part you drag along, after "

@@ -11,7 +11,7 @@ from spinegui.identity.patients import Headers, save_headers, unite_subjects, un
 from spinegui.importing.facing import in_pieces
 from spinegui.importing.identity import plan_films
 from spinegui.importing.metadata_joins import join_metadata
-from spinegui.importing.plan import ImportReport, Plan, counted
+from spinegui.importing.plan import ImportReport, Plan
 from spinegui.importing.preparation import finish
 from spinegui.importing.saver import Saver
 from spinegui.importing.shape_changes import (
@@ -24,7 +24,7 @@ from spinegui.importing.shape_changes import (
 from spinegui.importing.spelling import respell
 from spinegui.importing.updater import Updater
 from spinegui.progress import watched
-from spinegui.records import Progress
+from spinegui.records import Progress, counted
 from spinegui.store.attribute_names import Spellings
 from spinegui.store.source_files import is_known, marks_of, note_sources
 from spinegui.store.store import IN_LIST, Store, listed

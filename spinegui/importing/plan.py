@@ -6,7 +6,7 @@ from sqlite3 import Row
 from typing import TYPE_CHECKING, Literal
 
 from spinegui.formats.found import FoundFilm, FoundShape
-from spinegui.records import Facing, Film, Note, Value
+from spinegui.records import Facing, Film, Note, Value, counted
 from spinegui.store.attribute_names import Spellings
 from spinegui.store.upright import turned_facing
 
@@ -140,7 +140,3 @@ class ImportReport:
             if count:
                 parts.append(f"{text}: {count:,}.")
         return " ".join([*parts, self.outlining.summary] if self.outlining else parts)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from sqlite3 import Row
 from typing import TYPE_CHECKING
 
-from spinegui.editing.review import is_judged
 from spinegui.formats.found import Found, FoundShape
 from spinegui.identity.bones import bones_of
 from spinegui.identity.patients import PICTURE_ENDINGS
@@ -14,6 +13,7 @@ from spinegui.identity.places import is_copy, pair_places, place_of
 from spinegui.importing.plan import PlannedFilm
 from spinegui.progress import watched
 from spinegui.records import Array, Note, Progress, Source
+from spinegui.store.grades import is_judged
 from spinegui.store.rows import digest, name_digest, pack, unpack
 from spinegui.store.store import IN_LIST, Store, listed
 

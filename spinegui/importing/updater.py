@@ -9,12 +9,12 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from spinegui.editing.editor import reorient
-from spinegui.editing.grades import graded_attributes
 from spinegui.formats.names import copied_film
 from spinegui.identity.patients import is_generated_subject
 from spinegui.importing.plan import ImportReport
 from spinegui.records import Note, Value
 from spinegui.store.attribute_names import own_name
+from spinegui.store.grades import graded_attributes
 from spinegui.store.rows import attributes_text, film_row
 from spinegui.store.store import IN_LIST, Store, listed, update
 from spinegui.store.upright import renew_landmarks

@@ -3,7 +3,7 @@
 Imports nothing heavy, because the command line reads it to print its help.
 """
 
-from spinegui.records.messages import Note, Progress, no_progress
+from spinegui.records.messages import Note, Progress, counted, no_progress
 from spinegui.records.queries import (
     DISCS,
     MAX_TOP,
@@ -18,6 +18,8 @@ from spinegui.records.queries import (
     Sketch,
     Span,
     SpanLike,
+    query_from_settings,
+    query_settings,
 )
 from spinegui.records.shapes import (
     LEVELS,
@@ -34,7 +36,7 @@ from spinegui.records.shapes import (
     opposite,
     region_of,
 )
-from spinegui.records.values import MAX_JSON_BYTES, MAX_PIXELS, MAX_VERTICES, Array, Value, as_list
+from spinegui.records.values import MAX_JSON_BYTES, MAX_PIXELS, MAX_VERTICES, AnyPath, Array, Value, as_list
 
 __all__ = [
     "DISCS",
@@ -47,6 +49,7 @@ __all__ = [
     "PAPER",
     "PARTS",
     "REGIONS",
+    "AnyPath",
     "Array",
     "DetectedBody",
     "Detection",
@@ -68,8 +71,11 @@ __all__ = [
     "Unit",
     "Value",
     "as_list",
+    "counted",
     "level_order",
     "no_progress",
     "opposite",
+    "query_from_settings",
+    "query_settings",
     "region_of",
 ]

@@ -26,3 +26,8 @@ class Note:
 
     def __str__(self) -> str:
         return f"{self.subject}: {self.cause}"
+
+
+def counted(count: int, noun: str) -> str:
+    """A count with its noun, as in "1 film" or "1,200 films"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields
 from numbers import Real
 from typing import Any, Literal, get_args
 
@@ -15,6 +15,8 @@ Mode = Literal["exact", "indexed"]
 Method = Literal["combined", "dp", "procrustes"]
 Disc = Literal["below", "above"]
 
+FIRST = "."
+"""In `Query.within`, the collection that the query is put to, wherever it has been moved or copied."""
 MAX_TOP = 10_000
 MIN_SPAN = 0.2
 
@@ -206,3 +208,22 @@ _QUERY_TYPES: dict[str, Callable[[Any], object]] = {
     "top": int,
     "max_distance": float,
 }
+
+
+def query_settings(query: Query) -> dict[str, Any]:
+    """All of a query, as JSON can hold it."""
+    return {**asdict(query), "spans": [asdict(span) for span in query.spans]}
+
+
+def query_from_settings(settings: Mapping[str, Any]) -> Query:
+    """The query that `query_settings` described."""
+    values: dict[str, Any] = {n: tuple(v) if isinstance(v, list) else v for n, v in settings.items()}
+    values["spans"] = tuple(Span(**span) for span in settings["spans"])
+    if sketch := settings.get("sketch"):
+        values["sketch"] = _sketch_from(sketch)
+    return Query(**values)
+
+
+def _sketch_from(settings: Mapping[str, Any]) -> Sketch:
+    ring, landmarks = (tuple(map(tuple, settings[name])) for name in ("ring", "landmarks"))
+    return Sketch(ring, landmarks, _sketch_from(settings["neighbour"]) if settings.get("neighbour") else None)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 if TYPE_CHECKING:
@@ -13,6 +14,7 @@ else:
     Array = Any
 
 Value = str | int | float
+AnyPath = str | PathLike[str]
 
 MAX_PIXELS = 150_000_000
 MAX_VERTICES = 50_000

@@ -1,4 +1,4 @@
-"""Result tables, figures, exports, evaluation and agreement. matplotlib is loaded only when a figure is drawn."""
+"""SearchResult tables, figures, exports, evaluation and agreement. matplotlib is loaded only when a figure is drawn."""
 
 from spinegui.reports.batch import export_batch, read_queries, run_batch
 from spinegui.reports.evaluation import evaluate

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from spinegui.collection import Collection, Result, ShapeTable
+from spinegui.editing.contents import Contents
 from spinegui.errors import InputError, LimitError, QueryError
 from spinegui.formats.cells import is_missing, keyword, parse_number
 from spinegui.formats.tables.writer import Row
@@ -16,6 +16,10 @@ from spinegui.records import Note, Progress, Query, no_progress
 from spinegui.reports.privacy.disclosure import Disclosure
 from spinegui.reports.provenance import collection_record, search_record
 from spinegui.reports.results import PLAIN, Tabulator, write_with_record
+from spinegui.search.engine import run_query
+from spinegui.search.results import SearchResult
+from spinegui.table.indexed_contents import IndexedContents
+from spinegui.table.shape_table import ShapeTable
 from spinegui.workers import in_parallel
 
 _ANSWERS = dict.fromkeys(("yes", "y", "true", "1", "x"), True) | dict.fromkeys(
@@ -117,7 +121,7 @@ class Batch:
     refused: list[Note]
     notice: str = ""
     """What was left out, if the batch is coded."""
-    collections: Sequence[Collection] = field(default=(), repr=False)
+    collections: Sequence[Contents] = field(default=(), repr=False)
     """Those that were searched, whose files its export must spare."""
 
     @property
@@ -130,7 +134,7 @@ class Batch:
 
 
 def run_batch(
-    collection: Collection,
+    collection: IndexedContents,
     queries: Sequence[Query | Note],
     progress: Progress = no_progress,
     coded: bool = False,
@@ -142,12 +146,12 @@ def run_batch(
     shown = Disclosure(table, coded, keep)
     tabulator = Tabulator(table, shown, (query.disc for query in asked), numbered=True)
 
-    def search(entry: tuple[int, Query | Note]) -> Result | Note:
+    def search(entry: tuple[int, Query | Note]) -> SearchResult | Note:
         number, query = entry
         try:
             if isinstance(query, Note):
                 return query
-            return table.search(_with_keys(table, query))
+            return run_query(table, _with_keys(table, query))
         except (QueryError, LimitError) as error:
             return Note("refused", f"query {number}", str(error))
 
@@ -175,7 +179,7 @@ def _with_keys(table: ShapeTable, query: Query) -> Query:
 
 
 def export_batch(
-    collection: Collection, batch: Batch, path: Path | str, progress: Progress = no_progress
+    collection: IndexedContents, batch: Batch, path: Path | str, progress: Progress = no_progress
 ) -> list[Path]:
     """As `export_result`."""
     return write_with_record(

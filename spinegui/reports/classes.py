@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spinegui.collection import ShapeTable
-from spinegui.editing.grades import DISPUTED, SCALES
 from spinegui.errors import QueryError
 from spinegui.records import Array, Value
+from spinegui.store.grades import DISPUTED, SCALES
+from spinegui.table.shape_table import ShapeTable
 
 UNSETTLED = (DISPUTED, "unreadable")
 """Grades that say nothing of the shape, and so count as no label."""

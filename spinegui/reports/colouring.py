@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spinegui.collection import ShapeTable
 from spinegui.records import Array
 from spinegui.table.columns import CodedColumn
+from spinegui.table.shape_table import ShapeTable
 
 PLAIN, MISSING = 0x8FA3B5, 0x666E76
 _CLASSES = (0x56B4E9, 0xE69F00, 0x009E73, 0xCC79A7, 0xD55E00, 0xD9CB2B, 0x8A6FE8, 0x0072B2)

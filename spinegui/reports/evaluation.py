@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from spinegui.collection import Collection, ShapeTable
 from spinegui.errors import QueryError
 from spinegui.records import Array, Method, Progress, Query, Span, SpanLike, Value, no_progress
 from spinegui.reports.classes import UNSETTLED, Classes, draw_queries
@@ -13,8 +12,11 @@ from spinegui.reports.evaluation_report import ALL, APPROACHES, ClassScore, Eval
 from spinegui.reports.intervals import estimate
 from spinegui.reports.privacy.disclosure import Disclosure
 from spinegui.reports.provenance import simulated_label
+from spinegui.search.engine import run_query
 from spinegui.search.subset import subset_of
 from spinegui.table.filters import Filter
+from spinegui.table.indexed_contents import IndexedContents
+from spinegui.table.shape_table import ShapeTable
 
 __all__ = ["Evaluation", "evaluate"]
 
@@ -30,7 +32,7 @@ _TRIAL = np.dtype(
 
 
 def evaluate(
-    collection: Collection,
+    collection: IndexedContents,
     span: SpanLike,
     label: str,
     *,
@@ -71,7 +73,7 @@ def evaluate(
     trials = np.zeros(len(rows), _TRIAL)
     for done, shape_id in enumerate(table.ids(rows)):
         progress("Searching", done, len(rows))
-        _run_trial(collection, table, replace(pattern, shape_id=shape_id), known, trials[done : done + 1])
+        _run_trial(table, replace(pattern, shape_id=shape_id), known, trials[done : done + 1])
     trials["subject"], trials["class"] = table.coded("subject").codes[rows], known.numbers[rows]
     # Each query stands for those of its class that were not drawn, so a cap does not move the overall figure.
     shares = [len(whole) / len(part) for whole, part in zip(members.values(), drawn, strict=True)]
@@ -101,10 +103,10 @@ def evaluate(
     )
 
 
-def _run_trial(collection: Collection, table: ShapeTable, query: Query, known: Classes, trial: Array) -> None:
+def _run_trial(table: ShapeTable, query: Query, known: Classes, trial: Array) -> None:
     """Fills in one record of `_TRIAL`, searching in the order of `APPROACHES`."""
     variants = (query, replace(query, mode="indexed"), replace(query, spans=(Span.parse("whole"),)))
-    exact, indexed, _ = results = [collection.run(variant) for variant in variants]
+    exact, indexed, _ = results = [run_query(table, variant) for variant in variants]
     if any(result.table is not table for result in results):
         raise QueryError("The collection was changed during the evaluation. Run it again.")
     if not exact:

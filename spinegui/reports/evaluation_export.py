@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from spinegui.collection import Collection
 from spinegui.formats.tables.writer import ENDINGS, write_table
 from spinegui.reports import figure_page
 from spinegui.reports.evaluation_report import APPROACHES, Evaluation
 from spinegui.reports.figure_page import BLUE, FAINT_INK, FIGURE_ENDINGS, ORANGE, wrapped
 from spinegui.reports.targets import check_target
+from spinegui.table.indexed_contents import IndexedContents
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -20,7 +20,11 @@ _LINE_MM, _CLASS_MM = 3.3, 10
 
 
 def export_evaluation(
-    collection: Collection, evaluation: Evaluation, path: Path | str, width_mm: float = 180, dpi: float = 300
+    collection: IndexedContents,
+    evaluation: Evaluation,
+    path: Path | str,
+    width_mm: float = 180,
+    dpi: float = 300,
 ) -> None:
     """The ending of `path` picks the table (CSV, TSV, XLSX, JSON) or the plot (PNG, TIFF, PDF, SVG)."""
     path = Path(path)

@@ -4,12 +4,12 @@ import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from spinegui import __version__
 from spinegui.formats.tables.writer import Row
 from spinegui.geometry.span_names import spans_words
 from spinegui.records import Query, Value
 from spinegui.reports.intervals import Estimate
 from spinegui.reports.layout import aligned
+from spinegui.version import __version__
 
 APPROACHES = {"exact": "Without pre-indexing", "indexed": "With pre-indexing", "whole": "Whole shape"}
 ALL = "All queries"

@@ -6,11 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from spinegui.collection import Collection, Match, Result
 from spinegui.errors import ExportError, LimitError
 from spinegui.geometry.span_names import spans_words
-from spinegui.importing.plan import counted
-from spinegui.records import Facing, Progress, no_progress
+from spinegui.records import Facing, Progress, counted, no_progress
 from spinegui.reports import figure_page
 from spinegui.reports.figure_page import FAINT_INK, FIGURE_ENDINGS
 from spinegui.reports.panel_page import Grid, PanelPage
@@ -19,6 +17,9 @@ from spinegui.reports.privacy.disclosure import Disclosure
 from spinegui.reports.provenance import data_note, query_name, restrictions, searched_names
 from spinegui.reports.results import PLAIN, ExportOptions, listed_matches
 from spinegui.reports.targets import check_target
+from spinegui.search.matches import Match
+from spinegui.search.results import SearchResult
+from spinegui.table.indexed_contents import IndexedContents
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -28,8 +29,8 @@ _BARS_MM = (0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50)
 
 
 def export_figure(
-    collection: Collection,
-    result: Result,
+    collection: IndexedContents,
+    result: SearchResult,
     path: Path | str,
     width_mm: float = 180,
     dpi: float = 300,
@@ -50,7 +51,7 @@ def export_figure(
 
 
 def result_figure(
-    result: Result,
+    result: SearchResult,
     width_mm: float = 180,
     options: ExportOptions = PLAIN,
     attribute: str | None = None,
@@ -91,7 +92,7 @@ def result_figure(
         return page.finished()
 
 
-def _query_side(result: Result) -> Facing:
+def _query_side(result: SearchResult) -> Facing:
     """The side on which the query's front lies on the screen; the right for a shape that is not stored."""
     stored = None if result.query_row is None else result.table.shapes([result.query_row])[0]
     return (stored and stored.film.shown_facing) or "right"
@@ -104,7 +105,11 @@ def _bar_length(panels: Sequence[Panel]) -> float | None:
 
 
 def _heading(
-    result: Result, shown: Disclosure, matches: Sequence[Match], options: ExportOptions, title: bool | str
+    result: SearchResult,
+    shown: Disclosure,
+    matches: Sequence[Match],
+    options: ExportOptions,
+    title: bool | str,
 ) -> tuple[str, str]:
     query = shown.query(result.query)
     ours = (
@@ -127,7 +132,7 @@ def _heading(
 
 
 def _legend(
-    result: Result,
+    result: SearchResult,
     matches: Sequence[Match],
     panels: Sequence[Panel],
     side: Facing,

@@ -10,10 +10,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from spinegui import __version__
 from spinegui.errors import ExportError, LimitError
 from spinegui.formats.atomic import replacing
 from spinegui.records import MAX_PIXELS, Progress, no_progress
+from spinegui.version import __version__
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -6,8 +6,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from spinegui.collection import Collection, ShapeTable
-from spinegui.editing.grades import SCALES, Grade, timestamp
+from spinegui.editing.contents import Contents
 from spinegui.errors import InputError
 from spinegui.formats.cells import column_key, keyword, parse_time, parse_value
 from spinegui.formats.film_fields import ATTRIBUTE_PREFIX
@@ -17,6 +16,9 @@ from spinegui.identity.bones import is_same_bone
 from spinegui.progress import watched
 from spinegui.records import Array, Note, Progress, Value, no_progress
 from spinegui.reports.privacy.disclosure import Disclosure
+from spinegui.store.grades import SCALES, Grade, timestamp
+from spinegui.table.indexed_contents import IndexedContents
+from spinegui.table.shape_table import ShapeTable
 
 _KEY = ("shape_id", "corner", "rater")
 _TAIL = ("withdrawn", "time", "bone_code", "source", "collection")
@@ -52,7 +54,7 @@ def grade_table(
 
 
 def import_grades(
-    collection: Collection, path: Path | str, encoding: str | None = None
+    collection: IndexedContents, path: Path | str, encoding: str | None = None
 ) -> tuple[int, list[Note]]:
     """From a table of grades or a colleague's `.spine` file. Returns how many were new, and what was refused.
 
@@ -66,7 +68,7 @@ def import_grades(
     notes: list[Note] = []
     bones: dict[str, str] = {}
     if is_collection:
-        with Collection.open(path, read_only=True) as theirs:
+        with Contents.open(path, read_only=True) as theirs:
             grades = theirs.grades.of()
             bones = theirs.grades.bones({grade.shape for grade in grades})
     else:
@@ -131,7 +133,7 @@ def _row_grades(cells: Mapping[str, str], values: Mapping[str, Value | None], sa
     ]
 
 
-def _decoding(collection: Collection, ids: set[str]) -> dict[str, str]:
+def _decoding(collection: IndexedContents, ids: set[str]) -> dict[str, str]:
     """Code to id, if any of `ids` is unknown. Codes fit the collection that they came from, and every copy of it."""
     table = collection.table()
     if all(table.row(shape_id) is not None for shape_id in ids):

@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from spinegui.collection import Match, Result
 from spinegui.errors import ExportError
 from spinegui.geometry.contour import Contour
 from spinegui.records import Array, Disc, Facing, Progress, Shape, Span, Unit, Value
 from spinegui.reports.privacy.disclosure import Disclosure
 from spinegui.reports.results import MARKS
+from spinegui.search.matches import Match
+from spinegui.search.results import SearchResult
 from spinegui.store.upright import contour_of, sketched_contour
 from spinegui.table.crop_square import body_square, disc_square
 
@@ -43,7 +44,7 @@ class Panel:
 
 
 def make_panels(
-    result: Result,
+    result: SearchResult,
     matches: Sequence[Match],
     shown: Disclosure,
     marks: Mapping[str, bool],
@@ -91,14 +92,14 @@ def make_panels(
     return panels
 
 
-def _stored(result: Result, rows: Sequence[int]) -> list[Shape]:
+def _stored(result: SearchResult, rows: Sequence[int]) -> list[Shape]:
     shapes = result.table.shapes(rows)
     if gone := [row for row, shape in zip(rows, shapes, strict=True) if shape is None]:
         raise ExportError(f"{result.table.keys(gone)[0]} has been deleted since this search. Search again.")
     return [shape for shape in shapes if shape]
 
 
-def _distinct_labels(result: Result, shown: Disclosure, rows: Sequence[int]) -> list[str]:
+def _distinct_labels(result: SearchResult, shown: Disclosure, rows: Sequence[int]) -> list[str]:
     """Ids, where two shapes of one collection would be labelled alike."""
     labels = list(zip(result.table.member_numbers[rows].tolist(), shown.labels(rows), strict=True))
     counts, ids = Counter(labels), shown.cells("shape_id", rows)
@@ -113,7 +114,7 @@ def _disc_label(label: str, shown: Disclosure, pair: Sequence[Shape], disc: Disc
     return label.removesuffix(str(own)) + (f"{own}–{other}" if disc == "below" else f"{other}–{own}")
 
 
-def _sketch_panel(result: Result) -> Panel:
+def _sketch_panel(result: SearchResult) -> Panel:
     query, row = result.query, result.query_row
     assert query.sketch
     contours = [sketched_contour(query.sketch)]

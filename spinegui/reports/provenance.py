@@ -4,13 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from spinegui import __version__
-from spinegui.collection import Result, ShapeTable
-from spinegui.collection.saved_queries import query_settings
 from spinegui.geometry.span_names import spans_words
-from spinegui.importing.plan import counted
-from spinegui.records import Query
+from spinegui.records import Query, counted, query_settings
 from spinegui.reports.privacy.disclosure import Disclosure
+from spinegui.search.results import SearchResult
+from spinegui.table.shape_table import ShapeTable
+from spinegui.version import __version__
 
 _METHODS = {
     "combined": "a sum of Procrustes distance and the cost of aligning Multiple Open Triangles by dynamic programming",
@@ -42,17 +41,17 @@ def restrictions(query: Query) -> list[str]:
     return [*query.where, *(text for applies, text in stated if applies)]
 
 
-def query_name(result: Result, shown: Disclosure) -> str:
+def query_name(result: SearchResult, shown: Disclosure) -> str:
     """Its film and present level."""
     row = result.query_row
     return shown.key(result.query.shape_id) if row is None else shown.labels([row])[0]
 
 
-def searched_names(result: Result, shown: Disclosure) -> str:
+def searched_names(result: SearchResult, shown: Disclosure) -> str:
     return " and ".join(shown.collection_names[n] for n in result.table.searched(result.query.within))
 
 
-def methods_sentence(result: Result, disclosure: Disclosure | None = None) -> str:
+def methods_sentence(result: SearchResult, disclosure: Disclosure | None = None) -> str:
     """The search in one sentence. With a `disclosure`, ids in it are as that export would show them."""
     table, shown = result.table, disclosure or Disclosure(result.table)
     query, label = shown.query(result.query), table.simulated(result.allowed)
@@ -93,7 +92,7 @@ def collection_record(table: ShapeTable, disclosure: Disclosure) -> dict[str, An
     }
 
 
-def search_record(result: Result, disclosure: Disclosure) -> dict[str, Any]:
+def search_record(result: SearchResult, disclosure: Disclosure) -> dict[str, Any]:
     """`query` is what `query_from_settings` reads. `mode` is the one used, which may not be the one asked for."""
     return {
         "mode": result.mode,

@@ -8,9 +8,6 @@ from pathlib import Path
 
 import numpy as np
 
-from spinegui import __version__
-from spinegui.collection import Collection
-from spinegui.editing.grades import DISPUTED, SCALES, Grade
 from spinegui.errors import QueryError
 from spinegui.formats.tables.writer import ENDINGS, Row, write_table
 from spinegui.records import Array, Value
@@ -19,6 +16,9 @@ from spinegui.reports.intervals import Estimate, kappa
 from spinegui.reports.layout import aligned
 from spinegui.reports.targets import check_target
 from spinegui.store.attribute_names import own_name
+from spinegui.store.grades import DISPUTED, SCALES, Grade
+from spinegui.table.indexed_contents import IndexedContents
+from spinegui.version import __version__
 
 _SEVERITIES = ("none", *SCALES["severity"])
 _Readings = dict[str, dict[tuple[str, str], Value]]
@@ -91,13 +91,13 @@ class Dispute:
         return own_name(f"{self.corner}_{self.name}" if self.corner else self.name)
 
 
-def graded_names(collection: Collection) -> list[str]:
+def graded_names(collection: IndexedContents) -> list[str]:
     """The attributes that raters have graded, such as `superior_type`."""
     return sorted({grade.attribute for grade in _readings(collection.grades.of())})
 
 
 def agreement(
-    collection: Collection, attribute: str | None = None, raters: Sequence[str] | None = None
+    collection: IndexedContents, attribute: str | None = None, raters: Sequence[str] | None = None
 ) -> list[PairAgreement]:
     """One entry for each attribute (by default all) and each pair of raters who have graded the same shapes.
 
@@ -117,7 +117,7 @@ def agreement(
     return pairs
 
 
-def disputes(collection: Collection, attribute: str | None = None) -> list[Dispute]:
+def disputes(collection: IndexedContents, attribute: str | None = None) -> list[Dispute]:
     """The grades that are `disputed`: no word has a majority, and there is no deciding read yet."""
     table, grades = collection.table(), _readings(collection.grades.of())
     names = _attributes(grades, attribute)
@@ -155,7 +155,7 @@ def dispute_table(disputed: Sequence[Dispute]) -> tuple[list[str], list[Row]]:
     ]
 
 
-def export_agreement(collection: Collection, pairs: Iterable[PairAgreement], path: Path | str) -> None:
+def export_agreement(collection: IndexedContents, pairs: Iterable[PairAgreement], path: Path | str) -> None:
     """`agreement_table` as CSV, TSV, XLSX or JSON, by the ending of `path`."""
     check_target(collection, Path(path), ENDINGS)
     write_table(Path(path), *agreement_table(pairs))

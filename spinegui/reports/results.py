@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from spinegui.collection import Collection, Match, Result, ShapeTable
+from spinegui.editing.contents import Contents
 from spinegui.formats.atomic import replacing, replacing_together
 from spinegui.formats.tables.writer import ENDINGS, Row, stage_table
 from spinegui.geometry.discs import DISC_MEASUREMENTS
@@ -16,7 +16,12 @@ from spinegui.records import Disc, Progress, Span, no_progress
 from spinegui.reports.privacy.disclosure import Disclosure
 from spinegui.reports.provenance import collection_record, methods_sentence, search_record, simulated_label
 from spinegui.reports.targets import check_target
+from spinegui.search.matches import Match
+from spinegui.search.results import SearchResult
 from spinegui.store.attribute_names import MEASURED
+from spinegui.table.data_frames import Cells, table_columns
+from spinegui.table.indexed_contents import IndexedContents
+from spinegui.table.shape_table import ShapeTable
 
 __all__ = [
     "ExportOptions",
@@ -47,7 +52,7 @@ class ExportOptions:
     def disclosure(self, table: ShapeTable) -> Disclosure:
         return Disclosure(table, self.coded, self.keep)
 
-    def marks_of(self, result: Result) -> dict[str, bool]:
+    def marks_of(self, result: SearchResult) -> dict[str, bool]:
         query = result.query
         return {**dict.fromkeys(query.relevant, True), **dict.fromkeys(query.irrelevant, False), **self.marks}
 
@@ -55,7 +60,7 @@ class ExportOptions:
 PLAIN = ExportOptions()
 
 
-def listed_matches(result: Result, options: ExportOptions) -> list[Match]:
+def listed_matches(result: SearchResult, options: ExportOptions) -> list[Match]:
     """The ranked matches, and then the marked shapes that are not among them."""
     marks = options.marks_of(result)
     ranked = [match for match in result if match.key in marks or not options.only_marked]
@@ -94,7 +99,7 @@ class Tabulator:
         self.columns = [*head, *distinct_names(attributes, [*head, *tail]), *tail]
 
     def rows(
-        self, result: Result, options: ExportOptions, progress: Progress, number: int | None = None
+        self, result: SearchResult, options: ExportOptions, progress: Progress, number: int | None = None
     ) -> list[Row]:
         shown, query = self._shown, result.query
         matches, marks = listed_matches(result, options), options.marks_of(result)
@@ -140,7 +145,10 @@ def _span_cell(spans: Sequence[Span], weights: bool = False) -> str:
 
 
 def result_table(
-    collection: Collection, result: Result, options: ExportOptions = PLAIN, progress: Progress = no_progress
+    collection: IndexedContents,
+    result: SearchResult,
+    options: ExportOptions = PLAIN,
+    progress: Progress = no_progress,
 ) -> tuple[list[str], list[Row]]:
     """Columns and rows. A marked shape that is not among the ranked has a distance and no rank."""
     tabulator = Tabulator(result.table, options.disclosure(result.table), [result.query.disc])
@@ -148,8 +156,8 @@ def result_table(
 
 
 def export_result(
-    collection: Collection,
-    result: Result,
+    collection: IndexedContents,
+    result: SearchResult,
     path: Path | str,
     options: ExportOptions = PLAIN,
     progress: Progress = no_progress,
@@ -169,7 +177,7 @@ def export_result(
 
 
 def write_with_record(
-    collections: Sequence[Collection],
+    collections: Sequence[Contents],
     path: Path,
     columns: Sequence[str],
     rows: Sequence[Row],
@@ -199,3 +207,17 @@ def _write_json(
             if number % 50_000 == 0:
                 progress("Writing JSON", 0, 0)
             file.write(piece)
+
+
+def result_columns(result: SearchResult) -> dict[str, Cells]:
+    own: dict[str, Cells] = {
+        "rank": np.arange(1, len(result) + 1),
+        "shape_id": [match.shape_id for match in result],
+        "distance": np.array([match.distance for match in result]),
+        "closeness": result.closeness(),
+        "collection": [match.collection for match in result],
+    }
+    columns = table_columns(result.table, result.rows)
+    if "closeness" in columns:
+        columns["closeness_imported"] = columns["closeness"]
+    return own | {name: cells for name, cells in columns.items() if name not in (*own, "excluded")}

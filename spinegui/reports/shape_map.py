@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from spinegui.collection import Collection, Result, ShapeTable
 from spinegui.errors import ExportError
 from spinegui.formats.tables.writer import ENDINGS
 from spinegui.geometry.span_names import spans_words
@@ -21,8 +20,11 @@ from spinegui.reports.provenance import data_note, query_name
 from spinegui.reports.results import PLAIN, ExportOptions
 from spinegui.reports.shapes import export_shapes
 from spinegui.reports.targets import check_target
+from spinegui.search.results import SearchResult
+from spinegui.table.indexed_contents import IndexedContents
 from spinegui.table.keys import Rows, as_rows
 from spinegui.table.modes import MODES, Modes
+from spinegui.table.shape_table import ShapeTable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -34,7 +36,7 @@ _MOST_VECTOR_POINTS = 5000
 
 
 def export_map(
-    source: Collection | ShapeTable,
+    source: IndexedContents | ShapeTable,
     part: SpanLike | Sequence[Span],
     path: Path | str,
     *,
@@ -62,13 +64,13 @@ def export_map(
 
 
 def map_figure(
-    source: Collection | ShapeTable,
+    source: IndexedContents | ShapeTable,
     part: SpanLike | Sequence[Span],
     *,
     rows: Rows | None = None,
     colour: str | None = None,
     modes: tuple[int, int] = (1, 2),
-    result: Result | None = None,
+    result: SearchResult | None = None,
     options: ExportOptions = PLAIN,
     width_mm: float = 180,
     title: bool | str = True,
@@ -123,8 +125,8 @@ def map_figure(
         return figure_page.sized(figure, width_mm, 0.6 * width_mm + 22 + 3.6 * -(-len(handles) // columns))
 
 
-def _table(source: Collection | ShapeTable, progress: Progress = no_progress) -> ShapeTable:
-    return source.table(progress=progress) if isinstance(source, Collection) else source
+def _table(source: IndexedContents | ShapeTable, progress: Progress = no_progress) -> ShapeTable:
+    return source.table(progress=progress) if isinstance(source, IndexedContents) else source
 
 
 def _mapped(table: ShapeTable, modes: Modes, rows: Rows | None) -> Array:
@@ -172,7 +174,7 @@ def _keys(axes: Axes, names: Sequence[str], colouring: Colouring) -> list[Any]:
 
 
 def _mark_result(
-    axes: Axes, table: ShapeTable, modes: Modes, pair: list[int], result: Result, name: str
+    axes: Axes, table: ShapeTable, modes: Modes, pair: list[int], result: SearchResult, name: str
 ) -> list[Any]:
     if result.query.disc != modes.spans[0].disc:
         raise ExportError("The search and the map must both be of a body, or both of the same disc.")

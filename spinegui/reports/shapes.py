@@ -9,7 +9,6 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from spinegui.collection import Collection, ShapeTable
 from spinegui.errors import ExportError, InputError
 from spinegui.formats.annotations.labelme_writer import write_labelme
 from spinegui.formats.layouts.outline_table_writer import SHAPE_FIELDS, Batch, write_outline_table
@@ -20,7 +19,9 @@ from spinegui.reports.privacy.disclosure import Disclosure
 from spinegui.reports.results import distinct_names
 from spinegui.reports.targets import check_target, clear_folder
 from spinegui.store.rows import read_outlines
+from spinegui.table.indexed_contents import IndexedContents
 from spinegui.table.keys import Rows, as_rows
+from spinegui.table.shape_table import ShapeTable
 
 Kind = Literal["outlines", "labelme", "shapes", "grades"]
 
@@ -31,7 +32,7 @@ _AT_ONCE = 1000
 
 
 def export_shapes(
-    collection: Collection | ShapeTable,
+    collection: IndexedContents | ShapeTable,
     path: Path | str,
     kind: Kind = "outlines",
     coded: bool = False,
@@ -50,7 +51,7 @@ def export_shapes(
     path = Path(path)
     if kind not in get_args(Kind):
         raise ExportError(f"What is exported is one of {', '.join(get_args(Kind))}, not {kind!r}.")
-    table = collection.table(progress=progress) if isinstance(collection, Collection) else collection
+    table = collection.table(progress=progress) if isinstance(collection, IndexedContents) else collection
     if kind != "labelme":
         check_target(table.collections, path, tuple(e for e in ENDINGS if (kind, e) != ("outlines", ".json")))
     shown, chosen = Disclosure(table, coded, keep), table.where(where)

@@ -4,20 +4,18 @@ from collections.abc import Container, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from spinegui.collection import Collection
+from spinegui.editing.contents import Contents
 from spinegui.errors import ExportError
 from spinegui.formats.atomic import is_draft, remove_drafts, unwritable
 from spinegui.formats.tables.writer import ENDINGS
 
 
-def check_target(
-    collections: Collection | Iterable[Collection], path: Path, endings: tuple[str, ...]
-) -> None:
+def check_target(collections: Contents | Iterable[Contents], path: Path, endings: tuple[str, ...]) -> None:
     """Raises ExportError unless `path` has one of the endings and is no part of any of the collections.
 
     It also deletes the draft that a killed export to `path` has left, which need not have been coded.
     """
-    collections = [collections] if isinstance(collections, Collection) else list(dict.fromkeys(collections))
+    collections = [collections] if isinstance(collections, Contents) else list(dict.fromkeys(collections))
     if any(_same_file(path, collection.path) for collection in collections):
         raise ExportError(f"{path.name} is the collection itself. Choose another name.")
     if path.suffix.lower() not in endings:
@@ -34,7 +32,7 @@ def check_target(
     remove_drafts(path)
 
 
-def check_batch_target(collection: Collection, path: Path, queries: Path) -> None:
+def check_batch_target(collection: Contents, path: Path, queries: Path) -> None:
     """Before a batch runs: its results may not replace its table of queries either."""
     if _same_file(path, queries):
         raise ExportError(f"{path.name} is the table of queries itself. Choose another name.")

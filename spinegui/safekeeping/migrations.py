@@ -9,8 +9,6 @@ from pathlib import Path
 
 import numpy as np
 
-from spinegui.collection.saved_queries import outline_digest
-from spinegui.editing.review import is_judged
 from spinegui.errors import DamageError, InputError, QueryError
 from spinegui.formats.names import copied_film
 from spinegui.geometry.landmarks import LANDMARKS_VERSION
@@ -20,7 +18,8 @@ from spinegui.progress import watched
 from spinegui.records import Progress
 from spinegui.store.attribute_names import own_name
 from spinegui.store.checksums import Connection, add_checksums, keep_checksums
-from spinegui.store.rows import digest, name_digest, read_shape, read_shapes
+from spinegui.store.grades import is_judged
+from spinegui.store.rows import digest, name_digest, outline_digest, read_shape, read_shapes
 from spinegui.store.store import FORMAT_VERSION, IN_LIST, Store, listed, put, to_json, update
 from spinegui.store.upright import renew_landmarks
 

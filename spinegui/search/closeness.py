@@ -6,21 +6,15 @@ its own kind too, and a plain corner near to most, so the distance alone would g
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 
 from spinegui.records import Array, Query
 from spinegui.search.scorers import Scorer, make_scorer
 from spinegui.search.subset import subset_of
-from spinegui.table.keys import as_rows
-
-if TYPE_CHECKING:
-    from spinegui.search.matches import Match
-    from spinegui.search.results import Result
-    from spinegui.table.shape_table import ShapeTable
+from spinegui.table.shape_table import ShapeTable
 
 Closeness = Literal["close", "fair", "distant"]
 
@@ -30,21 +24,21 @@ _QUERIES, _NEIGHBOURS, _ORDINARY = 24, 20, 300
 _COPY = 0.01
 
 
-def grade_matches(result: Result, matches: Sequence[Match]) -> list[Closeness]:
-    ratios = remoteness(result, matches).tolist() if matches else []
+def grade_matches(table: ShapeTable, query: Query, form: Array, rows: Array) -> list[Closeness]:
+    ratios = remoteness(table, query, form, rows).tolist() if len(rows) else []
     return ["close" if ratio <= CLOSE else "fair" if ratio <= DISTANT else "distant" for ratio in ratios]
 
 
-def remoteness(result: Result, matches: Sequence[Match]) -> Array:
-    """For each match, 1 if it is as near as a shape's nearest neighbours usually are; more if it is further.
+def remoteness(table: ShapeTable, query: Query, form: Array, rows: Array) -> Array:
+    """For each row, 1 if it is as near as a shape's nearest neighbours usually are; more if it is further.
 
     Marks do not count, since they change no shape. Nor do filters: the best of a few need not be close.
     """
-    table, query = result.table, replace(result.query, relevant=(), irrelevant=())
+    query = replace(query, relevant=(), irrelevant=())
     plain = Query("", query.spans, method=query.method, corners_only=query.corners_only, within=query.within)
     ordinary, usual = table.remember(("usual", plain), lambda: _measure(table, plain))
-    distances = make_scorer(table, query, result.form).score(as_rows([match.row for match in matches]))
-    return _relative(distances, make_scorer(table, plain, result.form), ordinary) / usual
+    distances = make_scorer(table, query, form).score(rows)
+    return _relative(distances, make_scorer(table, plain, form), ordinary) / usual
 
 
 def _measure(table: ShapeTable, plain: Query) -> tuple[Array, float]:

@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 import time
-from typing import TYPE_CHECKING
 
 from spinegui.records import Array, Query
-from spinegui.search.results import Result, make_matches
+from spinegui.search.results import SearchResult, make_matches
 from spinegui.search.scorers import form_of, make_scorer
 from spinegui.search.subset import subset_of
 from spinegui.table.overlap import same_body
-
-if TYPE_CHECKING:
-    from spinegui.table.shape_table import ShapeTable
+from spinegui.table.shape_table import ShapeTable
 
 
-def run_query(table: ShapeTable, query: Query) -> Result:
+def run_query(table: ShapeTable, query: Query) -> SearchResult:
     started = time.perf_counter()
     form, own = form_of(table, query), table.row(query.shape_id)
     scorer, subset = make_scorer(table, query, form), subset_of(table, query)
@@ -32,7 +29,7 @@ def run_query(table: ShapeTable, query: Query) -> Result:
         remarks += (
             "The trees index the anterior corners and cannot serve this query, so it was searched exactly.",
         )
-    return Result(
+    return SearchResult(
         query=query,
         matches=tuple(make_matches(scorer, ranked[: query.top], ranked=True)),
         collections=tuple(table.collection_names[number] for number in subset.searched),

@@ -13,16 +13,12 @@ from spinegui.errors import QueryError
 from spinegui.records import Array, Mode, Query, Value
 from spinegui.search.closeness import Closeness, grade_matches
 from spinegui.search.matches import Evidence, Match
-from spinegui.table.data_frames import pandas_frame, polars_frame, result_columns
+from spinegui.search.scorers import Scorer
 from spinegui.table.keys import as_rows
+from spinegui.table.shape_table import ShapeTable
 
 if TYPE_CHECKING:
-    import pandas as pd
-    import polars as pl
-    from matplotlib.figure import Figure
-
-    from spinegui.search.scorers import Scorer
-    from spinegui.table.shape_table import ShapeTable
+    pass
 
 _BACKGROUND_SAMPLE = 2000
 
@@ -39,7 +35,7 @@ def make_matches(scorer: Scorer, found: Sequence[tuple[float, str, int]], ranked
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Result(Sequence[Match]):
+class SearchResult(Sequence[Match]):
     """The matches by rank, and the circumstances of the search."""
 
     query: Query
@@ -135,7 +131,8 @@ class Result(Sequence[Match]):
 
     def closeness(self, matches: Sequence[Match] | None = None) -> list[Closeness]:
         """`close`, `fair` or `distant` for each match, against how near this part's neighbours usually are."""
-        return grade_matches(self, self if matches is None else matches)
+        chosen = self if matches is None else matches
+        return grade_matches(self.table, self.query, self.form, as_rows([match.row for match in chosen]))
 
     def unranked(self, keys: Sequence[str]) -> list[Match]:
         """Those of the given shapes that exist, have the query's part and are not among the matches, by distance."""
@@ -150,20 +147,3 @@ class Result(Sequence[Match]):
         """The distances of the searched shapes, or of a fixed sample of them if they are many."""
         rows = self.table.sample_of(self.allowed, _BACKGROUND_SAMPLE)
         return self.scorer.score(rows) if len(rows) else np.empty(0)
-
-    def figure(self, **look: Any) -> Figure:
-        """The query and its matches as a matplotlib figure. The keywords are those of `result_figure`:
-
-        `width_mm`, `attribute`, `count`, `title`, `scale_bar` and `options`.
-        """
-        from spinegui.reports.figure import result_figure
-
-        return result_figure(self, **look)
-
-    def to_polars(self) -> pl.DataFrame:
-        """One row a match: its rank, id, distance, closeness and collection, then its attributes and measurements."""
-        return polars_frame(result_columns(self))
-
-    def to_pandas(self) -> pd.DataFrame:
-        """As `to_polars`. It needs pandas to be installed."""
-        return pandas_frame(result_columns(self))

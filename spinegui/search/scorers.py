@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,9 +15,7 @@ from spinegui.matching.discs import DiscProbe, describe_discs
 from spinegui.matching.ranking import least
 from spinegui.records import Array, Disc, Query, Sketch
 from spinegui.store.upright import contour_of, sketched_contour
-
-if TYPE_CHECKING:
-    from spinegui.table.shape_table import ShapeTable
+from spinegui.table.shape_table import ShapeTable
 
 REMEDY = "Reset the landmarks, or draw the outline again."
 

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from spinegui.records import Array, Query
 from spinegui.search.scorers import REMEDY
 from spinegui.table.filters import select
-
-if TYPE_CHECKING:
-    from spinegui.table.shape_table import ShapeTable
+from spinegui.table.shape_table import ShapeTable
 
 
 class Subset(NamedTuple):

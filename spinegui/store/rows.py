@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 import xxhash
 
-from spinegui.editing.grades import graded_attributes
 from spinegui.errors import DamageError, QueryError
 from spinegui.records import Array, Film, Shape, Value
+from spinegui.store.grades import graded_attributes
 from spinegui.store.store import IN_LIST, Store, listed, to_json
 
 
@@ -191,3 +191,8 @@ def no_such_shape(store: Store, shape_id: str) -> QueryError:
     near = near or [row[0] for row in store.select("SELECT id FROM shapes ORDER BY id LIMIT 5")]
     hint = f" Its ids look like {', '.join(near)}." if near else " It has no shapes yet."
     return QueryError(f"There is no shape {shape_id!r} in {store.path.name}.{hint}")
+
+
+def outline_digest(shape: Shape) -> str:
+    # Rounded, since landmarks are found again, to within rounding, on any edit of the film.
+    return digest(pack(shape.outline) + pack(shape.landmarks.round(2)))

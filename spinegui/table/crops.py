@@ -9,11 +9,11 @@ import io
 from collections.abc import Set
 from contextlib import suppress
 from functools import cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image
 
+from spinegui.editing.images import Images
 from spinegui.errors import SpineError
 from spinegui.geometry.contour import Contour
 from spinegui.geometry.frames import upright_matrix
@@ -28,11 +28,8 @@ from spinegui.table.crop_square import Square, body_square, disc_square
 from spinegui.table.index.crop_file import CropFile
 from spinegui.table.index.pairs import Pairs
 from spinegui.table.index.segment import derive
+from spinegui.table.shape_columns import ShapeColumns
 from spinegui.workers import in_parallel
-
-if TYPE_CHECKING:
-    from spinegui.collection.collection import Collection
-    from spinegui.table.shape_table import ShapeTable
 
 BODY_SIZE, DISC_SIZE, _LEAST_SIZE = 300, 224, 160
 """In pixels. Between the least and the others, a crop has as many as the film has there."""
@@ -44,9 +41,8 @@ _WHILE_WAITING = 16
 class Crops:
     """A collection's kept crops. `ShapeTable.crops` reads them."""
 
-    def __init__(self, collection: Collection, store: Store) -> None:
-        self._collection, self._store = collection, store
-        self.file = CropFile(store)
+    def __init__(self, store: Store, images: Images, file: CropFile) -> None:
+        self._store, self._images, self.file = store, images, file
 
     def keep(self, film_id: str, radiograph: Radiograph | None) -> None:
         """Cut what a film lacks, now that its image is at hand."""
@@ -54,11 +50,9 @@ class Crops:
             with suppress(SpineError):
                 self.cut(film_id, radiograph)
 
-    def prepare(self, progress: Progress = no_progress) -> None:
-        """Cut all that is missing, film by film, and drop the crops of what has been changed or deleted."""
-        if self._store.read_only:
-            return
-        held, table = self.file.names(), self._collection.table(progress=progress)
+    def prepare(self, table: ShapeColumns, progress: Progress = no_progress) -> None:
+        """Cut all that the collection's own table lacks, and drop the crops of changed or deleted shapes."""
+        held = self.file.names()
         rows = np.flatnonzero(table.present & ~table.unusable & ~table.coded(IMAGE_COLUMN).missing)
         films = table.values("film", rows) * 2
         names = [*_names(table, rows, None), *_names(table, rows, "below")]
@@ -88,7 +82,7 @@ class Crops:
         if not lacking:
             return pictures
         film = shapes[0].film
-        radiograph = radiograph or self._collection.images.read(film_id)
+        radiograph = radiograph or self._images.read(film_id)
         if radiograph is None or not (film.embedded or radiograph.info.fingerprint == film.fingerprint):
             return pictures
         contour = cache(lambda row: contour_of(shapes[row]))
@@ -99,13 +93,13 @@ class Crops:
 
 
 def table_crops(
-    table: ShapeTable, rows: Array, disc: Disc | None, cut: bool, progress: Progress
+    table: ShapeColumns, rows: Array, disc: Disc | None, cut: bool, progress: Progress
 ) -> list[Array | None]:
     names, numbers = _names(table, rows, disc), table.member_numbers[rows].tolist()
     pictures: dict[str | None, bytes] = {}
     for number in set(numbers):
         wanted = (name for name, each in zip(names, numbers, strict=True) if name and each == number)
-        pictures.update(table.collections[number].crops.file.read(wanted).items())
+        pictures.update(table.members[number].crop_file.read(wanted).items())
     lacking = {
         (number, str(film)): None
         for name, number, film in zip(names, numbers, table.values("film", rows), strict=True)
@@ -113,8 +107,10 @@ def table_crops(
     }
 
     def cut_film(film: tuple[int, str]) -> dict[str, bytes]:
+        number, film_id = film
+        member, images = table.members[number], table.collections[number].images
         with suppress(SpineError):
-            return table.collections[film[0]].crops.cut(film[1], needed=set(names))
+            return Crops(member.store, images, member.crop_file).cut(film_id, needed=set(names))
         return {}
 
     for done, found in enumerate(in_parallel(cut_film, lacking) if lacking else ()):
@@ -146,7 +142,7 @@ def _jpeg(radiograph: Radiograph, film: Film, body: Contour, below: Contour | No
     return data.getvalue()
 
 
-def _names(table: ShapeTable, rows: Array, disc: Disc | None) -> list[str | None]:
+def _names(table: ShapeColumns, rows: Array, disc: Disc | None) -> list[str | None]:
     """None for a row that has no image, or no such disc."""
     having, bodies = ~table.coded(IMAGE_COLUMN).missing[rows] & ~table.unusable[rows], [rows]
     if disc:

@@ -10,37 +10,19 @@ import numpy as np
 from spinegui.errors import ExportError
 from spinegui.records import Array
 from spinegui.table.columns import CodedColumn, Column
-from spinegui.table.keys import Rows, as_rows
+from spinegui.table.shape_columns import ShapeColumns
 
 if TYPE_CHECKING:
     import pandas as pd
     import polars as pl
 
-    from spinegui.search.results import Result
-    from spinegui.table.shape_table import ShapeTable
-
 Cells = Array | Sequence[str | None]
 """Numbers, with NaN where one is missing; or texts."""
 
 
-def table_columns(table: ShapeTable, rows: Rows | None) -> dict[str, Cells]:
-    rows = table.sort(table.where(), "film") if rows is None else as_rows(rows)
+def table_columns(table: ShapeColumns, rows: Array) -> dict[str, Cells]:
     cells = {name: _cells(table.column(name), rows) for name in [*table.names, "excluded"]}
     return {"shape_id": table.ids(rows), **cells}
-
-
-def result_columns(result: Result) -> dict[str, Cells]:
-    own: dict[str, Cells] = {
-        "rank": np.arange(1, len(result) + 1),
-        "shape_id": [match.shape_id for match in result],
-        "distance": np.array([match.distance for match in result]),
-        "closeness": result.closeness(),
-        "collection": [match.collection for match in result],
-    }
-    columns = table_columns(result.table, result.rows)
-    if "closeness" in columns:
-        columns["closeness_imported"] = columns["closeness"]
-    return own | {name: cells for name, cells in columns.items() if name not in (*own, "excluded")}
 
 
 def _cells(column: Column, rows: Array) -> Cells:

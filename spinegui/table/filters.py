@@ -9,7 +9,6 @@ import operator
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,9 +16,7 @@ from spinegui.errors import QueryError
 from spinegui.formats.levels import normalise_level
 from spinegui.records import Array
 from spinegui.table.columns import CodedColumn, as_number
-
-if TYPE_CHECKING:
-    from spinegui.table.shape_table import ShapeTable
+from spinegui.table.shape_columns import ShapeColumns
 
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _SPELLINGS = {"==": "=", "≤": "<=", "≥": ">=", "≠": "!=", "=>": ">=", "=<": "<=", "<>": "!="}
@@ -69,7 +66,7 @@ class Selection:
     remarks: tuple[str, ...]
 
 
-def select(table: ShapeTable, where: Iterable[str], among: Array | None = None) -> Selection:
+def select(table: ShapeColumns, where: Iterable[str], among: Array | None = None) -> Selection:
     """`among` says which rows to consider: by default, every shape."""
     among = table.present if among is None else among
     passing, not_failing = among.copy(), among.copy()
@@ -86,7 +83,7 @@ def select(table: ShapeTable, where: Iterable[str], among: Array | None = None) 
     return Selection(passing, not_failing & ~passing, tuple(remarks))
 
 
-def _compare(table: ShapeTable, rule: Filter) -> tuple[Array, Array]:
+def _compare(table: ShapeColumns, rule: Filter) -> tuple[Array, Array]:
     column = table.column(rule.name)
     if np.isnan(column.numbers).all() and not column.missing.all():
         raise QueryError(f"{rule.name} holds no numbers, so {rule.sign} does not apply. Use {rule.name}=a,b.")
@@ -94,7 +91,7 @@ def _compare(table: ShapeTable, rule: Filter) -> tuple[Array, Array]:
     return low & high, (low != high) | np.isnan(column.numbers)
 
 
-def _undecided(table: ShapeTable, rule: Filter, unknown: Array) -> list[str]:
+def _undecided(table: ShapeColumns, rule: Filter, unknown: Array) -> list[str]:
     """Names the values, such as `old`, or `90+` for age>=95, of which a comparison cannot be told."""
     column = table.column(rule.name)
     counts = column.counts(unknown) if isinstance(column, CodedColumn) else {}
@@ -103,7 +100,7 @@ def _undecided(table: ShapeTable, rule: Filter, unknown: Array) -> list[str]:
     return [remark] if counts else []
 
 
-def _among(table: ShapeTable, rule: Filter) -> tuple[Array, Array]:
+def _among(table: ShapeColumns, rule: Filter) -> tuple[Array, Array]:
     column = table.column(rule.name)
     values = [(rule.name == "level" and normalise_level(value)) or value for value in rule.values if value]
     among = column.among(values)
@@ -114,7 +111,7 @@ def _among(table: ShapeTable, rule: Filter) -> tuple[Array, Array]:
     return among | (column.missing & about_missing), unknown
 
 
-def _nothing_has(table: ShapeTable, rule: Filter, among: Array) -> str:
+def _nothing_has(table: ShapeColumns, rule: Filter, among: Array) -> str:
     column = table.column(rule.name)
     values = list(map(str, column.counts(among))) if isinstance(column, CodedColumn) else []
     hint = f" Its values are {', '.join(sorted(values))}." if 0 < len(values) <= 30 else ""

@@ -8,22 +8,18 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
+from spinegui.editing.contents import Contents
 from spinegui.errors import QueryError
 from spinegui.records import Array, Shape
-from spinegui.search.matches import Match
+from spinegui.records.queries import FIRST
 from spinegui.store.rows import no_such_shape
-
-if TYPE_CHECKING:
-    from spinegui.collection.collection import Collection
-    from spinegui.table.index.member import Member
+from spinegui.table.index.member import Member
 
 Rows: TypeAlias = "Sequence[int] | Array"
-FIRST = "."
-"""In `Query.within`, the collection that the query is put to, wherever it has been moved or copied."""
 
 
 def as_rows(rows: Rows) -> Array:
@@ -33,7 +29,7 @@ def as_rows(rows: Rows) -> Array:
 class Keys:
     """The rows of one collection follow those of the one before."""
 
-    def __init__(self, collections: Sequence[Collection], members: Sequence[Member]) -> None:
+    def __init__(self, collections: Sequence[Contents], members: Sequence[Member]) -> None:
         self.collections, self.members = tuple(collections), tuple(members)
         files = [collection.path.name for collection in collections]
         self.collection_names = tuple(
@@ -48,10 +44,10 @@ class Keys:
         """For each row, the place of its collection in `collections`."""
         return np.repeat(np.arange(len(self.members), dtype=np.int32), np.diff(self._starts))
 
-    def collection_at(self, row: int) -> Collection:
+    def collection_at(self, row: int) -> Contents:
         return self.collections[next(self._places([row]))[0]]
 
-    def key(self, collection: Collection, shape_id: str) -> str:
+    def key(self, collection: Contents, shape_id: str) -> str:
         return self.key_in(self._number(collection), shape_id)
 
     def key_in(self, number: int, shape_id: str) -> str:
@@ -96,9 +92,8 @@ class Keys:
                 found[chosen] = np.where(local < 0, -1, local + self._starts[new])
         return found
 
-    def key_meant(self, given: str | Match, within: Sequence[str]) -> str:
-        """The key of a match, or of a shape that is named by its id alone, in the searched collection that has it."""
-        typed = f"{given.collection}:{given.shape_id}" if isinstance(given, Match) else str(given)
+    def key_meant(self, typed: str, within: Sequence[str]) -> str:
+        """The key that a user means: an id alone names the shape of the searched collection that has it."""
         holders = [n for n in self.searched(within) if self.members[n].row(typed) is not None]
         if len(holders) > 1:
             keys = " or ".join(f"{self.collection_names[number]}:{typed}" for number in holders)
@@ -117,7 +112,7 @@ class Keys:
         }
         return list(map(found.get, wanted))
 
-    def within(self, collections: Iterable[Collection]) -> tuple[str, ...]:
+    def within(self, collections: Iterable[Contents]) -> tuple[str, ...]:
         """The `Query.within` that searches these of the table's collections."""
         numbers = sorted(set(map(self._number, collections)))
         if not numbers:
@@ -133,7 +128,7 @@ class Keys:
             raise QueryError(f"The collection {absent[0]} is not open.")
         return sorted({places[path] for path in paths}) or [0]
 
-    def _number(self, collection: Collection) -> int:
+    def _number(self, collection: Contents) -> int:
         return [each.path for each in self.collections].index(collection.path)
 
     def _readings(self, key: str) -> list[tuple[int, str]]:

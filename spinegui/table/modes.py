@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from itertools import accumulate
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,10 +12,8 @@ from spinegui.geometry.outlines import as_points, unit
 from spinegui.matching.discs import POINTS, disc_points
 from spinegui.matching.sampling import points_at, stops_of
 from spinegui.records import Array, Span
+from spinegui.table.shape_columns import ShapeColumns
 from spinegui.workers import in_parallel
-
-if TYPE_CHECKING:
-    from spinegui.table.shape_table import ShapeTable
 
 MODES = 5
 _FITTED = 20_000
@@ -99,7 +96,7 @@ class _Space:
         return centred * unit(centred.conj() @ self._target)[:, None] + self._centre
 
 
-def find_modes(table: ShapeTable, spans: tuple[Span, ...], among: Array | None = None) -> Modes:
+def find_modes(table: ShapeColumns, spans: tuple[Span, ...], among: Array | None = None) -> Modes:
     disc = spans[0].disc
     having = table.present & ~table.unusable
     if disc:

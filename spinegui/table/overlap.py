@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,12 +11,10 @@ from spinegui.identity.places import pair_places, place_of
 from spinegui.records import Array, Query
 from spinegui.store.attribute_names import IMAGE_COLUMN
 from spinegui.store.upright import contour_of, sketch_of
-
-if TYPE_CHECKING:
-    from spinegui.table.shape_table import ShapeTable
+from spinegui.table.shape_columns import ShapeColumns
 
 
-def same_subjects(table: ShapeTable) -> Array:
+def same_subjects(table: ShapeColumns) -> Array:
     """(rows,) numbers. Subjects of two collections are one if they share an image or a name.
 
     A subject that is only called after its image's file, such as IM0001, is not known by that name.
@@ -43,7 +40,7 @@ def same_subjects(table: ShapeTable) -> Array:
     return connected_components(links, directed=False)[1][people]
 
 
-def same_body(table: ShapeTable, row: int) -> list[int]:
+def same_body(table: ShapeColumns, row: int) -> list[int]:
     """The rows of other collections that lie at this row's place on the same image."""
     if (images := table.coded(IMAGE_COLUMN)).missing[row]:
         return []
@@ -54,7 +51,7 @@ def same_body(table: ShapeTable, row: int) -> list[int]:
     return [row for row, other in zip(rows, others, strict=True) if pair_places(own, other)]
 
 
-def portable(table: ShapeTable, query: Query) -> Query:
+def portable(table: ShapeColumns, query: Query) -> Query:
     row, named = table.row(query.shape_id), {0, *table.searched(query.within)}
     if row is None or table.member_numbers[row] in named:
         return query

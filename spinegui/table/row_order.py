@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from spinegui.records import REGIONS, Array, Value, level_order
 from spinegui.table.columns import CodedColumn, as_number
-
-if TYPE_CHECKING:
-    from spinegui.table.shape_table import ShapeTable
+from spinegui.table.shape_columns import ShapeColumns
 
 _DIGITS = re.compile(r"\d+")
 _SCALES = (
@@ -23,13 +21,13 @@ _SCALES = (
 """Words whose order is not that of the alphabet."""
 
 
-def sort_rows(table: ShapeTable, rows: Array, by: str, descending: bool) -> Array:
+def sort_rows(table: ShapeColumns, rows: Array, by: str, descending: bool) -> Array:
     name = by if by == "shape_id" else table.resolve(by)
     places = table.remember(("order", name), lambda: _places(table, name))[rows]
     return rows[np.argsort(-places if descending else places, kind="stable")]
 
 
-def _places(table: ShapeTable, name: str) -> Array:
+def _places(table: ShapeColumns, name: str) -> Array:
     """(rows,) numbers that rise with the column; NaN where it is missing."""
     if name == "shape_id":
         return _ranks(table.ids(np.arange(len(table.present))), str)
@@ -48,7 +46,7 @@ def _places(table: ShapeTable, name: str) -> Array:
     return places
 
 
-def _down_the_film(table: ShapeTable, films: Array) -> Array:
+def _down_the_film(table: ShapeColumns, films: Array) -> Array:
     """From 0 to a half: by level on a film where every body has one, and elsewhere by place."""
     levels = _places(table, "level")
     by_place = np.isin(films, films[table.present & np.isnan(levels)])

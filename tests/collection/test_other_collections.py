@@ -5,6 +5,7 @@ import pytest
 
 from spinegui import Collection, Query
 from spinegui.errors import CollectionError, QueryError
+from spinegui.search.engine import run_query
 from spinegui.table.index.index_file import index_folder
 from tests.making import column, make_collection, shape_rows, write_labelme, write_outlines, write_picture
 from tests.safekeeping.test_format_1 import KEPT
@@ -134,7 +135,7 @@ def test_a_film_is_known_by_its_image_and_not_by_its_name(tmp_path):
     ):
         table = lab.table([loose])
         query = Query.of(table.key(loose, "IM0001_L2"), part="disc-below")
-        found = table.search(query)
+        found = run_query(table, query)
         assert {m.shape_id for m in found} == {
             "IM0001_L1",
             "IM0001_L2",
@@ -142,7 +143,7 @@ def test_a_film_is_known_by_its_image_and_not_by_its_name(tmp_path):
             "renamed_L1",
             "renamed_L3",
         }
-        others = table.search(Query.of(query.shape_id, part="whole", other_subjects=True))
+        others = run_query(table, Query.of(query.shape_id, part="whole", other_subjects=True))
         assert set(others.values("film")) == {"IM0001"} and len(others) == 4
         lab.queries.save("loose", table.portable(query))
         again = lab.run(lab.queries.get("loose").query)

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from spinegui import Collection
-from spinegui.editing.grades import Grade
 from spinegui.errors import InputError
+from spinegui.store.grades import Grade
 from tests.contents import contents
 from tests.making import write_rows
 

@@ -11,8 +11,8 @@ import pytest
 from PIL import Image, ImageDraw
 
 from spinegui import Collection
-from spinegui.collection.saved_queries import query_from_settings
 from spinegui.demo import write_demo
+from spinegui.records import query_from_settings
 from spinegui.store import store
 from tests.gui.jobs import export_figure, export_results
 from tests.making import column, make_collection, shape_rows, write_labelme, write_outlines, write_picture

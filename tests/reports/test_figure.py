@@ -115,7 +115,7 @@ def test_a_scale_bar_is_as_long_as_it_says_and_the_title_may_go(study):
 def test_discs_of_two_collections_come_from_the_kept_crops(study, out, monkeypatch):
     with make_collection(out / "other", films=1, seed=1, images=True, name="other.spine") as other:
         for each in (study, other):
-            each.crops.prepare()
+            each.prepare_crops()
     monkeypatch.setattr(Images, "read", None)
     result = study.search("F000_L3", part="disc-above", within=[study, other.path], where=["film=F000"])
     (axes,) = result.figure().axes

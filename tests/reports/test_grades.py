@@ -4,10 +4,10 @@ from datetime import datetime
 import pytest
 
 from spinegui import Collection
-from spinegui.editing.grades import Grade, timestamp
 from spinegui.errors import ExportError, InputError
 from spinegui.reports.grades import import_grades
 from spinegui.reports.shapes import export_shapes
+from spinegui.store.grades import Grade, timestamp
 from tests.making import make_collection, write_rows
 from tests.reports.outputs import read_csv
 

@@ -87,10 +87,10 @@ def test_a_crop_is_renewed_with_its_outline_pose_or_image(filmed):
     assert len({picture.tobytes() for picture in seen}) == 4
 
 
-@pytest.mark.parametrize("finish", [lambda study: study.crops.prepare(), Collection.close])
+@pytest.mark.parametrize("finish", [lambda study: study.prepare_crops(), Collection.close])
 def test_preparing_cuts_what_is_missing_and_nothing_stays_of_a_deleted_film(filmed, decoded, finish):
-    filmed.crops.prepare()
-    filmed.crops.prepare()
+    filmed.prepare_crops()
+    filmed.prepare_crops()
     assert decoded == ["F000", "F001"] and len(filmed.crops.file.names()) == 6
     gone = filmed.crops.cut("F001").values()
     filmed.edit.delete_film("F001")
@@ -101,7 +101,7 @@ def test_preparing_cuts_what_is_missing_and_nothing_stays_of_a_deleted_film(film
 
 def test_a_missing_image_gives_no_crop(filmed, tmp_path):
     shutil.rmtree(tmp_path / "images")
-    filmed.crops.prepare()
+    filmed.prepare_crops()
     assert crop(filmed, "F000_L1") is None
 
 
@@ -112,6 +112,6 @@ def test_damaged_crops_are_cut_again(filmed, damage):
     file.write_bytes(damage(file.read_bytes()))
     assert crop(filmed, "F000_L1", cut=False) is None
     assert np.array_equal(crop(filmed, "F000_L1"), expected)
-    filmed.crops.prepare()
+    filmed.prepare_crops()
     with Collection.open(filmed.path) as again:
         assert np.array_equal(crop(again, "F000_L1", cut=False), expected)

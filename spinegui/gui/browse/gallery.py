@@ -11,6 +11,7 @@ from spinegui.errors import SpineError
 from spinegui.geometry.discs import DISC_MEASUREMENTS
 from spinegui.gui.shell.task_queues import TaskQueues
 from spinegui.gui.state.grading import Grading
+from spinegui.gui.state.members import names_of, searched
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.tiles import Extras, Tile, tiles_at
 from spinegui.gui.state.workspace import Workspace
@@ -87,16 +88,6 @@ class Listing:
         return dict(
             zip(places, tiles_at(self.table, self.rows[places], self.spans, self.extras), strict=True)
         )
-
-
-def searched(table: ShapeTable, within: tuple[str, ...]) -> Array:
-    """Which rows are shapes of the ticked collections."""
-    return table.present & np.isin(table.member_numbers, table.searched(within))
-
-
-def names_of(table: ShapeTable) -> list[str]:
-    """What there is to sort and filter by, beside how unusual a shape is."""
-    return [*table.names, *["excluded"] * bool((table.present & ~table.coded("excluded").missing).any())]
 
 
 class Gallery(QObject):

@@ -32,8 +32,7 @@ from spinegui.gui.shell.widgets import (
 )
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.tiles import Extras, Tile, tiles_at
-from spinegui.importing.plan import counted
-from spinegui.records import Array
+from spinegui.records import Array, counted
 
 _HINT = "Click a point to search; draw round some to list them. Right drag pans."
 _THUMBNAIL = 140

@@ -7,6 +7,7 @@ import numpy as np
 
 from spinegui.collection import Collection, ShapeTable
 from spinegui.errors import InputError
+from spinegui.gui.state.members import collection_of
 from spinegui.gui.state.workspace import Workspace
 from spinegui.records import Array
 
@@ -31,4 +32,4 @@ def edit_shapes(
 
     numbers = table.member_numbers[rows]
     for number in np.unique(numbers).tolist():
-        workspace.edit(partial(apply, rows[numbers == number]), collection=table.collections[number])
+        workspace.edit(partial(apply, rows[numbers == number]), collection=collection_of(table, number))

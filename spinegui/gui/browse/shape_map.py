@@ -7,8 +7,8 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from spinegui.collection import ShapeTable
-from spinegui.gui.browse.gallery import searched
 from spinegui.gui.shell.task_queues import TaskQueues
+from spinegui.gui.state.members import searched
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.workspace import Workspace
 from spinegui.records import Array, Span

@@ -7,7 +7,6 @@ from spinegui.gui.browse.gallery import Gallery
 from spinegui.gui.browse.gallery_panel import GalleryPanel
 from spinegui.gui.browse.map_panel import MapPanel
 from spinegui.gui.browse.shape_map import ShapeMap
-from spinegui.gui.grading.grading_bar import GradingBar
 from spinegui.gui.matches.crop_fetcher import CropFetcher
 from spinegui.gui.matches.panel import ResultsPanel
 from spinegui.gui.matches.selection import ShapeList
@@ -24,7 +23,13 @@ class Tabs(QWidget):
     """Another tab, another list of shapes, or another selection in it."""
 
     def __init__(
-        self, workspace: Workspace, search: Search, grading: Grading, queues: TaskQueues, actions: Actions
+        self,
+        workspace: Workspace,
+        search: Search,
+        grading: Grading,
+        queues: TaskQueues,
+        actions: Actions,
+        grading_bar: QWidget,
     ) -> None:
         super().__init__()
         self._search, self._grading = search, grading
@@ -34,14 +39,13 @@ class Tabs(QWidget):
             Gallery(workspace, search, grading, queues), search, grading, actions, crops
         )
         self.map = MapPanel(ShapeMap(workspace, search, queues), search, queues, actions, crops)
-        self.grading_bar = GradingBar(actions)
         self.bar = QTabBar(expanding=False, drawBase=False)
         self.bar.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._stack = QStackedWidget()
         for name, panel in (("Matches", self.matches), ("Gallery", self.gallery), ("Map", self.map)):
             self.bar.setTabToolTip(self.bar.addTab(name), actions[f"show_{name.lower()}"].toolTip())
             self._stack.addWidget(panel)
-        self.setLayout(layout := column(self.bar, self._stack, self.grading_bar, spacing=0))
+        self.setLayout(layout := column(self.bar, self._stack, grading_bar, spacing=0))
         layout.setStretch(1, 1)
         self.setMinimumWidth(400)  # Narrower than its buttons would like: they shorten before the film does.
         self.bar.currentChanged.connect(self._turn)

@@ -15,8 +15,7 @@ from spinegui.gui.shell.prompts import ask, present, tell
 from spinegui.gui.shell.report import ReportDialog
 from spinegui.gui.shell.task_queues import Then
 from spinegui.gui.state.workspace import Workspace
-from spinegui.importing.plan import counted
-from spinegui.records import Note, Progress
+from spinegui.records import Note, Progress, counted
 
 Switch = Callable[[str, Callable[[Progress], Collection], Then], None]
 """Goes over to the collection that some long work gives."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtWidgets import QComboBox
 
-from spinegui.collection import Collection, Result, ShapeTable
+from spinegui.collection import Collection, ShapeTable
 from spinegui.gui.files.coded_choice import CodedChoice
 from spinegui.gui.files.export_steps import FIGURE_KINDS, TABLE_KINDS, ExportSteps
 from spinegui.gui.files.figure_form import Drawing, FigureForm, FigureSettings
@@ -20,8 +20,8 @@ from spinegui.gui.shell.report import ReportDialog
 from spinegui.gui.shell.task_queues import TaskQueues
 from spinegui.gui.state.grading import Grading
 from spinegui.gui.state.workspace import Workspace
-from spinegui.importing.plan import counted
-from spinegui.records import Array, Progress, Span
+from spinegui.records import Array, Progress, Span, counted
+from spinegui.search.results import SearchResult
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -65,7 +65,7 @@ class CollectionExports:
         rows: Array,
         colour: str | None,
         axes: tuple[int, int],
-        result: Result | None,
+        result: SearchResult | None,
     ) -> None:
         """The map as a figure. `axes` count from 0."""
         look = {"rows": rows, "colour": colour, "modes": (axes[0] + 1, axes[1] + 1), "result": result}

@@ -13,7 +13,8 @@ from spinegui.gui.shell import drawing, theme
 from spinegui.gui.shell.drawing import Align
 from spinegui.gui.shell.task_queues import TaskQueue
 from spinegui.imaging.reader import read_preview
-from spinegui.importing.plan import PlannedFilm, counted
+from spinegui.importing.plan import PlannedFilm
+from spinegui.records import counted
 
 _CELL = QSize(176, 250)
 _KEPT = 200

@@ -16,8 +16,8 @@ from spinegui.gui.shell.report import ReportDialog
 from spinegui.gui.shell.task_queues import TaskQueues
 from spinegui.gui.shell.widgets import Banner, Choice, OneLine, button, column, label, row, tick_box
 from spinegui.importing.facing import fill_facing
-from spinegui.importing.plan import Plan, PlannedFilm, counted
-from spinegui.records import Facing, Progress, opposite
+from spinegui.importing.plan import Plan, PlannedFilm
+from spinegui.records import Facing, Progress, counted, opposite
 
 TABLES = ("Tables (*.csv *.tsv *.txt *.xlsx *.xls *.xpt *.gz *.xz *.zip)", "All files (*)")
 Replan = Callable[[Sequence[Path], str | None, Progress], Plan]

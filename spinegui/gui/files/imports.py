@@ -15,8 +15,8 @@ from spinegui.gui.shell.prompts import present, tell
 from spinegui.gui.shell.report import ReportDialog
 from spinegui.gui.shell.task_queues import TaskQueues
 from spinegui.gui.state.workspace import Workspace
-from spinegui.importing.plan import ImportReport, Plan, counted
-from spinegui.records import Note, Progress
+from spinegui.importing.plan import ImportReport, Plan
+from spinegui.records import Note, Progress, counted
 
 OwnCollection = Callable[[Callable[[], object]], None]
 

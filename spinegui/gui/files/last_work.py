@@ -5,13 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from spinegui.collection import Collection
-from spinegui.collection.saved_queries import query_from_settings, query_settings
 from spinegui.errors import SpineError
 from spinegui.gui.shell.preferences import Preferences
 from spinegui.gui.state.open_film import OpenShape
 from spinegui.gui.state.search import PAGE, Search
 from spinegui.gui.state.workspace import Workspace
-from spinegui.records import Query
+from spinegui.records import Query, query_from_settings, query_settings
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,7 @@ from PySide6.QtWidgets import QLabel, QListView, QSizePolicy, QWidget
 from spinegui.gui.files.coded_choice import KeepList
 from spinegui.gui.shell.prompts import Form
 from spinegui.gui.shell.widgets import row, tooltip
-from spinegui.importing.plan import counted
-from spinegui.records import Array
+from spinegui.records import Array, counted
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole

@@ -27,6 +27,8 @@ from spinegui.gui.state.page import Origin
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.workspace import Workspace
 from spinegui.records import MAX_TOP, Note, Progress, Query
+from spinegui.search.engine import run_query
+from spinegui.search.results import SearchResult
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -68,11 +70,11 @@ class _Wish:
         """With the query's own collection, so that a film that was only opened is exported with its picture."""
         return Members(self.collection, self.query.within, None).table(progress, self.origin.body.collection)
 
-    def fulfil(self, progress: Progress) -> "tuple[Result, ExportOptions]":
+    def fulfil(self, progress: Progress) -> "tuple[SearchResult, ExportOptions]":
         from spinegui.reports.results import ExportOptions
 
         table = self.table(progress)
-        return table.search(self.origin.complete(self.query, table)), ExportOptions(**self.options)
+        return run_query(table, self.origin.complete(self.query, table)), ExportOptions(**self.options)
 
 
 class _RowChoice:
@@ -153,7 +155,7 @@ class ResultExports:
 
         def draw(final: _Wish, chosen: dict[str, Any], progress: Progress) -> "Figure":
             result, options = final.fulfil(progress)
-            return result.figure(options=options, progress=progress, **chosen)
+            return Result.of(result).figure(options=options, progress=progress, **chosen)
 
         def drawing() -> Drawing:
             return partial(draw, rows.wish, look())
@@ -208,7 +210,7 @@ class ResultExports:
         )
         ask_form(dialogs.window, "Run a table of queries", text, {"": coded}, choose_table)
 
-    def _copy(self, what: str, text_of: Callable[[Collection, Result, "ExportOptions"], str]) -> None:
+    def _copy(self, what: str, text_of: Callable[[Collection, SearchResult, "ExportOptions"], str]) -> None:
         wish = self._wish()
 
         def work(progress: Progress) -> tuple[str, str]:
@@ -224,14 +226,14 @@ class ResultExports:
         self._dialogs.run("Copying", work, copied)
 
 
-def _table_text(collection: Collection, result: Result, options: "ExportOptions") -> str:
+def _table_text(collection: Collection, result: SearchResult, options: "ExportOptions") -> str:
     from spinegui.formats.tables.writer import table_text
     from spinegui.reports.results import result_table
 
     return table_text(*result_table(collection, result, options), "\t")
 
 
-def _methods(collection: Collection, result: Result, options: "ExportOptions") -> str:
+def _methods(collection: Collection, result: SearchResult, options: "ExportOptions") -> str:
     from spinegui.reports.provenance import methods_sentence
 
     return methods_sentence(result, options.disclosure(result.table))

@@ -20,8 +20,7 @@ from spinegui.gui.shell.widgets import tick_box
 from spinegui.gui.state.networks import reorient
 from spinegui.gui.state.open_film import OpenFilm, OpenShape
 from spinegui.gui.state.workspace import Workspace
-from spinegui.importing.plan import counted
-from spinegui.records import LEVELS, opposite
+from spinegui.records import LEVELS, counted, opposite
 
 _FOR_SHAPE = ("accept_shape", "level", "snap", "reset_landmarks", "exclude", "delete_shape")
 _FOR_FILM = ("facing", "flip", "turn_right", "fit")

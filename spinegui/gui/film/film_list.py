@@ -15,8 +15,7 @@ from spinegui.gui.shell.task_queues import TaskQueues
 from spinegui.gui.shell.widgets import OneLine, button, column, tooltip
 from spinegui.gui.state.review import Review
 from spinegui.gui.state.workspace import Workspace
-from spinegui.importing.plan import counted
-from spinegui.records import level_order
+from spinegui.records import counted, level_order
 
 _Rows = dict[tuple[Collection | None, str], int]
 _Listing = tuple[list[FilmEntry], list[Collection], _Rows]

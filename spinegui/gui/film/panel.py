@@ -13,7 +13,6 @@ from spinegui.gui.film.tools.sketch_tool import SketchTool
 from spinegui.gui.film.tools.span_tool import SpanTool
 from spinegui.gui.film.tools.tool import Tool
 from spinegui.gui.film.view import FilmView
-from spinegui.gui.review.review_bar import ReviewBar
 from spinegui.gui.shell.actions import Actions
 from spinegui.gui.shell.task_queues import TaskQueues
 from spinegui.gui.shell.widgets import Banner, EmptyState, action_button, column
@@ -44,18 +43,19 @@ class FilmPanel(QWidget):
         review: Review,
         queues: TaskQueues,
         actions: Actions,
+        review_bar: QWidget,
     ) -> None:
         super().__init__()
         self._workspace, self._review, self._actions = workspace, review, actions
         self.view = FilmView(workspace, search, queues)
         self.mouse = Mouse(self.view, {name: tool(self.view) for name, tool in _TOOLS.items()})
-        self.review_bar, self.banner = ReviewBar(review, actions), Banner()
+        self.banner = Banner()
         self.empty = EmptyState("radiology-box-outline")
         self._tool_buttons: dict[str, QAction] = {}
         self._stack = QStackedWidget()
         self._stack.addWidget(self.empty)
         self._stack.addWidget(self.view)
-        self.setLayout(column(self._toolbar(), self.review_bar, self.banner, self._stack, spacing=0))
+        self.setLayout(column(self._toolbar(), review_bar, self.banner, self._stack, spacing=0))
         workspace.film_changed.connect(self._refresh)
         workspace.opened.connect(self._refresh)
         review.changed.connect(self._refresh)

@@ -7,12 +7,12 @@ import numpy as np
 from PySide6.QtWidgets import QLineEdit
 
 from spinegui.collection import Collection
-from spinegui.editing.grades import GRADED_CORNERS, SCALES, WITHOUT_SEVERITY
 from spinegui.errors import InputError
 from spinegui.formats.cells import parse_value
 from spinegui.gui.browse.gallery import BY_FILM
 from spinegui.gui.browse.selection_edits import changeable, edit_shapes
 from spinegui.gui.browse.tabs import Tabs
+from spinegui.gui.grading.grading_bar import GradingBar
 from spinegui.gui.grading.rater import ask_rater
 from spinegui.gui.shell.actions import Actions
 from spinegui.gui.shell.dialogs import Dialogs
@@ -21,6 +21,7 @@ from spinegui.gui.shell.prompts import ask_form
 from spinegui.gui.state.grading import Grading
 from spinegui.gui.state.workspace import Workspace
 from spinegui.records import Array, Value
+from spinegui.store.grades import GRADED_CORNERS, SCALES, WITHOUT_SEVERITY
 
 
 class GradeMenu:
@@ -32,7 +33,9 @@ class GradeMenu:
         workspace: Workspace,
         grading: Grading,
         tabs: Tabs,
+        bar: GradingBar,
     ) -> None:
+        self._bar = bar
         self._dialogs, self._preferences, self._workspace = dialogs, preferences, workspace
         self._grading, self._tabs = grading, tabs
         self._reader: tuple[str, bool] | None = None
@@ -112,9 +115,7 @@ class GradeMenu:
 
     def _take_stock(self) -> None:
         (wanted, left), shapes = self._places(), self._tabs.shapes
-        self._tabs.grading_bar.say(
-            self._grading.reading, len(left), len(wanted), shapes.current if shapes else None
-        )
+        self._bar.say(self._grading.reading, len(left), len(wanted), shapes.current if shapes else None)
         if self._starting and shapes and not self._tabs.gallery.state.pending:
             self._starting = False
             if self._grading.active:

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from spinegui.editing.grades import SCALES
 from spinegui.gui.state.grading import Reading
 from spinegui.gui.state.tiles import Tile
 from spinegui.records import Facing, Value
+from spinegui.store.grades import SCALES
 
 _MOST_ATTRIBUTES = 16
 

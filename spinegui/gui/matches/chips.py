@@ -13,7 +13,7 @@ from spinegui.gui.shell import theme
 from spinegui.gui.shell.flow_layout import FlowLayout
 from spinegui.gui.shell.widgets import caption, refill, row, tooltip
 from spinegui.gui.state.search import Search
-from spinegui.table.keys import FIRST
+from spinegui.records.queries import FIRST
 
 Remove = Callable[[], object]
 _SWITCHES = {

@@ -41,7 +41,7 @@ class CropCutter(QObject):
     def _cut_all(self) -> None:
         if (collection := self._workspace.collection) is not None:
             progress = partial(self._go_on, self._changes)
-            self._queue.add(lambda: collection.crops.prepare(progress), _ignore, self._stopped)
+            self._queue.add(lambda: collection.prepare_crops(progress), _ignore, self._stopped)
 
     def _go_on(self, changes: int, stage: str, done: int, total: int) -> None:
         if changes != self._changes or self._queues.closed or self._queues.occupied:

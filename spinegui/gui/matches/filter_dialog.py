@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QListWidget, QListWidgetItem
 
 from spinegui.collection import ShapeTable
 from spinegui.errors import QueryError
-from spinegui.gui.browse.gallery import names_of, searched
 from spinegui.gui.shell.prompts import Form
 from spinegui.gui.shell.task_queues import TaskQueues
 from spinegui.gui.shell.widgets import label
+from spinegui.gui.state.members import names_of, searched
 from spinegui.records import Value, level_order
 from spinegui.table.columns import CodedColumn
 from spinegui.table.filters import Filter

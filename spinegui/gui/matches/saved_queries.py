@@ -16,6 +16,7 @@ from spinegui.gui.shell.dialogs import Dialogs
 from spinegui.gui.shell.preferences import Preferences
 from spinegui.gui.shell.prompts import Form, ask, ask_form, present
 from spinegui.gui.shell.widgets import button
+from spinegui.gui.state.members import collection_of
 from spinegui.gui.state.open_film import OpenShape, unstored_body
 from spinegui.gui.state.page import Origin
 from spinegui.gui.state.search import Search
@@ -131,7 +132,7 @@ def _read_saved(collection: Collection, name: str) -> tuple[SavedQuery, Origin]:
     query, table = saved.query, collection.table_for(saved.query.within)
     sketched = sketched_contour(query.sketch) if query.sketch else None
     if (row := table.row(query.shape_id)) is not None and (shape := table.shapes([row])[0]):
-        return saved, Origin(OpenShape.of(shape, table.collection_at(row)), sketched)
+        return saved, Origin(OpenShape.of(shape, collection_of(table, table.member_numbers[row])), sketched)
     if not (sketched and query.sketch):
         raise QueryError(f"{query.shape_id}, which this query searches from, has been deleted.")
     return saved, Origin(unstored_body(query.shape_id, sketched), neighbour=query.sketch.neighbour)

@@ -16,8 +16,8 @@ from spinegui.gui.shell.task_queues import Failure
 from spinegui.gui.state.networks import outline_film
 from spinegui.gui.state.review import Review
 from spinegui.gui.state.workspace import Workspace
-from spinegui.importing.plan import ImportReport, TableJoin, counted
-from spinegui.records import Note, Progress
+from spinegui.importing.plan import ImportReport, TableJoin
+from spinegui.records import Note, Progress, counted
 
 if TYPE_CHECKING:
     from spinegui.detecting.outlining import OutliningReport

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 from spinegui.gui.shell.actions import Actions
 from spinegui.gui.shell.widgets import OneLine, action_button, button, row
 from spinegui.gui.state.review import Review
-from spinegui.importing.plan import counted
+from spinegui.records import counted
 
 
 class ReviewBar(QWidget):

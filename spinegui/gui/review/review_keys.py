@@ -9,7 +9,7 @@ from spinegui.gui.matches.navigation import Navigation
 from spinegui.gui.shell.actions import Actions
 from spinegui.gui.state.review import Review
 from spinegui.gui.state.workspace import Workspace
-from spinegui.importing.plan import counted
+from spinegui.records import counted
 
 
 class ReviewKeys:

@@ -3,8 +3,8 @@
 import sys
 from typing import NamedTuple
 
-from spinegui.editing.grades import SCALES
 from spinegui.records import PARTS
+from spinegui.store.grades import SCALES
 
 
 class Command(NamedTuple):

@@ -9,9 +9,9 @@ from types import TracebackType
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from spinegui import __version__
 from spinegui.errors import SpineError
 from spinegui.gui.shell.prompts import tell
+from spinegui.version import __version__
 
 
 def report_crashes(window: QWidget, log_file: Path) -> None:

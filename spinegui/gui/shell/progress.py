@@ -12,8 +12,7 @@ from spinegui.errors import Cancelled, SpineError
 from spinegui.gui.shell.prompts import Dialog
 from spinegui.gui.shell.task_queues import Failure, TaskQueues, Then
 from spinegui.gui.shell.widgets import OneLine, button, column, row
-from spinegui.importing.plan import counted
-from spinegui.records import Progress
+from spinegui.records import Progress, counted
 
 T = TypeVar("T")
 _TICK_MILLISECONDS = 100

@@ -7,10 +7,10 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from spinegui.collection import ShapeTable
-from spinegui.editing.grades import DECIDING, GRADED_CORNERS, SCALES
 from spinegui.gui.state.search import Search
 from spinegui.records import Array, Span
 from spinegui.store.attribute_names import own_name
+from spinegui.store.grades import DECIDING, GRADED_CORNERS, SCALES
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,12 @@
 """The collections that the window's table of shapes is made of."""
 
 from dataclasses import dataclass
+from typing import cast
+
+import numpy as np
 
 from spinegui.collection import Collection, ShapeTable
-from spinegui.records import Progress
+from spinegui.records import Array, Progress
 
 
 @dataclass(frozen=True)
@@ -19,3 +22,18 @@ class Members:
         first = self.collection
         ticked = [first.other(first.path_of(path), progress) for path in self.within]
         return first.table([*ticked, *(each for each in (self.loose, also) if each is not None)], progress)
+
+
+def searched(table: ShapeTable, within: tuple[str, ...]) -> Array:
+    """Which rows are shapes of the ticked collections."""
+    return table.present & np.isin(table.member_numbers, table.searched(within))
+
+
+def names_of(table: ShapeTable) -> list[str]:
+    """What there is to sort and filter by, beside how unusual a shape is."""
+    return [*table.names, *["excluded"] * bool((table.present & ~table.coded("excluded").missing).any())]
+
+
+def collection_of(table: ShapeTable, number: int) -> Collection:
+    """One of the collections of a table that the window has made."""
+    return cast(Collection, table.collections[number])

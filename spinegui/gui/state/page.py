@@ -4,12 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from spinegui.collection import Result, ShapeTable
+from spinegui.collection import ShapeTable
 from spinegui.geometry.contour import Contour
 from spinegui.gui.state.members import Members
 from spinegui.gui.state.open_film import OpenShape
 from spinegui.gui.state.tiles import Extras, Tile, tiles_at
 from spinegui.records import Array, Facing, Progress, Query, Sketch
+from spinegui.search.engine import run_query
+from spinegui.search.results import SearchResult
 from spinegui.store.upright import sketch_of
 
 
@@ -67,7 +69,7 @@ class Page:
     origin: Origin
     portable: Query
     """The query as it is saved, and as any other program would put it."""
-    result: Result
+    result: SearchResult
     tiles: list[Tile]
     """The query, then the matches by rank."""
     extras: Extras
@@ -75,7 +77,7 @@ class Page:
     """From the tree, because the exact search cannot keep up with the drag."""
     dragging: bool
     background: Array | None = None
-    rankings: Mapping[str, tuple[Result, list[Tile]]] = field(default_factory=dict)
+    rankings: Mapping[str, tuple[SearchResult, list[Tile]]] = field(default_factory=dict)
     """By mode, when both are wanted."""
 
     @property
@@ -94,18 +96,18 @@ def make_page(
 ) -> Page:
     table = members.table(progress, origin.body.collection)
     query = origin.complete(query, table)
-    result = table.search(replace(query, mode="indexed") if preview else query)
+    result = run_query(table, replace(query, mode="indexed") if preview else query)
     tiles = _tiles(origin, result, extras)
-    rankings: dict[str, tuple[Result, list[Tile]]] = {}
+    rankings: dict[str, tuple[SearchResult, list[Tile]]] = {}
     if extras.pre_indexing and not preview:
-        other = table.search(replace(query, mode="exact" if query.mode == "indexed" else "indexed"))
+        other = run_query(table, replace(query, mode="exact" if query.mode == "indexed" else "indexed"))
         rankings = {query.mode: (result, tiles), other.query.mode: (other, _tiles(origin, other, extras))}
     background = None if dragging else result.background()
     preview = preview and result.mode == "indexed"
     return Page(origin, table.portable(query), result, tiles, extras, preview, dragging, background, rankings)
 
 
-def _tiles(origin: Origin, result: Result, extras: Extras) -> list[Tile]:
+def _tiles(origin: Origin, result: SearchResult, extras: Extras) -> list[Tile]:
     spans, own = result.query.spans, [] if result.query_row is None else [result.query_row]
     tiles = tiles_at(result.table, [*result.rows, *own], spans, extras)
     query = (tiles.pop() if own else None) or Tile(origin.body, spans)

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from spinegui.collection import Match, ShapeTable
-from spinegui.editing.grades import Grade
 from spinegui.geometry.contour import Contour
+from spinegui.gui.state.members import collection_of
 from spinegui.gui.state.open_film import OpenShape
 from spinegui.records import Disc, Span, Value
+from spinegui.store.grades import Grade
 from spinegui.table.crop_square import Square, body_square, disc_square
 from spinegui.table.keys import Rows, as_rows
 
@@ -94,7 +95,7 @@ def _bodies_at(table: ShapeTable, rows: list[int]) -> dict[int, OpenShape | None
     found = {row: body for row in rows if (body := kept.get(row))}
     unread = [row for row in rows if row not in found]
     fresh = {
-        row: OpenShape.of(shape, table.collection_at(row)) if shape else None
+        row: OpenShape.of(shape, collection_of(table, table.member_numbers[row])) if shape else None
         for row, shape in zip(unread, table.shapes(unread), strict=True)
     }
     if len(kept) > _KEPT_BODIES + len(rows):

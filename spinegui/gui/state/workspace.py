@@ -105,7 +105,7 @@ class Workspace(QObject):
     def is_open(self, collection: Collection | None) -> bool:
         if collection is None or collection in self.writable:
             return True
-        return self.collection is not None and self.collection.tables.has_opened(collection)
+        return self.collection is not None and self.collection.has_opened(collection)
 
     def use(self, collection: Collection | None, is_demo: bool = False, state: State | None = None) -> None:
         old, self.collection, self.is_demo, self._state = self.collection, collection, is_demo, state

@@ -11,14 +11,15 @@ from typing import TYPE_CHECKING
 from spinegui.errors import ExportError
 from spinegui.formats.names import file_name, film_name
 from spinegui.records import Film, Progress, Query, Shape, Value, no_progress
+from spinegui.records.queries import FIRST
 from spinegui.reports.privacy.safe_values import OLDEST, RULES, Rule, capped_age, is_grade, is_number
 from spinegui.table.columns import CodedColumn
 from spinegui.table.filters import Filter
-from spinegui.table.keys import FIRST, Rows, as_rows
+from spinegui.table.keys import Rows, as_rows
 from spinegui.table.shape_table import ShapeTable
 
 if TYPE_CHECKING:
-    from spinegui.collection import Collection
+    from spinegui.table.indexed_contents import IndexedContents
 
 IDS = ("shape_id", "film", "subject", "collection")
 WITHHELD_FILTER = "(a filter that is left out)"
@@ -38,7 +39,7 @@ class Disclosure:
 
     def __init__(
         self,
-        source: Collection | ShapeTable,
+        source: IndexedContents | ShapeTable,
         coded: bool = False,
         keep: Iterable[str] = (),
         progress: Progress = no_progress,

@@ -18,9 +18,8 @@ from spinegui.formats.atomic import replacing
 from spinegui.identity.places import place_of
 from spinegui.imaging.display import percentile_window, render
 from spinegui.imaging.image_file import fingerprint
-from spinegui.importing.plan import counted
 from spinegui.progress import watched
-from spinegui.records import Array, Note, Progress, Shape
+from spinegui.records import Array, Note, Progress, Shape, counted
 from spinegui.reports.privacy.disclosure import Disclosure
 from spinegui.safekeeping.backups import check_new_collection
 from spinegui.safekeeping.migrations import create_store
@@ -38,7 +37,7 @@ from spinegui.store.store import Store, put
 from spinegui.workers import in_parallel
 
 if TYPE_CHECKING:
-    from spinegui.collection import Collection
+    from spinegui.table.indexed_contents import IndexedContents
 
 MARGIN = 0.4
 """The pixels that are kept round a body, as a share of its size: enough for its discs and spurs."""
@@ -71,7 +70,9 @@ class _Cut:
     trouble: str | None = None
 
 
-def pack_pictures(collection: Collection, store: Store, progress: Progress) -> Iterator[tuple[str, Array]]:
+def pack_pictures(
+    collection: IndexedContents, store: Store, progress: Progress
+) -> Iterator[tuple[str, Array]]:
     """Each film's id, with the (h, w) uint8 picture that a pack would hold."""
     films = outlined_films(store, with_image=True)
     for cut in watched(
@@ -82,7 +83,7 @@ def pack_pictures(collection: Collection, store: Store, progress: Progress) -> I
 
 
 def pack_collection(
-    collection: Collection,
+    collection: IndexedContents,
     store: Store,
     output: Path,
     keep: Iterable[str],
@@ -122,7 +123,7 @@ def pack_collection(
     return report
 
 
-def _cut(collection: Collection, film_id: str) -> _Cut:
+def _cut(collection: IndexedContents, film_id: str) -> _Cut:
     """What is excluded or doubtful may be no bone at all, so no pixels are kept for it."""
     shapes = collection.shapes_on(film_id)
     bodies = [shape.outline for shape in shapes if not shape.excluded and shape.review != "doubtful"]
@@ -162,7 +163,9 @@ def _put_film(db: Connection, shown: Disclosure, cut: _Cut, png: bytes | None) -
     put(db, "films", [row])
 
 
-def _put_shapes(db: Connection, collection: Collection, store: Store, shown: Disclosure, cut: _Cut) -> None:
+def _put_shapes(
+    db: Connection, collection: IndexedContents, store: Store, shown: Disclosure, cut: _Cut
+) -> None:
     ids, film = [shape.id for shape in cut.shapes], cut.shapes[0].film
     bones = collection.grades.bones(ids)
     # Without the grades, which are packed as grades so that the colleague's are counted with them.

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterable
 from typing import get_args
 
-from spinegui.editing.grades import DISPUTED, GRADED_CORNERS, SCALES
 from spinegui.records import REGIONS, Review, Source, Value
+from spinegui.store.grades import DISPUTED, GRADED_CORNERS, SCALES
 
 Rule = Callable[[Value], bool]
 

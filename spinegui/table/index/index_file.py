@@ -13,12 +13,12 @@ from pathlib import Path
 import numpy as np
 import xxhash
 
-from spinegui import __version__
 from spinegui.errors import ExportError
 from spinegui.formats.atomic import replacing
 from spinegui.matching import INDEX_VERSION
 from spinegui.records import Array, Progress
 from spinegui.store.store import State, Store
+from spinegui.version import __version__
 
 _ALIGNMENT = 64
 _PIECE = 1 << 25

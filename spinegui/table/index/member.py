@@ -19,6 +19,7 @@ from spinegui.records import Array, Progress
 from spinegui.store.attribute_names import folded
 from spinegui.store.store import IN_LIST, State, Store, listed
 from spinegui.table.columns import CodedColumn
+from spinegui.table.index.crop_file import CropFile
 from spinegui.table.index.pairs import MOST_BODIES, Pairs
 from spinegui.table.index.segment import Segment, derive
 
@@ -28,6 +29,7 @@ class Member:
     """Never changes once made, so any thread may read it."""
 
     store: Store
+    crop_file: CropFile
     state: State
     segments: tuple[Segment, ...]
     """The base, and then the tail in the pieces that it came in."""

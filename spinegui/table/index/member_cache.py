@@ -12,6 +12,7 @@ import numpy as np
 from spinegui.matching import ShapeIndex
 from spinegui.records import Array, Progress, no_progress
 from spinegui.store.store import Store
+from spinegui.table.index.crop_file import CropFile
 from spinegui.table.index.index_file import load_arrays, outdated_files, remove, save_arrays
 from spinegui.table.index.member import Member
 from spinegui.table.index.pairs import Pairs
@@ -39,6 +40,7 @@ class MemberCache:
 
     def __init__(self, store: Store) -> None:
         self._store = store
+        self.crop_file = CropFile(store)
         self._lock = threading.Lock()
         self._base: _Base | None = None
         self._member: Member | None = None
@@ -97,7 +99,9 @@ class MemberCache:
             ShapeIndex.from_arrays(_under(_MATCHING, arrays)),
             Pairs.from_arrays(_under(_PAIRS, arrays)),
         )
-        member = Member(self._store, state, (Segment(arrays),), index, pairs, np.ones(len(index), bool))
+        member = Member(
+            self._store, self.crop_file, state, (Segment(arrays),), index, pairs, np.ones(len(index), bool)
+        )
         return _Base(int(arrays["since"][0]), member)
 
     def _build(self, progress: Progress) -> _Base:
@@ -112,7 +116,10 @@ class MemberCache:
             arrays |= {_MATCHING + name: array for name, array in index.arrays().items()}
             arrays |= {_PAIRS + name: array for name, array in pairs.arrays().items()}
             save_arrays(self._store, state, arrays, progress)
-        return _Base(since, Member(self._store, state, (segment,), index, pairs, np.ones(len(index), bool)))
+        return _Base(
+            since,
+            Member(self._store, self.crop_file, state, (segment,), index, pairs, np.ones(len(index), bool)),
+        )
 
 
 def _under(prefix: str, arrays: Mapping[str, Array]) -> dict[str, Array]:

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from spinegui.editing.grades import graded_attributes
 from spinegui.geometry.frames import upright_matrix
 from spinegui.geometry.measurements import MEASUREMENTS, depths, measure
 from spinegui.matching import SAMPLES, describe
 from spinegui.records import LEVELS, Array, Film, Progress, Value
 from spinegui.store.attribute_names import IMAGE_COLUMN, UNIT_COLUMN, own_name
+from spinegui.store.grades import graded_attributes
 from spinegui.store.rows import attributes_of, film_of, pack, unpack
 from spinegui.store.store import IN_LIST, Store, listed
 from spinegui.store.upright import upright_rings

@@ -24,19 +24,19 @@ def test_grading_starts_at_the_first_ungraded_counts_down_and_stops_at_the_end(s
     app = start(study.path)
     add_filter(app, "film", "is one of", "F000")
     begin(app, "AB", "grade_films")
-    assert app.tabs.grading_bar.text.text() == "AB is grading the superior corner · 2 of 4 left"
+    assert app.window.grading_bar.text.text() == "AB is grading the superior corner · 2 of 4 left"
     assert app.workspace.chosen.id == "F000_L2"
     app.command("type_bridging")
     app.command("severity_severe")
     assert app.workspace.chosen.id == "F000_L4"
-    assert app.tabs.grading_bar.text.text().endswith("1 of 4 left")
+    assert app.window.grading_bar.text.text().endswith("1 of 4 left")
     app.command("type_none")
     app.key(Qt.Key.Key_C)
-    assert app.tabs.grading_bar.text.text().endswith("all 4 done")
+    assert app.window.grading_bar.text.text().endswith("all 4 done")
     plain = {(f"F000_L{n}", "type"): "none" for n in (1, 3, 4)}
     assert said(study, "AB") == plain | {("F000_L2", "type"): "bridging", ("F000_L2", "severity"): "severe"}
     app.command("undo")
-    assert app.tabs.grading_bar.text.text().endswith("1 of 4 left")
+    assert app.window.grading_bar.text.text().endswith("1 of 4 left")
 
     app.close()
     app = start(study.path)
@@ -49,7 +49,7 @@ def test_a_reading_passes_over_excluded_shapes(start, study):
     app = start(study.path)
     begin(app, "AB", "grade_films")
     assert app.workspace.chosen.id == "F000_L2"
-    assert app.tabs.grading_bar.text.text().endswith("63 of 63 left")
+    assert app.window.grading_bar.text.text().endswith("63 of 63 left")
 
 
 def test_a_grade_does_not_move_the_list_under_its_reader(app, study):
@@ -104,8 +104,8 @@ def test_agreement_and_the_deciding_read(app, study, tmp_path):
     app.press("Decide the 2")
     app.dialog.fields["Your name"].setText("EF")
     app.press("OK")
-    assert app.tabs.grading_bar.text.text() == "EF is deciding the inferior corner · 2 of 2 left"
-    assert app.tabs.grading_bar.others.text() == "AB: traction · CD: claw"
+    assert app.window.grading_bar.text.text() == "EF is deciding the inferior corner · 2 of 2 left"
+    assert app.window.grading_bar.others.text() == "AB: traction · CD: claw"
     for command in ("type_claw", "severity_slight", "type_none"):
         app.command(command)
     assert study.values("inferior_type", ids[4:6]) == ["claw", "none"]

@@ -101,9 +101,9 @@ def test_a_dropped_folder_is_outlined_can_be_stopped_and_resumed_and_leads_to_re
 
     app.press("Outline 2 films")
     app.press("Review them")
-    assert app.film.review_bar.counter.text() == "3 films left"
+    assert app.window.review_bar.counter.text() == "3 films left"
     app.key(Qt.Key.Key_Return)
-    assert app.film.review_bar.counter.text() == "2 films left"
+    assert app.window.review_bar.counter.text() == "2 films left"
     app.command("undo")
     app.command("undo")
     assert study.films_to_outline() == ["own2"]

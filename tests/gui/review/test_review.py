@@ -45,12 +45,12 @@ def test_enter_accepts_film_after_film_from_the_most_doubtful(start, detected):
     app.press("Review 3 films")
     seen = []
     for _ in range(3):
-        seen.append((app.workspace.shown.film.id, app.film.review_bar.counter.text()))
+        seen.append((app.workspace.shown.film.id, app.window.review_bar.counter.text()))
         app.key(Qt.Key.Key_Return)
     assert seen == [("c", "3 films left"), ("b", "2 films left"), ("a", "1 film left")]
     left = [(shape.id, shape.excluded) for shape in detected.shapes() if shape.review != "checked"]
     assert left == [("c_1", "Cut off.")], "a doubtful shape is not let into searches by that key"
-    assert not app.film.review_bar.isVisible()
+    assert not app.window.review_bar.isVisible()
     app.command("undo")
     assert (states(detected, "a"), app.window.review.to_check) == (["unchecked"] * 4, ["a"])
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from spinegui.collection import Collection
+from spinegui.collection.collection import Collection
 from spinegui.records import Progress, level_order, no_progress
 from spinegui.reports.provenance import simulated_label
 

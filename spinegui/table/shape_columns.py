@@ -1,0 +1,205 @@
+"""The columns, masks and forms of a table of shapes, which its filters, orders and modes are worked out from."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from functools import cached_property, reduce
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+from spinegui.editing.contents import Contents
+from spinegui.errors import QueryError
+from spinegui.geometry.discs import DISC_MEASUREMENTS
+from spinegui.matching import ShapeIndex
+from spinegui.records import Array, Disc, Value, region_of
+from spinegui.store.attribute_names import (
+    DESCRIPTIVE,
+    IMAGE_COLUMN,
+    MEASURED,
+    UNIT_COLUMN,
+    folded,
+)
+from spinegui.table.columns import CodedColumn, Column, NumberColumn
+from spinegui.table.index.member import Member
+from spinegui.table.index.pairs import Pairs
+from spinegui.table.keys import Keys, Rows, as_rows
+
+if TYPE_CHECKING:
+    pass
+
+T = TypeVar("T")
+_REMEMBERED = 16
+
+
+class ShapeColumns(Keys):
+    """The arrays of a `ShapeTable`, each with one entry a row, joined from those of its members."""
+
+    def __init__(
+        self, collections: Sequence[Contents], members: Sequence[Member], added: Mapping[str, Array] = {}
+    ) -> None:
+        super().__init__(collections, members)
+        self.index = ShapeIndex(tuple(shard for member in members for shard in member.index.shards))
+        self.present = np.concatenate([member.present for member in members])
+        """Which rows are shapes. The others are earlier versions of shapes that have been edited."""
+        self.count = int(np.count_nonzero(self.present))
+        self._added = added
+        self._columns: dict[str, Column] = {}
+        self._remembered: dict[Hashable, Any] = {}
+
+    def __len__(self) -> int:
+        return self.count
+
+    @cached_property
+    def attribute_names(self) -> list[str]:
+        """Imported attributes and grades that at least one shape has."""
+        ours = {*DESCRIPTIVE, "excluded", "reason", UNIT_COLUMN, IMAGE_COLUMN}
+        names: list[str] = []
+        for member in self.members:
+            earlier = set(map(folded, names))
+            names += [name for name in member.column_names if folded(name) not in earlier]
+        return self._held(name for name in names if name not in ours)
+
+    @cached_property
+    def measurement_names(self) -> list[str]:
+        """The measurements in the units that occur, then any columns from `with_columns`."""
+        units = {None, *self.coded(UNIT_COLUMN).counts(self.present)}
+        return [*(name for name, (_, unit) in MEASURED.items() if unit in units), *self._added]
+
+    @cached_property
+    def names(self) -> list[str]:
+        """All that can be filtered on, shown or exported."""
+        own = [*["collection"] * (len(self.members) > 1), *DESCRIPTIVE, *self._held(["doubt", "reason"])]
+        return [*own, *self.attribute_names, *self.measurement_names]
+
+    def resolve(self, typed: str) -> str:
+        """The name meant by one typed in any case."""
+        names = [*self.names, "collection", "doubt", "reason", "excluded", "unusual"]
+        if typed in names:
+            return typed
+        known = {name.casefold(): name for name in reversed(names)}
+        if typed.casefold() in known:
+            return known[typed.casefold()]
+        close = difflib.get_close_matches(typed.casefold(), known, n=1)
+        guess = f" Did you mean {known[close[0]]}?" if close else ""
+        raise QueryError(f"There is no attribute {typed!r}.{guess} The names are: {', '.join(self.names)}.")
+
+    def column(self, name: str) -> Column:
+        if name not in self._columns:
+            self._columns[name] = self._make_column(name)
+        return self._columns[name]
+
+    def coded(self, name: str) -> CodedColumn:
+        if not isinstance(column := self.column(name), CodedColumn):
+            raise QueryError(f"{name} is a measurement, not a label.")
+        return column
+
+    def values(self, name: str, rows: Rows) -> list[Value | None]:
+        """An attribute or measurement of each row."""
+        return self.column(self.resolve(name)).at(as_rows(rows))
+
+    @cached_property
+    def unusable(self) -> Array:
+        """Which rows are shapes whose stored outline or landmarks this version cannot use."""
+        return self.present & self._stacked("unusable")
+
+    @cached_property
+    def included(self) -> Array:
+        """Which rows are usable shapes that are neither excluded nor doubtful."""
+        kept_out = ~self.coded("excluded").missing | self.coded("review").among(["doubtful"])
+        return self.present & ~kept_out & ~self.unusable
+
+    @cached_property
+    def outlined(self) -> Array:
+        """Which of the included shapes are more than four corners."""
+        return self.included & ~self.coded("source").among(["corners only"])
+
+    @cached_property
+    def digests(self) -> Array:
+        """A number for each row that changes with its outline, landmarks, image or pose."""
+        return self._stacked("digests")
+
+    @cached_property
+    def centres(self) -> Array:
+        """How far down its upright film each row's body lies."""
+        return self._stacked("centres")
+
+    @cached_property
+    def pairs(self) -> Pairs:
+        parts = [member.pairs for member in self.members]
+        return Pairs.joined(parts) if parts[1:] else parts[0]
+
+    @property
+    def below(self) -> Array:
+        """For each row, that of the next body down, or -1."""
+        return self.pairs.below
+
+    @property
+    def above(self) -> Array:
+        """For each row, that of the next body up, or -1."""
+        return self.pairs.above
+
+    def neighbours(self, disc: Disc) -> Array:
+        return self.below if disc == "below" else self.above
+
+    def disc_numbers(self, disc: Disc) -> Array:
+        """For each row, the number in `pairs` of its disc on that side, or -1."""
+        numbers = self.pairs.numbers
+        return numbers if disc == "below" else self.remember(disc, lambda: np.append(numbers, -1)[self.above])
+
+    def samples(self, rows: Rows) -> Array:
+        """(k, 64, 2) upright outlines, centred and of unit radius: 16 points a side, from landmark 1."""
+        return self.index.samples(as_rows(rows))
+
+    def forms(self, rows: Rows, disc: Disc | None = None) -> Array:
+        """What a search compares: the rows' samples, or the forms of their discs, which they must have."""
+        return self.pairs.forms_of(self.disc_numbers(disc)[as_rows(rows)]) if disc else self.samples(rows)
+
+    def sample_of(self, wanted: Array, count: int) -> Array:
+        """At most `count` of the (rows,) wanted rows. Their content chooses them, so edits hardly change it."""
+        rows = np.flatnonzero(wanted)
+        return (
+            np.sort(rows[np.argpartition(self.digests[rows], count)[:count]]) if len(rows) > count else rows
+        )
+
+    def simulated(self, rows: Array) -> str:
+        """`simulated` or `partly simulated`, of these rows or this mask. Empty if none is."""
+
+        def marked() -> Array:
+            on_film = "simulated" in self.attribute_names and self.column("simulated").among(["yes"])
+            return self.coded("source").among(["simulated"]) | on_film
+
+        simulated = self.remember("simulated", marked)[rows]
+        return "" if not simulated.any() else "simulated" if simulated.all() else "partly simulated"
+
+    def remember(self, key: Hashable, make: Callable[[], T]) -> T:
+        """What `make` gave for this key, if it is among the last few: a drag or a batch repeats itself."""
+        found = kept[key] if key in (kept := self._remembered) else make()
+        others = [entry for entry in self._remembered.items() if entry[0] != key]
+        self._remembered = dict([*others[1 - _REMEMBERED :], (key, found)])
+        return found
+
+    def _held(self, names: Iterable[str]) -> list[str]:
+        return [name for name in names if (self.present & ~self.column(name).missing).any()]
+
+    def _stacked(self, name: str) -> Array:
+        return np.concatenate([s.arrays[name] for member in self.members for s in member.segments])
+
+    def _make_column(self, name: str) -> Column:
+        if name in self._added:
+            return NumberColumn(self._added[name])
+        if name == "collection":
+            return CodedColumn(self.member_numbers, self.collection_names)
+        if name == "region":
+            return self.coded("level").mapped(region_of)
+        if name == "doubt":
+            return NumberColumn(self._stacked("doubts"))
+        if name not in MEASURED:
+            return reduce(CodedColumn.joined, (member.column(name) for member in self.members))
+        measurement, unit = MEASURED[name]
+        of_disc = measurement in DISC_MEASUREMENTS
+        numbers = self.pairs.measurement(measurement) if of_disc else self._stacked(f"measured/{measurement}")
+        if unit:
+            numbers[~self.coded(UNIT_COLUMN).among([unit])] = np.nan
+        return NumberColumn(numbers)
