@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from spinegui.errors import InputError
 from spinegui.imaging.radiograph import Radiograph
-from spinegui.outlining import clicks
+from spinegui.outlining import checks, clicks
 from spinegui.outlining.detection import detect
 from spinegui.outlining.model import Model
 from spinegui.outlining.picture import Picture
@@ -134,9 +134,9 @@ class Outlining:
         """What speaks against an outline that a person made, in place of the shape `replacing` if one is given."""
         film, ring = self._collection.film(film_id), np.asarray(outline, float)
         shapes = [shape for shape in self._collection.shapes_on(film_id) if shape.id != replacing]
-        found = clicks.clashes(ring, {shape.label: shape.outline for shape in shapes})
+        found = checks.clashes(ring, {shape.label: shape.outline for shape in shapes})
         if radiograph or film.has_image:
-            found += clicks.misgivings(self.model(), self._shown(film, radiograph), ring, film.facing)
+            found += checks.misgivings(self.model(), self._shown(film, radiograph), ring, film.facing)
         return found
 
     def teach(

@@ -1,11 +1,11 @@
-"""The networks' help where a person points: one click in a body, four on its corners, and a check of the result.
+"""The networks' help where a person points: one click in a body, or four on its corners.
 
 Points and outlines are in image pixels.
 """
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -46,7 +46,7 @@ def body_at(
     else:
         depths = np.sqrt(picture.width * picture.height) * np.array(_SHARES)
         guesses = [Box(place, depth, 0.8 * depth, 0) for depth in depths]
-    seen = _sighting_at(model, picture, guesses)
+    seen = sighting_at(model, picture, guesses)
     if seen is None and not (rings and facing):
         raise InputError(NOTHING_THERE)
     right = facing == "right" if facing else seen is not None and seen.right > 0
@@ -100,33 +100,6 @@ def outline_through(
     return picture.to_image(through_pins(ring / box.depth, held / box.depth, 0.25) * box.depth)
 
 
-def clashes(outline: Array, others: Mapping[str, Array]) -> list[str]:
-    """Where an outline runs into the film's others, which are given by their labels."""
-    shape, found = shapely.Polygon(outline).buffer(0), []
-    for label, each in others.items():
-        other = shapely.Polygon(each).buffer(0)
-        shared = shape.intersection(other).area / max(min(shape.area, other.area), 1e-9)
-        if shared > 0.5:
-            found.append(f"This body is outlined already, as {label}.")
-        elif shared > 0.02:
-            found.append(f"The outline crosses into {label}.")
-    return found
-
-
-def misgivings(model: Model, picture: Picture, outline: Array, facing: Facing | None) -> list[str]:
-    """What the picture says against an outline."""
-    box = box_round(picture.from_image(outline))
-    seen = _sighting_at(model, picture, [box])
-    if seen is None or seen.score < 0.3:
-        unseen = mask_of(model, picture, box, facing != "left").verdicts[layout.NO_BODY] > 0.5
-        return [doubts.NO_BODY] if unseen else []
-    if seen.frontal > doubts.FRONT_VIEW_ODDS + 1:
-        return [doubts.FRONT_VIEW]
-    if facing and seen.right * (1 if facing == "left" else -1) > doubts.FACING_ODDS:
-        return [doubts.other_facing(facing)]
-    return []
-
-
 def box_round(ring: Array) -> Box:
     """Roughly, from a complex outline alone."""
     rectangle = shapely.oriented_envelope(shapely.MultiPoint(as_points(ring)).buffer(0.5))
@@ -134,7 +107,7 @@ def box_round(ring: Array) -> Box:
     return replace(box, depth=0.92 * box.depth)
 
 
-def _sighting_at(model: Model, picture: Picture, guesses: Sequence[Box]) -> Sighting | None:
+def sighting_at(model: Model, picture: Picture, guesses: Sequence[Box]) -> Sighting | None:
     place = np.array(guesses[0].centre)
     holding = [each for each in combine(look_closely(model, picture, guesses)) if each.box.radius(place) < 1]
     return max(holding, key=lambda each: each.score, default=None)

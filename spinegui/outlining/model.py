@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import io
+import os
 import zipfile
 from collections.abc import Mapping
 from functools import cache, cached_property
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 
-from spinegui.errors import InputError
+from spinegui.errors import InputError, SpineError
 from spinegui.outlining import layout
 from spinegui.records import Array
 
@@ -52,12 +54,16 @@ class Model:
 
     @classmethod
     def _unzipped(cls, file: Path | io.BytesIO) -> Model:
+        _runtime()  # Its failure is no fault of the file.
         try:
             with zipfile.ZipFile(file) as archive:
                 if sum(entry.file_size for entry in archive.infolist()) > _MAX_BYTES:
                     raise InputError(_NO_MODEL)
                 graphs = {name: archive.read(f"{name}.onnx") for name in _CHANNELS}
                 model = cls(graphs, float(archive.comment or FAINTEST))
+            # A tensor that is kept in another file names it under this key, and would be read from there.
+            if any(b"location" in graph for graph in graphs.values()):
+                raise InputError(_NO_MODEL)
             blank = np.zeros((1, 32, 32), np.float32)
             if 0 < model.faintest < 1 and all(
                 [each.shape[1] for each in model.run(name, blank)] == _CHANNELS[name] for name in _CHANNELS
@@ -83,9 +89,7 @@ class Model:
 
     @cached_property
     def _sessions(self) -> dict[str, Any]:
-        import onnxruntime
-
-        onnxruntime.disable_telemetry_events()
+        onnxruntime = _runtime()
         options = onnxruntime.SessionOptions()
         # Our own threads share out the work, the preparing of pictures included.
         options.intra_op_num_threads = 1
@@ -95,3 +99,14 @@ class Model:
             name: onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
             for name, graph in self.graphs.items()
         }
+
+
+def _runtime() -> ModuleType:
+    """Imports ONNX Runtime with its telemetry off, which only a variable that is set beforehand ensures."""
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    try:
+        import onnxruntime
+    except (ImportError, OSError) as error:
+        raise SpineError(f"Outlining needs ONNX Runtime, which could not be loaded: {error}") from None
+    onnxruntime.disable_telemetry_events()
+    return onnxruntime

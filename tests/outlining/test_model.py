@@ -1,9 +1,10 @@
 import pickle
+import sys
 import zipfile
 
 import pytest
 
-from spinegui.errors import InputError
+from spinegui.errors import InputError, SpineError
 from spinegui.outlining.model import SHIPPED, Model
 
 
@@ -29,3 +30,21 @@ def test_anything_else_is_refused_by_name(model, tmp_path):
             Model.load(tmp_path / "x.model")
     with pytest.raises(InputError, match="cannot be read"):
         Model.load(tmp_path / "missing")
+
+
+def test_a_graph_that_refers_to_another_file_is_refused(model, tmp_path, monkeypatch):
+    onnx = pytest.importorskip("onnx", reason="needs the extra `teach`")
+    monkeypatch.chdir(tmp_path)
+    graph = onnx.load_from_string(model.graphs["finder"])
+    onnx.save(graph, "finder.onnx", save_as_external_data=True, location="weights")
+    data = Model(model.graphs | {"finder": (tmp_path / "finder.onnx").read_bytes()}).to_bytes()
+    with pytest.raises(InputError, match="not a spinegui model"):
+        Model.from_bytes(data)
+
+
+def test_a_runtime_that_cannot_be_loaded_is_named_as_the_cause(monkeypatch):
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    with pytest.raises(
+        SpineError, match="needs ONNX Runtime, which could not be loaded: import of onnxruntime"
+    ):
+        Model.load(SHIPPED)
