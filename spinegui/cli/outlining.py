@@ -29,8 +29,9 @@ def outline_films(study: Collection, film_ids: list[str], model: Model) -> list[
         say(f'The films done so far are saved. To go on: spinegui outline "{study.path}"', aside=True)
         raise
     say(report.summary)
-    if left_out := [note for note in report.notes if note.kind == "left out"]:
-        say("\n  ".join([f"Without searchable shapes ({len(left_out):,}):", *map(str, left_out)]))
+    for kind, heading in (("left out", "Without searchable shapes"), ("remark", "Remarks")):
+        if notes := [note for note in report.notes if note.kind == kind]:
+            say("\n  ".join([f"{heading} ({len(notes):,}):", *map(str, notes)]))
     return report.notes
 
 

@@ -43,7 +43,10 @@ class OutliningReport:
     """Searchable ones."""
     doubtful: int = 0
     notes: list[Note] = field(default_factory=list)
-    """Each film that gave nothing searchable is `left out`, and each that could not be read is `refused`."""
+    """Each film that gave nothing searchable is `left out`, and each that could not be read is `refused`.
+
+    Whatever else the networks have noticed is a `remark`.
+    """
 
     @property
     def summary(self) -> str:
@@ -192,6 +195,7 @@ class Outlining:
         report.doubtful += doubtful
         if reason := self._collection.film(film_id).reason:
             report.notes.append(Note("left out", film_id, reason))
+        report.notes += [Note("remark", film_id, str(note)) for note in detection.notes]
 
 
 def warm_up() -> None:

@@ -5,16 +5,14 @@ from collections.abc import Sequence
 
 from spinegui.editing.numbering import levels_by_place, new_shape_ids
 from spinegui.editing.simulated_films import source_on
-from spinegui.geometry.poses import POSE_CAUSES
 from spinegui.identity.film_verdicts import judge_shapes
 from spinegui.identity.places import Place, pair_places, place_of
-from spinegui.records import LEVELS, DetectedBody, Detection, Film, Shape
+from spinegui.records import LEVELS, DetectedBody, Detection, Doubt, Film, Shape
+from spinegui.records.doubts import WRONG_POSES
 from spinegui.store.grades import is_judged
 from spinegui.store.rows import film_of, film_row, name_digest, new_shape_row, read_shapes
 from spinegui.store.store import IN_LIST, Store, listed, put, update
 from spinegui.store.upright import renew_landmarks, turned_facing, upright_rings
-
-NO_FACING = "Nothing says on which side the patient's front lies."
 
 _TO_OUTLINE = """SELECT id FROM films WHERE (embedded OR image NOT NULL) AND outlined IS NULL
     AND NOT EXISTS (SELECT 1 FROM shapes WHERE film = films.id) ORDER BY id"""
@@ -59,7 +57,7 @@ def save_detection(store: Store, db: sqlite3.Connection, film_id: str, detection
     given = {n: stale[old].id for n, old in earlier.items()}
     ids = new_shape_ids(store, film, [body.outline for body in bodies], kept, given)
     for shape_id, body, level in zip(ids, bodies, _levels(bodies, kept), strict=True):
-        reason = body.reason or (None if film.facing else NO_FACING)
+        reason = body.reason or (None if film.facing else Doubt.NO_FACING)
         review = "doubtful" if reason else "unchecked"
         row = new_shape_row(shape_id, film_id, body.outline, level, source)
         put(db, "shapes", [row | {"review": review, "reason": reason, "doubt": float(body.doubt)}])
@@ -73,11 +71,11 @@ def save_detection(store: Store, db: sqlite3.Connection, film_id: str, detection
 def judge_pose_again(store: Store, db: sqlite3.Connection, film_id: str) -> None:
     """Shapes that were doubtful because their film lay wrongly are judged anew once it has been turned."""
     shapes = read_shapes(store, "film", [film_id])
-    if not any(shape.reason in POSE_CAUSES for shape in shapes):
+    if not any(shape.reason in WRONG_POSES for shape in shapes):
         return
     causes = judge_shapes(shapes)
     for n, shape in enumerate(shapes):
-        if shape.reason not in POSE_CAUSES:
+        if shape.reason not in WRONG_POSES:
             continue
         if reason := causes.get(n):
             update(db, "shapes", shape.id, reason=reason)

@@ -12,11 +12,10 @@ from spinegui.errors import InputError
 from spinegui.formats.film_fields import agree
 from spinegui.formats.found import FoundFilm, FoundShape
 from spinegui.formats.levels import is_level
-from spinegui.identity.film_verdicts import DOUBLE
 from spinegui.identity.known_films import shape_rows
 from spinegui.identity.places import is_copy, pair_places, place_of
 from spinegui.progress import watched
-from spinegui.records import Array, Note, Progress
+from spinegui.records import Array, Doubt, Note, Progress
 from spinegui.store.rows import unpack
 from spinegui.store.store import IN_LIST, Store, listed
 
@@ -108,7 +107,7 @@ def drop_doubles(shapes: list[FoundShape]) -> list[Note]:
         if first and not first.doubt:
             # A whole outline is worth more than four corners.
             second = first if first.source == "corners only" != shape.source else shape
-            second.doubt = DOUBLE
+            second.doubt = Doubt.DOUBLE
         kept.append(shape)
     shapes[:] = kept
     return notes

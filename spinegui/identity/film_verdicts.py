@@ -8,10 +8,8 @@ from spinegui.formats.levels import split_level
 from spinegui.geometry.clean_up import Cleaned
 from spinegui.geometry.verdicts import Verdicts, judge
 from spinegui.identity.places import Place, pair_places, place_of
-from spinegui.records import Array, Shape
+from spinegui.records import Array, Doubt, Shape
 from spinegui.store.upright import upright_rings
-
-DOUBLE = "Another outline lies on the same body."
 
 
 def judge_rings(cleaned: Cleaned, numbers: Array, labels: Sequence[str | None]) -> Verdicts:
@@ -28,7 +26,7 @@ def judge_shapes(shapes: Sequence[Shape]) -> dict[int, str]:
 
 def doubts_of(shapes: Sequence[Shape], unfit: Mapping[str, str]) -> dict[str, str]:
     """By id, all that an import would have against whole films' shapes. `unfit` has headers' causes, by film."""
-    causes = dict.fromkeys(_doubles(shapes), DOUBLE) | (judge_shapes(shapes) if shapes else {})
+    causes = dict.fromkeys(_doubles(shapes), Doubt.DOUBLE) | (judge_shapes(shapes) if shapes else {})
     doubts = {}
     for n, shape in enumerate(shapes):
         label = shape.level or ""

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from spinegui.errors import InputError
-from spinegui.geometry.poses import POSE_CAUSES
 from spinegui.identity.film_verdicts import judge_rings
 from spinegui.importing.plan import PlannedFilm
 from spinegui.importing.shape_changes import NewShape, Options, Prepared
 from spinegui.records import Note
+from spinegui.records.doubts import WRONG_POSES
 from spinegui.store.rows import pack
 from spinegui.store.upright import landmarks_in_pixels, upright_rings
 
@@ -67,7 +67,7 @@ def _judge_and_measure(prepared: Prepared) -> None:
 
 def _is_open_to(shape: NewShape, cause: str) -> bool:
     """A person's word wins: a review in our export or in the collection, or how a film is turned."""
-    is_turned_by_hand = shape.found.film.turns is not None and cause in POSE_CAUSES
+    is_turned_by_hand = shape.found.film.turns is not None and cause in WRONG_POSES
     return shape.found.review is None and not shape.is_accepted and not is_turned_by_hand
 
 

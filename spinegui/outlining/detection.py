@@ -15,7 +15,7 @@ from spinegui.outlining.levels import count_levels
 from spinegui.outlining.model import Model
 from spinegui.outlining.outliner import kept_clear, mask_of, ring_of
 from spinegui.outlining.picture import Picture
-from spinegui.records import Array, DetectedBody, Detection, Facing
+from spinegui.records import Array, DetectedBody, Detection, Doubt, Facing
 from spinegui.workers import in_parallel
 
 _A_SPINE = 1.3
@@ -59,20 +59,20 @@ def detect(
     """
     sides = sorted((picture.width, picture.height))
     if sides[0] < 32 or sides[1] > _LONGEST_SHAPE * sides[0]:
-        return Detection(turns=picture.turns, reason=doubts.NO_SPINE)
+        return Detection(turns=picture.turns, reason=Doubt.NO_SPINE)
     spine = _upright_spine(model, picture)
     if spine.strength < _A_SPINE:
-        return Detection(turns=picture.turns, reason=doubts.NO_SPINE)
+        return Detection(turns=picture.turns, reason=Doubt.NO_SPINE)
     if spine.odds("frontal") > doubts.FRONT_VIEW_ODDS:
-        return Detection(turns=picture.turns, reason=doubts.FRONT_VIEW)
+        return Detection(turns=picture.turns, reason=Doubt.FRONT_VIEW)
     odds = spine.odds("right")
     seen: Facing = "right" if odds > 0 else "left"
     sure = abs(odds) > doubts.FACING_ODDS
     reason = None
     if facing is None:
-        reason = None if sure else doubts.FACING_UNSURE
+        reason = None if sure else Doubt.FACING_UNSURE
     elif spine.picture.turns != picture.turns:
-        reason = doubts.NOT_UPRIGHT
+        reason = Doubt.NOT_UPRIGHT
     elif sure and seen != facing:
         reason = doubts.other_facing(facing)
     else:
@@ -81,7 +81,7 @@ def detect(
     if reason:
         bodies = [replace(body, level=None, doubt=1.0, reason=reason) for body in bodies]
     elif all(body.reason for body in bodies):
-        reason = doubts.ALL_DOUBTFUL
+        reason = Doubt.ALL_DOUBTFUL
     if facing is None and sure:
         return Detection(tuple(bodies), seen, spine.picture.turns, reason)
     return Detection(tuple(bodies), facing, picture.turns, reason)

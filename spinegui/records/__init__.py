@@ -3,6 +3,7 @@
 Imports nothing heavy, because the command line reads it to print its help.
 """
 
+from spinegui.records.doubts import Doubt
 from spinegui.records.messages import Note, Progress, counted, no_progress
 from spinegui.records.queries import (
     DISCS,
@@ -22,8 +23,10 @@ from spinegui.records.queries import (
     query_settings,
 )
 from spinegui.records.shapes import (
+    CORNER_POSITIONS,
     LEVELS,
     REGIONS,
+    Corner,
     DetectedBody,
     Detection,
     Facing,
@@ -39,6 +42,7 @@ from spinegui.records.shapes import (
 from spinegui.records.values import MAX_JSON_BYTES, MAX_PIXELS, MAX_VERTICES, AnyPath, Array, Value, as_list
 
 __all__ = [
+    "CORNER_POSITIONS",
     "DISCS",
     "LEVELS",
     "MAX_JSON_BYTES",
@@ -51,9 +55,11 @@ __all__ = [
     "REGIONS",
     "AnyPath",
     "Array",
+    "Corner",
     "DetectedBody",
     "Detection",
     "Disc",
+    "Doubt",
     "Facing",
     "Film",
     "Method",

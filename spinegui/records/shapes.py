@@ -12,6 +12,8 @@ from spinegui.records.values import Array, Value
 Facing = Literal["left", "right"]
 Source = Literal["NHANES DXA", "imported", "traced", "drawn", "corners only", "simulated", "detected"]
 Review = Literal["checked", "unchecked", "doubtful"]
+Corner = Literal["superior", "inferior"]
+"""One of a body's two anterior corners."""
 Unit = Literal["mm", "mm at detector", "px"]
 
 LEVELS = tuple(
@@ -20,6 +22,9 @@ LEVELS = tuple(
     for number in range(1, count + 1)
 )
 """From the top down."""
+
+CORNER_POSITIONS: dict[Corner, float] = {"superior": 1.0, "inferior": 2.0}
+"""Where each corner lies on an outline."""
 
 REGIONS = {"C": "cervical", "T": "thoracic", "L": "lumbar", "S": "sacral"}
 
@@ -123,7 +128,9 @@ class DetectedBody:
     doubt: float = 0.0
     """From 0 to 1."""
     reason: str | None = None
-    """Makes it doubtful."""
+    """A `Doubt`, which makes it doubtful."""
+    unclear: frozenset[Corner] = frozenset()
+    """The corners that the film does not show well enough."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -135,4 +142,8 @@ class Detection:
     turns: int = 0
     """Both as in `Film`."""
     reason: str | None = None
-    """Why the film gave nothing searchable."""
+    """A `Doubt`: why the film gave nothing searchable."""
+    notes: tuple[str, ...] = ()
+    """What else a person should know of the film, such as `Doubt.SECOND_SPINE`."""
+    negative: bool = False
+    """The picture that the networks were given has bone dark."""

@@ -9,6 +9,7 @@ from spinegui.demo.films import simulate_film
 from spinegui.errors import Cancelled, InputError
 from spinegui.outlining import doubts
 from spinegui.outlining.tally import overlaps
+from spinegui.records import Doubt
 
 FILMS = {
     f"f{n}": simulate_film(60 + n, "lumbar", ("right", "left")[n % 2], size=(500, 700)) for n in range(3)
@@ -37,7 +38,7 @@ def test_a_folder_of_bare_films_becomes_searchable(tmp_path, folder):
     Image.fromarray(grain.astype(np.uint8)).save(folder / "wall.png")
     with Collection.create(tmp_path / "a.spine") as study:
         report = study.import_sources(folder, outline=True)
-        assert [str(note) for note in report.outlining.notes] == [f"wall: {doubts.NO_SPINE}"]
+        assert [str(note) for note in report.outlining.notes] == [f"wall: {Doubt.NO_SPINE}"]
         assert [study.film(name).facing for name in FILMS] == ["right", "left", "right"]
         shapes = [shape for shape in study.shapes() if shape.review != "doubtful"]
         assert len(shapes) == report.outlining.shapes >= 15
@@ -105,6 +106,6 @@ def test_a_persons_outline_is_checked(study):
     assert warnings(L2.outline) == warnings(L3.outline, replacing=third) == []
     assert warnings(L3.outline + 2) == ["This body is outlined already, as f0 L3."]
     assert "The outline crosses into f0 L3." in warnings(L2.outline + np.array([0, 0.42 * L2.depth]))
-    assert warnings(L2.outline + np.array([1.8 * L2.depth, 0])) == [doubts.NO_BODY]
+    assert warnings(L2.outline + np.array([1.8 * L2.depth, 0])) == [Doubt.NO_BODY]
     study.edit.set_facing("f0", "left")
     assert warnings(L2.outline) == [doubts.other_facing("left")]

@@ -12,6 +12,7 @@ from spinegui.outlining import doubts
 from spinegui.outlining.detection import detect
 from spinegui.outlining.picture import Picture
 from spinegui.outlining.tally import overlaps
+from spinegui.records import Doubt
 from spinegui.simulation.scenes import WHITE, simulate_scene
 
 
@@ -43,7 +44,7 @@ def test_no_level_is_given_without_c2_or_the_sacrum_in_view(model, lumbar):
     assert all(not body.reason for body in bodies_on(detection, [v.outline for v in lumbar.vertebrae[:3]]))
     assert {body.level for body in detection.bodies} == {None}
     reaching = [body for body in detection.bodies if body.outline[:, 1].max() > bottom - 10]
-    assert {body.reason for body in reaching} <= {doubts.CUT_OFF}
+    assert {body.reason for body in reaching} <= {Doubt.CUT_OFF}
 
 
 def test_a_body_that_the_collimator_cuts_is_not_searched(model, lumbar):
@@ -81,7 +82,7 @@ def test_a_stated_facing_or_pose_that_the_picture_contradicts_leaves_nothing_sea
     upside_down = np.ascontiguousarray(lumbar.pixels[::-1])
     for pixels, facing, reason in (
         (lumbar.pixels, "left", doubts.other_facing("left")),
-        (upside_down, "right", doubts.NOT_UPRIGHT),
+        (upside_down, "right", Doubt.NOT_UPRIGHT),
     ):
         detection = detect(model, Picture(pixels), facing)
         assert detection.bodies and {detection.reason, *(body.reason for body in detection.bodies)} == {
@@ -93,7 +94,7 @@ def test_a_front_view_gives_nothing(model):
     scene = next(s for seed in range(50, 99) if (s := simulate_scene(seed, (300, 500), 44, 1)).bodies)
     pixels = ((scene.spine + 0.3 * scene.around) / WHITE * 250 + 30).clip(0, 255).astype(np.uint8)
     detection = detect(model, Picture(pixels))
-    assert (detection.bodies, detection.facing, detection.reason) == ((), None, doubts.FRONT_VIEW)
+    assert (detection.bodies, detection.facing, detection.reason) == ((), None, Doubt.FRONT_VIEW)
 
 
 def pictures_of_no_spine():
