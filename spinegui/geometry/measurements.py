@@ -1,5 +1,12 @@
-"""Heights, ratios and spurs of vertebral bodies. docs/geometry.md has the definitions."""
+"""The list of measurements, of bodies and of discs. docs/geometry.md and docs/discs.md have the definitions.
 
+All follow from upright landmarks alone, so that a user's correction of one always counts. To add a
+measurement, add an entry to `MEASUREMENTS`.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -7,23 +14,14 @@ import numpy as np
 from spinegui.geometry.outlines import as_complex, unit
 from spinegui.records import Array
 
-MEASUREMENTS: dict[str, Literal["length", "ratio", "degrees"]] = {
-    "posterior_height": "length",
-    "middle_height": "length",
-    "anterior_height": "length",
-    "depth": "length",
-    "wedge_ratio": "ratio",
-    "biconcavity_ratio": "ratio",
-    "superior_spur_length": "length",
-    "superior_spur_ratio": "ratio",
-    "superior_spur_angle": "degrees",
-    "inferior_spur_length": "length",
-    "inferior_spur_ratio": "ratio",
-    "inferior_spur_angle": "degrees",
-}
+Corner = Literal["superior", "inferior"]
 
+_POSTERIOR, _MIDDLE, _ANTERIOR = range(3)
+"""The rows of landmarks 1, 2 and 3. Those of the lower endplate are 3 more."""
+_SPUR_ROWS = {"superior": (0, 2, 7), "inferior": (3, 5, 8)}
+"""The posterior corner, the spur's root and its tip."""
 
-_PLAIN_UPPER, _PLAIN_LOWER = 0.063, 0.08
+_PLAIN = {"superior": 0.063, "inferior": 0.08}
 """How far, in depths, landmarks 8 and 9 lie from 3 and 6 on an ordinary NHANES body."""
 _RISES, _PLAIN_SHARES = (-0.2, -0.06, 0.0, 0.14), (0.5, 1.0, 1.0, 0.4)
 """The further a tip lies from the endplate's line, in depths towards the disc, the less of a plain corner lies
@@ -32,25 +30,128 @@ _LEAST_SPUR = 0.025
 """A shorter spur, in depths, has no direction to speak of."""
 
 
+@dataclass(frozen=True, slots=True)
+class Measurement:
+    """One number that every shape has."""
+
+    name: str
+    title: str
+    """What a person reads in place of the name."""
+    unit: Literal["length", "ratio", "degrees"]
+    """A length is in the film's unit."""
+    function: Callable[..., Array]
+    """Gives (n,) values from (n, 9, 2) landmarks; for a disc, from those of the upper and of the lower body."""
+    corner: Corner | None = None
+    """The anterior corner whose spur it measures. A disc's also needs the corner that faces this one."""
+    of_disc: bool = False
+    """Whether it describes the disc below the shape."""
+
+
 def depths(landmarks: Array) -> Array:
     """(...) the mean length of the two endplates, 1 to 3 and 4 to 6, from (..., 9, 2) landmarks."""
     z = as_complex(landmarks)
     return (abs(z[..., 2] - z[..., 0]) + abs(z[..., 5] - z[..., 3])) / 2
 
 
-def measure(landmarks: Array) -> dict[str, Array]:
-    """(n,) values for each name in `MEASUREMENTS`. Lengths are in the unit of the input.
-
-    Everything follows from the (n, 9, 2) landmarks, so that a user's correction of one always counts.
-    """
+def _height(place: int, landmarks: Array) -> Array:
     z = as_complex(landmarks)
-    posterior, middle, anterior = abs(z[:, :3] - z[:, 3:6]).T
-    depth = depths(landmarks)
-    with np.errstate(all="ignore"):
-        values = [posterior, middle, anterior, depth, anterior / posterior, middle / posterior]
-        for back, front, tip, plain, sign in ((0, 2, 7, _PLAIN_UPPER, -1), (3, 5, 8, _PLAIN_LOWER, 1)):
-            spur = (z[:, tip] - z[:, front]) * unit(z[:, front] - z[:, back]).conj() / depth
-            ratio = np.maximum(abs(spur) - plain * np.interp(sign * spur.imag, _RISES, _PLAIN_SHARES), 0)
-            angle = np.where(ratio > _LEAST_SPUR, sign * np.angle(spur, deg=True), np.nan)
-            values += [ratio * depth, ratio, angle]
-    return dict(zip(MEASUREMENTS, values, strict=True))
+    return abs(z[..., place] - z[..., place + 3])
+
+
+def _height_ratio(place: int, landmarks: Array) -> Array:
+    return _height(place, landmarks) / _height(_POSTERIOR, landmarks)
+
+
+def _spur(corner: Corner, landmarks: Array) -> Array:
+    """The complex step from root to tip: forwards along the endplate, and towards the disc."""
+    back, root, tip = as_complex(landmarks)[:, _SPUR_ROWS[corner]].T
+    step = (tip - root) * unit(root - back).conj()
+    return step.conj() if corner == "superior" else step
+
+
+def _spur_ratio(corner: Corner, landmarks: Array) -> Array:
+    spur = _spur(corner, landmarks) / depths(landmarks)
+    return np.maximum(abs(spur) - _PLAIN[corner] * np.interp(spur.imag, _RISES, _PLAIN_SHARES), 0)
+
+
+def _spur_length(corner: Corner, landmarks: Array) -> Array:
+    return _spur_ratio(corner, landmarks) * depths(landmarks)
+
+
+def _spur_angle(corner: Corner, landmarks: Array) -> Array:
+    degrees = np.angle(_spur(corner, landmarks), deg=True)
+    return np.where(_spur_ratio(corner, landmarks) > _LEAST_SPUR, degrees, np.nan)
+
+
+def disc_frame(upper: Array, lower: Array) -> tuple[Array, Array]:
+    """The complex centre of a disc, and its forward direction midway between its two endplates."""
+    roof, floor = as_complex(upper)[..., [3, 5]], as_complex(lower)[..., [0, 2]]
+    forward = unit(roof[..., 1] - roof[..., 0]) + unit(floor[..., 1] - floor[..., 0])
+    return (roof + floor).mean(axis=-1) / 2, unit(forward)
+
+
+def _disc_heights(upper: Array, lower: Array) -> Array:
+    """(n, 3) the heights across the disc, from the back. From point to point, a slip would count as height."""
+    _, forward = disc_frame(upper, lower)
+    return ((as_complex(lower)[:, :3] - as_complex(upper)[:, 3:6]) * forward.conj()[:, None]).imag
+
+
+def _disc_height(place: int, upper: Array, lower: Array) -> Array:
+    return _disc_heights(upper, lower)[:, place]
+
+
+def _disc_height_ratio(upper: Array, lower: Array) -> Array:
+    return _disc_heights(upper, lower).mean(axis=1) / depths(upper)
+
+
+def _disc_angle(upper: Array, lower: Array) -> Array:
+    above, below = as_complex(upper), as_complex(lower)
+    return np.angle((below[:, 2] - below[:, 0]) / (above[:, 5] - above[:, 3]), deg=True)
+
+
+def _slip_ratio(upper: Array, lower: Array) -> Array:
+    above, below = as_complex(upper), as_complex(lower)
+    return ((above[:, 3] - below[:, 0]) / (below[:, 2] - below[:, 0])).real
+
+
+def _disc_spur_ratio(upper: Array, lower: Array) -> Array:
+    return np.minimum(_spur_ratio("inferior", upper), _spur_ratio("superior", lower))
+
+
+_of_disc = partial(Measurement, of_disc=True)
+
+MEASUREMENTS = {each.name: each for each in (
+    Measurement("posterior_height", "Posterior height", "length", partial(_height, _POSTERIOR)),
+    Measurement("middle_height", "Middle height", "length", partial(_height, _MIDDLE)),
+    Measurement("anterior_height", "Anterior height", "length", partial(_height, _ANTERIOR)),
+    Measurement("depth", "Depth", "length", depths),
+    Measurement("wedge_ratio", "Wedge ratio", "ratio", partial(_height_ratio, _ANTERIOR)),
+    Measurement("biconcavity_ratio", "Biconcavity ratio", "ratio", partial(_height_ratio, _MIDDLE)),
+    Measurement("superior_spur_length", "Upper spur length", "length", partial(_spur_length, "superior"), "superior"),
+    Measurement("superior_spur_ratio", "Upper spur ÷ depth", "ratio", partial(_spur_ratio, "superior"), "superior"),
+    Measurement("superior_spur_angle", "Upper spur angle", "degrees", partial(_spur_angle, "superior"), "superior"),
+    Measurement("inferior_spur_length", "Lower spur length", "length", partial(_spur_length, "inferior"), "inferior"),
+    Measurement("inferior_spur_ratio", "Lower spur ÷ depth", "ratio", partial(_spur_ratio, "inferior"), "inferior"),
+    Measurement("inferior_spur_angle", "Lower spur angle", "degrees", partial(_spur_angle, "inferior"), "inferior"),
+    _of_disc("disc_posterior_height", "Posterior disc height", "length", partial(_disc_height, _POSTERIOR)),
+    _of_disc("disc_middle_height", "Middle disc height", "length", partial(_disc_height, _MIDDLE)),
+    _of_disc("disc_anterior_height", "Anterior disc height", "length", partial(_disc_height, _ANTERIOR)),
+    _of_disc("disc_height_ratio", "Disc height ÷ depth", "ratio", _disc_height_ratio),
+    _of_disc("disc_angle", "Disc angle", "degrees", _disc_angle),
+    _of_disc("slip_ratio", "Slip ratio", "ratio", _slip_ratio),
+    _of_disc("disc_spur_ratio", "Lesser disc spur ÷ depth", "ratio", _disc_spur_ratio, "inferior"),
+)}  # fmt: skip
+BODY_MEASUREMENTS = {name: each for name, each in MEASUREMENTS.items() if not each.of_disc}
+DISC_MEASUREMENTS = {name: each for name, each in MEASUREMENTS.items() if each.of_disc}
+
+
+@np.errstate(all="ignore")
+def measure(landmarks: Array) -> dict[str, Array]:
+    """Takes every measurement of bodies, from their (n, 9, 2) landmarks. Lengths keep the landmarks' unit."""
+    return {name: each.function(landmarks) for name, each in BODY_MEASUREMENTS.items()}
+
+
+@np.errstate(all="ignore")
+def measure_discs(upper: Array, lower: Array) -> dict[str, Array]:
+    """Takes every measurement of discs, from the (n, 9, 2) landmarks of the bodies above and below them."""
+    return {name: each.function(upper, lower) for name, each in DISC_MEASUREMENTS.items()}

@@ -11,8 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spinegui.geometry.discs import disc_frame, measure_discs
-from spinegui.geometry.measurements import depths
+from spinegui.geometry.measurements import depths, disc_frame, measure_discs
 from spinegui.geometry.outlines import as_complex, as_points
 from spinegui.kernels import kernel
 from spinegui.matching.blocks import frozen

@@ -11,7 +11,7 @@ import numpy as np
 from spinegui.editing.contents import Contents
 from spinegui.formats.atomic import replacing, replacing_together
 from spinegui.formats.tables.writer import ENDINGS, Row, stage_table
-from spinegui.geometry.discs import DISC_MEASUREMENTS
+from spinegui.geometry.measurements import DISC_MEASUREMENTS
 from spinegui.records import Disc, Progress, Span, no_progress
 from spinegui.reports.privacy.disclosure import Disclosure
 from spinegui.reports.provenance import collection_record, methods_sentence, search_record, simulated_label

@@ -4,7 +4,6 @@ import json
 import sqlite3
 from functools import lru_cache
 
-from spinegui.geometry.discs import DISC_MEASUREMENTS
 from spinegui.geometry.measurements import MEASUREMENTS
 from spinegui.records import Unit
 from spinegui.store.store import Store, put
@@ -19,11 +18,11 @@ _UNIT_ENDINGS: dict[Unit, str] = {"mm": "mm", "mm at detector": "mm_at_detector"
 
 def _measurement_columns() -> dict[str, tuple[str, Unit | None]]:
     columns: dict[str, tuple[str, Unit | None]] = {}
-    for name, kind in (MEASUREMENTS | DISC_MEASUREMENTS).items():
-        if kind == "length":
+    for name, each in MEASUREMENTS.items():
+        if each.unit == "length":
             columns |= {f"{name}_{ending}": (name, unit) for unit, ending in _UNIT_ENDINGS.items()}
         else:
-            columns[f"{name}_deg" if kind == "degrees" and name in MEASUREMENTS else name] = (name, None)
+            columns[f"{name}_deg" if each.unit == "degrees" and not each.of_disc else name] = (name, None)
     return columns
 
 

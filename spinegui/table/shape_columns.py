@@ -11,7 +11,7 @@ import numpy as np
 
 from spinegui.editing.contents import Contents
 from spinegui.errors import QueryError
-from spinegui.geometry.discs import DISC_MEASUREMENTS
+from spinegui.geometry.measurements import DISC_MEASUREMENTS
 from spinegui.matching import ShapeIndex
 from spinegui.records import Array, Disc, Value, region_of
 from spinegui.store.attribute_names import (

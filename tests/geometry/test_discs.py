@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from spinegui.geometry.discs import find_discs, measure_discs
+from spinegui.geometry.discs import find_discs
+from spinegui.geometry.measurements import measure_discs
 
 
 def box(top, height=70, forward=0.0, degrees=0.0, spur=0.0):

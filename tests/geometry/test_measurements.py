@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from spinegui.geometry.measurements import MEASUREMENTS, measure
+from spinegui.geometry.measurements import MEASUREMENTS, measure, measure_discs
 from tests.geometry.bodies import body, landmarks_of, moved
 
 
@@ -34,5 +34,17 @@ def test_a_spur_angle_is_positive_towards_the_disc(spur, low, high, corner, flip
 def test_only_lengths_scale_and_nothing_depends_on_tilt():
     outline = body(spur=14 - 20j)
     before, after = measured(outline), measured(moved(outline, 20, scale=3))
-    expected = {name: before[name] * (3 if kind == "length" else 1) for name, kind in MEASUREMENTS.items()}
+    expected = {
+        name: value * (3 if MEASUREMENTS[name].unit == "length" else 1) for name, value in before.items()
+    }
     assert after == pytest.approx(expected, nan_ok=True)
+
+
+@pytest.mark.parametrize(("corner", "row"), [("superior", 7), ("inferior", 8)])
+def test_a_measurement_names_the_corner_whose_tip_it_depends_on(corner, row):
+    upper, lower = landmarks_of([body(), moved(body(spur=40), to=100j)])[:, None]
+    drawn_out = upper.copy()
+    drawn_out[:, row] += (20, 3)
+    before, after = (measure(each) | measure_discs(each, lower) for each in (upper, drawn_out))
+    changed = {name for name in MEASUREMENTS if not np.array_equal(before[name], after[name], equal_nan=True)}
+    assert changed == {name for name, each in MEASUREMENTS.items() if each.corner == corner}

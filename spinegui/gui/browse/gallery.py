@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from spinegui.collection import ShapeTable
 from spinegui.errors import SpineError
-from spinegui.geometry.discs import DISC_MEASUREMENTS
+from spinegui.geometry.measurements import DISC_MEASUREMENTS
 from spinegui.gui.shell.task_queues import TaskQueues
 from spinegui.gui.state.grading import Grading
 from spinegui.gui.state.members import names_of, searched

@@ -6,44 +6,37 @@ from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from spinegui.geometry.discs import DISC_MEASUREMENTS, measure_discs
-from spinegui.geometry.measurements import MEASUREMENTS, measure
+from spinegui.geometry.measurements import MEASUREMENTS, measure, measure_discs
 from spinegui.gui.shell import drawing
 from spinegui.gui.shell.drawing import Align
 from spinegui.gui.state.tiles import Tile
 
-_OF_A_BODY = {
-    "superior_spur_ratio": "Upper spur ÷ depth",
-    "inferior_spur_ratio": "Lower spur ÷ depth",
-    "wedge_ratio": "Wedge ratio",
-    "anterior_height": "Anterior height",
-    "posterior_height": "Posterior height",
-    "depth": "Depth",
-}
-_OF_A_DISC = {
-    "disc_height_ratio": "Disc height ÷ depth",
-    "disc_middle_height": "Height in the middle",
-    "disc_angle": "Disc angle",
-    "slip_ratio": "Slip ratio",
-    "inferior_spur_ratio": "Spur above ÷ depth",
-    "superior_spur_ratio": "Spur below ÷ depth",
-}
-_KINDS = MEASUREMENTS | DISC_MEASUREMENTS
+_OF_A_BODY = (
+    "superior_spur_ratio",
+    "inferior_spur_ratio",
+    "wedge_ratio",
+    "anterior_height",
+    "posterior_height",
+    "depth",
+)
+_OF_A_DISC = ("disc_height_ratio", "disc_middle_height", "disc_angle", "slip_ratio")
+_FACING_SPURS = {"inferior_spur_ratio": "Spur above ÷ depth", "superior_spur_ratio": "Spur below ÷ depth"}
 
 
 def measured(tile: Tile) -> dict[str, str]:
     """Each measurement's title and its text."""
     landmarks = [body.contour.landmarks[None] for body in tile.bodies]
-    values, titles = measure(landmarks[0]), _OF_A_BODY
+    values, titles = measure(landmarks[0]), {name: MEASUREMENTS[name].title for name in _OF_A_BODY}
     if tile.partner:
         values["superior_spur_ratio"] = measure(landmarks[1])["superior_spur_ratio"]
-        values, titles = values | measure_discs(*landmarks), _OF_A_DISC
+        values |= measure_discs(*landmarks)
+        titles = {name: MEASUREMENTS[name].title for name in _OF_A_DISC} | _FACING_SPURS
     unit = tile.body.shape.film.unit
     length = "{:.0f} px" if unit == "px" else "{:.1f} mm" + "*" * (unit != "mm")
     forms = {"length": length, "ratio": "{:.2f}", "degrees": "{:.0f}°"}
     numbers = {name: float(values[name][0]) for name in titles}
     return {
-        titles[name]: forms[_KINDS[name]].format(number) if math.isfinite(number) else "–"
+        titles[name]: forms[MEASUREMENTS[name].unit].format(number) if math.isfinite(number) else "–"
         for name, number in numbers.items()
     }
 
@@ -66,7 +59,7 @@ class Measurements(QWidget):
     def sizeHint(self) -> QSize:
         metrics = QFontMetrics(drawing.scaled(self.font(), 0.9))
         return QSize(
-            metrics.horizontalAdvance("Height in the middle 00.0 mm*  00.0 mm*"), 8 * metrics.height()
+            metrics.horizontalAdvance("Disc height ÷ depth 00.0 mm*  00.0 mm*"), 8 * metrics.height()
         )
 
     minimumSizeHint = sizeHint

@@ -12,9 +12,11 @@ from pathlib import Path
 
 import numpy as np
 import xxhash
+from xxhash import xxh32_hexdigest
 
 from spinegui.errors import ExportError
 from spinegui.formats.atomic import replacing
+from spinegui.geometry.measurements import MEASUREMENTS
 from spinegui.matching import INDEX_VERSION
 from spinegui.records import Array, Progress
 from spinegui.store.store import State, Store
@@ -24,7 +26,9 @@ _ALIGNMENT = 64
 _PIECE = 1 << 25
 _LAYOUT = 4
 """Raised whenever a segment's arrays change their meaning."""
-_ENDING = f"_{__version__}_{_LAYOUT}.{INDEX_VERSION}.arrays"
+_MEASURED = xxh32_hexdigest(" ".join(MEASUREMENTS).encode())
+"""An index that lacks a new measurement is built again."""
+_ENDING = f"_{__version__}_{_LAYOUT}.{INDEX_VERSION}.{_MEASURED}.arrays"
 
 
 def index_folder(collection: Path) -> Path:

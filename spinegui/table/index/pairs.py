@@ -8,7 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from spinegui.geometry.discs import DISC_MEASUREMENTS, find_discs, measure_discs
+from spinegui.geometry.discs import find_discs
+from spinegui.geometry.measurements import DISC_MEASUREMENTS, measure_discs
 from spinegui.matching.discs import FEATURES, describe_discs
 from spinegui.records import Array, Progress
 

@@ -10,7 +10,7 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from spinegui.geometry.frames import upright_matrix
-from spinegui.geometry.measurements import MEASUREMENTS, depths, measure
+from spinegui.geometry.measurements import depths, measure
 from spinegui.matching import SAMPLES, describe
 from spinegui.records import LEVELS, Array, Film, Progress, Value
 from spinegui.store.attribute_names import IMAGE_COLUMN, UNIT_COLUMN, own_name
@@ -126,7 +126,7 @@ def _geometry(piece: _Piece) -> tuple[_Piece, dict[str, Array]]:
         finite = np.isfinite(samples).all(axis=(1, 2)) & np.isfinite(landmarks).all(axis=(1, 2))
         unusable = ~(finite & (depths(landmarks) > 0))
         arrays = {
-            f"measured/{n}": np.where(unusable, np.nan, measured[n]).astype(np.float32) for n in MEASUREMENTS
+            f"measured/{n}": np.where(unusable, np.nan, measured[n]).astype(np.float32) for n in measured
         }
         arrays["centres"] = np.where(unusable, 0, landmarks[..., 1].mean(1)).astype(np.float32)
     samples[unusable] = _CIRCLE
