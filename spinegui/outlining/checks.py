@@ -12,7 +12,7 @@ from spinegui.outlining.clicks import box_round, sighting_at
 from spinegui.outlining.model import Model
 from spinegui.outlining.outliner import mask_of
 from spinegui.outlining.picture import Picture
-from spinegui.records import Array, Facing
+from spinegui.records import Array, Doubt, Facing
 
 _MOST_ASKED = 4
 """So many bodies of a film are asked for its facing."""
@@ -47,9 +47,9 @@ def misgivings(model: Model, picture: Picture, outline: Array, facing: Facing | 
     seen = sighting_at(model, picture, [box])
     if seen is None or seen.score < 0.3:
         unseen = mask_of(model, picture, box, facing != "left").verdicts[layout.NO_BODY] > 0.5
-        return [doubts.NO_BODY] if unseen else []
+        return [Doubt.NO_BODY] if unseen else []
     if seen.frontal > doubts.FRONT_VIEW_ODDS + 1:
-        return [doubts.FRONT_VIEW]
+        return [Doubt.FRONT_VIEW]
     if facing and seen.right * (1 if facing == "left" else -1) > doubts.FACING_ODDS:
         return [doubts.other_facing(facing)]
     return []
