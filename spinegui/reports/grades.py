@@ -1,7 +1,8 @@
 """Grades as one row a shape, corner and rater: out to a table, and in from a colleague's."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -14,20 +15,24 @@ from spinegui.formats.tables.writer import Row
 from spinegui.formats.text import TextFile
 from spinegui.identity.bones import is_same_bone
 from spinegui.progress import watched
-from spinegui.records import Array, Note, Progress, Value, no_progress
+from spinegui.records import Array, Note, Progress, Value, counted, no_progress
 from spinegui.reports.privacy.disclosure import Disclosure
-from spinegui.store.grades import SCALES, Grade, timestamp
+from spinegui.store.grades import GRADED_CORNERS, SCALES, WITHOUT_SEVERITY, Grade, timestamp, vote_of
 from spinegui.table.indexed_contents import IndexedContents
 from spinegui.table.shape_table import ShapeTable
 
 _KEY = ("shape_id", "corner", "rater")
 _TAIL = ("withdrawn", "time", "bone_code", "source", "collection")
+_CORNER_GRADES = {f"{corner}_{name}": (corner, name) for corner in GRADED_CORNERS for name in SCALES}
+_EXACT_TIME = re.compile(r"[\d-]{10}T[\d:]{8}\.\d{3}(Z|\+00:00)")
+"""A time as spinegui writes it. Any other was typed, or rounded by a spreadsheet."""
+_DAY_AND_MONTH = re.compile(r"(\d\d?) ?[/.-] ?(\d\d?) ?[/.-] ?(?=\d)")
 
 
 def grade_table(
     table: ShapeTable, wanted: Array, member: int, shown: Disclosure, progress: Progress = no_progress
 ) -> tuple[list[str], list[Row]]:
-    """Of the `wanted` rows, which are all of one `member` of the table.
+    """Lists the grades of the `wanted` rows, which are all of one `member` of the table.
 
     `time` is that of the row's latest grade. `withdrawn` names those that the rater has taken back.
     """
@@ -49,14 +54,17 @@ def grade_table(
         ]
         for (shape_id, corner, rater), grades in watched(sorted(groups.items()), "Exporting grades", progress)
     ]
-    columns = [ATTRIBUTE_PREFIX * (column_key(name) in ("", *_KEY, *_TAIL)) + name for name in names]
-    return [*_KEY, *columns, *_TAIL], rows
+    return [*_KEY, *map(_column_name, names), *_TAIL], rows
+
+
+def _column_name(name: str) -> str:
+    return ATTRIBUTE_PREFIX + name if column_key(name) in ("", *_KEY, *_TAIL) else name
 
 
 def import_grades(
     collection: IndexedContents, path: Path | str, encoding: str | None = None
 ) -> tuple[int, list[Note]]:
-    """From a table of grades or a colleague's `.spine` file. Returns how many were new, and what was refused.
+    """Takes in a table of grades, or a colleague's `.spine` file. Returns how many were new, and what was refused.
 
     `encoding` is that of a table that is not Unicode. Without it, the notes also name the one that was guessed.
     """
@@ -67,39 +75,76 @@ def import_grades(
         is_collection = file.read(16) == b"SQLite format 3\0"
     notes: list[Note] = []
     bones: dict[str, str] = {}
+    typed: set[Grade] = set()
+    saved = min(timestamp(datetime.fromtimestamp(path.stat().st_mtime, UTC)), timestamp())
     if is_collection:
         with Contents.open(path, read_only=True) as theirs:
             grades = theirs.grades.of()
             bones = theirs.grades.bones({grade.shape for grade in grades})
     else:
-        grades = list(_read_table(text := TextFile(path, encoding), notes, bones))
+        grades = list(_read_table(text := TextFile(path, encoding), saved, notes, bones, typed))
         notes += text.notes
         collection.note_source(path)
     ours = _decoding(collection, {grade.shape for grade in grades})
+    now = timestamp()
+    if ahead := sum(grade.time > now for grade in grades):
+        cause = f"A time in the future counts as when the file was saved: {counted(ahead, 'grade')}."
+        notes.append(Note("remark", path.name, cause))
+    taken = {
+        grade: replace(
+            grade, shape=ours.get(grade.shape, grade.shape), time=saved if grade.time > now else grade.time
+        )
+        for grade in grades
+    }
     count, refused = collection.grades.merge(
-        [replace(grade, shape=ours.get(grade.shape, grade.shape)) for grade in grades],
-        {ours.get(shape_id, shape_id): bone for shape_id, bone in bones.items()},
+        list(taken.values()), {ours.get(shape_id, shape_id): bone for shape_id, bone in bones.items()}
     )
-    return count, notes + refused
+    settled = {note.subject for note in refused}
+    unsure = [new for old, new in taken.items() if old in typed and new.shape not in settled]
+    return count, [*notes, *refused, *_outdated(collection, unsure)]
 
 
-def _read_table(file: TextFile, notes: list[Note], bones: dict[str, str]) -> Iterator[Grade]:
-    """Adds the refused rows to `notes`, and each shape's `bone_code` to `bones`."""
+def _outdated(collection: Contents, grades: Sequence[Grade]) -> Iterator[Note]:
+    """Lists the grades that lost to a later one of their rater's, since they may have been meant to correct it."""
+    held = {(g.shape, g.corner, g.rater, g.name): g for g in collection.grades.of({g.shape for g in grades})}
+    for grade in grades:
+        later = held.get((grade.shape, grade.corner, grade.rater, grade.name), grade)
+        if later.time > grade.time and vote_of(later.value) != vote_of(grade.value):
+            cause = (
+                f"{grade.rater}'s {grade.attribute} stays {_words(later)}, which was given later than "
+                f"{_words(grade)}. To correct it, empty the row's time and save the table again."
+            )
+            yield Note("refused", grade.shape, cause)
+
+
+def _words(grade: Grade) -> str:
+    return "empty" if grade.value is None else repr(grade.value)
+
+
+def _read_table(
+    file: TextFile, saved: str, notes: list[Note], bones: dict[str, str], typed: set[Grade]
+) -> Iterator[Grade]:
+    """Reads a table's grades. Those without a time count as of `saved`.
+
+    It adds the refused rows to `notes`, each shape's `bone_code` to `bones`, and to `typed` the grades whose
+    time is not as spinegui wrote it.
+    """
     from spinegui.formats.tables.reader import find_tables, naming, open_sheets
 
     path = file.path
-    saved = timestamp(datetime.fromtimestamp(path.stat().st_mtime, UTC))
     with naming(path):
         tables = find_tables(path, open_sheets(file), lambda keys: {"shape_id", "rater"} <= keys)
         if not tables:
             raise InputError("It is neither a collection nor a table with the columns shape_id and rater.")
         for table in tables:
             names = {
-                key: key if key in SCALES else name.removeprefix(ATTRIBUTE_PREFIX)
+                key: key if key in (*SCALES, *_CORNER_GRADES) else name.removeprefix(ATTRIBUTE_PREFIX)
                 for key, name in table.names.items()
                 if key not in (*_KEY, *_TAIL)
             }
-            for row, cells in table.rows():
+            rows = list(table.rows())
+            day_first = _is_day_first(cells.get("time", "") for _, cells in rows)
+            for row, cells in rows:
                 try:
                     values = {
                         name: parse_value(cells[key], table.decimal(key)) for key, name in names.items()
@@ -108,7 +153,11 @@ def _read_table(file: TextFile, notes: list[Note], bones: dict[str, str]) -> Ite
                         bones, cells["shape_id"], bone
                     ):
                         raise InputError(f"An earlier row gives the id {cells['shape_id']} to another bone.")
-                    yield from _row_grades(cells, values, saved)
+                    text = cells.get("time", "")
+                    grades = _row_grades(cells, values, _time_of(text, day_first) if text else saved)
+                    if not _EXACT_TIME.fullmatch(text):
+                        typed.update(grades)
+                    yield from grades
                 except InputError as error:
                     notes.append(Note("refused", f"{path.name}, {table.where(row)}", str(error)))
 
@@ -118,23 +167,48 @@ def _is_first_bone(bones: dict[str, str], shape_id: str, bone: str) -> bool:
     return first == bone or is_same_bone(first, bone)
 
 
-def _row_grades(cells: Mapping[str, str], values: Mapping[str, Value | None], saved: str) -> list[Grade]:
-    """An empty cell says nothing. A row without a time counts as of `saved`, when the file was."""
-    time = timestamp(parse_time(cells["time"])) if cells.get("time") else saved
+def _is_day_first(times: Iterable[str]) -> bool | None:
+    """Tells whether a column's dates start with the day, as 30/03/2026 shows. None if they show neither, or both."""
+    dates = [(int(found[1]), int(found[2])) for found in map(_DAY_AND_MONTH.match, times) if found]
+    orders = {first > 12 for first, second in dates if min(first, second) <= 12 < max(first, second)}
+    return orders.pop() if len(orders) == 1 else None
+
+
+def _time_of(text: str, day_first: bool | None) -> str:
+    if day_first is not None and (found := _DAY_AND_MONTH.match(text)):
+        day, month = found.groups() if day_first else found.groups()[::-1]
+        text = f"{day}.{month}.{text[found.end() :]}"  # With dots, a date is read from its day.
+    return timestamp(parse_time(text))
+
+
+def _row_grades(cells: Mapping[str, str], values: Mapping[str, Value | None], time: str) -> list[Grade]:
+    """Makes a row's grades. An empty cell says nothing, and a column such as `superior_type` names its corner."""
     corner = keyword(str(parse_value(cells.get("corner", "")) or ""))
-    said: dict[str, Value | None] = dict.fromkeys(filter(None, cells.get("withdrawn", "").split(";")))
-    for name, value in values.items():
-        if value is not None:
-            said[name] = keyword(str(value)) if corner and name in SCALES else value
-    if corner and said.get("type") in ("none", "unreadable"):
-        said["severity"] = None
+    given: dict[str, Value | None] = dict.fromkeys(filter(None, cells.get("withdrawn", "").split(";")))
+    given |= {name: value for name, value in values.items() if value is not None}
+    said = {_CORNER_GRADES.get(name, (corner, name)): value for name, value in given.items()}
+    for (place, name), value in list(said.items()):
+        if place and name in SCALES and value is not None:
+            said[place, name] = keyword(str(value))
+    for place in GRADED_CORNERS:
+        if said.get((place, "type")) in WITHOUT_SEVERITY:
+            said[place, "severity"] = None
     return [
-        Grade(cells["shape_id"], corner, cells["rater"], name, value, time) for name, value in said.items()
+        Grade(cells["shape_id"], place, cells["rater"], name, value, time)
+        for (place, name), value in said.items()
     ]
 
 
+def on_its_corner(grade: Grade) -> Grade:
+    """Moves a grade of the whole shape that is named like `superior_type` to the corner that it votes on."""
+    corner, name = _CORNER_GRADES.get(grade.name, ("", ""))
+    if corner and not grade.corner and (vote := vote_of(grade.value)) in SCALES[name]:
+        return replace(grade, corner=corner, name=name, value=vote)
+    return grade
+
+
 def _decoding(collection: IndexedContents, ids: set[str]) -> dict[str, str]:
-    """Code to id, if any of `ids` is unknown. Codes fit the collection that they came from, and every copy of it."""
+    """Maps codes to ids, if any of `ids` is unknown. Codes fit the collection that they came from, and its copies."""
     table = collection.table()
     if all(table.row(shape_id) is not None for shape_id in ids):
         return {}

@@ -12,11 +12,12 @@ from spinegui.errors import QueryError
 from spinegui.formats.tables.writer import ENDINGS, Row, write_table
 from spinegui.records import Array, Value
 from spinegui.reports.classes import MOST_CLASSES, place_in_order
+from spinegui.reports.grades import on_its_corner
 from spinegui.reports.intervals import Estimate, kappa
 from spinegui.reports.layout import aligned
 from spinegui.reports.targets import check_target
 from spinegui.store.attribute_names import own_name
-from spinegui.store.grades import DISPUTED, SCALES, Grade
+from spinegui.store.grades import DISPUTED, SCALES, Grade, vote_of
 from spinegui.table.indexed_contents import IndexedContents
 from spinegui.version import __version__
 
@@ -162,7 +163,7 @@ def export_agreement(collection: IndexedContents, pairs: Iterable[PairAgreement]
 
 
 def _readings(grades: Iterable[Grade]) -> list[Grade]:
-    return [grade for grade in grades if grade.value is not None and not grade.deciding]
+    return [on_its_corner(grade) for grade in grades if grade.value is not None and not grade.deciding]
 
 
 def _attributes(grades: Sequence[Grade], typed: str | None) -> list[str]:
@@ -183,8 +184,11 @@ def _said(grades: Sequence[Grade], attribute: str) -> _Readings:
     for grade in grades:
         is_nil = grade.corner and grade.name == "type" and grade.value in ("none", "unreadable")
         implied = ("severity", f"{grade.corner}_severity") if is_nil else ()
-        if grade.value is not None and attribute in (grade.attribute, grade.name, *implied):
-            said[grade.rater][grade.shape, grade.corner] = grade.value
+        if (
+            attribute in (grade.attribute, grade.name, *implied)
+            and (vote := vote_of(grade.value)) is not None
+        ):
+            said[grade.rater][grade.shape, grade.corner] = vote
     return said
 
 

@@ -114,8 +114,15 @@ def _verdict(grades: Sequence[Grade]) -> Value | None:
     """The latest deciding read, else what most raters said."""
     if deciding := [grade for grade in grades if grade.deciding]:
         return max(deciding, key=lambda grade: grade.time).value
-    (value, most), *others = Counter(grade.value for grade in grades).most_common(2)
-    return DISPUTED if others and others[0][1] == most else value
+    (word, most), *others = Counter(vote_of(grade.value) for grade in grades).most_common(2)
+    if others and others[0][1] == most:
+        return DISPUTED
+    return next(grade.value for grade in grades if vote_of(grade.value) == word)
+
+
+def vote_of(value: Value | None) -> Value | None:
+    """Gives what a grade counts as among raters, to whom `Yes` and `yes` are one word."""
+    return " ".join(value.casefold().split()) if isinstance(value, str) else value
 
 
 def is_judged(store: Store, shape_id: str) -> bool:

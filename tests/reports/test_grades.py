@@ -6,8 +6,9 @@ import pytest
 from spinegui import Collection
 from spinegui.errors import ExportError, InputError
 from spinegui.reports.grades import import_grades
+from spinegui.reports.raters import agreement, disputes
 from spinegui.reports.shapes import export_shapes
-from spinegui.store.grades import Grade, timestamp
+from spinegui.store.grades import timestamp
 from tests.making import make_collection, write_rows
 from tests.reports.outputs import read_csv
 
@@ -51,9 +52,7 @@ def test_a_colleagues_grades_come_in_and_overwrite_nobody(study, colleague, out,
 def test_a_withdrawal_travels_and_an_old_table_undoes_nothing(study, colleague, out):
     export_shapes(colleague, out / "old.csv", "grades")
     import_grades(study, out / "old.csv")
-    colleague.grades.merge(
-        [Grade("F000_L2", "superior", "=reader 2", "severity", None, "2999-01-01T00:00:00")]
-    )
+    colleague.grades.set(["F000_L2"], "superior", "=reader 2", severity=None)
     export_shapes(colleague, out / "new.csv", "grades")
     assert import_grades(study, out / "new.csv") == (1, [])
     assert import_grades(study, out / "old.csv") == (0, [])
@@ -88,6 +87,58 @@ def test_times_as_spreadsheets_write_them(study, out):
     assert {grade.time for grade in study.grades.of()} == {timestamp(datetime(2026, 11, 25, 16, 45))}
     with pytest.raises(ExportError, match="were imported"):
         export_shapes(study, out / "a.csv", "grades")
+
+
+@pytest.mark.parametrize(
+    "times", [("30/03/2026 09:10", "04/03/2026 14:05"), ("3-30-26 9:10", "3-4-26 2:05 PM")]
+)
+def test_one_date_settles_the_order_of_its_column(study, out, times):
+    rows = [{"shape_id": f"F00{n}_L1", "rater": "B", "score": 1, "time": t} for n, t in enumerate(times)]
+    assert import_grades(study, write_rows(out / "a.csv", rows)) == (2, [])
+    assert study.grades.of(["F001_L1"])[0].time == timestamp(datetime(2026, 3, 4, 14, 5))
+
+
+@pytest.mark.parametrize("form", ["%Y-%m-%d %H:%M", "%d.%m.%Y"])
+def test_a_correction_with_a_shortened_time_is_listed_with_its_remedy(study, out, form):
+    study.grades.set(["F000_L1", "F000_L2"], "superior", "B", type="claw")
+    export_shapes(study, out / "a.csv", "grades")
+    rows = [{**row, "time": datetime.now().strftime(form)} for row in read_csv(out / "a.csv")]
+    study.grades.set(["F000_L1", "F000_L2"], "superior", "B", type="claw")
+    rows[0]["type"] = "traction"
+    count, (note,) = import_grades(study, write_rows(out / "b.csv", rows))
+    assert (count, note.subject) == (0, "F000_L1") and "empty the row's time" in note.cause
+    rows[0]["time"] = ""
+    assert import_grades(study, write_rows(out / "c.csv", rows)) == (1, [])
+
+
+def test_a_time_in_the_future_overrides_no_later_correction(study, out):
+    table = write_rows(
+        out / "a.csv", [{"shape_id": "F000_L1", "rater": "B", "score": 1, "time": "2999-01-01"}]
+    )
+    count, (note,) = import_grades(study, table)
+    assert count == 1 and "future" in note.cause
+    study.grades.set(["F000_L1"], "", "B", score=2)
+    assert import_grades(study, table)[0] == 0
+    assert list(said(study).values()) == [2]
+
+
+def test_a_column_that_names_its_corner_grades_that_corner(study, out):
+    study.grades.set(["F000_L1", "F000_L2"], "superior", "A", type="claw", severity="slight")
+    study.grades.set_values(["F000_L2"], "", "B", {"superior_type": "claw"})
+    row = {"shape_id": "F000_L1", "rater": "B", "Superior type": "Claw", "inferior_type": "none"}
+    assert import_grades(study, write_rows(out / "a.csv", [row])) == (2, [])
+    assert said(study)["F000_L1", "inferior", "B", "type"] == "none"
+    [pair] = agreement(study, "superior_type")
+    assert (pair.shapes, pair.observed) == (2, 1)
+
+
+def test_raters_agree_whatever_their_capitals(study, out):
+    words = {"A": ["Yes", "No", "Not  sure"], "B": ["yes", "NO", "not sure"]}
+    for rater, answers in words.items():
+        for number, answer in enumerate(answers):
+            study.grades.set([f"F00{number}_L1"], "", rater, fracture=answer)
+    [pair] = agreement(study, "fracture")
+    assert (pair.kappa.value, disputes(study), study.values("fracture", ["F000_L1"])) == (1, [], ["Yes"])
 
 
 @pytest.mark.parametrize("name", ["other.spine", "a.csv"])
