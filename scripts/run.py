@@ -1,4 +1,4 @@
-"""Runs spinegui from this checkout, with nothing but Python 3.11 or newer.
+"""Runs spinegui from this checkout, with nothing but Python 3.11 to 3.14.
 
     python3 scripts/run.py [ARGUMENTS]         the window, or whatever `spinegui ARGUMENTS` does
     python3 scripts/run.py test [ARGUMENTS]    the tests, without a screen; ARGUMENTS go to pytest
@@ -17,11 +17,11 @@ import subprocess
 import sys
 from pathlib import Path
 
-OLDEST_PYTHON = (3, 11)
+OLDEST_PYTHON, NEWEST_PYTHON = (3, 11), (3, 14)
 if sys.version_info < OLDEST_PYTHON:
     sys.exit(
-        f"spinegui needs Python 3.11 or newer, and this is {platform.python_version()}. "
-        "Install a newer one (https://www.python.org/downloads/) and run this script with it."
+        f"spinegui needs Python 3.11 to 3.14, and this is {platform.python_version()}. "
+        "Install one of those (https://www.python.org/downloads/) and run this script with it."
     )
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -90,11 +90,21 @@ def prepare(for_tests: bool = False) -> None:
 
 
 def _check_machine() -> None:
-    """Otherwise pip would try to compile llvmlite, and fail with no word of the remedy."""
-    if sys.platform == "darwin" and platform.machine() == "x86_64" and sys.version_info >= (3, 14):
+    """Stops where a library has no build, since pip would fail with no word of the remedy."""
+    newest, machine = NEWEST_PYTHON, "this system"
+    if sys.platform == "darwin":
+        release = int(platform.mac_ver()[0].partition(".")[0] or 0)
+        if release in (11, 12):  # A Python that was built for an older macOS calls every later one 10.16.
+            sys.exit(f"spinegui needs macOS 13 or newer, as ONNX Runtime does, and this is macOS {release}.")
+        if platform.machine() == "x86_64":
+            newest, machine = (3, 13), "Intel Macs"
+        elif release == 13:
+            newest, machine = (3, 13), "macOS 13"
+    if sys.version_info[:2] > newest:
+        working = [f"3.{minor}" for minor in range(OLDEST_PYTHON[1], newest[1] + 1)]
         sys.exit(
-            f"This is Python {platform.python_version()} for Intel Macs, for which llvmlite, a library that "
-            "spinegui needs, has no build. Run this script with Python 3.11, 3.12 or 3.13."
+            f"This is Python {platform.python_version()}, for which ONNX Runtime, a library that spinegui needs, "
+            f"has no build for {machine}. Run this script with Python {', '.join(working[:-1])} or {working[-1]}."
         )
 
 

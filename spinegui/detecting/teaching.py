@@ -25,7 +25,8 @@ _MOST_TAUGHT, _MOST_TESTED = 300, 60
 """Films. Five minutes cannot make use of more."""
 _NEEDS_TORCH = (
     "Teaching needs PyTorch, which is an optional part of spinegui. In the folder of spinegui's source, and in the "
-    'environment that it runs in (.venv, if scripts/run.py made it), type: python -m pip install ".[teach]"'
+    'environment that it runs in (.venv, if scripts/run.py made it), type: python -m pip install ".[teach]"\n'
+    "On Linux, first install PyTorch's CPU build (https://pytorch.org/get-started/locally/), which spares 3 GB."
 )
 
 

@@ -107,7 +107,7 @@ def test_a_python_without_ensurepip_gets_the_install_command(tmp_path):
 
 
 def test_an_old_python_is_turned_away(monkeypatch):
-    with monkeypatch.context() as patched, pytest.raises(SystemExit, match=r"needs Python 3\.11 or newer"):
+    with monkeypatch.context() as patched, pytest.raises(SystemExit, match=r"needs Python 3\.11 to 3\.14"):
         patched.setattr(sys, "version_info", (3, 10, 13))
         runpy.run_path(str(ROOT / "scripts/run.py"))
 
@@ -122,11 +122,23 @@ def test_a_read_only_checkout_gets_a_message(tmp_path, monkeypatch):
         script["prepare"]()
 
 
-def test_an_intel_mac_is_told_which_python_to_use(tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("system", "release", "machine", "python", "told"),
+    [
+        ("linux", "", "x86_64", 15, "Python 3.11, 3.12, 3.13 or 3.14"),
+        ("darwin", "15.1", "x86_64", 14, "Intel Macs.*3.11, 3.12 or 3.13"),
+        ("darwin", "13.6", "arm64", 14, "macOS 13.*3.11, 3.12 or 3.13"),
+        ("darwin", "12.7", "arm64", 12, "needs macOS 13 or newer"),
+    ],
+)
+def test_a_machine_without_builds_is_told_what_works(
+    tmp_path, monkeypatch, system, release, machine, python, told
+):
     script = runpy.run_path(str(Checkout(tmp_path).root / "scripts/run.py"))
-    with monkeypatch.context() as patched, pytest.raises(SystemExit, match=r"Intel Macs.*3\.13"):
-        patched.setattr(sys, "platform", "darwin")
-        patched.setattr(sys, "version_info", (3, 14, 0))
-        patched.setattr("platform.machine", lambda: "x86_64")
+    with monkeypatch.context() as patched, pytest.raises(SystemExit, match=told):
+        patched.setattr(sys, "platform", system)
+        patched.setattr(sys, "version_info", (3, python, 0))
+        patched.setattr("platform.machine", lambda: machine)
+        patched.setattr("platform.mac_ver", lambda: (release, ("", "", ""), machine))
         script["prepare"]()
     assert not (tmp_path / ".venv").exists()
