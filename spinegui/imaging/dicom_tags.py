@@ -90,12 +90,19 @@ def _spacing(header: Dataset) -> tuple[tuple[float, float], Unit]:
         steps = numbers(header, keyword)  # The distance between rows comes first.
         return (steps[-1], steps[0]) if len(steps) in (1, 2) and min(steps) > 0 else None
 
-    in_patient = size("PixelSpacing")
-    at_detector = size("ImagerPixelSpacing") or size("NominalScannedPixelSpacing")
-    # PS3.3 10.7.1.1: only a calibration type, or another spacing than the detector's, says that
-    # magnification has been corrected for.
-    differs = in_patient and at_detector and not np.allclose(in_patient, at_detector, _ROUNDING, 0)
-    if in_patient and (differs or texts(header, "PixelSpacingCalibrationType")):
+    calibrated = bool(texts(header, "PixelSpacingCalibrationType"))
+    # Converters write 1\1 where they know no spacing. No radiograph's pixels are exactly so large.
+    in_patient, imager, scanned = (
+        None if size(keyword) == (1, 1) and not calibrated else size(keyword)
+        for keyword in ("PixelSpacing", "ImagerPixelSpacing", "NominalScannedPixelSpacing")
+    )
+    at_detector = imager or scanned
+    if in_patient and at_detector:
+        # PS3.3 10.7.1.1: another spacing than the detector's says that magnification has been corrected for.
+        # But that makes a pixel smaller, never larger.
+        ratios = np.divide(in_patient, at_detector)
+        calibrated = ratios.max() <= 1 + _ROUNDING and (calibrated or ratios.min() < 1 - _ROUNDING)
+    if in_patient and calibrated:
         return in_patient, "mm"
     if uncorrected := at_detector or in_patient:
         return uncorrected, "mm at detector"

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from pydicom import Dataset
 
-from spinegui.imaging.dicom_values import sop_class, text, values
+from spinegui.imaging.dicom_values import sop_class, text, texts, values
 
 _RADIOGRAPHY = {"", "CR", "DX", "DR", "RG", "XR", "RF", "DF", "XA", "BMD", "DXA", "OT", "SC", "XC"}
 """With the modalities under which scanned, photographed and converted films are filed."""
@@ -28,6 +28,7 @@ _LIMBS = {
 }
 
 _LATERAL, _FRONT, _OBLIQUE, _AXIAL = "a lateral", "a front view", "an oblique view", "an axial view"
+_SEVERAL = "one of several views"
 
 # PS3.16 CID 4010, by the SNOMED CT code and by the SNOMED RT code that older files have.
 _CODES = {
@@ -49,8 +50,8 @@ _WORDS = {
     for view, (words, other_scripts) in {
         # Lateral bending is seen from the front.
         _LATERAL: (
-            r"LAT(ERALE?)?(?!.?BEND)|LL|RL|SAG(ITTAL)?|PROFIL[A-Z]*|PERFIL|SEITL[A-Z]*|FLEX(ION)?|EXT(ENSION)?"
-            r"|SWIMMERS?",
+            r"LAT(ERAA?L[A-Z]*)?(?!.?BEND)|LL|RL|SAG(ITTAL)?|PROFIL[A-Z]*|PERFIL|SEITL[A-Z]*|FLEX(ION)?|EXT(ENSION)?"
+            r"|SWIMMERS?|ZIJ[A-Z]*|BOCZN[A-Z]*|SIDA|SIVU",
             r"[侧側][位面]|[前后後]屈|측면|\bБОК",
         ),
         _FRONT: (
@@ -61,10 +62,15 @@ _WORDS = {
         _OBLIQUE: (r"OBL[A-Z]*|[LR][APL]O|SCHR(Ä|AE)G", r"斜位|\bКОС[АО]"),
     }.items()
 }
+_JOINED = r"(?: ?[/+&] ?| (?:AND|UND|ET|EN|Y|E|I|OG|OCH|JA|VE) )"
+_LISTED = re.compile(
+    rf"\b(?:A\.?P|P\.?A|FACE|FRENTE|FRONTALE?)\.?{_JOINED}(?!(?:AP|PA)\b)[A-Z]|\bL{_JOINED}AP\b"
+)
+"""A front view and another, in whatever word or letter."""
 
 
 def why_unfit(header: Dataset) -> str | None:
-    """None for a lateral, and for a radiograph whose header does not tell its view."""
+    """Say why the image is no lateral of a spine. None unless all that the header says agrees on that."""
     modality = text(header, "Modality")
     if modality in ("", "OT"):
         modality = next((name for name in _OTHER_IMAGES if f"{name} IMAGE" in sop_class(header)), modality)
@@ -74,22 +80,46 @@ def why_unfit(header: Dataset) -> str | None:
         return "It is a screen capture, not a radiograph."
     if (text(header, "BodyPartExamined") or text(header, "SeriesDescription").partition(" ")[0]) in _LIMBS:
         return "It is a radiograph of a limb, not of the spine."
-    view = next(filter(None, _stated_views(header)), _LATERAL)
-    return None if view == _LATERAL else f"It is {view}, not a lateral."
+    stated = [view for view in _stated_views(header) if view]
+    pose = "".join(letters[:1] for letters in texts(header, "PatientOrientation")).upper()
+    if pose in ("LF", "RF"):  # Seen from the front, so a text that lists several views settles nothing.
+        stated = [view for view in stated if view != _SEVERAL]
+    # Where the words are mixed the image comes in, and outlining tells from the picture whether it is a lateral.
+    if not stated or _LATERAL in stated or _SEVERAL in stated or _is_lateral_pose(header):
+        return None
+    return f"It is {stated[0]}, not a lateral."
+
+
+def _is_lateral_pose(header: Dataset) -> bool:
+    """Whether PatientOrientation has the patient's front or back, and the head or feet, along the image's sides."""
+    return sorted(text(header, "PatientOrientation").split()) in (
+        ["A", "F"],
+        ["A", "H"],
+        ["F", "P"],
+        ["H", "P"],
+    )
 
 
 def _stated_views(header: Dataset) -> Iterator[str | None]:
-    """What each element says, the most dependable first."""
-    codes = values(header, "ViewCodeSequence")
-    yield from (_VIEW_OF_CODE.get(text(code, "CodeValue")) for code in codes)
+    """Give the view that each element names, the most dependable first."""
+    for code in values(header, "ViewCodeSequence"):
+        yield _VIEW_OF_CODE.get(text(code, "CodeValue")) or _named_view(text(code, "CodeMeaning"))
     yield _named_view(text(header, "ViewPosition"))
-    yield from (_named_view(text(code, "CodeMeaning")) for code in codes)
-    for keyword in ("SeriesDescription", "AcquisitionDeviceProcessingDescription", "ProtocolName"):
-        yield _named_view(text(header, keyword))
+    yield _named_view(series := text(header, "SeriesDescription"))
+    yield _named_view(text(header, "AcquisitionDeviceProcessingDescription"))
+    # A protocol is named for the first view of a whole examination, so it counts against no described series.
+    protocol = _named_view(text(header, "ProtocolName"))
+    if not series or protocol in (_LATERAL, _SEVERAL):
+        yield protocol
 
 
 def _named_view(description: str) -> str | None:
-    """A text that names a lateral among several views, as "AP and LAT" does, may be the lateral's."""
+    """Give the view that a text names, or `_SEVERAL` for one such as "AP/LAT" or "AP y L"."""
     if re.search("LATERAL.OBLIQUE", description):
         return _OBLIQUE
-    return next((view for view in (_LATERAL, _OBLIQUE, _FRONT) if _WORDS[view].search(description)), None)
+    views = [view for view, words in _WORDS.items() if words.search(description)]
+    if _LATERAL in views:
+        return _SEVERAL if len(views) > 1 else _LATERAL
+    if views == [_FRONT] and _LISTED.search(description):
+        return _SEVERAL
+    return views[-1] if views else None

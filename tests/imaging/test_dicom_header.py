@@ -236,3 +236,45 @@ def test_only_the_reading_thread_is_silenced_and_only_while_it_reads(dicom, recw
         other.join()
     complain("after")
     assert [str(each.message) for each in recwarn] == caplog.messages == ["beside", "after"]
+
+
+@pytest.mark.parametrize(
+    "tags",
+    [
+        *(
+            {"SeriesDescription": text}
+            for text in ("LWK AP/lateraal", "Columna lumbar AP y L", "Rachis face + P")
+        ),
+        {"SeriesDescription": "L5-S1 spot", "ProtocolName": "Lumbar AP"},
+        {"ViewPosition": "AP", "PatientOrientation": ["A", "F"]},
+        {"ViewPosition": "AP", "SeriesDescription": "LWS seitlich"},
+    ],
+)
+def test_where_the_words_are_mixed_the_image_is_kept(dicom, tags):
+    assert probe_image(dicom(**tags)).unfit is None
+
+
+def test_the_front_view_of_a_series_of_two_is_told_by_its_pose(dicom):
+    tags = {"SeriesDescription": "L-SPINE AP/LAT", "ViewPosition": "AP", "PatientOrientation": ["L", "F"]}
+    assert "front view" in probe_image(dicom(**tags)).unfit
+
+
+@pytest.mark.parametrize(
+    ("tags", "scale"),
+    [
+        ({"PixelSpacing": [1, 1], "ImagerPixelSpacing": [0.3, 0.3]}, ((0.3, 0.3), "mm at detector")),
+        (
+            {
+                "PixelSpacing": [0.5, 0.5],
+                "ImagerPixelSpacing": [0.3, 0.3],
+                "PixelSpacingCalibrationType": "GEOMETRY",
+            },
+            ((0.3, 0.3), "mm at detector"),
+        ),
+        ({"PixelSpacing": [0.25, 0.25], "ImagerPixelSpacing": [0.3, 0.3]}, ((0.25, 0.25), "mm")),
+        ({"PixelSpacing": [1, 1]}, ((1, 1), "px")),
+    ],
+)
+def test_a_spacing_that_cannot_be_true_is_not_taken(dicom, tags, scale):
+    info = probe_image(dicom(**tags))
+    assert (info.spacing, info.unit) == scale
