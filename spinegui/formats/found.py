@@ -79,6 +79,7 @@ class Metadata:
     owners: Mapping[str, str] = field(default_factory=dict)
     """If a key has a row for each level, the rows are named `<key>_<level>`, and this gives each one's key."""
     notes: tuple[Note, ...] = ()
+    guessed_encoding: str | None = None
 
 
 @dataclass(slots=True)
@@ -91,12 +92,18 @@ class Found:
     notes: list[Note] = field(default_factory=list)
     files: list[Path] = field(default_factory=list)
     """The annotations and masks that gave something."""
+    spare_tables: list[Path] = field(default_factory=list)
+    """Tables among the sources that could be joined as metadata, and are not unless the user says so."""
+    guessed_encodings: dict[Path, str] = field(default_factory=dict)
+    """By file, for the texts that are not Unicode."""
 
     def extend(self, other: Found) -> None:
         self.films += other.films
         self.shapes += other.shapes
         self.metadata += other.metadata
         self.notes += other.notes
+        self.spare_tables += other.spare_tables
+        self.guessed_encodings |= other.guessed_encodings
 
     def drop_empty_films(self) -> None:
         """Those with neither a picture nor a shape."""

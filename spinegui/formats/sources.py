@@ -14,7 +14,7 @@ from spinegui.formats.discovery.roboflow import mark_copies
 from spinegui.formats.found import Found, FoundFilm
 from spinegui.formats.image_finder import ImageFinder
 from spinegui.formats.labels import judge_labels
-from spinegui.formats.masks.reader import read_mask
+from spinegui.formats.masks.reader import has_image, read_mask
 from spinegui.formats.names import film_name, is_buu_front_view, is_named_as_mask
 from spinegui.formats.text import check_encoding
 from spinegui.imaging.image_file import ImageInfo
@@ -24,15 +24,20 @@ from spinegui.workers import in_parallel
 T = TypeVar("T")
 
 _BURNED_IN = "Its header says that the picture itself shows who the patient is. Look at it before sharing it."
+_STRAY = "It is no radiograph, and is named after none. If it is a mask, end its name in _mask."
 
 
 def read_sources(
-    paths: Sequence[Path], progress: Progress = no_progress, encoding: str | None = None
+    paths: Sequence[Path],
+    progress: Progress = no_progress,
+    encoding: str | None = None,
+    all_images: bool = False,
 ) -> Found:
-    """The films and outlines in files and folders, recognised by content.
+    """Read the films and outlines in files and folders, recognised by content.
 
     A file or shape that cannot be used becomes a note, and the rest go on. Only a path that does not
     exist, or an unknown `encoding`, raises InputError. `encoding` is that of the texts that are not Unicode.
+    With `all_images`, no image is left out for what its header or its name says.
     """
     check_encoding(encoding)
     files, skipped = list_files(paths, progress)
@@ -67,7 +72,8 @@ def read_sources(
     _add_pictures(pictures, images, merger, progress)
     notes += [Note("refused", str(path), images.damaged[path]) for path in sorted(images.damaged)]
     merger.join_namesakes()
-    merger.leave_out({film: cause for film in merger.found.films if (cause := _unfit(film))})
+    if not all_images:
+        merger.leave_out({film: cause for film in merger.found.films if (cause := _unfit(film))})
     merger.drop_copies()
     merger.drop_copied_files()
     merger.drop_coded_twins()
@@ -106,7 +112,7 @@ def _add_pictures(
 ) -> None:
     """Adds each image that no annotation has claimed, as a mask or as a film without outlines."""
     outlined = {shape.film.image for shape in merger.found.shapes}
-    bare = []
+    bare, strays = [], {}
     # Masks that are named so go first, and claim their images before those are judged.
     for named in (True, False):
         paths = [path for path in pictures if path not in merger.images and is_named_as_mask(path) == named]
@@ -124,12 +130,19 @@ def _add_pictures(
             elif any(film.image and film.image in outlined for film in mask.films):
                 cause = "Another file has the outlines of this mask's image."
                 merger.found.notes.append(Note("passed over", str(path), cause))
+            elif not named and mask.shapes and not has_image(path, images):
+                strays[path] = mask
             else:
-                merger.add_mask(mask)
-                merger.found.files.append(path)
+                merger.add_mask(path, mask)
+    bare = [path for path in bare if path not in merger.images]
+    for path, mask in strays.items():
+        # Alone, or among its like, such a picture is a mask. Among radiographs it is a logo or a form.
+        if bare:
+            merger.found.notes.append(Note("passed over", str(path), _STRAY))
+        else:
+            merger.add_mask(path, mask)
     for path in bare:
-        if path not in merger.images:
-            merger.add(Found([FoundFilm(film_name(path.name), path, path, None, pictures[path], path.name)]))
+        merger.add(Found([FoundFilm(film_name(path.name), path, path, None, pictures[path], path.name)]))
 
 
 def _missing_images(films: list[FoundFilm]) -> list[Note]:

@@ -5,6 +5,8 @@ import gzip
 import io
 import json
 import lzma
+import platform
+import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -20,13 +22,11 @@ _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
     b"\xfd7zXZ": lzma.open,
     **{b"BZh%d1AY" % level: bz2.open for level in range(1, 10)},
 }
-_WHOLE_SPREADSHEET = 1 << 26
-_COMPRESSED_SAMPLE = 1 << 18
-_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1251", "cp1252", "cp932", "cp949", "gb18030"),
-)
-"""Unicode, and what Windows saves in most countries. A table has too few letters to choose among more."""
+_SEARCHED_BYTES = 1 << 26
+"""How much of an uncompressed file is searched for letters that are not ASCII."""
+_SAMPLE_BYTES = 1 << 18
+_CODECS = {"Big5": "cp950", "EUC-KR": "cp949", "GBK": "gb18030", "Shift_JIS": "cp932", "windows-874": "cp874"}
+"""chardetng names encodings as browsers do. To Python these names mean fewer characters, or nothing."""
 
 
 @contextmanager
@@ -60,8 +60,21 @@ def check_encoding(name: str | None) -> None:
         ) from None
 
 
+def _guess_encoding(sample: bytes) -> str:
+    """Ask chardetng. No one binding of it has wheels both for Intel Macs and for Python 3.14."""
+    if sys.platform == "darwin" and platform.machine() == "x86_64":
+        from chardetng_py import detect
+
+        name = detect(sample, allow_utf8=True)
+    else:
+        from rs_chardet import detect_rs_enc_name
+
+        name = detect_rs_enc_name(sample)
+    return _CODECS.get(name, name.lower())
+
+
 class TextFile:
-    """`encoding` is the user's word for a file that is not Unicode. Without it, chardet's guess is taken."""
+    """A user's text file. One that is not Unicode is read in `encoding`, or else in a guessed one."""
 
     def __init__(self, path: Path, encoding: str | None = None) -> None:
         check_encoding(encoding)
@@ -70,20 +83,37 @@ class TextFile:
 
     @cached_property
     def encoding(self) -> str:
-        import chardet
+        marked = json.detect_encoding(first_bytes(self.path, 4))  # chardetng leaves byte-order marks to us.
+        if marked != "utf-8":
+            return marked
+        sample = self._sample()
+        guess = _guess_encoding(sample)
+        if sample and guess == "utf-8":
+            return guess
+        return self._given or guess
 
+    def _sample(self) -> bytes:
+        """Whole lines from the parts of the file that are not plain ASCII, which alone tell encodings apart."""
+        sample = b""
         with open_bytes(self.path) as (content, file):
-            sample = content.read(_WHOLE_SPREADSHEET if content is file else _COMPRESSED_SAMPLE)
-        name = chardet.detect(
-            sample, include_encodings=_ENCODINGS, max_bytes=_WHOLE_SPREADSHEET, compat_names=False
-        )["encoding"]
-        name = None if name == "ascii" else name
-        return name if name and name.startswith("utf") else self._given or name or "utf-8"
+            searched = _SEARCHED_BYTES if content is file else _SAMPLE_BYTES
+            while len(sample) < _SAMPLE_BYTES and content.tell() < searched:
+                block = content.read(_SAMPLE_BYTES) + content.readline(searched)
+                if not block:
+                    break
+                if not block.isascii():
+                    sample += block
+        return sample
+
+    @property
+    def is_guessed(self) -> bool:
+        """Whether the file has been read in an encoding that was only a guess."""
+        return self._was_read and not self._given and not self.encoding.startswith("utf")
 
     @property
     def notes(self) -> list[Note]:
         """What the report says of a guessed encoding."""
-        if not self._was_read or self._given or self.encoding.startswith("utf"):
+        if not self.is_guessed:
             return []
         cause = (
             f"It is not Unicode, and was read as {self.encoding}. If its letters are wrong, name its "
@@ -99,7 +129,8 @@ class TextFile:
             with open_bytes(self.path) as (content, file):
                 yield io.TextIOWrapper(content, encoding), file
         except UnicodeError:
-            raise InputError(f"It is not {encoding} text throughout. Save it again as UTF-8.") from None
+            cause = f"It is not {encoding} text throughout. If it is text, save it again as UTF-8."
+            raise InputError(cause) from None
 
     def start(self, size: int) -> str:
         """The first `size` characters or fewer, for telling what a file is."""

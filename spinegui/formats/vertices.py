@@ -1,5 +1,6 @@
-"""What every reader does with an outline's vertices: checks them, and recognises four bare corners."""
+"""What every reader does with an outline's vertices: checks them, and puts a few landmarks in order."""
 
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,9 @@ from spinegui.formats.found import FoundShape
 from spinegui.records import MAX_VERTICES, Array
 
 _NOT_PAIRS = "its points are not all pairs of numbers."
+_QUADRILATERALS = [
+    ring for a, b, c, d in combinations(range(6), 4) for ring in ((a, b, c, d), (a, b, d, c), (a, c, b, d))
+]
 
 
 def check_count(count: int) -> None:
@@ -66,12 +70,13 @@ def area(ring: Array) -> float:
 
 
 def is_box(outline: Array) -> bool:
-    """Whether it is an upright rectangle, as exporters write for a mark that has no outline."""
-    if len(outline) > 5:
+    """Whether it is a rectangle, upright or turned, as exporters write for a mark that has no outline."""
+    corners = outline[:4]
+    if len(outline) not in (4, 5) or (len(outline) == 5 and not np.allclose(outline[0], outline[4])):
         return False
-    # Exporters work out each corner on its own, so their last digits may differ.
-    corners = set(map(tuple, outline.round(3).tolist()))
-    return len(corners) == 4 and all(len(set(side)) == 2 for side in zip(*corners, strict=True))
+    a, b, c, d = by_angle(corners) @ (1, 1j)
+    # A rectangle's diagonals halve each other and are equally long. Exporters round each corner on its own.
+    return bool(max(abs(a + c - b - d), abs(abs(a - c) - abs(b - d))) < 0.003 * abs(a - c))
 
 
 def unplaced(points: Array) -> Array:
@@ -98,15 +103,53 @@ def by_angle(points: Array) -> Array:
     return points[np.argsort(np.arctan2(*(points - points.mean(axis=0)).T[::-1]))]
 
 
-def untangled(points: Array) -> Array:
-    """A few landmarks in ring order, if they were listed otherwise: one endplate after the other, say."""
+def in_ring_order(points: Array) -> Array:
+    """Put up to twelve landmarks in order round their body, if they were listed in another."""
+    if not 4 < len(points) <= 12:
+        return points
+    if (six := six_point_ring(points)) is not None:
+        return six
     import shapely
 
-    return points if not 4 < len(points) <= 12 or shapely.LinearRing(points).is_simple else by_angle(points)
+    listed, turned = shapely.LinearRing(points), by_angle(points)
+    # Two points that have changed places need not make the ring cross itself, but they make it double back.
+    return points if listed.is_simple and listed.length < 1.1 * shapely.LinearRing(turned).length else turned
 
 
-def mark_corners(shape: FoundShape) -> FoundShape:
-    """An imported outline of four distinct vertices becomes `corners only`, in ring order."""
+def six_point_ring(points: Array) -> Array | None:
+    """Put the six points of morphometry in ring order: four corners, and the middles of two opposite sides.
+
+    None for any other points. Those that are in ring order already stay as they are.
+    """
+    if len(points) != 6:
+        return None
+    z = [complex(x, y) for x, y in points.tolist()]
+    if len(set(z)) < 6:
+        return None
+    # The corners span the largest quadrilateral, whose area is half the cross product of its diagonals.
+    areas = [((z[c] - z[a]).conjugate() * (z[d] - z[b])).imag for a, b, c, d in _QUADRILATERALS]
+    largest = max(areas, key=abs)
+    corners = _QUADRILATERALS[areas.index(largest)]
+    a, b, c, d = corners if largest > 0 else corners[::-1]
+    middles = [n for n in range(6) if n not in corners]
+    rings = [
+        (p, m, q, r, n, s) for p, q, r, s in ((a, b, c, d), (b, c, d, a)) for m, n in (middles, middles[::-1])
+    ]
+    ring = min(rings, key=lambda r: sum(abs(z[r[k]] + z[r[k + 2]] - 2 * z[r[k + 1]]) for k in (0, 3)))
+    if not all(
+        0.25 < ((z[ring[k + 1]] - z[ring[k]]) / (z[ring[k + 2]] - z[ring[k]])).real < 0.75 for k in (0, 3)
+    ):
+        return None
+    if {(ring[k] - ring[k - 1]) % 6 for k in range(6)} in ({1}, {5}):
+        return points
+    first = int(
+        np.arctan2(*(points - points.mean(axis=0)).T[::-1])[list(ring)].argmin()
+    )  # As `by_angle` starts.
+    return points[np.roll(ring, -first)]
+
+
+def settle_order(shape: FoundShape) -> FoundShape:
+    """Put four corners or six landmarks in ring order. Four distinct vertices make a shape `corners only`."""
     if shape.source in ("imported", "corners only") and len(shape.outline) <= 10:
         corners = list(dict.fromkeys(map(tuple, shape.outline.tolist())))
         if len(corners) == 4:
@@ -115,6 +158,8 @@ def mark_corners(shape: FoundShape) -> FoundShape:
                 # At most one of the three rings through four points is convex; the other two cross.
                 if _is_convex(ring := np.array(corners)[order]):
                     shape.outline = ring
+        elif (six := six_point_ring(shape.outline)) is not None:
+            shape.outline = six
     return shape
 
 

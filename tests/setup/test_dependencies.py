@@ -26,7 +26,7 @@ def imported_modules():
 
 def installed_with(requirements):
     """Name: distribution, of these and of all that they bring in on this system."""
-    found, waiting = {}, list(requirements)
+    found, waiting = {}, [each for each in requirements if not each.marker or each.marker.evaluate()]
     while waiting:
         requirement = waiting.pop()
         if (key := (canonicalize_name(requirement.name), *sorted(requirement.extras))) not in found:
@@ -58,7 +58,8 @@ def test_the_dependencies_are_exactly_what_the_source_imports():
     declared = {canonicalize_name(requirement.name) for requirement in DECLARED}
     used = set()
     for module in set(imported_modules()) - sys.stdlib_module_names - {"spinegui"}:
-        used |= {canonicalize_name(name) for name in providers.get(module, [])} & declared or {module}
+        installed = {canonicalize_name(name) for name in providers.get(module, [])}
+        used |= installed & declared or {canonicalize_name(module)}
     # Teaching has an extra of its own, and pandas is imported only for those who ask for a pandas frame.
     optional = {"pandas", *(Requirement(line).name for line in PROJECT["optional-dependencies"]["teach"])}
     assert used == declared | optional

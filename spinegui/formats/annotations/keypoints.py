@@ -5,18 +5,34 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import product
 
 import numpy as np
 
 from spinegui.formats.labels import names_something_else
 from spinegui.formats.levels import is_level, normalise_level, split_level
-from spinegui.formats.vertices import by_angle, unplaced, untangled, without_centre
+from spinegui.formats.vertices import by_angle, in_ring_order, six_point_ring, unplaced, without_centre
 from spinegui.records import Array, Facing
 
-_FRONT = re.compile(r"\b(ant|anterior|front|ventral|[tb]f|[siul]a|a[siul])\b|antero")
-_BACK = re.compile(r"\b(post|posterior|back|dorsal|[tb]b|[siul]p|p[siul])\b|postero")
-_SIDE = re.compile(r"\b(left|right|top|upper|sup|bottom|lower|inf|[tbul][lr])\b|superior|inferior")
+_UP_OR_DOWN = "sup(?:erior|ero)?|inf(?:erior|ero)?|top|bot(?:tom)?|upper|lower|cranial|caudal"
+
+
+def _place_names(words: str, codes: str) -> re.Pattern[str]:
+    """Match a place alone, joined to a word such as `sup`, or as one of the two-letter `codes`."""
+    joined = rf"(?:{_UP_OR_DOWN})?(?:{words})(?:{_UP_OR_DOWN})?"
+    return re.compile(rf"\b(?:{joined}|{codes})\b")
+
+
+_FRONT = _place_names("ant(?:erior|ero)?|front|ventral", "[tb]f|[siultb]a|a[siul]")
+_BACK = _place_names("post(?:erior|ero)?|back|dorsal", "[tb]b|[siultb]p|p[siul]")
+_SIDE = re.compile(rf"\b(left|right|(mid)?({_UP_OR_DOWN})(mid|left|right)?|[tbul][lr])\b|superior|inferior")
+_ENDPLATE_MIDDLE = re.compile(r"^ *([siultb] ?[mc]|[mc] ?[siultb]) *$")
 _CENTRE = re.compile(r"\b(cent(er|re|roid)|mid(dle|point)?)\b")
+
+
+_BODY_SIZES = (4, 6, 5)
+"""How many points a body may have among a spine's: its corners, with its endplates' middles, or with its centre."""
+_UNKNOWN = "Some points are not the corners of a body, or nothing says of which. Name them as L3-1 to L3-4."
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +43,8 @@ class KeypointOutline:
     outline: Array | None = None
     facing: Facing | None = None
     """If the points are named as the front and the back."""
+    members: Sequence[int] = ()
+    """Which of the keypoints are this body's."""
     trouble: str = ""
     is_fault: bool = False
 
@@ -38,45 +56,63 @@ def _words(place: str) -> str:
 
 def is_on_outline(place: str) -> bool:
     """Whether a point's name, such as `top left` or `BF`, gives a place on a body's outline."""
-    return any(pattern.search(_words(place)) for pattern in (_FRONT, _BACK, _SIDE))
+    return any(pattern.search(_words(place)) for pattern in (_FRONT, _BACK, _SIDE, _ENDPLATE_MIDDLE))
+
+
+def may_be_bodies(count: int) -> bool:
+    """Whether so many points could be those of whole bodies."""
+    return count % 4 == 0 or count % 6 == 0
 
 
 def find_keypoint_bodies(label: str, points: Array, names: Sequence[str]) -> Iterator[KeypointOutline]:
-    """`points` is (n, 2), with NaN for one that was not placed. `names` has n names, which may be empty.
+    """Sort keypoints into bodies.
 
-    They may be of one body, or of a whole spine: with levels in their names, or four a body in a row.
+    `points` is (n, 2), with NaN for one that was not placed. `names` has n names, which may be empty. They may be
+    of one body, or of a whole spine: with levels in their names, or with as many for each body in a row.
     """
-    by_level: dict[str | None, list[tuple[int, str]]] = defaultdict(list)
+    points, places = points.copy(), [split_level(name)[1] for name in names]
+    by_level: dict[str | None, list[int]] = defaultdict(list)
     for index, name in enumerate(names):
-        level, place = split_level(name)
-        if not names_something_else(place):
-            by_level[normalise_level(label) if is_level(label) else level].append((index, place))
+        if not names_something_else(places[index]):
+            by_level[normalise_level(label) if is_level(label) else split_level(name)[0]].append(index)
     for level, members in by_level.items():
-        # Beside named corners, a point with any other name is a centre or a landmark elsewhere.
-        named = [member for member in members if is_on_outline(member[1])]
-        members = (
-            named if len(named) > 1 else [each for each in members if not _CENTRE.search(_words(each[1]))]
-        )
-        own, places = points[[index for index, _ in members]], [place for _, place in members]
+        members = _on_outline(members, points, places)
+        own = points[members]
         if np.isnan(own).all():
             continue
         own[unplaced(own)] = np.nan
-        if level is None and (order := _in_fours(own, places)) is not None:
-            own, places = own[order], [places[index] for index in order]
-            for start in range(0, len(own), 4):
-                if not np.isnan(own[start : start + 4]).all():
-                    alone = normalise_level(label) if len(own) == 4 else None
-                    yield _body(alone, own[start : start + 4], places[start : start + 4])
+        points[members] = own
+        if level is None and (groups := _split_spine(own, [places[index] for index in members])):
+            alone = normalise_level(label) if len(groups) == 1 else None
+            for group in groups:
+                if not np.isnan(own[group]).all():
+                    yield _body(alone, [members[index] for index in group], points, places)
         elif level or (len(by_level) == 1 and len(own) != 4):
-            yield _body(level or normalise_level(label), own, places, certain=bool(level))
+            yield _body(level or normalise_level(label), members, points, places, certain=bool(level))
         else:
             yield KeypointOutline(None, trouble=_UNKNOWN)
 
 
-_UNKNOWN = "Some points are not the corners of a body, or nothing says of which. Name them as L3-1 to L3-4."
+def _on_outline(members: list[int], points: Array, places: Sequence[str]) -> list[int]:
+    """Leave out centres and landmarks that lie elsewhere, as the points' names show them."""
+    named = [index for index in members if is_on_outline(places[index])]
+    if len(named) < 2:
+        return [index for index in members if not _CENTRE.search(_words(places[index]))]
+    # Whatever they are called, two points midway along the endplates are those of morphometry.
+    if len(named) == 4 and np.isfinite(points[members]).all() and six_point_ring(points[members]) is not None:
+        return members
+    return named
 
 
-def _body(level: str | None, points: Array, places: Sequence[str], certain: bool = True) -> KeypointOutline:
+def _body(
+    level: str | None,
+    members: list[int],
+    every_point: Array,
+    every_place: Sequence[str],
+    certain: bool = True,
+) -> KeypointOutline:
+    """Make one body's outline. Unless it is `certain` that the points are one body's, they must look like it."""
+    points, places = every_point[members], [every_place[index] for index in members]
     name, placed = level or "A body", int(np.isfinite(points).all(axis=1).sum())
     if 1 < len(set(places)) < len(places) and all(places):
         return KeypointOutline(level, trouble=f"A corner of {name} is marked twice.", is_fault=True)
@@ -85,50 +121,57 @@ def _body(level: str | None, points: Array, places: Sequence[str], certain: bool
         return KeypointOutline(level, trouble=f"{name} has {placed} of its {wanted}.")
     facing = _facing(points, places)
     points = without_centre(points)
-    if len(points) == 4:
-        return KeypointOutline(level, by_angle(points), facing)
-    ring = untangled(points)
-    if not certain and not _is_compact(ring):
+    ring = by_angle(points) if len(points) == 4 else in_ring_order(points)
+    if not certain and len(ring) > 4 and not _is_compact(ring):
         return KeypointOutline(None, trouble=_UNKNOWN)
-    return KeypointOutline(level, ring, facing)
+    return KeypointOutline(level, ring, facing, members)
 
 
-def _in_fours(points: Array, places: Sequence[str]) -> list[int] | None:
-    """An order in which each four are a body's corners: as listed, by their numbers, or from the top down."""
+def _split_spine(points: Array, places: Sequence[str]) -> list[list[int]]:
+    """Find which points belong to each body: taken as listed, by their numbers, or from the top down."""
     indices = range(len(points))
     numbers = [[int(digits) for digits in re.findall(r"\d{1,6}", place)] for place in places]
     orders = [list(indices), sorted(indices, key=numbers.__getitem__)]
-    orders += [np.argsort(points[:, 1]).tolist()] * bool(np.isfinite(points).all())
-    return next((order for order in orders if _are_fours(points[order])), None)
+    if np.isfinite(points).all():
+        orders.append(np.argsort(points[:, 1]).tolist())
+    for order, size in product(orders, _BODY_SIZES):
+        groups = [order[start : start + size] for start in range(0, len(order), size)]
+        if len(points) % size == 0 and _are_bodies([points[group] for group in groups]):
+            return groups
+    return []
 
 
-def _are_fours(points: Array) -> bool:
-    """Whether each four in a row could be a body's corners, which four along one outline cannot."""
-    if len(points) % 4:
-        return False
-    fours = [four for four in points.reshape(-1, 4, 2) if np.isfinite(four).all()]
-    for ring in map(by_angle, fours):
-        edges = (np.roll(ring, -1, axis=0) - ring) @ (1, 1j)
-        if not edges.all() or (abs(np.angle(np.roll(edges, -1) / edges, deg=True) - 90) > 50).any():
-            return False
-    # Two bodies' upper corners make a fine quadrilateral too, but it overlaps that of their lower corners.
-    return not _overlap(fours) if fours else len(points) == 4
-
-
-def _overlap(fours: Sequence[Array]) -> bool:
-    if len(fours) == 1:
+def _are_bodies(groups: Sequence[Array]) -> bool:
+    """Whether each group could be a body's landmarks, which a stretch of one outline cannot."""
+    whole = [group for group in groups if np.isfinite(group).all()]
+    if not whole:
+        return len(groups) == 1 and len(groups[0]) == 4
+    if not all(map(_is_body, whole)):
         return False
     import shapely
 
-    bodies = shapely.convex_hull(shapely.multipoints(np.array(fours)))
-    return bool(shapely.union_all(bodies).area < 0.9 * shapely.area(bodies).sum())
+    # Two bodies' upper corners make a fine quadrilateral too, but it overlaps that of their lower corners.
+    hulls = shapely.convex_hull(shapely.multipoints(np.array(whole)))
+    return len(whole) == 1 or bool(shapely.union_all(hulls).area >= 0.9 * shapely.area(hulls).sum())
+
+
+def _is_body(points: Array) -> bool:
+    if len(points) == 6:
+        return six_point_ring(points) is not None
+    if len(corners := without_centre(points)) != 4:
+        return False
+    ring = by_angle(corners)
+    edges = (np.roll(ring, -1, axis=0) - ring) @ (1, 1j)
+    return bool(edges.all() and (abs(np.angle(np.roll(edges, -1) / edges, deg=True) - 90) <= 50).all())
 
 
 def _is_compact(ring: Array) -> bool:
+    """Whether a ring could be one body's. One through several bodies runs to and fro between them."""
     import shapely
 
     polygon = shapely.Polygon(ring)
-    return polygon.is_valid and polygon.area > 0.5 * polygon.convex_hull.area
+    hull = polygon.convex_hull
+    return polygon.is_valid and polygon.area > 0.5 * hull.area and polygon.length < 1.35 * hull.length
 
 
 def _facing(points: Array, places: Sequence[str]) -> Facing | None:

@@ -1,4 +1,4 @@
-"""LabelMe's JSON: polygons, painted masks, and corner points."""
+"""The JSON of LabelMe and X-AnyLabeling: polygons, painted masks, and corner points."""
 
 import base64
 import math
@@ -9,14 +9,14 @@ import numpy as np
 
 from spinegui.errors import InputError
 from spinegui.formats.annotations.labelme_writer import NO_LEVEL, OUR_KEY
-from spinegui.formats.annotations.marks import Marks
+from spinegui.formats.annotations.marks import Marks, described
 from spinegui.formats.cells import clean_text, keyword
 from spinegui.formats.film_fields import SOURCES, state_fields, state_review
 from spinegui.formats.found import Found, FoundFilm, FoundShape
 from spinegui.formats.image_finder import ImageFinder
 from spinegui.formats.json_values import listed, mapping, size_of, text_of
 from spinegui.formats.names import file_name, film_name
-from spinegui.formats.vertices import as_outline, as_points, mark_corners
+from spinegui.formats.vertices import as_outline, as_points, settle_order
 from spinegui.imaging.image_file import probe_image
 from spinegui.records import Array, Note, Value
 
@@ -33,17 +33,17 @@ def read_labelme(path: Path, document: dict[str, Any], images: ImageFinder) -> F
         label, kind = text_of(entry.get("label")), keyword(text_of(entry.get("shape_type"))) or "polygon"
         group = text_of(entry.get("group_id")) or None
         with marks.refusing(f"Shape {number} ({label or 'no label'})"):
-            if kind in ("polygon", "mask"):
-                outline = as_outline(entry.get("points")) if kind == "polygon" else _painted(entry)
-                shape = marks.outline(
-                    film, "" if label == NO_LEVEL else label, outline, _attributes(entry), group
-                )
+            label, attributes = described(film, label, _more_attributes(entry))
+            attributes = {**attributes, **_attributes(entry)}
+            if kind in ("polygon", "quadrilateral", "mask"):
+                outline = _painted(entry) if kind == "mask" else as_outline(entry.get("points"))
+                shape = marks.outline(film, "" if label == NO_LEVEL else label, outline, attributes, group)
                 if ours := mapping(entry.get(OUR_KEY)):
                     _restore(shape, outline, ours)
             elif kind == "point":
-                marks.point(film, label, as_points(entry.get("points"))[0], _attributes(entry), group)
+                marks.point(film, label, as_points(entry.get("points"))[0], attributes, group)
             elif kind == "points":
-                marks.keypoints(film, label, as_points(entry.get("points")), (), _attributes(entry))
+                marks.keypoints(film, label, as_points(entry.get("points")), (), attributes)
             else:
                 marks.other(kind, film, label, group)
     return marks.finish()
@@ -86,6 +86,13 @@ def _decoded(data: Any) -> bytes:
         raise InputError("It is not base64.") from None
 
 
+def _more_attributes(entry: dict[str, Any]) -> dict[str, Any]:
+    """Give what X-AnyLabeling adds to a shape. It writes `difficult` and `score` whether they are set or not."""
+    return {name: entry[name] for name in ("difficult", "score") if entry.get(name)} | mapping(
+        entry.get("attributes")
+    )
+
+
 def _attributes(entry: dict[str, Any]) -> dict[str, Value]:
     attributes: dict[str, Value] = {
         clean_text(flag): str(state).lower()
@@ -104,7 +111,7 @@ def _restore(shape: FoundShape, outline: Array, ours: dict[str, Any]) -> None:
     """What our own export says of the shape."""
     shape.id, shape.outline = text_of(ours.get("id")) or None, outline
     shape.source = SOURCES.get(text_of(ours.get("source")).lower(), "imported")
-    state_review(mark_corners(shape), {name: text_of(value) for name, value in ours.items()})
+    state_review(settle_order(shape), {name: text_of(value) for name, value in ours.items()})
 
 
 def _painted(entry: dict[str, Any]) -> Array:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from spinegui.errors import InputError
-from spinegui.formats.annotations.keypoints import find_keypoint_bodies
+from spinegui.formats.annotations.keypoints import find_keypoint_bodies, may_be_bodies
 from spinegui.formats.cells import column_key, parse_value
 from spinegui.formats.film_fields import state_fields
 from spinegui.formats.found import Found, FoundFilm, FoundShape
@@ -18,7 +18,7 @@ from spinegui.formats.json_values import counted, text_of
 from spinegui.formats.labels import names_something_else
 from spinegui.formats.levels import is_level, normalise_level, split_level
 from spinegui.formats.names import file_name, film_name
-from spinegui.formats.vertices import area, mark_corners
+from spinegui.formats.vertices import area, settle_order
 from spinegui.records import Array, Facing, Note, Value
 
 Attributes = Mapping[str, Value]
@@ -61,7 +61,7 @@ class Marks:
     def outline(
         self, film: FoundFilm, label: str, outline: Array, attributes: Attributes, group: Hashable = None
     ) -> FoundShape:
-        shape = mark_corners(FoundShape(film, outline, level=normalise_level(label), attributes=attributes))
+        shape = settle_order(FoundShape(film, outline, level=normalise_level(label), attributes=attributes))
         self.found.shapes.append(shape)
         if group is not None:
             self._pieces[film, group, shape.level].append(shape)
@@ -77,8 +77,19 @@ class Marks:
     def keypoints(
         self, film: FoundFilm, label: str, points: Array, names: Sequence[str], attributes: Attributes
     ) -> None:
-        """All the points of one body, or of one spine, as for `find_keypoint_bodies`."""
+        """Add all the points of one body, or of one spine, as `find_keypoint_bodies` takes them."""
         names = names if len(names) == len(points) else [""] * len(points)
+        self._add_bodies(film, label, points, names, [attributes] * len(points))
+
+    def _add_bodies(
+        self,
+        film: FoundFilm,
+        label: str,
+        points: Array,
+        names: Sequence[str],
+        attributes: Sequence[Attributes],
+    ) -> None:
+        """A body gets the `attributes` on which all of its points agree."""
         if names_something_else(label):
             self._others[label] += 1
             return
@@ -86,7 +97,11 @@ class Marks:
             if body.outline is None:
                 self._troubles[body.is_fault, body.trouble] += 1
                 continue
-            self._from_points.append(self.outline(film, body.level or "", body.outline, attributes))
+            first, *rest = (attributes[index] for index in body.members)
+            shared = {
+                name: first[name] for name in first if all(each.get(name) == first[name] for each in rest)
+            }
+            self._from_points.append(self.outline(film, body.level or "", body.outline, shared))
             if body.facing:
                 self._facings[film].add(body.facing)
 
@@ -124,11 +139,10 @@ class Marks:
                 names, points, attributes = zip(*members, strict=True)
                 label = level or self._group_labels.get((film, group), "")
                 label = label or (names[0] if group is not None and len(set(names)) == 1 else "")
-                if len(points) == 1 or (len(points) % 4 and not label and group is None):
+                if len(points) == 1 or not (label or group is not None or may_be_bodies(len(points))):
                     self._others["point"] += len(points)
                     continue
-                shared = {k: v for k, v in attributes[0].items() if all(a.get(k) == v for a in attributes)}
-                self.keypoints(film, label, np.array(points), names, shared)
+                self._add_bodies(film, label, np.array(points), names, attributes)
 
     def _drop_spare_shapes(self) -> None:
         """The lesser pieces of a body, and keypoints beside its whole outline."""
@@ -150,9 +164,15 @@ class Marks:
         self.found.shapes = [shape for shape in self.found.shapes if shape not in spare]
 
 
+def _attribute_text(value: Any) -> str:
+    if isinstance(value, list):  # Several ticked choices.
+        return ", ".join(filter(None, map(text_of, value)))
+    return text_of(str(value) if isinstance(value, bool) else value)
+
+
 def described(film: FoundFilm, label: str, values: Mapping[Any, Any]) -> tuple[str, Attributes]:
     """A mark's label and attributes, from tools in which any attribute may hold the level or the facing."""
-    texts = {text_of(name): text_of(str(v) if isinstance(v, bool) else v) for name, v in values.items()}
+    texts = {text_of(name): _attribute_text(value) for name, value in values.items()}
     stated = {name: column_key(name) for name in texts if column_key(name) in ("facing", "subject")}
     state_fields(film, {key: texts.pop(name) for name, key in stated.items()})
     levels = sorted((name for name in texts if is_level(texts[name])), key=lambda n: column_key(n) != "level")

@@ -25,6 +25,15 @@ _ENDING = re.compile(r"(\.mrk)?\.json$|\.fcsv$", re.IGNORECASE)
 _DEFAULT_NAME = re.compile(r"(F|C|CC|OC|Markups\w*?|)(_\d+)?")
 _UNPLACED = ("undefined", "preview", "missing")
 _FCSV_COLUMNS = "id,x,y,z,ow,ox,oy,oz,vis,sel,lock,label"
+_SPACING_ELEMENTS = {
+    ("COMPUTED RADIOGRAPHY", "DIGITAL X-RAY", "X-RAY ANGIOGRAPHIC", "X-RAY RADIOFLUOROSCOPIC"): (
+        "ImagerPixelSpacing",
+    ),
+    ("SECONDARY CAPTURE",): ("PixelSpacing", "NominalScannedPixelSpacing"),
+    ("MULTI-FRAME",): ("NominalScannedPixelSpacing",),
+    ("VL PHOTOGRAPHIC",): ("PixelSpacing",),
+}
+"""By how the SOP class's name begins."""
 
 
 def is_markups(document: Any) -> bool:
@@ -156,18 +165,15 @@ def _spacing(image: Path) -> tuple[float, float] | None:
 
 
 def _dicom_spacing(image: Path) -> tuple[float, float] | None:
-    """Which of two spacings ITK takes depends on its version and on the kind of image."""
+    """Give the spacing that ITK takes. GDCM's `ImageHelper` chooses the element by the SOP class, or takes 1."""
     import pydicom
 
-    data = pydicom.dcmread(image, stop_before_pixels=True)
-    try:
-        stated = [data.get(name) for name in ("ImagerPixelSpacing", "PixelSpacing")]
-        spacings = {(round(float(each[1]), 6), round(float(each[0]), 6)) for each in stated if each}
-        moved = any(map(float, list(data.get("ImagePositionPatient") or ())[:2]))
-    except (TypeError, ValueError, IndexError):
+    from spinegui.imaging.dicom_values import numbers, sop_class
+
+    header = pydicom.dcmread(image, stop_before_pixels=True)
+    kind = sop_class(header)
+    elements = next((names for start, names in _SPACING_ELEMENTS.items() if kind.startswith(start)), None)
+    if elements is None or any(numbers(header, "ImagePositionPatient")[:2]):
         return None
-    return (
-        None
-        if moved or len(spacings) > 1 or not all(map(all, spacings))
-        else next(iter(spacings), (1.0, 1.0))
-    )
+    steps = next(filter(None, (numbers(header, name) for name in elements)), [1.0])
+    return (steps[-1], steps[0]) if all(steps) else None

@@ -42,8 +42,9 @@ class Merger:
         _move(part, moved)
         self.found.extend(part)
 
-    def add_mask(self, part: Found) -> None:
-        """Without the bodies that another mask of the same image has given."""
+    def add_mask(self, path: Path, part: Found) -> None:
+        """Add a mask's bodies, but for those that another mask of the same image has given."""
+        self.found.files.append(path)
         if part.shapes and (image := part.films[0].image):
             import shapely
 

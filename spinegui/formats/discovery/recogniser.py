@@ -7,15 +7,16 @@ from pathlib import Path
 
 from spinegui.errors import InputError, LimitError
 from spinegui.formats.annotations import coco, cvat, labelme, slicer, via, yolo
-from spinegui.formats.discovery import other_formats, own_exports, roboflow
+from spinegui.formats.discovery import own_exports, roboflow
 from spinegui.formats.found import Found
 from spinegui.formats.image_finder import ImageFinder
 from spinegui.formats.text import TextFile, first_bytes
+from spinegui.formats.unreadable import ZIP, unreadable_by_bytes, unreadable_by_json
 from spinegui.records import Note, Progress
 
 _TOOLS = "LabelMe, COCO, YOLO, VIA, CVAT or 3D Slicer"
 _UNKNOWN = f"It is not an image, an outline table, an NHANES table, or a {_TOOLS} file."
-_OUR_ENDINGS = {".csv", ".tsv", ".xlsx", ".xpt", ".json"}
+_OUR_ENDINGS = {".csv", ".tsv", ".xlsx", ".xpt", ".sav", ".dta", ".json"}
 _IMAGE_ENDINGS = {".dcm", ".png", ".jpg", ".jpeg", ".tif", ".tiff"}
 
 
@@ -42,7 +43,9 @@ class Recogniser:
         file = TextFile(path, self._encoding)
         outcome = self._choose(file, named)
         if isinstance(outcome, list):
-            return outcome + _done(Found(notes=file.notes)) if file.notes else outcome
+            if file.is_guessed:
+                outcome += _done(Found(notes=file.notes, guessed_encodings={path: file.encoding}))
+            return outcome
         # A wildcard names our exports too, and they are no fault.
         is_fault = named and outcome != own_exports.CAUSE
         return _done(Found(notes=[Note("refused" if is_fault else "passed over", str(path), outcome)]))
@@ -53,7 +56,7 @@ class Recogniser:
         if path in self._images.exported:
             return own_exports.CAUSE
         try:
-            if cause := other_formats.by_bytes(first_bytes(path, 512)):
+            if cause := unreadable_by_bytes(first_bytes(path, 512)):
                 return cause
             start = file.start(4096).lstrip()
         except InputError:
@@ -75,7 +78,7 @@ class Recogniser:
             return _done(slicer.read_fcsv(file, self._images), path.parent)
         if yolo.is_yolo(start):
             return _done(self._yolo.read(file))
-        return self._table(file, named or not _OUR_ENDINGS.isdisjoint(map(str.lower, path.suffixes)))
+        return self._table(file, named)
 
     def _json(self, file: TextFile, expected: bool) -> list[Reading] | str:
         path = file.path
@@ -95,15 +98,15 @@ class Recogniser:
             return _done(slicer.read_markups(path, document, self._images), path.parent)
         if own_exports.is_report(document):
             return own_exports.CAUSE
-        return other_formats.by_json(document) or f"It is JSON, but not a {_TOOLS} file."
+        return unreadable_by_json(document) or f"It is JSON, but not a {_TOOLS} file."
 
-    def _table(self, file: TextFile, expected: bool) -> list[Reading] | str:
+    def _table(self, file: TextFile, named: bool) -> list[Reading] | str:
         """A reading for each sheet, or why the file is of no use."""
         from spinegui.formats.layouts import buu, metadata, nhanes, outline_table, point_table
-        from spinegui.formats.layouts.point_columns import point_columns
         from spinegui.formats.tables.reader import find_tables, open_sheets
 
         path = file.path
+        expected = named or not _OUR_ENDINGS.isdisjoint(map(str.lower, path.suffixes))
         try:
             sheets = open_sheets(file)
         except InputError as error:
@@ -111,7 +114,7 @@ class Recogniser:
                 raise
             return _UNKNOWN
         if not sheets and first_bytes(path, 2) == b"PK":
-            return other_formats.ZIP
+            return ZIP
         if tables := find_tables(path, sheets, nhanes.is_outlines):
             return [reading for table in tables for reading in _done(nhanes.read_outlines(table), "NHANES")]
         # An outline table may have attributes of any name, but no report has both its x and its y.
@@ -130,10 +133,14 @@ class Recogniser:
             return _done(Found(metadata=[nhanes.read_demographics(table) for table in tables]))
         if rows := buu.endplate_rows(sheets):
             return _done(buu.read_buu(path, rows, self._images))
-        if find_tables(path, sheets, lambda keys: {"x", "y"} <= keys or bool(point_columns(keys))):
+        if find_tables(
+            path, sheets, lambda keys: {"x", "y"} <= keys or bool(point_table.point_columns(keys))
+        ):
             raise InputError(
                 "The table has x and y but no column shape_id, which tells one outline from the next."
             )
         if find_tables(path, sheets, metadata.is_header):
-            return "The table has no columns x and y. To join it to shapes, add it as a metadata table (--metadata)."
+            cause = "The table has no columns x and y. To join it to shapes, add it as a metadata table (--metadata)."
+            note = Note("refused" if named else "passed over", str(path), cause)
+            return _done(Found(notes=[note], spare_tables=[path]))
         return f"{_UNKNOWN} An outline table has the columns shape_id, x and y." if expected else _UNKNOWN

@@ -11,7 +11,7 @@ from spinegui.formats.found import Found, FoundFilm, FoundShape
 from spinegui.formats.image_finder import ImageFinder
 from spinegui.formats.names import film_name
 from spinegui.formats.tables.sheets import HEAD_ROWS, Sheet
-from spinegui.formats.vertices import mark_corners
+from spinegui.formats.vertices import settle_order
 from spinegui.records import Note, Value
 
 Rows = list[tuple[int, list[Value | None]]]
@@ -55,7 +55,7 @@ def read_buu(path: Path, rows: Rows, images: ImageFinder) -> Found:
         corners = np.array([upper[:2], upper[2:4], lower[2:4], lower[:2]], dtype=np.float64)
         labels = {"upper_label": upper[4], "lower_label": lower[4]}
         attributes = {name: label for name, label in labels.items() if label is not None}
-        found.shapes.append(mark_corners(FoundShape(film, corners, None, level, "corners only", attributes)))
+        found.shapes.append(settle_order(FoundShape(film, corners, None, level, "corners only", attributes)))
     if not found.shapes and not film.info:
         found.films.clear()
     return found

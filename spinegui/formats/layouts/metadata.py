@@ -19,6 +19,7 @@ _KEYS: dict[str, MetadataKey] = {
     "image": "image",
     "subject": "subject",
     "seqn": "subject",
+    "record_id": "subject",  # REDCap's.
 }
 """By column, the most particular first."""
 
@@ -38,7 +39,7 @@ def read_metadata(path: Path, progress: Progress = no_progress, encoding: str | 
         if not tables:
             raise InputError(
                 "It is not a metadata table, which has a header row with one of the columns shape_id, film, "
-                "image, subject or SEQN, and at least one other."
+                "image, subject, SEQN or record_id, and at least one other."
             )
         if nhanes.is_demographics(set(tables[0].names)):
             return nhanes.read_demographics(tables[0])
@@ -51,7 +52,10 @@ def read_metadata(path: Path, progress: Progress = no_progress, encoding: str | 
         if not rows:
             raise InputError("The table has a header but no rows.")
         rows, owners = _by_level(key, _by_file_name(rows) if key == "image" else rows)
-        return Metadata(path, key, _merged(key, rows), owners=owners, notes=tuple(file.notes))
+        guess = file.encoding if file.is_guessed else None
+        return Metadata(
+            path, key, _merged(key, rows), owners=owners, notes=tuple(file.notes), guessed_encoding=guess
+        )
 
 
 def _key_column(table: Table) -> str:

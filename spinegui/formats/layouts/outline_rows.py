@@ -12,7 +12,7 @@ import polars as pl
 
 from spinegui.formats.cells import clean_text, facing_word, is_missing, is_summary, parse_value
 from spinegui.formats.film_fields import VERTEX_NUMBERS
-from spinegui.formats.layouts.point_columns import point_axes
+from spinegui.formats.layouts.point_table import point_axes
 from spinegui.formats.levels import normalise_level
 from spinegui.formats.tables.reader import ROW, SURPLUS, SURPLUS_CAUSE, Table
 from spinegui.records import MAX_VERTICES, Array, Progress

@@ -20,11 +20,11 @@ from spinegui.formats.found import Found, FoundFilm, FoundShape
 from spinegui.formats.image_finder import ImageFinder
 from spinegui.formats.layouts.nhanes import participant
 from spinegui.formats.layouts.outline_rows import Draft, Gatherer, identity
-from spinegui.formats.layouts.point_columns import point_columns
+from spinegui.formats.layouts.point_table import point_columns
 from spinegui.formats.levels import normalise_level
 from spinegui.formats.names import file_name, film_name
 from spinegui.formats.tables.reader import Table
-from spinegui.formats.vertices import check_count, mark_corners, unplaced, untangled, without_centre
+from spinegui.formats.vertices import check_count, in_ring_order, settle_order, unplaced, without_centre
 from spinegui.records import Note, Progress, Value
 
 _OWN = {"shape_id", "film", "image", "level", *FILM_FIELDS}
@@ -126,10 +126,10 @@ class _Builder:
             raise InputError(
                 f"a point of it is at ({x:g}, {y:g}), far from the rest, so it was never placed."
             )
-        shape = mark_corners(
+        shape = settle_order(
             FoundShape(
                 self._film(cells),
-                untangled(without_centre(outline)) if self._is_wide else outline,
+                in_ring_order(without_centre(outline)) if self._is_wide else outline,
                 cells.get("shape_id"),
                 None if is_missing(level) else normalise_level(level),
                 SOURCES.get(cells["source"].lower(), "imported") if self._has_source else "imported",

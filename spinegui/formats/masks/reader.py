@@ -79,6 +79,10 @@ def read_mask(path: Path, info: ImageInfo, images: ImageFinder) -> Found | None:
     return found
 
 
+def has_image(mask: Path, images: ImageFinder) -> bool:
+    return _partner(mask, images)[0] is not None
+
+
 def _passed_over(path: Path, cause: str) -> Found:
     return Found(notes=[Note("passed over", str(path), cause)])
 

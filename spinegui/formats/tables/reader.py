@@ -21,10 +21,11 @@ from spinegui.formats.cells import (
     plain_number,
 )
 from spinegui.formats.tables.delimited import delimited_sheets
-from spinegui.formats.tables.sas_transport import transport_sheet
 from spinegui.formats.tables.sheets import Sheet
+from spinegui.formats.tables.statistics import statistics_sheet
 from spinegui.formats.tables.workbook import workbook_sheets
 from spinegui.formats.text import TextFile, first_bytes
+from spinegui.formats.unreadable import unreadable_by_bytes
 from spinegui.records import Array, Progress, no_progress
 
 __all__ = ["ROW", "SURPLUS", "Table", "find_tables", "naming", "open_sheets", "parse_value", "read_rows"]
@@ -171,13 +172,15 @@ def _proven_mark(cells: pl.Series) -> str | None:
 
 
 def open_sheets(file: Path | TextFile) -> list[Sheet]:
-    """Empty if the file is no kind of table."""
+    """Open a table file of any kind. The list is empty for a zip archive that is no workbook."""
     source = file if isinstance(file, TextFile) else TextFile(file)
     path, start = source.path, first_bytes(source.path, 32)
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return workbook_sheets(path)
-    if start.startswith(b"HEADER RECORD*******LIB"):
-        return [transport_sheet(path)]
+    if sheet := statistics_sheet(path):
+        return [sheet]
+    if cause := unreadable_by_bytes(first_bytes(path, 512)):
+        raise InputError(cause)
     return delimited_sheets(source)
 
 

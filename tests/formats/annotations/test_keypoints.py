@@ -1,10 +1,13 @@
 """Corner keypoints and tables of points, as each tool and each study writes them."""
 
 import json
+from itertools import permutations
 
 import numpy as np
 import pytest
+import shapely
 
+from spinegui.formats.vertices import in_ring_order
 from tests.formats.files import (
     TWO_CORNERS,
     TWO_OUTLINES,
@@ -283,3 +286,103 @@ def test_percentages_are_not_searched_as_pixels(folder):
         folder, "{axis}{name}", range(4), {k: np.array(v) / (3.2, 4) for k, v in TWO_CORNERS.items()}
     )
     assert ["per cent" in shape.doubt for shape in found.shapes] == [True, True]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "SP SM SA IA IM IP",
+        "PS MS AS AI MI PI",
+        "TL TM TR BR BM BL",
+        "UP UM UA LA LM LP",
+        "SupPost SupMid SupAnt InfAnt InfMid InfPost",
+        "TL mid1 TR BR mid2 BL",
+    ],
+)
+def test_the_middle_points_are_kept_however_they_are_named(folder, names):
+    assert_bodies(wide(folder, "{name}_{axis}", names.split(), SIX), SIX)
+    (folder / "t.csv").unlink()
+    annotations = {level: {"keypoints": visible(points)} for level, points in SIX.items()}
+    assert_bodies(coco(folder, names.split(), annotations), SIX)
+
+
+@pytest.mark.parametrize("sunk", [4, 30, 60])
+def test_six_points_in_any_order_are_one_ring(sunk):
+    ring = np.array([[100, 100], [150, 100 + sunk], [200, 108], [200, 180], [152, 174], [100, 180]], float)
+    for order in permutations(range(6)):
+        places = [ring.tolist().index(point) for point in in_ring_order(ring[list(order)]).tolist()]
+        assert set(np.diff(places) % 6) in ({1}, {5})
+
+
+def test_two_of_eight_points_that_changed_places_are_put_back(folder):
+    listed = {level: [ring[n] for n in (0, 2, 1, 3, 4, 5, 6, 7)] for level, ring in TWO_OUTLINES.items()}
+    found = wide(folder, "{axis}{name}", range(8), listed)
+    assert [shapely.Polygon(shape.outline).area for shape in found.shapes] == [
+        shapely.Polygon(ring).area for ring in TWO_OUTLINES.values()
+    ]
+
+
+def one_row_a_film(folder, bodies):
+    points = np.ravel([*bodies.values()])
+    header = [f"p{n}_{axis}" for n in range(len(points) // 2) for axis in "xy"]
+    return read(write(folder / "t.csv", csv_text([["image", *header], ["a.png", *points]])))
+
+
+def test_a_spine_of_six_points_a_body(folder):
+    assert_bodies(one_row_a_film(folder, SIX), SIX, levels=False)
+
+
+def test_a_spine_that_cannot_be_split_is_not_taken_for_one_body(folder):
+    found = one_row_a_film(folder, {level: ring[:7] for level, ring in TWO_OUTLINES.items()})
+    assert not found.shapes
+    assert "nothing says of which" in causes(found, "passed over")[0]
+
+
+@pytest.mark.parametrize("bodies", [TWO_CORNERS, SIX])
+@pytest.mark.parametrize("label", ["1", "{level}", "{level}_{n}"])
+def test_a_table_with_one_row_a_point(folder, bodies, label):
+    rows = [
+        [label.format(level=level, n=n), *point, "a.png", 320, 400, grade]
+        for grade, (level, points) in enumerate(bodies.items())
+        for n, point in enumerate(points)
+    ]
+    write(folder / "t.csv", csv_text([["label", "x", "y", "fname", "x_dim", "y_dim", "genant"], *rows]))
+    found = read(folder)
+    assert_bodies(found, bodies, levels=label != "1")
+    assert [shape.attributes for shape in found.shapes] == [{"genant": 0}, {"genant": 1}]
+
+
+@pytest.mark.parametrize("tool", ["yolo", "coco"])
+def test_a_turned_box_is_no_body_but_four_corners_are(folder, tool):
+    turned = (150 + 330j + np.exp(0.2j) * np.array([-50 - 30j, 50 - 30j, 50 + 30j, -50 + 30j])).round(1)
+    rings = {**TWO_CORNERS, "L5": np.column_stack([turned.real, turned.imag])}
+    if tool == "coco":
+        polygons = {
+            level: {"segmentation": [np.ravel(ring).tolist()], "bbox": []} for level, ring in rings.items()
+        }
+        found = coco(folder, [], polygons)
+    else:
+        rows = [[n, *np.ravel(np.divide(ring, (320, 400)).round(6))] for n, ring in enumerate(rings.values())]
+        write(folder / "a.txt", csv_text(rows, delimiter=" "))
+        write(folder / "data.yaml", "names: [L3, L4, L5]")
+        found = read(folder)
+    assert_bodies(found, TWO_CORNERS)
+    assert any("1 box" in cause for cause in causes(found, "passed over"))
+
+
+@pytest.mark.parametrize(("kind", "bodies"), [("polygon", TWO_OUTLINES), ("quadrilateral", TWO_CORNERS)])
+def test_x_anylabeling_keeps_levels_and_grades_in_attributes(folder, kind, bodies):
+    marks = [
+        mark(
+            "vertebra",
+            ring,
+            kind,
+            attributes={"level": level, "genant": str(n)},
+            difficult=n == 1,
+            score=None,
+        )
+        for n, (level, ring) in enumerate(bodies.items())
+    ]
+    found = read(labelme(folder / "a.json", *marks))
+    assert_bodies(found, bodies)
+    assert [shape.attributes for shape in found.shapes] == [{"genant": 0}, {"genant": 1, "difficult": "true"}]

@@ -7,6 +7,7 @@ import zipfile
 
 import numpy as np
 import pytest
+from pydicom import uid
 
 from tests.formats.files import (
     TWO_CORNERS,
@@ -201,16 +202,31 @@ def test_slicer_curves_land_on_the_folders_film(tmp_path, name, options, spacing
     assert_bodies(read(tmp_path), TWO_OUTLINES)
 
 
-@pytest.mark.parametrize(("tags", "placed"), [({}, True), ({"PixelSpacing": [0.18, 0.09]}, False)])
-def test_slicer_on_dicom(tmp_path, tags, placed):
-    dicom(tmp_path / "a.dcm", ImagerPixelSpacing=[0.2, 0.1], **tags)
+SPACING = [0.2, 0.1]
+X_RAY, SCANNED = uid.ComputedRadiographyImageStorage, uid.SecondaryCaptureImageStorage
+
+
+@pytest.mark.parametrize(
+    ("tags", "spacing"),
+    [
+        ({"SOPClassUID": X_RAY, "ImagerPixelSpacing": SPACING, "PixelSpacing": [0.18, 0.09]}, (0.1, 0.2)),
+        ({"SOPClassUID": X_RAY, "PixelSpacing": [2, 2]}, (1, 1)),
+        ({"SOPClassUID": SCANNED, "NominalScannedPixelSpacing": SPACING}, (0.1, 0.2)),
+        ({"SOPClassUID": SCANNED, "PixelSpacing": SPACING}, (0.1, 0.2)),
+        ({"SOPClassUID": SCANNED, "ImagerPixelSpacing": [2, 2]}, (1, 1)),
+    ],
+)
+def test_slicer_takes_the_spacing_that_goes_with_the_sop_class(tmp_path, tags, spacing):
+    dicom(tmp_path / "a.dcm", **tags)
     ring = np.array(TWO_OUTLINES["L3"]) / 5
-    found = read(markups(tmp_path / "L3.mrk.json", ring, spacing=(0.1, 0.2)))
-    if placed:
-        assert_bodies(found, {"L3": ring})
-    else:
-        assert (len(found.shapes), found.films[0].image) == (1, None)
-        assert "how 3D Slicer laid out a.dcm" in causes(found, "remark")[0]
+    assert_bodies(read(markups(tmp_path / "L3.mrk.json", ring, spacing=spacing)), {"L3": ring})
+
+
+def test_slicer_markups_stay_off_an_image_with_an_origin(tmp_path):
+    dicom(tmp_path / "a.dcm", ImagePositionPatient=[5, 5, 0])
+    found = read(markups(tmp_path / "L3.mrk.json", np.array(TWO_OUTLINES["L3"]) / 5))
+    assert (len(found.shapes), found.films[0].image) == (1, None)
+    assert "how 3D Slicer laid out a.dcm" in causes(found, "remark")[0]
 
 
 def test_slicer_point_lists_in_both_formats(tmp_path):

@@ -1,11 +1,15 @@
 import zipfile
+from datetime import date
 
+import pandas as pd
+import pyreadstat
 import pytest
 import xlsxwriter
+from pydicom import uid
 
 from spinegui.errors import InputError
 from spinegui.formats.layouts.metadata import read_metadata
-from tests.formats.files import write
+from tests.formats.files import causes, dicom, read, write
 
 
 def metadata(tmp_path, text):
@@ -50,7 +54,7 @@ def test_a_row_without_a_key_can_be_listed_as_unmatched(tmp_path):
     [
         ("film,age\na,61\nb,5\na,62\n", "film a has the age 61 in row 2 but 62 in row 4"),
         ("film,facing\na,up\n", "row 2, the facing is 'up'"),
-        ("name,age\na,61\n", "shape_id, film, image, subject or SEQN"),
+        ("name,age\na,61\n", "shape_id, film, image, subject, SEQN or record_id"),
         ("film,age\n", "no rows"),
     ],
 )
@@ -88,3 +92,39 @@ def test_an_opendocument_workbook(tmp_path):
 def test_a_missing_file(tmp_path):
     with pytest.raises(InputError, match=r"gone\.csv: It cannot be read"):
         read_metadata(tmp_path / "gone.csv")
+
+
+@pytest.mark.parametrize("ending", ["sav", "dta"])
+def test_the_files_of_spss_and_stata(tmp_path, ending):
+    cohort = pd.DataFrame(
+        {
+            "subject": ["007", "José"],
+            "age": [61.5, None],
+            "sex": [1, 2],
+            "seen": [date(2024, 1, 31), None],
+            "pain": [9, 3],
+        }
+    )
+    labels = {"sex": {1: "male", 2: "female"}, "pain": {9: "worst"}}
+    getattr(pyreadstat, f"write_{ending}")(
+        cohort, path := tmp_path / f"m.{ending}", variable_value_labels=labels
+    )
+    assert read_metadata(path).rows == {
+        "007": {"age": 61.5, "sex": "male", "seen": "2024-01-31", "pain": 9},
+        "José": {"sex": "female", "pain": 3},
+    }
+    with pytest.raises(InputError, match="file is damaged"):
+        read_metadata(write(path, path.read_bytes()[:300]))
+
+
+def test_redcaps_record_id_is_the_subject(tmp_path):
+    table = read_metadata(write(tmp_path / "m.csv", "record_id,age\n007,61\n"))
+    assert (table.key, table.rows) == ("subject", {"007": {"age": 61}})
+
+
+def test_a_file_that_is_no_table_is_named_for_what_it_is(tmp_path):
+    state = dicom(tmp_path / "state", pixels=False, SOPClassUID=uid.GrayscaleSoftcopyPresentationStateStorage)
+    assert "presentation state" in causes(read(state), "refused")[0]
+    for path, what in ((state, "presentation state"), (write(tmp_path / "m", b"PAR1\x15\xff"), "Parquet")):
+        with pytest.raises(InputError, match=what):
+            read_metadata(path)

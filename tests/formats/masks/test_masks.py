@@ -243,3 +243,14 @@ def test_a_mask_that_was_resized_to_other_proportions_is_doubtful(tmp_path, size
     radiograph(tmp_path / "a.png", *size)
     write(tmp_path / "a_mask.png", KINDS["1-bit"])
     assert [bool(shape.doubt) for shape in read(tmp_path).shapes] == [squashed] * 3
+
+
+def test_a_logo_among_radiographs_is_no_mask(tmp_path):
+    logo = np.zeros((120, 200), np.uint8)
+    logo[20:90, 20:70] = logo[30:100, 100:180] = logo[10:40, 120:140] = 255
+    path = write(tmp_path / "logo.png", image_bytes(logo))
+    assert len(read(path).shapes) == 2
+    film = radiograph(tmp_path / "a.png")
+    for found in (read(tmp_path), read(film, path)):
+        assert ([each.image for each in found.films], found.shapes) == ([film], [])
+        assert "end its name in _mask" in causes(found, "passed over")[0]

@@ -115,7 +115,10 @@ def test_another_encoding_is_found_and_named(tmp_path, encoding, name, note):
     ("encoding", "word"),
     [
         ("cp1252", "männlich"),
-        ("cp1252", "µm"),
+        ("cp1252", "José"),
+        ("cp1250", "mężczyzna"),
+        ("cp932", "腰椎の骨折①"),
+        ("cp874", "การแตกหักของกระดูก"),
         ("cp1252", "sévère"),
         ("cp1251", "перелом"),
         ("utf-16", "患者 😀, mäßig"),

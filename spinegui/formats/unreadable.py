@@ -10,6 +10,15 @@ _AS_PICTURES = "Save the radiograph as DICOM, PNG or TIFF, and each mask as PNG.
 _AS_COCO = "Export it in COCO format."
 
 _BY_BYTES = {
+    # First, since a DICOM file's preamble may be any other format's header. Images never get this far.
+    rb".{128}DICM.*1\.2\.840\.10008\.5\.1\.4\.1\.1\.11\.": (
+        "a DICOM presentation state, which says how to show an image and holds none. Import the image itself."
+    ),
+    rb".{128}DICM.*1\.2\.840\.10008\.5\.1\.4\.1\.1\.88\.": "a DICOM report, which holds no image.",
+    rb".{128}DICM.*1\.2\.840\.10008\.1\.3\.10": "a DICOMDIR, which only lists images. Import its folder.",
+    rb".{128}DICM": "a DICOM file that holds no radiograph and no table.",
+    rb"PAR1|ARROW1|RD[XAB][23]\n|X\n\0\0\0[\2\3]": "a Parquet, Arrow or R data file. Save the table as CSV.",
+    rb"%PDF-": "a PDF file. Save a table as CSV, and a radiograph as DICOM, PNG or TIFF.",
     rb"7z\xbc\xaf": f"a 7-Zip archive. {_UNPACK}",
     rb"Rar!\x1a": f"a RAR archive. {_UNPACK}",
     rb".{257}ustar": f"a tar archive. {_UNPACK}",
@@ -25,12 +34,13 @@ _BY_BYTES = {
 ZIP = f"It is a zip archive. {_UNPACK}"
 
 
-def by_bytes(start: bytes) -> str | None:
-    """The message, from a file's first 512 bytes, decompressed."""
+def unreadable_by_bytes(start: bytes) -> str | None:
+    """Name the format from a file's first 512 bytes, decompressed, if it is one of these."""
     return next((f"It is {what}" for how, what in _BY_BYTES.items() if re.match(how, start, re.DOTALL)), None)
 
 
-def by_json(document: Any) -> str | None:
+def unreadable_by_json(document: Any) -> str | None:
+    """Name the format of a parsed JSON file, if it is one of these."""
     first = mapping(next(iter(listed(document)), None))
     if first.keys() >= {"annotations", "data"}:
         return f"It is a Label Studio export. {_AS_COCO}"
