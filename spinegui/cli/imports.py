@@ -46,6 +46,11 @@ _LONG_LIST = 8
 @click.option(
     "--replace", is_flag=True, help="Replace the outlines of bodies that the collection has already."
 )
+@click.option(
+    "--all-images",
+    is_flag=True,
+    help="Also import images whose headers say that they are no lateral of a spine.",
+)
 @options.encoding
 @click.option("--verbose", "-v", is_flag=True, help="List all that was repaired or passed over.")
 def import_(
@@ -57,6 +62,7 @@ def import_(
     model: Path | None,
     trace: bool,
     replace: bool,
+    all_images: bool,
     encoding: str | None,
     verbose: bool,
 ) -> None:
@@ -68,7 +74,7 @@ def import_(
     with _opened_or_created(path, may_create=bool(sources)) as study:
         networks = study.outlining.model(model) if outline else None
         with watching() as progress:
-            plan = study.plan_import(sources, facing, metadata, progress, encoding)
+            plan = study.plan_import(sources, facing, metadata, progress, encoding, all_images)
             report = study.run_import(plan, trace, replace, progress)
         # The import is safe by now, so it is reported before the index, which may be interrupted.
         for line in _report_lines(report, verbose):
@@ -137,6 +143,8 @@ def _report_lines(report: ImportReport, verbose: bool) -> Iterator[str]:
             yield from (f"  {note}" for note in notes)
         else:
             yield from _by_cause(notes)
+        if kind == "left out":
+            yield "  If a header is wrong, --all-images brings its image in."
 
 
 def _by_cause(notes: Sequence[Note]) -> Iterator[str]:

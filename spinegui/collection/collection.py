@@ -174,6 +174,7 @@ class Collection(IndexedContents):
         encoding: str | None = None,
         outline: bool = False,
         model: AnyPath | None = None,
+        all_images: bool = False,
         progress: Progress = no_progress,
     ) -> ImportReport:
         """Import files and folders. What cannot be used is listed in the report, and the rest comes in.
@@ -182,7 +183,10 @@ class Collection(IndexedContents):
         """
         networks = self.outlining.model(model) if outline else None
         report = self.run_import(
-            self.plan_import(sources, facing, metadata, progress, encoding), trace, replace, progress
+            self.plan_import(sources, facing, metadata, progress, encoding, all_images),
+            trace,
+            replace,
+            progress,
         )
         if outline:
             report.outlining = self.outlining.run(self.outlining.waiting(report.film_ids), networks, progress)
@@ -205,6 +209,7 @@ class Collection(IndexedContents):
         metadata: AnyPath | Iterable[AnyPath] = (),
         progress: Progress = no_progress,
         encoding: str | None = None,
+        all_images: bool = False,
     ) -> Plan:
         """Read the sources and say what importing them would do. The films' facings may then be changed."""
         from spinegui.formats.discovery.file_list import expand
@@ -215,7 +220,11 @@ class Collection(IndexedContents):
         from spinegui.importing.importer import make_plan
 
         tables = [read_metadata(path, progress, encoding) for path in expand(_paths(metadata))]
-        found = sources if isinstance(sources, Found) else read_sources(_paths(sources), progress, encoding)
+        found = (
+            sources
+            if isinstance(sources, Found)
+            else read_sources(_paths(sources), progress, encoding, all_images)
+        )
         with self._store.watched(progress):
             plan = make_plan(self._store, found, tables, progress)
         fill_facing(plan, facing, progress)

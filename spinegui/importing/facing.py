@@ -7,7 +7,7 @@ from typing import Literal
 from spinegui.errors import InputError
 from spinegui.geometry.facing import guess_facing
 from spinegui.importing.plan import Plan, PlannedFilm
-from spinegui.records import Facing, Progress, no_progress
+from spinegui.records import Facing, Note, Progress, no_progress, opposite
 from spinegui.store.upright import upright_rings
 
 FacingChoice = Facing | Literal["auto"] | None
@@ -38,12 +38,26 @@ def fill_facing(plan: Plan, choice: FacingChoice, progress: Progress = no_progre
             _guess(piece)
             done += len(piece)
     elif choice:
+        plan.notes += _overruled(plan.films, choice)
         _face_mirrored([film for film in plan.without_facing if film.found.maybe_mirrored], choice)
         for film in plan.films:
             if film.facing is None:
                 film.facing, film.facing_from = choice, "user"
             elif film.facing_from == "collection" and not _faces_its_own_way(film):
                 film.asked = film.as_turned(choice)
+
+
+def _overruled(films: Sequence[PlannedFilm], choice: Facing) -> list[Note]:
+    """Report the films whose files or tables give them another facing than the user does."""
+    ids = [film.id for film in films if film.facing_from == "data" and film.facing != film.as_turned(choice)]
+    if not ids:
+        return []
+    more = f" and {len(ids) - 3:,} more" if len(ids) > 3 else ""
+    cause = (
+        f"Facing {opposite(choice)}, and not {choice} as you said: a header, a facing column or the names of the "
+        "points overrule --facing. If they are wrong, give the facing in a --metadata table."
+    )
+    return [Note("remark", f"{', '.join(ids[:3])}{more}", cause)]
 
 
 def _faces_its_own_way(film: PlannedFilm) -> bool:

@@ -39,11 +39,20 @@ def make_plan(store: Store, found: Found, tables: Sequence[Metadata], progress: 
     found, spellings = storable(found), Spellings(store)
     tables = respell(spellings, found.shapes, [*found.metadata, *tables], progress)
     joined = {os.path.normpath(table.origin.absolute()) for table in tables}
-    notes = [n for n in found.notes if n.kind != "passed over" or n.subject not in joined]
+    # What a table's note says of it as a source no longer holds once it is joined.
+    joined_spares = joined.intersection(map(str, found.spare_tables))
+    notes = [
+        note
+        for note in found.notes
+        if note.subject not in (joined if note.kind == "passed over" else joined_spares)
+    ]
     files = [*found.files, *(table.origin for table in tables)]
     films, remarks = plan_films(store, found, progress)
     notes += [*(note for table in tables for note in table.notes), *remarks]
     plan = Plan(films, notes, files, spellings=spellings)
+    plan.spare_tables = [path for path in found.spare_tables if str(path) not in joined]
+    guesses = {table.origin: table.guessed_encoding for table in tables if table.guessed_encoding}
+    plan.guessed_encodings = found.guessed_encodings | guesses
     plan.notes += drop_repeats(plan.films, progress)
     join_metadata(store, plan, tables, progress)
     return plan

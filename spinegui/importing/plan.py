@@ -90,6 +90,9 @@ class Plan:
     """Metadata for shapes that are in the collection and not in this import, by id."""
     stored_films: dict[str, dict[str, Value]] = field(default_factory=dict)
     spellings: Spellings | None = None
+    spare_tables: list[Path] = field(default_factory=list)
+    """Tables among the sources that could be joined as metadata, and have not been."""
+    guessed_encodings: dict[Path, str] = field(default_factory=dict)
 
     @property
     def without_facing(self) -> list[PlannedFilm]:

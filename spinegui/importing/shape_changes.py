@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from sqlite3 import Row
 from typing import TYPE_CHECKING
 
@@ -74,7 +74,7 @@ def storable(found: Found) -> Found:
     ]
     films = [film for film in found.films if film not in bad]
     shapes = [shape for shape in found.shapes if shape.film not in bad]
-    return Found(films, shapes, found.metadata, found.notes + notes, found.files)
+    return replace(found, films=films, shapes=shapes, notes=found.notes + notes)
 
 
 def drop_repeats(films: Sequence[PlannedFilm], progress: Progress) -> list[Note]:

@@ -21,6 +21,20 @@ def test_a_facing_is_never_assumed(empty, tmp_path):
     assert empty.film_count() == 0
 
 
+def test_the_report_says_where_the_data_overrules_the_option(empty, tmp_path):
+    for name, side in (("agrees", "A"), ("differs", "P")):
+        write_dicom(
+            tmp_path / "in" / f"{name}.dcm", pixels_of(seed=ord(side)), PatientOrientation=[side, "F"]
+        )
+    (remark,) = empty.import_sources(tmp_path / "in", facing="right").notes
+    assert (remark.subject, remark.cause[:26]) == ("differs", "Facing left, and not right")
+
+
+def test_an_image_that_was_left_out_can_be_asked_for(empty, tmp_path):
+    film = write_dicom(tmp_path / "a.dcm", pixels_of(), ViewPosition="AP")
+    assert [empty.import_sources(film, all_images=wanted).films for wanted in (False, True)] == [0, 1]
+
+
 def test_the_data_wins_over_the_option_which_fills_the_gaps(empty, tmp_path):
     write_dicom(tmp_path / "in" / "header.dcm", pixels_of(), PatientOrientation=["P", "F"])
     for name in ("header", "table", "neither"):

@@ -19,9 +19,10 @@ from spinegui.importing.facing import fill_facing
 from spinegui.importing.plan import Plan, PlannedFilm
 from spinegui.records import Facing, Progress, counted, opposite
 
-TABLES = ("Tables (*.csv *.tsv *.txt *.xlsx *.xls *.xpt *.gz *.xz *.zip)", "All files (*)")
-Replan = Callable[[Sequence[Path], str | None, Progress], Plan]
-"""Reads the sources again, with these metadata tables and this encoding of their text."""
+TABLES = (
+    "Tables (*.csv *.tsv *.txt *.xlsx *.xls *.ods *.xpt *.sav *.dta *.sas7bdat *.gz *.xz *.zip)",
+    "All files (*)",
+)
 _AUTOMATIC = "Automatic"
 _ENCODINGS = (
     "utf-8",
@@ -33,6 +34,18 @@ _ENCODINGS = (
     "shift_jis",
     "euc-kr",
 )
+
+
+class ReadOptions(NamedTuple):
+    """What the dialog can change about how the sources are read."""
+
+    tables: tuple[Path, ...] = ()
+    encoding: str | None = None
+    all_images: bool = False
+
+
+Replan = Callable[[ReadOptions, Progress], Plan]
+"""Reads the sources again."""
 
 
 class Ticks(NamedTuple):
@@ -53,10 +66,10 @@ class ImportDialog(Dialog):
     ) -> None:
         super().__init__(dialogs.window, title)
         self._chooser, self._queues, self.plan, self._replan = dialogs.chooser, queues, plan, replan
-        self._tables: list[Path] = []
-        self._encoding: str | None = None
+        self._options = ReadOptions()
         self._given = {film.id: film.facing for film in plan.films}
         self.heading, self.facts, self.banner = label(role="title"), OneLine("dim"), Banner()
+        self.table_offer, self.left_out_offer, self.encoding_offer = Banner(), Banner(), Banner()
         self.sheet = ContactSheet(queues["previews"])
         self.outline = tick_box("", checked=True)
         self.trace = QCheckBox("Trace four-corner shapes along the bone's edge")
@@ -65,7 +78,6 @@ class ImportDialog(Dialog):
         tools = [
             button("Flip facing (F)", self._flip),
             metadata := button("Add metadata table…", self._add_tables),
-            encoding := button("Text encoding…", self._ask_encoding),
             button(
                 "Details…",
                 lambda: present(ReportDialog(self, self.heading.text(), self.plan.notes, self.plan.joins)),
@@ -76,6 +88,9 @@ class ImportDialog(Dialog):
             self.heading,
             self.facts,
             self.banner,
+            self.table_offer,
+            self.left_out_offer,
+            self.encoding_offer,
             self.sheet,
             self.outline,
             self.trace,
@@ -83,8 +98,7 @@ class ImportDialog(Dialog):
             ending,
         )
         self.setLayout(column(*parts, margin=14, spacing=8))
-        for widget in (metadata, encoding):
-            widget.setVisible(replan is not None)
+        metadata.setVisible(replan is not None)
         self.go.setDefault(True)
         QShortcut(QKeySequence("F"), self, self._flip)
         self.accepted.connect(lambda: go(self.plan, self._ticks()))
@@ -103,7 +117,7 @@ class ImportDialog(Dialog):
         outlined = counted(shapes, "shape")
         self.heading.setText(
             f"{counted(len(plan.films), 'film')} {f'with {outlined}' if shapes else 'without outlines'}"
-            if plan.films
+            if plan.films or not (plan.joins or plan.spare_tables)
             else "Metadata"
         )
         known = sum(film.stored is not None for film in plan.films)
@@ -124,6 +138,30 @@ class ImportDialog(Dialog):
         )
         self.sheet.show_films(plan.films)
         self._show_facings()
+        if self._replan:
+            self._show_offers()
+
+    def _show_offers(self) -> None:
+        """Ask about what the reading left undecided, and only about that."""
+        plan, options = self.plan, self._options
+        if tables := plan.spare_tables:
+            self.table_offer.say(
+                f"{tables[0].name} has no outlines, but can give films their attributes.",
+                [("Use as metadata", partial(self._use_tables, tables[:1]))],
+            )
+        self.table_offer.setVisible(bool(tables))
+        if left_out := sum(note.kind == "left out" for note in plan.notes):
+            self.left_out_offer.say(
+                f"Left out, as no lateral of a spine by header or name: {counted(left_out, 'image')}.",
+                [("Include anyway", partial(self._read, options._replace(all_images=True)))],
+            )
+        self.left_out_offer.setVisible(left_out > 0)
+        if guesses := plan.guessed_encodings:
+            path, encoding = next(iter(guesses.items()))
+            text = f"{path.name} is not Unicode. Its encoding was guessed to be {encoding}."
+        else:
+            text = f"Text that is not Unicode is read as {options.encoding}." if options.encoding else ""
+        self.encoding_offer.say(text, [("Text encoding…", self._ask_encoding)])
 
     def _show_facings(self) -> None:
         waiting = self.plan.without_facing
@@ -140,7 +178,7 @@ class ImportDialog(Dialog):
             *([] if unsure else [("Tell from the outlines", self._guess)]),
         ]
         self.banner.say(text if waiting else "", choices)
-        self.go.setEnabled(not waiting or len(waiting) < len(self.plan.films))
+        self.go.setEnabled(len(waiting) < len(self.plan.films) or (not waiting and bool(self.plan.joins)))
         self.sheet.viewport().update()
 
     def _face(self, films: Iterable[PlannedFilm], facing: Facing | None) -> None:
@@ -157,38 +195,36 @@ class ImportDialog(Dialog):
         ProgressDialog(self, "Reading the outlines").run(self._queues, work, lambda _: self._show_plan())
 
     def _add_tables(self) -> None:
-        self._chooser.files(
-            "Metadata", TABLES, lambda paths: self._read([*self._tables, *paths], self._encoding), self
-        )
+        self._chooser.files("Metadata", TABLES, self._use_tables, self)
+
+    def _use_tables(self, paths: Sequence[Path]) -> None:
+        self._read(self._options._replace(tables=(*self._options.tables, *paths)))
 
     def _ask_encoding(self) -> None:
         field = QComboBox(editable=True)
         field.addItems([_AUTOMATIC, *_ENCODINGS])
-        field.setCurrentText(self._encoding or _AUTOMATIC)
+        field.setCurrentText(self._options.encoding or _AUTOMATIC)
 
         def read() -> None:
-            self._read(
-                self._tables, None if (name := field.currentText().strip()) in ("", _AUTOMATIC) else name
-            )
+            name = field.currentText().strip()
+            self._read(self._options._replace(encoding=None if name in ("", _AUTOMATIC) else name))
 
-        text = (
-            "For tables and annotations whose names come out garbled. Details says which encoding was taken."
-        )
+        text = "It holds for every table and annotation of this import that is not Unicode."
         ask_form(self, "Text encoding", text, {"Encoding": field}, read)
 
-    def _read(self, tables: list[Path], encoding: str | None) -> None:
+    def _read(self, options: ReadOptions) -> None:
         assert self._replan is not None
-        work = partial(self._replan, tables, encoding)
-        ProgressDialog(self, "Reading").run(self._queues, work, partial(self._replanned, tables, encoding))
+        work = partial(self._replan, options)
+        ProgressDialog(self, "Reading").run(self._queues, work, partial(self._replanned, options))
 
-    def _replanned(self, tables: list[Path], encoding: str | None, plan: Plan) -> None:
+    def _replanned(self, options: ReadOptions, plan: Plan) -> None:
         """A facing that was settled here stays, unless the new table has something new to say about it."""
         given = {film.id: film.facing for film in plan.films}
         settled = {film.id: film for film in self.plan.films if film.facing_from in ("user", "outlines")}
         for film in plan.films:
             if (before := settled.get(film.id)) and film.facing in (None, self._given[film.id]):
                 film.facing, film.facing_from = before.facing, before.facing_from
-        self.plan, self._tables, self._encoding, self._given = plan, tables, encoding, given
+        self.plan, self._options, self._given = plan, options, given
         self._show_plan()
 
     def done(self, result: int) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QMessageBox
 
 from spinegui.collection import Collection
-from spinegui.gui.files.import_dialog import TABLES, ImportDialog, Ticks
+from spinegui.gui.files.import_dialog import TABLES, ImportDialog, ReadOptions, Ticks
 from spinegui.gui.review.automatic_outlines import AutomaticOutlines
 from spinegui.gui.shell.actions import Actions
 from spinegui.gui.shell.dialogs import Dialogs
@@ -64,11 +64,14 @@ class Imports:
         def begin() -> None:
             collection = self._workspace.required
 
-            def replan(more: Sequence[Path], encoding: str | None, progress: Progress) -> Plan:
-                return collection.plan_import(sources, None, [*tables, *more], progress, encoding)
+            def replan(options: ReadOptions, progress: Progress) -> Plan:
+                return collection.plan_import(
+                    sources, None, [*tables, *options.tables], progress, options.encoding, options.all_images
+                )
 
             def show(plan: Plan) -> None:
-                if plan.films or plan.joins:
+                left_out = any(note.kind == "left out" for note in plan.notes)
+                if plan.films or plan.joins or plan.spare_tables or left_out:
                     title = f"Import into {collection.path.name}"
                     present(ImportDialog(self._dialogs, self._queues, title, plan, replan, self._run_import))
                 else:
@@ -76,7 +79,7 @@ class Imports:
                         ReportDialog(self._dialogs.window, "There is nothing to import here.", plan.notes)
                     )
 
-            self._dialogs.run("Reading", partial(replan, (), None), show)
+            self._dialogs.run("Reading", partial(replan, ReadOptions()), show)
 
         self._with_own(begin)
 

@@ -15,7 +15,16 @@ from spinegui.demo import FIRST_QUERY, write_demo
 from spinegui.gui.shell.crashes import report_crashes
 from spinegui.gui.shell.progress import ProgressDialog
 from tests.gui.jobs import add_filter, drop
-from tests.making import column, shape_rows, write_labelme, write_outlines, write_picture, write_rows
+from tests.imaging.dicom_files import write_dicom
+from tests.making import (
+    column,
+    pixels_of,
+    shape_rows,
+    write_labelme,
+    write_outlines,
+    write_picture,
+    write_rows,
+)
 
 
 @pytest.fixture
@@ -61,6 +70,27 @@ def test_a_metadata_table_gives_the_facing_in_the_dialog(app, study, lab, tmp_pa
     assert "3 of 3 rows matched" in app.dialog.facts.text()
     app.press("Import")
     assert study.shape("b_L2").attributes == {"site": "A"}
+
+
+def test_the_dialog_offers_the_table_in_a_dropped_folder_and_asks_nothing_else(app, study, lab):
+    write_rows(lab / "films.csv", [{"image": f"{n}.png", "facing": "left", "site": "A"} for n in "abc"])
+    drop(app, lab)
+    assert app.dialog.encoding_offer.isHidden() and app.dialog.left_out_offer.isHidden()
+    app.press("Use as metadata")
+    assert app.dialog.table_offer.isHidden()
+    app.press("Import")
+    assert "--metadata" not in app.dialog.details.toPlainText()
+    assert study.shape("b_L2").attributes == {"site": "A"}
+
+
+def test_an_image_that_its_header_calls_a_front_view_can_be_included(app, study, tmp_path):
+    write_dicom(tmp_path / "in" / "spot.dcm", pixels_of(), ViewPosition="AP")
+    drop(app, tmp_path / "in")
+    assert not app.dialog.go.isEnabled()
+    app.press("Include anyway")
+    app.press("Find and outline")
+    app.press("Import")
+    assert study.film("spot").has_image
 
 
 def test_a_flip_in_the_dialog_outlasts_a_table_that_says_nothing_about_facing(app, study, tmp_path):
