@@ -177,5 +177,5 @@ def opened(path: Path) -> Iterator[tuple[Collection, Progress]]:
     with watching() as progress:
         from spinegui.collection import Collection
 
-        with Collection.open(path) as study:
+        with Collection.open(path, progress=progress) as study:
             yield study, progress

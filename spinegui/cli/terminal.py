@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import errno
 import io
+import logging
 import os
 import re
 import signal
@@ -25,8 +26,17 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _ON_TERMINAL = ("rank", "shape_id", "distance", "query", "level", "span", "mark")
 
 
+class _Asides(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage(), aside=True)
+
+
+_ASIDES = _Asides(logging.WARNING)
+
+
 def prepare_streams() -> None:
-    """A letter that the terminal's encoding lacks is spelt out, as on standard error."""
+    """Send the package's warnings to standard error, and spell out any letter that the terminal's encoding lacks."""
+    logging.getLogger("spinegui").addHandler(_ASIDES)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
 

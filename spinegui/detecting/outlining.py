@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
+from spinegui.editing.images import bone_bright
 from spinegui.errors import InputError
 from spinegui.imaging.radiograph import Radiograph
 from spinegui.outlining import checks, clicks
@@ -176,7 +177,7 @@ class Outlining:
     def _radiograph(self, film: Film, given: Radiograph | None) -> Radiograph:
         if (radiograph := given or self._collection.images.read(film.id)) is None:
             raise InputError(f"{film.id} has no image to outline.")
-        return radiograph
+        return bone_bright(radiograph, film.negative)
 
     def _detect(self, model: Model, film: Film, radiograph: Radiograph | None) -> Detection:
         checked = [

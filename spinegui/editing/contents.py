@@ -42,14 +42,17 @@ class Contents:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._films = FilmList(store)
-        self.path = store.path
+        self.path, self.upgrade_notice = store.path, store.upgrade_notice
         self.history = History(store)
         self.edit = Editor(store, self.history)
         self.grades = Grades(store, self.history)
 
     @classmethod
     def open(cls, path: AnyPath, *, read_only: bool = False, progress: Progress = no_progress) -> Self:
-        """One that an earlier spinegui saved is brought up to date; with `read_only`, a temporary copy is."""
+        """Open a collection. One that an earlier spinegui saved is upgraded, and the earlier file kept beside it.
+
+        With `read_only`, a temporary copy is upgraded instead.
+        """
         return cls(open_store(Path(path), read_only, progress))
 
     @classmethod

@@ -8,6 +8,7 @@ from itertools import count
 
 import numpy as np
 
+from spinegui.editing.corners import TIP_LANDMARKS, edited_corners, settle
 from spinegui.editing.numbering import new_shape_ids
 from spinegui.editing.review import judge_pose_again
 from spinegui.editing.review_edits import ReviewEdits
@@ -19,7 +20,9 @@ from spinegui.geometry.frames import upright_matrix
 from spinegui.geometry.outline_edits import propose_level
 from spinegui.identity.bones import bones_of
 from spinegui.identity.places import place_of
-from spinegui.records import Array, DetectedBody, Facing, Source
+from spinegui.records import CORNER_POSITIONS, Array, Corner, DetectedBody, Facing, Source
+from spinegui.records.doubts import reason_code
+from spinegui.store.corners import UNCLEAR, corner_bits
 from spinegui.store.rows import (
     corrected_bits,
     film_of,
@@ -61,12 +64,17 @@ class Editor(ReviewEdits):
         """Add a body that the networks outlined where a person pointed. It is checked unless they doubt it."""
         with self._changing("Add outline", film_id) as db:
             shape_id = self._add(db, film_id, body.outline, body.level, "detected")
-            if body.reason:
-                update(db, "shapes", shape_id, review="doubtful", reason=body.reason, doubt=float(body.doubt))
+            film = film_of(film_row(self._store, film_id))
+            update(db, "shapes", shape_id, corners=corner_bits(film, body.unclear, UNCLEAR))
+            if reason := reason_code(body.reason):
+                update(db, "shapes", shape_id, review="doubtful", reason=reason, doubt=float(body.doubt))
         return shape_id
 
     def set_outline(self, shape_id: str, outline: Array, source: Source = "drawn") -> None:
-        """`source` says how it was made, and is taken by a shape that was only four corners."""
+        """Replace a shape's outline. That settles each unclear corner at which it changes.
+
+        `source` says how it was made, and is taken by a shape that was only four corners.
+        """
         shape = read_shape(self._store, shape_id)
         if is_quadrilateral(clean_outline(np.asarray(outline, float) @ upright_matrix(shape.film).T)):
             source = "corners only"
@@ -77,6 +85,8 @@ class Editor(ReviewEdits):
                 source = source_on(self._store, db, shape.film.id, source)
             bone = bones_of(self._store, [shape_id])[shape_id]
             update(db, "shapes", shape_id, outline=pack(outline), source=source, bone=bone)
+            for corner in edited_corners(shape, outline):
+                settle(db, shape, corner, readable=True)
             self._accept(db, [shape_id])
             renew_landmarks(self._store, [shape.film.id])
             self._check_order(shape_id)
@@ -93,8 +103,21 @@ class Editor(ReviewEdits):
             landmarks[number - 1] = on_outline(shape, np.asarray(point, float))
             corrected = corrected_bits(shape.corrected | {int(number)})
             update(db, "shapes", shape_id, landmarks=pack(landmarks), corrected=corrected)
+            if TIP_LANDMARKS.get(number) in shape.unclear:
+                settle(db, shape, TIP_LANDMARKS[number], readable=True)
             self._accept(db, [shape_id])
             self._check_order(shape_id)
+
+    def settle_corner(self, shape_id: str, corner: Corner, readable: bool = True) -> None:
+        """Say that the `superior` or `inferior` corner is right as it is drawn, or that it cannot be read."""
+        if corner not in CORNER_POSITIONS:
+            raise InputError(f"The corner is superior or inferior, not {corner!r}.")
+        film_id = read_shape(self._store, shape_id).film.id
+        with self._changing("Settle corner", film_id) as db:
+            shape = read_shape(self._store, shape_id)
+            if shape.film.facing is None:
+                raise FacingError(f"Say on which side of {film_id} the patient's front lies first.")
+            settle(db, shape, corner, readable)
 
     def reset_landmarks(self, shape_id: str) -> None:
         self._update_shape("Reset landmarks", shape_id, corrected=0)

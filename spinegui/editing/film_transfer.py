@@ -118,6 +118,8 @@ def _merge_film(
         if not old_outlined and (new["facing"] or (new["turns"] and not old["facing"])):
             reorient(store, db, old["id"], **orientation)
     changes = {"flipped": old["flipped"] or new["flipped"], "attributes": _filled(old, new)}
+    if new["outlined"]:
+        changes["negative"] = new["negative"]
     if _is_calibrated(new):
         changes |= {name: new[name] for name in SCALE_COLUMNS}
     if new["image"] and not old["embedded"]:
@@ -159,7 +161,7 @@ def _merged_shape(old: _Row, new: _Row, bone: str) -> _Row:
         "corrected": old["corrected"] | new["corrected"],
         "landmarks": pack(landmarks),
         "bone": old["bone"] if taken is old else bone,
-    } | {name: taken[name] for name in ("outline", "source", "review", "reason", "doubt")}
+    } | {name: taken[name] for name in ("outline", "source", "review", "reason", "doubt", "corners")}
 
 
 def _filled(old: _Row, new: _Row) -> str:

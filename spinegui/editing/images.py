@@ -22,6 +22,23 @@ from spinegui.store.upright import renew_landmarks
 SCALE_COLUMNS = ("pixel_width", "pixel_height", "unit")
 
 
+class _Inverted(Radiograph):
+    """A radiograph whose greys are the opposite of its file's."""
+
+
+def bone_bright(radiograph: Radiograph, negative: bool) -> Radiograph:
+    """A film's image, inverted if the film is a `negative`. It may have been read before that was known."""
+    if isinstance(radiograph, _Inverted) == negative:
+        return radiograph
+    pixels = radiograph.pixels
+    darkest, brightest = int(pixels.min()), int(pixels.max())
+    default, *windows = (
+        window.mapped(-1, darkest + brightest) for window in (radiograph.default_window, *radiograph.windows)
+    )
+    kind = _Inverted if negative else Radiograph
+    return kind(brightest - pixels + darkest, tuple(windows), default, radiograph.info)
+
+
 class Images:
     """Reads a collection's images, and finds them again after a move."""
 
@@ -30,10 +47,17 @@ class Images:
         self._history = history
 
     def read(self, film_id: str) -> Radiograph | None:
-        """None for a film that has no image. InputError if it is missing, or not the one that was outlined."""
+        """A film's image with bone bright, or None if it has none.
+
+        Raises InputError if it is missing, or is not the one that was outlined.
+        """
         row = film_row(self._store, film_id)
+        radiograph = self._as_saved(row)
+        return radiograph and bone_bright(radiograph, bool(row["negative"]))
+
+    def _as_saved(self, row: Row) -> Radiograph | None:
         if row["embedded"]:
-            return read_radiograph(self.embedded(film_id))
+            return read_radiograph(self.embedded(row["id"]))
         if (path := film_of(row, self._store.path.parent).image) is None:
             return None
         places = [place for place in dict.fromkeys([path, Path(row["image"])]) if os.path.isfile(place)]  # noqa: PTH113

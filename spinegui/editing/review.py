@@ -2,18 +2,21 @@
 
 import sqlite3
 from collections.abc import Sequence
+from dataclasses import replace
 
 from spinegui.editing.numbering import levels_by_place, new_shape_ids
 from spinegui.editing.simulated_films import source_on
 from spinegui.identity.film_verdicts import judge_shapes
 from spinegui.identity.places import Place, pair_places, place_of
 from spinegui.records import LEVELS, DetectedBody, Detection, Doubt, Film, Shape
-from spinegui.records.doubts import WRONG_POSES
+from spinegui.records.doubts import WRONG_POSES, reason_code
+from spinegui.store.corners import SETTLED, UNCLEAR, corner_bits
 from spinegui.store.grades import is_judged
 from spinegui.store.rows import film_of, film_row, name_digest, new_shape_row, read_shapes
 from spinegui.store.store import IN_LIST, Store, listed, put, update
 from spinegui.store.upright import renew_landmarks, turned_facing, upright_rings
 
+_POSE_DOUBTS = (Doubt.FACING_UNSURE, Doubt.FACES_LEFT, Doubt.FACES_RIGHT, Doubt.NOT_UPRIGHT)
 _TO_OUTLINE = """SELECT id FROM films WHERE (embedded OR image NOT NULL) AND outlined IS NULL
     AND NOT EXISTS (SELECT 1 FROM shapes WHERE film = films.id) ORDER BY id"""
 _TO_RENEW = """SELECT id FROM films WHERE (embedded OR image NOT NULL) AND (reason NOT NULL
@@ -60,10 +63,12 @@ def save_detection(store: Store, db: sqlite3.Connection, film_id: str, detection
         reason = body.reason or (None if film.facing else Doubt.NO_FACING)
         review = "doubtful" if reason else "unchecked"
         row = new_shape_row(shape_id, film_id, body.outline, level, source)
-        put(db, "shapes", [row | {"review": review, "reason": reason, "doubt": float(body.doubt)}])
+        row |= {"review": review, "reason": reason_code(reason), "doubt": float(body.doubt)}
+        put(db, "shapes", [row | {"corners": _unclear_bits(film, detection, body)}])
     for old in set(range(len(stale))) - set(earlier.values()):
         db.execute("INSERT OR IGNORE INTO deleted VALUES ('shape', ?, '')", (name_digest(stale[old].id),))
-    update(db, "films", film_id, outlined=True, reason=None if kept else detection.reason)
+    reason, negative = None if kept else reason_code(detection.reason), film.negative != detection.negative
+    update(db, "films", film_id, outlined=True, reason=reason, negative=negative)
     renew_landmarks(store, [film_id])
     return ids
 
@@ -78,7 +83,7 @@ def judge_pose_again(store: Store, db: sqlite3.Connection, film_id: str) -> None
         if shape.reason not in WRONG_POSES:
             continue
         if reason := causes.get(n):
-            update(db, "shapes", shape.id, reason=reason)
+            update(db, "shapes", shape.id, reason=reason_code(reason))
         elif shape.source == "detected":
             update(db, "shapes", shape.id, review="unchecked", reason=None)
         else:
@@ -92,8 +97,8 @@ def deleted_places(store: Store, film_id: str) -> list[Place]:
 
 def _untouched(store: Store, film_id: str, shapes: Sequence[Shape]) -> list[Shape]:
     """The detections that nobody has accepted, changed, excluded, described or judged."""
-    statement = """SELECT id FROM shapes WHERE film = ? AND review != 'checked' AND excluded IS NULL
-        AND imported IS NULL AND attributes = '{}'"""
+    statement = f"""SELECT id FROM shapes WHERE film = ? AND review != 'checked' AND excluded IS NULL
+        AND imported IS NULL AND attributes = '{{}}' AND NOT corners & {SETTLED}"""
     ids = {row[0] for row in store.select(statement, (film_id,))}
     return [shape for shape in shapes if shape.id in ids and not is_judged(store, shape.id)]
 
@@ -105,6 +110,14 @@ def _orient(store: Store, db: sqlite3.Connection, film_id: str, detection: Detec
         turns = row["turns"] if outlined or row["turns"] else detection.turns % 4
         facing = turned_facing(detection.facing, detection.turns % 4, turns)
         update(db, "films", film_id, facing=facing, turns=turns)
+
+
+def _unclear_bits(film: Film, detection: Detection, body: DetectedBody) -> int:
+    """The `corners` of a detected body. Where its pose is in doubt, so is which corner was meant: all are marked."""
+    if body.unclear and (film.facing is None or body.reason in _POSE_DOUBTS):
+        return UNCLEAR
+    seen = replace(film, facing=detection.facing, turns=detection.turns % 4) if detection.facing else film
+    return corner_bits(seen, body.unclear, UNCLEAR)
 
 
 def _levels(bodies: Sequence[DetectedBody], kept: Sequence[Shape]) -> list[str | None]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from spinegui.editing.images import bone_bright
 from spinegui.errors import InputError
 from spinegui.identity.film_verdicts import judge_rings
 from spinegui.importing.plan import PlannedFilm
@@ -81,7 +82,7 @@ def _trace(film: PlannedFilm, shapes: Sequence[NewShape], options: Options) -> l
         return [Note("remark", film.id, "there is no image to trace on, so its shapes stay four corners")]
     notes = []
     try:
-        radiograph = read_radiograph(film.picture)
+        radiograph = bone_bright(read_radiograph(film.picture), bool(film.stored and film.stored["negative"]))
     except InputError as error:
         return [Note("remark", film.id, f"not traced. {error}")]
     picture = Picture(radiograph.pixels, film.film.spacing, film.turns)

@@ -11,15 +11,17 @@ from spinegui.identity.patients import Headers
 from spinegui.importing.plan import ImportReport, PlannedFilm
 from spinegui.importing.shape_changes import NewShape, Prepared, is_guess
 from spinegui.importing.updater import Updater
-from spinegui.records import Note, Value
+from spinegui.records import CLARITIES, CORNER_COLUMNS, Note, Value
+from spinegui.records.doubts import reason_code
 from spinegui.store.attribute_names import own_name
+from spinegui.store.corners import UNCLEAR, corner_bits
 from spinegui.store.embedded_pictures import keepable
 from spinegui.store.rows import attributes_text, corrected_bits, film_of, image_columns, pack
 from spinegui.store.store import Store, put, update
 from spinegui.store.upright import renew_landmarks
 
 _INSERT = """INSERT INTO shapes (id, film, level, source, excluded, attributes, imported, corrected, landmarks,
-    outline, review, reason, doubt, bone) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"""
+    outline, review, reason, doubt, bone, corners) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"""
 
 
 class Saver:
@@ -120,7 +122,7 @@ class Saver:
 
     def _row(self, shape: NewShape) -> tuple[Any, ...]:
         found, old = shape.found, shape.replaces
-        level, excluded, attributes = found.level, found.excluded, self._text(found.attributes)
+        level, excluded, attributes = found.level, found.excluded, self._text(_attributes(found))
         review = "doubtful" if shape.doubt else found.review or "checked"
         if old:
             level = (found.level if is_guess(old) else None) or old["level"]
@@ -132,9 +134,10 @@ class Saver:
                 shape.landmarks,
                 pack(shape.outline),
                 review,
-                shape.doubt,
+                reason_code(shape.doubt),
                 1.0 if shape.doubt else None,
                 shape.bone,
+                _unclear_bits(shape),
             ),
         )
 
@@ -148,5 +151,20 @@ class Saver:
 
 
 def _stated(shape: FoundShape) -> Mapping[str, Value]:
-    attributes = {own_name(name): value for name, value in shape.attributes.items()}
+    attributes = {own_name(name): value for name, value in _attributes(shape).items()}
     return attributes | {"level": shape.level} if shape.level else attributes
+
+
+def _attributes(shape: FoundShape) -> Mapping[str, Value]:
+    """A shape's attributes, without the columns in which our own exports say whether its corners are clear."""
+    if shape.review is None:
+        return shape.attributes
+    return {n: v for n, v in shape.attributes.items() if not (n in CORNER_COLUMNS and v in CLARITIES)}
+
+
+def _unclear_bits(shape: NewShape) -> int:
+    if shape.found.review is None:
+        return 0
+    stated = shape.found.attributes
+    unclear = [corner for name, corner in CORNER_COLUMNS.items() if stated.get(name) == "unclear"]
+    return corner_bits(shape.film.film, unclear, UNCLEAR) if unclear else 0

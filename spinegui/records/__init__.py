@@ -23,6 +23,8 @@ from spinegui.records.queries import (
     query_settings,
 )
 from spinegui.records.shapes import (
+    CLARITIES,
+    CORNER_COLUMNS,
     CORNER_POSITIONS,
     LEVELS,
     REGIONS,
@@ -42,6 +44,8 @@ from spinegui.records.shapes import (
 from spinegui.records.values import MAX_JSON_BYTES, MAX_PIXELS, MAX_VERTICES, AnyPath, Array, Value, as_list
 
 __all__ = [
+    "CLARITIES",
+    "CORNER_COLUMNS",
     "CORNER_POSITIONS",
     "DISCS",
     "LEVELS",

@@ -9,6 +9,7 @@ from numbers import Real
 from typing import Any, Literal, get_args
 
 from spinegui.errors import LimitError, QueryError
+from spinegui.records.shapes import CORNER_POSITIONS, Corner
 from spinegui.records.values import as_list
 
 Mode = Literal["exact", "indexed"]
@@ -64,6 +65,11 @@ class Span:
 
     def holds(self, position: float) -> bool:
         return (position - self.start) % 4 <= self.length
+
+    @property
+    def corners(self) -> frozenset[Corner]:
+        """The anterior corners that it holds."""
+        return frozenset(corner for corner, position in CORNER_POSITIONS.items() if self.holds(position))
 
     @classmethod
     def parse(cls, text: str) -> Span:

@@ -25,6 +25,9 @@ LEVELS = tuple(
 
 CORNER_POSITIONS: dict[Corner, float] = {"superior": 1.0, "inferior": 2.0}
 """Where each corner lies on an outline."""
+CORNER_COLUMNS: dict[str, Corner] = {f"{corner}_corner": corner for corner in CORNER_POSITIONS}
+CLARITIES = ("clear", "unclear")
+"""The values of those columns."""
 
 REGIONS = {"C": "cervical", "T": "thoracic", "L": "lumbar", "S": "sacral"}
 
@@ -68,6 +71,8 @@ class Film:
     """The networks have been run on it."""
     reason: str | None = None
     """Why automatic outlining gave nothing searchable, until a person has seen to the film."""
+    negative: bool = False
+    """Its image was saved with bone dark. It is inverted whenever it is read."""
 
     @property
     def has_image(self) -> bool:
@@ -103,10 +108,24 @@ class Shape:
     """Why it is doubtful."""
     doubt: float | None = None
     """From 0 to 1, for a shape that no person has checked."""
+    unclear: frozenset[Corner] = frozenset()
+    """The corners that the film does not show well enough. They have no spur measurements, and are no matches."""
+    unreadable: frozenset[Corner] = frozenset()
+    """Those of the unclear corners that a person has looked at, and could not read either."""
 
     def __repr__(self) -> str:
         facts = (self.level, f"on {self.film.id}", self.source, self.review, self.excluded and "excluded")
         return f"<Shape {self.id}: {', '.join(filter(None, facts))}, {len(self.outline):,} vertices>"
+
+    @property
+    def superior_corner(self) -> str:
+        """`clear` or `unclear`."""
+        return CLARITIES["superior" in self.unclear]
+
+    @property
+    def inferior_corner(self) -> str:
+        """`clear` or `unclear`."""
+        return CLARITIES["inferior" in self.unclear]
 
     @property
     def simulated(self) -> bool:

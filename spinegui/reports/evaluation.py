@@ -107,8 +107,6 @@ def _run_trial(table: ShapeTable, query: Query, known: Classes, trial: Array) ->
     """Fills in one record of `_TRIAL`, searching in the order of `APPROACHES`."""
     variants = (query, replace(query, mode="indexed"), replace(query, spans=(Span.parse("whole"),)))
     exact, indexed, _ = results = [run_query(table, variant) for variant in variants]
-    if any(result.table is not table for result in results):
-        raise QueryError("The collection was changed during the evaluation. Run it again.")
     if not exact:
         return
     own = known.numbers[table.row(query.shape_id)]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import Literal, get_args
@@ -13,7 +14,7 @@ from spinegui.errors import ExportError, InputError
 from spinegui.formats.annotations.labelme_writer import write_labelme
 from spinegui.formats.layouts.outline_table_writer import SHAPE_FIELDS, Batch, write_outline_table
 from spinegui.formats.tables.writer import ENDINGS, Row, write_table
-from spinegui.records import Array, Film, Progress, Shape, no_progress
+from spinegui.records import CORNER_COLUMNS, Array, Film, Progress, Shape, Span, no_progress
 from spinegui.reports.grades import grade_table
 from spinegui.reports.privacy.disclosure import Disclosure
 from spinegui.reports.results import distinct_names
@@ -26,7 +27,7 @@ from spinegui.table.shape_table import ShapeTable
 Kind = Literal["outlines", "labelme", "shapes", "grades"]
 
 _FIRST = ("shape_id", "film", "subject", "level", "source")
-_REVIEW = ("excluded", "review", "reason", "doubt")
+_REVIEW = ("excluded", "review", "reason", "doubt", *CORNER_COLUMNS)
 _LANDMARKS = tuple(f"landmark_{number}_{axis}" for number in range(1, 10) for axis in "xy")
 _AT_ONCE = 1000
 
@@ -77,6 +78,8 @@ def export_shapes(
         # Who said what travels in a table of grades.
         by_rater = {f"{grade.attribute}@{grade.rater}" for grade in table.collections[member].grades.of()}
         names = [name for name in table.attribute_names if name not in by_rater and shown.allows(name)]
+        if table.unclear([Span.parse("whole")], chosen).any():
+            names += CORNER_COLUMNS
         write_outline_table(path, _batches(table, chosen, member, names, shown, progress), names)
     return shown.notice
 
@@ -142,9 +145,15 @@ def _export_labelme(
         return render(radiograph.pixels, radiograph.default_window) if radiograph else None
 
     shapes = (shown.shape(each, member) for _, piece in _pieces(table, rows, no_progress) for each in piece)
-    write_labelme(folder, shapes, picture)
+    write_labelme(folder, map(_with_corners, shapes), picture)
     more = f" and {len(unread) - 1:,} more" if len(unread) > 1 else ""
     return f"The picture is blank where the image could not be read: {unread[0]}{more}." if unread else ""
+
+
+def _with_corners(shape: Shape) -> Shape:
+    """The shape with its unclear corners among its attributes, where an import finds them again."""
+    unclear = {name: "unclear" for name, corner in CORNER_COLUMNS.items() if corner in shape.unclear}
+    return replace(shape, attributes={**shape.attributes, **unclear}) if unclear else shape
 
 
 def _shape_table(

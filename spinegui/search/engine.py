@@ -8,8 +8,11 @@ from spinegui.records import Array, Query
 from spinegui.search.results import SearchResult, make_matches
 from spinegui.search.scorers import form_of, make_scorer
 from spinegui.search.subset import subset_of
+from spinegui.table.keys import as_rows
 from spinegui.table.overlap import same_body
 from spinegui.table.shape_table import ShapeTable
+
+GUESS = "The query's corner is unclear on its film, so its outline there is a guess."
 
 
 def run_query(table: ShapeTable, query: Query) -> SearchResult:
@@ -25,6 +28,8 @@ def run_query(table: ShapeTable, query: Query) -> SearchResult:
     if subjects is not None:
         ranked = sorted({subjects[entry[2]]: entry for entry in reversed(ranked)}.values())
     remarks = subset.remarks
+    if own is not None and query.sketch is None and table.unclear(query.spans, as_rows([own]))[0]:
+        remarks = (GUESS, *remarks)
     if ranking.mode != query.mode:
         remarks += (
             "The trees index the anterior corners and cannot serve this query, so it was searched exactly.",
@@ -35,6 +40,7 @@ def run_query(table: ShapeTable, query: Query) -> SearchResult:
         collections=tuple(table.collection_names[number] for number in subset.searched),
         mode=ranking.mode,
         missing=subset.missing,
+        unclear=subset.unclear,
         remarks=remarks,
         seconds=time.perf_counter() - started,
         form=form,

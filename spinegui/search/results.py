@@ -46,6 +46,8 @@ class SearchResult(Sequence[Match]):
     """The mode that was used, which is `exact` where the trees cannot serve the span."""
     missing: int
     """How many shapes a filter left out only because they lack its attribute."""
+    unclear: int
+    """How many were left out only because a corner in the span is unclear."""
     remarks: tuple[str, ...]
     seconds: float
     form: Array

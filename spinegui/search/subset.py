@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spinegui.records import Array, Query
+from spinegui.records import Array, Query, Span
 from spinegui.search.scorers import REMEDY
 from spinegui.table.filters import select
 from spinegui.table.shape_table import ShapeTable
@@ -20,11 +20,25 @@ class Subset(NamedTuple):
     passing: Array
     missing: int
     remarks: tuple[str, ...]
+    unclear: int = 0
 
 
 def subset_of(table: ShapeTable, query: Query) -> Subset:
+    # A span that may be matched anywhere may be matched at either corner.
+    spans = (Span.parse("whole"),) if query.anywhere else query.spans
+    corners = frozenset(corner for span in spans for corner in span.corners)
     key = ("subset", query.within, query.where, query.corners_only, query.disc)
-    return table.remember(key, lambda: _filtered(table, query))
+    filtered = table.remember(key, lambda: _filtered(table, query))
+    return table.remember((*key, corners), lambda: _without_unclear(filtered, table.unclear(spans)))
+
+
+def _without_unclear(subset: Subset, unclear: Array) -> Subset:
+    if not (count := int(np.count_nonzero(subset.passing & unclear))):
+        return subset
+    remark = f"Left out because a corner in the span is unclear: {count:,}."
+    return subset._replace(
+        passing=subset.passing & ~unclear, unclear=count, remarks=(*subset.remarks, remark)
+    )
 
 
 def _filtered(table: ShapeTable, query: Query) -> Subset:

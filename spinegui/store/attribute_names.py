@@ -5,10 +5,10 @@ import sqlite3
 from functools import lru_cache
 
 from spinegui.geometry.measurements import MEASUREMENTS
-from spinegui.records import Unit
+from spinegui.records import CORNER_COLUMNS, Unit
 from spinegui.store.store import Store, put
 
-DESCRIPTIVE = ("film", "subject", "level", "region", "source", "review")
+DESCRIPTIVE = ("film", "subject", "level", "region", "source", "review", *CORNER_COLUMNS)
 
 UNIT_COLUMN, IMAGE_COLUMN = " unit", " image"
 """A film's unit and its picture's fingerprint. Users' attribute names are stripped, so these are none of them."""

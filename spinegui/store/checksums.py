@@ -7,6 +7,7 @@ still read and write the file. What such a tool changes counts as damage.
 import marshal
 import sqlite3
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 import xxhash
 
@@ -51,22 +52,36 @@ def keep_checksums(db: Connection) -> None:
     db.keeps_checksums = True
 
 
-def add_checksums(db: sqlite3.Connection) -> None:
-    """For all rows, as they are now."""
+@contextmanager
+def renewing_checksums(db: sqlite3.Connection) -> Iterator[None]:
+    """After an upgrade, give every row the checksum of what it has become. A row that was damaged stays so."""
+    db.execute("CREATE TEMP TABLE damaged (kind, id)")
+    if db.execute("SELECT 1 FROM sqlite_schema WHERE name = 'checksums'").fetchone():
+        for table in KEYS:
+            db.execute(f"INSERT INTO damaged SELECT '{table}', {_key(table, table)} {_changed(db, table)}")
+    yield
     for table in KEYS:
-        sums = f"SELECT '{table}', {_key(table, table)}, {_sum(db, table, table)} FROM {table}"
-        db.execute(f"INSERT OR REPLACE INTO checksums {sums}")
+        key = _key(table, table)
+        db.execute(
+            f"INSERT OR REPLACE INTO checksums SELECT '{table}', {key}, {_sum(db, table, table)} FROM {table}"
+            f" WHERE {key} NOT IN (SELECT id FROM damaged WHERE kind = '{table}')"
+        )
+    db.execute("DROP TABLE damaged")
 
 
 def damaged_rows(db: sqlite3.Connection, table: str) -> Iterator[tuple[str, bool]]:
     """The key of each row that is not as it was saved, and whether the row is there at all."""
     key = _key(table, table)
-    changed = f"""SELECT CAST({key} AS BLOB), TRUE FROM {table} WHERE {_sum(db, table, table)} IS NOT
-        (SELECT value FROM checksums WHERE kind = '{table}' AND checksums.id = {key})"""
+    changed = f"SELECT CAST({key} AS BLOB), TRUE {_changed(db, table)}"
     lost = f"""SELECT CAST(id AS BLOB), FALSE FROM checksums
         WHERE kind = '{table}' AND id NOT IN (SELECT {key} FROM {table})"""
     for name, is_there in db.execute(f"{changed} UNION ALL {lost}"):
         yield (name or b"").decode(errors="replace"), bool(is_there)
+
+
+def _changed(db: sqlite3.Connection, table: str) -> str:
+    return f"""FROM {table} WHERE {_sum(db, table, table)} IS NOT
+        (SELECT value FROM checksums WHERE kind = '{table}' AND checksums.id = {_key(table, table)})"""
 
 
 def _key(table: str, row: str) -> str:

@@ -14,6 +14,8 @@ import xxhash
 
 from spinegui.errors import DamageError, QueryError
 from spinegui.records import Array, Film, Shape, Value
+from spinegui.records.doubts import reason_sentence
+from spinegui.store.corners import SETTLED, UNCLEAR, corners_in
 from spinegui.store.grades import graded_attributes
 from spinegui.store.store import IN_LIST, Store, listed, to_json
 
@@ -101,7 +103,8 @@ def film_of(row: Row | Mapping[str, Any], folder: Path | None = None) -> Film:
         attributes=attributes_of(row["header"], row["id"]) | attributes_of(row["attributes"], row["id"]),
         fingerprint=row["fingerprint"],
         outlined=bool(row["outlined"]),
-        reason=row["reason"],
+        reason=reason_sentence(row["reason"]),
+        negative=bool(row["negative"]),
     )
 
 
@@ -161,6 +164,7 @@ def _corrected_numbers(bits: int) -> frozenset[int]:
 
 def _shape_of(row: Row, film: Film, grades: Mapping[str, Value | None]) -> Shape:
     attributes = {**film.attributes, **attributes_of(row["attributes"], row["id"]), **grades}
+    unclear = corners_in(row["corners"], film, UNCLEAR)
     return Shape(
         id=row["id"],
         film=film,
@@ -172,8 +176,10 @@ def _shape_of(row: Row, film: Film, grades: Mapping[str, Value | None]) -> Shape
         corrected=_corrected_numbers(row["corrected"]),
         excluded=row["excluded"],
         review=row["review"],
-        reason=row["reason"],
+        reason=reason_sentence(row["reason"]),
         doubt=row["doubt"],
+        unclear=unclear,
+        unreadable=unclear and unclear & corners_in(row["corners"], film, SETTLED),
     )
 
 

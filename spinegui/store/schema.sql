@@ -1,4 +1,4 @@
--- Format version 2. Coordinates are little-endian float64 x, y pairs in image pixels.
+-- Format version 3. Coordinates are little-endian float64 x, y pairs in image pixels.
 
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 
@@ -24,7 +24,8 @@ CREATE TABLE films (
     header TEXT,                 -- a JSON object: age and sex from that header, which `attributes` overrides
     origin TEXT,                 -- digest of where its outlines came from
     outlined INTEGER,            -- set once the networks have been run on it
-    reason TEXT                  -- why they gave nothing searchable, until a person has seen to it
+    reason TEXT,                 -- why they gave nothing searchable, until a person has seen to it
+    negative INTEGER NOT NULL DEFAULT 0  -- its image has bone dark, and is inverted whenever it is read
 );
 CREATE INDEX films_by_content ON films (fingerprint) WHERE fingerprint NOT NULL;
 CREATE INDEX films_by_patient ON films (patient) WHERE patient != '';
@@ -44,9 +45,10 @@ CREATE TABLE shapes (
     landmarks BLOB NOT NULL,
     outline BLOB NOT NULL,
     review TEXT NOT NULL DEFAULT 'checked',
-    reason TEXT,                 -- why it is doubtful
+    reason TEXT,                 -- why it is doubtful: a code of records/doubts.py, or a file's own words
     doubt REAL,
-    bone TEXT                    -- see bones.py; kept once the outline is no longer the first
+    bone TEXT,                   -- see bones.py; kept once the outline is no longer the first
+    corners INTEGER NOT NULL DEFAULT 0  -- which are unclear, and which a person has settled: see corners.py
 );
 CREATE INDEX shapes_by_film ON shapes (film, level, id);
 CREATE INDEX shapes_to_review ON shapes (film, review, doubt, excluded) WHERE review != 'checked';
@@ -130,9 +132,9 @@ BEGIN
     INSERT INTO changes (film) VALUES (new.id);
     INSERT INTO changes (shape) SELECT id FROM shapes WHERE film = new.id
         AND (old.subject, old.facing, old.pixel_width, old.pixel_height, old.unit, old.turns, old.attributes,
-            old.fingerprint, old.header)
+            old.fingerprint, old.header, old.negative)
         IS NOT (new.subject, new.facing, new.pixel_width, new.pixel_height, new.unit, new.turns, new.attributes,
-            new.fingerprint, new.header);
+            new.fingerprint, new.header, new.negative);
 END;
 CREATE TRIGGER film_deleted AFTER DELETE ON films
 BEGIN INSERT INTO changes (film) VALUES (old.id); END;

@@ -18,9 +18,9 @@ from spinegui.errors import CollectionError, DamageError, ExportError, InputErro
 from spinegui.formats.atomic import replacing
 from spinegui.store.checksums import Connection
 from spinegui.store.connections import Connections
-from spinegui.store.failures import damage, is_denied, is_full, journal_of
+from spinegui.store.failures import damage, journal_of
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 APPLICATION_ID = int.from_bytes(b"SPIN")
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 """Takes a list of any length as one parameter: see `listed`."""
@@ -79,6 +79,8 @@ class Store(Connections):
         self._remove_copy: Callable[[], object] = lambda: None
         self.has_deleted = False
         """A film has been deleted, whose traces go when the store is closed."""
+        self.upgrade_notice = ""
+        """If opening it has upgraded it, a sentence that says where the earlier file is kept."""
         try:
             crashed = journal_of(self.path).exists()
             self._check_format()
@@ -122,29 +124,21 @@ class Store(Connections):
         return self.select("PRAGMA user_version")[0][0]
 
     def upgrade(self, migrate: Callable[[Connection], None]) -> None:
-        """Run a migration, all or nothing. A file that cannot be written is from then on read through a copy."""
-        if not self.read_only:
-            try:
-                return self._upgrade(migrate)
-            except CollectionError as error:
-                if not (is_denied(error.__cause__) or is_full(error.__cause__)):
-                    raise
+        """Run a migration, all or nothing."""
+        with self._transaction(("BEGIN IMMEDIATE",), "upgrade") as db:
+            state = self.state()
+            migrate(db)
+            self._restart_log(db, state)
+
+    def upgrade_a_copy(self, migrate: Callable[[Connection], None]) -> None:
+        """Leave the file as it is, and from now on read a temporary copy that has been migrated."""
         folder = Path(tempfile.mkdtemp(prefix="spinegui-"))
         self._remove_copy = weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
         self.copy_to(folder / "copy")
         self.reconnect()
         self._file, self.read_only = folder / "copy", False
-        self._upgrade(migrate)
+        self.upgrade(migrate)
         self.read_only = True
-        return None
-
-    def _upgrade(self, migrate: Callable[[Connection], None]) -> None:
-        if self.version == 1 and self._file == self.path:  # It did not overwrite what was deleted.
-            self.select("VACUUM")
-        with self._transaction(("BEGIN IMMEDIATE",), "upgrade") as db:
-            state = self.state()
-            migrate(db)
-            self._restart_log(db, state)
 
     def _restart_log(self, db: sqlite3.Connection, state: State) -> None:
         """No index of an earlier state fits then. Each copy of that state comes to the same new one."""

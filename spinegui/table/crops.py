@@ -13,7 +13,7 @@ from functools import cache
 import numpy as np
 from PIL import Image
 
-from spinegui.editing.images import Images
+from spinegui.editing.images import Images, bone_bright
 from spinegui.errors import SpineError
 from spinegui.geometry.contour import Contour
 from spinegui.geometry.frames import upright_matrix
@@ -85,6 +85,7 @@ class Crops:
         radiograph = radiograph or self._images.read(film_id)
         if radiograph is None or not (film.embedded or radiograph.info.fingerprint == film.fingerprint):
             return pictures
+        radiograph = bone_bright(radiograph, film.negative)
         contour = cache(lambda row: contour_of(shapes[row]))
         for name in lacking:
             pictures[name] = _jpeg(radiograph, film, *map(contour, by_name[name]))

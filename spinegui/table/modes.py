@@ -40,7 +40,7 @@ class Modes:
     breaks: tuple[int, ...]
     """The points at which a new curve starts, for `numpy.split`: a disc has two curves."""
     scores: Array
-    """(rows, MODES) in standard deviations; NaN for a row that has no such part."""
+    """(rows, MODES) in standard deviations; NaN for a row that has no such part, or an unclear corner in it."""
     unusual: Array
     """(rows,) the distance from the mean over all modes, each by its spread: about 1 for most shapes."""
     _space: _Space = field(repr=False)
@@ -106,6 +106,8 @@ def find_modes(table: ShapeColumns, spans: tuple[Span, ...], among: Array | None
         fitted[among] = having[among]
     else:
         fitted = having
+    unclear = table.unclear(spans)
+    fitted = fitted & ~unclear
     # A collection of four-corner shapes, or a gallery of doubtful ones, has its own modes.
     fitted = next(
         (fitted & each for each in (table.outlined, fitted) if (fitted & each).sum() >= _FEWEST), None
@@ -125,6 +127,7 @@ def find_modes(table: ShapeColumns, spans: tuple[Span, ...], among: Array | None
 
     rows = np.flatnonzero(having)
     list(in_parallel(place, np.split(rows, range(_PIECE, len(rows), _PIECE))))
+    scores[unclear] = np.nan
     axes = (space.vectors[:, :MODES] * np.sqrt(space.variances[:MODES])).T.reshape(MODES, -1, 2)
     breaks = (POINTS // 2,) if disc else tuple(accumulate(len(stops_of(span)) for span in spans[:-1]))
     shares = space.variances[:MODES] / space.variances.sum()

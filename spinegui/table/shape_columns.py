@@ -11,9 +11,20 @@ import numpy as np
 
 from spinegui.editing.contents import Contents
 from spinegui.errors import QueryError
-from spinegui.geometry.measurements import DISC_MEASUREMENTS
+from spinegui.geometry.measurements import DISC_MEASUREMENTS, MEASUREMENTS
 from spinegui.matching import ShapeIndex
-from spinegui.records import Array, Disc, Value, region_of
+from spinegui.records import (
+    CLARITIES,
+    CORNER_COLUMNS,
+    CORNER_POSITIONS,
+    Array,
+    Corner,
+    Disc,
+    Span,
+    Value,
+    region_of,
+)
+from spinegui.records.doubts import reason_sentence
 from spinegui.store.attribute_names import (
     DESCRIPTIVE,
     IMAGE_COLUMN,
@@ -115,6 +126,22 @@ class ShapeColumns(Keys):
         """Which of the included shapes are more than four corners."""
         return self.included & ~self.coded("source").among(["corners only"])
 
+    def unclear(self, spans: Iterable[Span], rows: Array | slice = slice(None)) -> Array:
+        """Which rows, or which of these, have an unclear corner in any of the spans. A disc has one on each body."""
+        found = np.zeros_like(self.present[rows])
+        for span in spans:
+            for corner in span.corners:
+                found |= self._unclear[corner][rows]
+            if span.disc:
+                across = self.neighbours(span.disc)[rows]
+                for corner in span.opposite.corners:
+                    found |= (across >= 0) & self._unclear[corner][across]
+        return found
+
+    @cached_property
+    def _unclear(self) -> dict[Corner, Array]:
+        return {corner: self._stacked(f"unclear/{corner}") for corner in CORNER_POSITIONS}
+
     @cached_property
     def digests(self) -> Array:
         """A number for each row that changes with its outline, landmarks, image or pose."""
@@ -195,11 +222,16 @@ class ShapeColumns(Keys):
             return self.coded("level").mapped(region_of)
         if name == "doubt":
             return NumberColumn(self._stacked("doubts"))
+        if name in CORNER_COLUMNS:
+            return CodedColumn(self._unclear[CORNER_COLUMNS[name]].astype(np.int32), CLARITIES)
         if name not in MEASURED:
-            return reduce(CodedColumn.joined, (member.column(name) for member in self.members))
+            column = reduce(CodedColumn.joined, (member.column(name) for member in self.members))
+            return column.mapped(reason_sentence) if name == "reason" else column
         measurement, unit = MEASURED[name]
         of_disc = measurement in DISC_MEASUREMENTS
         numbers = self.pairs.measurement(measurement) if of_disc else self._stacked(f"measured/{measurement}")
+        if corner := MEASUREMENTS[measurement].corner:
+            numbers[self.unclear([Span.parse("disc-below" if of_disc else f"anterior-{corner}")])] = np.nan
         if unit:
             numbers[~self.coded(UNIT_COLUMN).among([unit])] = np.nan
         return NumberColumn(numbers)

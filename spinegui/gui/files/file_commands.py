@@ -5,6 +5,8 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtWidgets import QMessageBox
+
 from spinegui.collection import Collection
 from spinegui.errors import CollectionError, DamageError, InputError, SpineError
 from spinegui.gui.files.backups import Backups
@@ -216,6 +218,8 @@ class Files:
         self._preferences.set("last", "" if is_demo else str(collection.path))
         if not is_demo:
             self._preferences.remember(collection.path)
+            if collection.upgrade_notice:
+                tell(self._dialogs.window, collection.upgrade_notice, QMessageBox.Icon.Information)
         self._wants_a_film = not (then or work.film_id)
         if then:
             then()

@@ -156,7 +156,7 @@ def _spaced(text: str) -> str:
 
 
 def _picture_key(film: Film) -> object:
-    return film.image, film.embedded, film.fingerprint
+    return film.image, film.embedded, film.fingerprint, film.negative
 
 
 def unstored_body(name: str, contour: Contour) -> OpenShape:

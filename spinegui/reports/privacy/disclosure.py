@@ -27,7 +27,7 @@ WITHHELD_FILTER = "(a filter that is left out)"
 _REASONS = {"excluded": "excluded", "reason": "doubtful"}
 """The columns that say why a shape is left out of searches, each with the word that a coded export has instead."""
 _ROOTED_PATH = re.compile(r"(?<![\w/\\.])(?:[A-Za-z]:[\\/]|\\\\|~/|\.\.?[\\/]|/(?=[^/\s]+/))(?:.*[\\/])?")
-_PLAIN_REMARK = re.compile(r"Left out because [a-z ',]+: [\d,]+\.|The trees [a-z ,]+\.")
+_PLAIN_REMARK = re.compile(r"Left out because [a-z ',]+: [\d,]+\.|The (trees|query's corner) [a-z ,]+\.")
 
 
 class Disclosure:
@@ -119,6 +119,8 @@ class Disclosure:
             review=shape.review,
             reason=self._text("reason", shape.reason),
             doubt=shape.doubt,
+            unclear=shape.unclear,
+            unreadable=shape.unreadable,
         )
 
     def film(self, film: Film, member: int = 0) -> Film:

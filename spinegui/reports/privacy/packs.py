@@ -20,9 +20,11 @@ from spinegui.imaging.display import percentile_window, render
 from spinegui.imaging.image_file import fingerprint
 from spinegui.progress import watched
 from spinegui.records import Array, Note, Progress, Shape, counted
+from spinegui.records.doubts import reason_code
 from spinegui.reports.privacy.disclosure import Disclosure
 from spinegui.safekeeping.backups import check_new_collection
 from spinegui.safekeeping.migrations import create_store
+from spinegui.store.corners import SETTLED, UNCLEAR, corner_bits
 from spinegui.store.embedded_pictures import as_png
 from spinegui.store.failures import journal_of
 from spinegui.store.rows import (
@@ -174,8 +176,10 @@ def _put_shapes(
         attributes = {**film.attributes, **own.get(shape.id, {})}
         safe = shown.shape(replace(shape, attributes=attributes))
         row = new_shape_row(safe.id, safe.film.id, safe.outline - cut.corner, safe.level, safe.source)
-        row |= {name: getattr(safe, name) for name in ("excluded", "review", "reason", "doubt")}
+        row |= {name: getattr(safe, name) for name in ("excluded", "review", "doubt")}
         row |= {
+            "reason": reason_code(safe.reason),
+            "corners": corner_bits(film, safe.unclear, UNCLEAR) | corner_bits(film, safe.unreadable, SETTLED),
             "attributes": attributes_text(safe.attributes),
             "corrected": corrected_bits(safe.corrected),
             "landmarks": pack(safe.landmarks - cut.corner),

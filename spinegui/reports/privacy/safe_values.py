@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import get_args
 
-from spinegui.records import REGIONS, Review, Source, Value
+from spinegui.records import CLARITIES, CORNER_COLUMNS, REGIONS, Review, Source, Value
 from spinegui.store.grades import DISPUTED, GRADED_CORNERS, SCALES
 
 Rule = Callable[[Value], bool]
@@ -39,6 +39,7 @@ RULES: dict[str, Rule] = {
     "source": _one_of(get_args(Source)),
     "review": _one_of(get_args(Review)),
     "doubt": is_number,
+    **dict.fromkeys(CORNER_COLUMNS, _one_of(CLARITIES)),
     "simulated": _one_of(["yes"]),
     "age": lambda value: _AGE.fullmatch(str(value)) is not None,
     "sex": _one_of(_SEXES.split()),

@@ -12,8 +12,9 @@ from xxhash import xxh3_64_intdigest
 from spinegui.geometry.frames import upright_matrix
 from spinegui.geometry.measurements import depths, measure
 from spinegui.matching import SAMPLES, describe
-from spinegui.records import LEVELS, Array, Film, Progress, Value
+from spinegui.records import CORNER_POSITIONS, LEVELS, Array, Film, Progress, Value
 from spinegui.store.attribute_names import IMAGE_COLUMN, UNIT_COLUMN, own_name
+from spinegui.store.corners import UNCLEAR, corners_in
 from spinegui.store.grades import graded_attributes
 from spinegui.store.rows import attributes_of, film_of, pack, unpack
 from spinegui.store.store import IN_LIST, Store, listed
@@ -24,7 +25,8 @@ from spinegui.workers import in_parallel
 
 _PIECE = 4000
 _LEVEL_NUMBERS = {level: number for number, level in enumerate(LEVELS)}
-_SELECT = "SELECT id, film, level, source, excluded, review, reason, doubt, attributes, landmarks, outline FROM shapes"
+_SELECT = """SELECT id, film, level, source, excluded, review, reason, doubt, corners, attributes, landmarks, outline
+    FROM shapes"""
 _NOWHERE = pack(np.full((9, 2), np.nan))
 _CIRCLE = np.exp(2j * np.pi * np.arange(SAMPLES) / SAMPLES)[:, None].view(np.float64)
 """Samples that hold an unusable shape's row in the index."""
@@ -134,7 +136,7 @@ def _geometry(piece: _Piece) -> tuple[_Piece, dict[str, Array]]:
         r["excluded"] is None and r["review"] != "doubtful" and r["film"] not in piece.crowded for r in rows
     ]
     poses = {
-        film.id: xxh3_64_intdigest(pack(upright_matrix(film)) + str(film.fingerprint).encode())
+        film.id: xxh3_64_intdigest(pack(upright_matrix(film)) + str(film.fingerprint).encode(), film.negative)
         for film in piece.films.values()
     }
     digests = [xxh3_64_intdigest(row["outline"] + row["landmarks"], poses[row["film"]]) for row in rows]
@@ -143,6 +145,11 @@ def _geometry(piece: _Piece) -> tuple[_Piece, dict[str, Array]]:
         xxh3_64_intdigest(f"{row['film']}\0{row['level']}\0{counts}".encode(), digest)
         for row, counts, digest in zip(rows, sound, digests, strict=True)
     ]
+    for corner in CORNER_POSITIONS:
+        arrays[f"unclear/{corner}"] = np.zeros(len(rows), bool)
+    for n, row in enumerate(rows):
+        for corner in corners_in(row["corners"], piece.films[row["film"]], UNCLEAR) if row["corners"] else ():
+            arrays[f"unclear/{corner}"][n] = True
     return piece, arrays | {
         "samples": samples,
         "landmarks": landmarks,

@@ -9,9 +9,16 @@ from spinegui.reports.grades import import_grades
 from spinegui.reports.shapes import export_shapes
 from tests.contents import ranking
 from tests.imaging.dicom_files import write_dicom
-from tests.making import column, pixels_of, write_labelme, write_rows
+from tests.making import column, make_collection, pixels_of, write_labelme, write_rows
 
 LETTERING = 4000
+
+
+@pytest.fixture
+def study(tmp_path):
+    """24 simulated shapes on 6 films without images."""
+    with make_collection(tmp_path, films=6) as collection:
+        yield collection
 
 
 @pytest.fixture

@@ -1,0 +1,38 @@
+"""Settling unclear corners: by a person's word, or by their editing the outline there."""
+
+import sqlite3
+
+import numpy as np
+import shapely
+
+from spinegui.geometry.frames import upright_matrix
+from spinegui.geometry.measurements import depths
+from spinegui.records import Array, Corner, Shape
+from spinegui.store.corners import with_settled
+from spinegui.store.store import update
+
+TIP_LANDMARKS: dict[int, Corner] = {8: "superior", 9: "inferior"}
+_REACH, _LEAST_CHANGE = 0.15, 0.01
+"""In depths: how far round its tip a corner reaches, and how far the outline must move there to count as edited."""
+
+
+def settle(db: sqlite3.Connection, shape: Shape, corner: Corner, readable: bool) -> None:
+    (bits,) = db.execute("SELECT corners FROM shapes WHERE id = ?", (shape.id,)).fetchone()
+    update(db, "shapes", shape.id, corners=with_settled(bits, shape.film, corner, readable))
+
+
+def edited_corners(shape: Shape, outline: Array) -> list[Corner]:
+    """The unclear corners of a shape at which a new outline, in image pixels, differs from its own."""
+    if not shape.unclear:
+        return []
+    matrix = upright_matrix(shape.film).T
+    landmarks = shape.landmarks @ matrix
+    depth = float(depths(landmarks))
+    old, new = (shapely.LinearRing(np.asarray(each, float) @ matrix) for each in (shape.outline, outline))
+    least = _LEAST_CHANGE * depth
+    moved = old.difference(new.buffer(least)).union(new.difference(old.buffer(least)))
+    return [
+        corner
+        for number, corner in TIP_LANDMARKS.items()
+        if corner in shape.unclear and moved.dwithin(shapely.Point(landmarks[number - 1]), _REACH * depth)
+    ]
