@@ -17,15 +17,16 @@ class Stage:
 
     def __init__(self) -> None:
         self._drafts: dict[Path, Path | None] = {}
-        self._hidden: list[Path] = []
+        self._hidden: set[Path] = set()
         self.current = Path()
         """The file being worked on, for an error's message."""
 
-    def __call__(self, path: Path) -> Path:
-        """An empty file, with the same ending, that is to become `path`."""
+    def __call__(self, path: Path, content: bytes = b"") -> Path:
+        """Make a file with this content, and with the same ending, that is to become `path`."""
         target = self._target(path)
         self._drafts[target] = draft = self._hide(target)
-        draft.touch(exist_ok=False)
+        with draft.open("xb") as file:
+            file.write(content)
         return draft
 
     def remove(self, path: Path) -> None:
@@ -51,6 +52,7 @@ class Stage:
                     if exists:
                         shutil.copymode(target, draft)
                     draft.replace(target)
+                    self._hidden.remove(draft)
                 done[target] = earlier
         except BaseException:
             for target, earlier in done.items():
@@ -64,7 +66,10 @@ class Stage:
                 path.unlink()
 
     def _target(self, path: Path) -> Path:
-        self.current, target = path, Path(os.path.realpath(path)) if path.is_symlink() else path
+        self.current = path
+        if not os.path.lexists(path):
+            return path
+        target = Path(os.path.realpath(path)) if path.is_symlink() else path
         if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
             raise ExportError(
                 f"{path} cannot be replaced: it is read-only or not a file. Choose another name."
@@ -72,8 +77,9 @@ class Stage:
         return target
 
     def _hide(self, target: Path) -> Path:
-        self._hidden.append(target.parent / f".{_stem(target)}{secrets.token_hex(4)}.partial{target.suffix}")
-        return self._hidden[-1]
+        hidden = target.with_name(f".{_stem(target)}{secrets.token_hex(4)}.partial{target.suffix}")
+        self._hidden.add(hidden)
+        return hidden
 
 
 @contextmanager

@@ -12,14 +12,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import orjson
 from PIL import Image, PngImagePlugin
 
 from spinegui.errors import ExportError, InputError
 from spinegui.formats.atomic import replacing_together, unwritable
 from spinegui.formats.film_fields import REVIEW_FIELDS, film_fields, review_fields
-from spinegui.formats.json_values import mapping
 from spinegui.formats.names import folded
-from spinegui.formats.text import TextFile
 from spinegui.imaging.image_file import probe_image
 from spinegui.records import Array, Film, Progress, Shape, no_progress
 
@@ -27,6 +26,8 @@ OUR_KEY = "spinegui"
 NO_LEVEL = "(no level)"
 """LabelMe needs a label for every shape."""
 
+_PNG_HEADER_BYTES = 33
+_OUR_ENTRY = f', "{OUR_KEY}": '.encode()
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
 
@@ -55,10 +56,10 @@ def write_labelme(
             _check_replaceable(text_path)
             pixels = picture(film)
             if _is_replaceable_picture(picture_path, film):
-                content = _blank(*_extent(members)) if pixels is None else _png(Image.fromarray(pixels))
-                stage(picture_path).write_bytes(content)
+                content = _blank(*_extent(members)) if pixels is None else _png(pixels)
+                stage(picture_path, content)
             size = None if pixels is None else pixels.shape[::-1]
-            stage(text_path).write_text(_document(members, picture_path.name, size), encoding="ascii")
+            stage(text_path, _document(members, picture_path.name, size))
 
 
 def _free_stem(film_id: str, taken: set[str]) -> str:
@@ -71,23 +72,32 @@ def _free_stem(film_id: str, taken: set[str]) -> str:
     return name
 
 
-def _png(image: Image.Image) -> bytes:
-    """Marked as ours, so that no import takes this copy for another film."""
-    content, mark = io.BytesIO(), PngImagePlugin.PngInfo()
-    mark.add_text("Software", "spinegui")
-    image.save(content, "PNG", compress_level=1, pnginfo=mark)
-    return content.getvalue()
+def _png(pixels: Array) -> bytes:
+    """Encode (h, w) uint8 pixels as a marked PNG file."""
+    from imagecodecs import PNG, png_encode
+
+    # Pillow tries every filter on each row, and takes over twice as long for a file that is no smaller.
+    content = bytes(png_encode(pixels, level=1, filter=PNG.FILTER.UP, strategy=PNG.STRATEGY.RLE))
+    return _marked(content)
+
+
+def _marked(png: bytes) -> bytes:
+    """Name us as the picture's software, so that no import takes this copy for another film."""
+    mark = io.BytesIO()
+    PngImagePlugin.putchunk(mark, b"tEXt", b"Software\0spinegui")
+    return b"".join([png[:_PNG_HEADER_BYTES], mark.getvalue(), png[_PNG_HEADER_BYTES:]])
 
 
 def _extent(shapes: list[Shape]) -> list[int]:
     """A width and height that hold the outlines, rounded so that many films share one blank picture."""
-    far = np.concatenate([shape.outline for shape in shapes]).max(axis=0)
+    far = np.concatenate([shape.outline for shape in shapes]).T.copy().max(axis=1)  # Along rows is quicker.
     return (256 * np.ceil(np.clip(1.05 * far, 1, 8192) / 256)).astype(int).tolist()
 
 
 @lru_cache(maxsize=256)
 def _blank(width: int, height: int) -> bytes:
-    return _png(Image.new("1", (width, height)))
+    Image.new("1", (width, height)).save(content := io.BytesIO(), "PNG", compress_level=1)
+    return _marked(content.getvalue())
 
 
 def _is_replaceable_picture(path: Path, film: Film) -> bool:
@@ -100,60 +110,52 @@ def _is_replaceable_picture(path: Path, film: Film) -> bool:
     raise ExportError(f"{path} is not from an export and would be lost. Export to an empty folder.")
 
 
-def _checksum(text: str) -> str:
-    """Of a document without our key, as JSON with sorted keys."""
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
+def _checksum(text: bytes) -> str:
+    return hashlib.sha256(text).hexdigest()[:16]
 
 
 def _check_replaceable(path: Path) -> None:
-    """LabelMe keeps our key when it saves, so only the checksum shows that a file is still as we wrote it."""
+    """Raise ExportError unless the file is as we wrote it. LabelMe keeps our key, so only the checksum tells."""
     if not path.exists():
         return
-    try:
-        document = mapping(TextFile(path).json())
-    except InputError:
-        document = {}
-    if mapping(document.pop(OUR_KEY, None)).get("checksum") != _checksum(
-        json.dumps(document, sort_keys=True)
-    ):
+    labelmes, _, ours = path.read_bytes().rpartition(_OUR_ENTRY)
+    if _checksum(labelmes + b"}").encode() not in ours:
         raise ExportError(
             f"{path} was written or changed by another program and would be lost. Export to an empty folder."
         )
 
 
-def _document(shapes: list[Shape], picture: str, size: tuple[int, ...] | None) -> str:
+def _document(shapes: list[Shape], picture: str, size: tuple[int, ...] | None) -> bytes:
+    """Write a film's file: LabelMe's entries, and last ours, with a checksum of all that stands before it."""
     film = shapes[0].film
     document: dict[str, Any] = {
         "version": "5.0.1",
         "flags": {},
-        "shapes": [
-            {
-                "label": shape.level or NO_LEVEL,
-                "points": shape.outline.tolist(),
-                "group_id": None,
-                "description": "",
-                "shape_type": "polygon",
-                "flags": {},
-                OUR_KEY: {
-                    "id": shape.id,
-                    "source": shape.source,
-                    "attributes": dict(shape.attributes),
-                    **{
-                        name: text
-                        for name, text in zip(REVIEW_FIELDS, review_fields(shape), strict=True)
-                        if text
-                    },
-                },
-            }
-            for shape in shapes
-        ],
+        "shapes": list(map(_polygon, shapes)),
         "imagePath": picture,
         "imageData": None,
         "imageHeight": size and size[1],
         "imageWidth": size and size[0],
     }
     stated = {name: value for name, value in film_fields(film).items() if value is not None}
-    text, image = json.dumps(document, sort_keys=True), film.image.name if film.image else ""
+    # Spelling the coordinates is most of the work, and orjson does it twenty times as fast as json.
+    text = orjson.dumps(document, option=orjson.OPT_SERIALIZE_NUMPY)
+    image = film.image.name if film.image else ""
     ours = {"film": film.id, "image": image, "size": size, **stated, "checksum": _checksum(text)}
-    # Spelling the coordinates is most of the work, so the text that was summed is the one that is written.
-    return f"{text[:-1]}, {json.dumps({OUR_KEY: ours})[1:]}"
+    return b"".join([text[:-1], _OUR_ENTRY, json.dumps(ours).encode(), b"}"])
+
+
+def _polygon(shape: Shape) -> dict[str, Any]:
+    ours = {"id": shape.id, "source": shape.source, "attributes": dict(shape.attributes)}
+    ours |= {name: text for name, text in zip(REVIEW_FIELDS, review_fields(shape), strict=True) if text}
+    return {
+        "label": shape.level or NO_LEVEL,
+        "points": np.ascontiguousarray(shape.outline),
+        "group_id": None,
+        "description": "",
+        "shape_type": "polygon",
+        "flags": {},
+        OUR_KEY: orjson.Fragment(
+            json.dumps(ours)
+        ),  # Users' values may be beyond orjson, such as huge numbers.
+    }
