@@ -30,11 +30,11 @@ class Stage:
         return draft
 
     def remove(self, path: Path) -> None:
-        """`path` is to be deleted when the drafts take their places."""
+        """Have `path` deleted when the drafts take their places."""
         self._drafts[self._target(path)] = None
 
     def commit(self) -> None:
-        """All take their places, or none. Staging the largest file last spares it a safety copy."""
+        """Move all the drafts into place, or none. Staging the largest file last spares it a safety copy."""
         done: dict[Path, Path | None] = {}
         try:
             for target, draft in self._drafts.items():
@@ -84,7 +84,7 @@ class Stage:
 
 @contextmanager
 def replacing_together() -> Iterator[Stage]:
-    """The files that are staged in the block all become their targets if it succeeds, and otherwise none does."""
+    """Stage files that all become their targets if the block succeeds. Otherwise none does."""
     stage = Stage()
     try:
         yield stage
@@ -97,7 +97,7 @@ def replacing_together() -> Iterator[Stage]:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """An empty temporary file, with the same ending, that becomes `path` if the block succeeds."""
+    """Give an empty temporary file, with the same ending, that becomes `path` if the block succeeds."""
     with replacing_together() as stage:
         yield stage(path)
 
@@ -115,7 +115,7 @@ def remove_drafts(path: Path) -> None:
 
 
 def _stem(path: Path) -> str:
-    """Short whatever the name's length, and the same for every draft of it."""
+    """Begin the name of each draft of `path`, in eight characters whatever that name's length."""
     return f"{zlib.crc32(os.fsencode(path.name)):08x}"
 
 

@@ -38,26 +38,26 @@ FORMULA_START = r"'*[=+\-@\t\r]"
 
 
 def plain_number(text: str) -> str:
-    """With the ASCII forms of the digits, signs and spaces that other keyboards and locales give."""
+    """Replace the digits, signs and spaces that other keyboards and locales give by their ASCII forms."""
     return clean_text(text).translate(_NUMBER_SIGNS)
 
 
 def clean_text(text: str) -> str:
-    """Without what cannot be seen: outer spaces, NULs, no-break spaces and the choice of Unicode form."""
+    """Remove what cannot be seen: outer spaces, NULs, no-break spaces and the choice of Unicode form."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", text).replace("\xa0", " ").strip("\ufeff\u200b")
     return text.replace("\0", "").strip()
 
 
 def column_key(name: str) -> str:
-    """`shape_id` for ` Shape ID`, and `x` for `X (px)`."""
+    """Normalise a column's name: ` Shape ID` becomes `shape_id`, and `X (px)` becomes `x`."""
     key = re.sub(r"[\s_.()\[\]#-]+", "_", unicodedata.normalize("NFKC", clean_text(name)).lower()).strip("_")
     key = re.sub(r"((?:^|_)[xy]_?\d*)_(px|pixels?)$", r"\1", key)
     return _ALIASES.get(key, key)
 
 
 def keyword(text: str) -> str:
-    """A word from a fixed list, however it was typed."""
+    """Normalise a word from a fixed list, however it was typed."""
     return unicodedata.normalize("NFKC", text).strip().lower().rstrip(".")
 
 
@@ -67,7 +67,7 @@ def is_summary(text: str) -> bool:
 
 
 def is_missing(text: str) -> bool:
-    """`none` is a value: it is the grade of a corner without a spur."""
+    """Whether a cell stands for a missing value. `none` is a value: it is the grade of a corner without a spur."""
     word = text.strip().lower()
     return word in _MISSING or word in _SPREADSHEET_ERRORS
 
@@ -93,7 +93,7 @@ def parse_number(text: str, decimal: str | None = ".") -> float | None:
 
 @lru_cache(maxsize=65536)
 def parse_value(text: str, decimal: str | None = ".") -> Value | None:
-    """A number where `text` is plainly one, None where it is missing, and otherwise the text.
+    """Read a cell as a number where it is plainly one, as None where it is missing, and otherwise as text.
 
     Codes stay text: `007`, `1E3`, and runs of digits that are too long for a float to hold.
     """
@@ -121,13 +121,16 @@ def holds_codes(key: str, cells: Collection[str]) -> bool:
 
 
 def parse_code(text: str) -> Value | None:
-    """A cell of a column of codes, which is a number only if that is written in the very same way."""
+    """Read a cell of a column of codes. It is a number only if that number is written in the very same way."""
     text = clean_text(text)
     return None if is_missing(text) else int(text) if re.fullmatch("0|[1-9][0-9]{0,14}", text) else text
 
 
 def parse_time(text: str) -> datetime:
-    """A date, with or without its time, as programs and spreadsheets write it. One with dots starts with its day."""
+    """Read a date, with or without its time, as programs and spreadsheets write it.
+
+    One with dots starts with its day.
+    """
     from dateutil.parser import parse
 
     text = clean_text(text)
@@ -157,7 +160,7 @@ def facing_word(text: str) -> str:
 
 @lru_cache(maxsize=64)
 def parse_facing(text: str) -> Facing | None:
-    """None where it is missing or `unknown`. Any other word raises InputError: no guess is safe."""
+    """Read a facing, or None where it is missing or `unknown`. Any other word raises InputError: no guess is safe."""
     word = facing_word(text)
     if is_missing(word) or word == "unknown":
         return None

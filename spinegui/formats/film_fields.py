@@ -25,7 +25,7 @@ def film_fields(film: Film) -> dict[str, Value | None]:
     return dict(zip(FILM_FIELDS, (film.subject, film.facing, *scale, film.turns or None), strict=True))
 
 
-def state_fields(film: FoundFilm, fields: Mapping[str, str], decimal: str | None = ".") -> None:
+def apply_film_fields(film: FoundFilm, fields: Mapping[str, str], decimal: str | None = ".") -> None:
     """Sets what `fields` says of the film. Raises InputError if that contradicts what is known."""
     given = {name: fields[name] for name in FILM_FIELDS if not is_missing(fields.get(name, ""))}
     stated: dict[str, Any] = {
@@ -57,13 +57,13 @@ def review_fields(shape: Shape) -> tuple[str | None, ...]:
 
 
 def landmarks_text(placed: Mapping[int, Array]) -> str | None:
-    """Landmarks that a person placed are written as `3:120.5:88 6:121:170`."""
+    """Write the landmarks that a person placed, as `3:120.5:88 6:121:170`."""
     if not placed:
         return None
     return " ".join("{}:{!r}:{!r}".format(n, *placed[n].tolist()) for n in sorted(placed))
 
 
-def state_review(shape: FoundShape, fields: Mapping[str, str]) -> None:
+def apply_review_fields(shape: FoundShape, fields: Mapping[str, str]) -> None:
     """Sets what `fields` says of the shape, if it has a `review` as our exports do."""
     if (review := fields.get("review", "").lower()) not in get_args(Review):
         return
@@ -79,7 +79,10 @@ def state_review(shape: FoundShape, fields: Mapping[str, str]) -> None:
 
 
 def _is_near(shape: FoundShape, x: float, y: float) -> bool:
-    """A landmark is left behind when its outline is moved in another program."""
+    """Whether a point lies close to the shape's outline.
+
+    A landmark is left behind when its outline is moved in another program.
+    """
     import shapely
 
     ring = shapely.LinearRing(shape.outline)

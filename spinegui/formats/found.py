@@ -106,6 +106,6 @@ class Found:
         self.guessed_encodings |= other.guessed_encodings
 
     def drop_empty_films(self) -> None:
-        """Those with neither a picture nor a shape."""
+        """Drop the films with neither a picture nor a shape."""
         outlined = {shape.film for shape in self.shapes}
         self.films = [film for film in self.films if film.info or film in outlined]

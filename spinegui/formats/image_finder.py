@@ -11,13 +11,13 @@ from pathlib import Path
 from spinegui.errors import InputError
 from spinegui.formats.found import FoundFilm
 from spinegui.formats.names import (
+    comparable_name,
     file_name,
     film_name,
-    folded,
+    film_of_image,
     image_folder,
     is_annotation_folder,
     is_named_as_mask,
-    pictured_film,
 )
 from spinegui.imaging.image_file import ImageInfo, probe_image
 from spinegui.records import Note
@@ -26,7 +26,7 @@ _Index = dict[str, list[Path]]
 
 
 class ImageFinder:
-    """Looks near the annotation first, then among all the files of the import. Probes each file once."""
+    """Finds images: near the annotation first, then among all the files of the import. It probes each file once."""
 
     def __init__(self, files: Iterable[Path]) -> None:
         self.damaged: dict[Path, str] = {}
@@ -42,7 +42,7 @@ class ImageFinder:
         self._pictured: dict[Path, _Index] = {}
 
     def info(self, path: Path) -> ImageInfo | None:
-        """None for a file that is no image, or a damaged one."""
+        """Describe an image. None for a file that is no image, or a damaged one."""
         if path not in self._infos:
             try:
                 info = probe_image(path)
@@ -53,16 +53,18 @@ class ImageFinder:
                 self._infos[path], self.damaged[path] = None, str(error)
         return self._infos[path]
 
-    def named(self, origin: Path, reference: str) -> Path | None:
-        """The image that the annotation file `origin` calls `reference`, a path from any system."""
+    def by_reference(self, origin: Path, reference: str) -> Path | None:
+        """Find the image that the annotation file `origin` calls `reference`, a path from any system."""
         relative = reference.replace("\\", "/")
         # Looking at a path such as //server/share would open a network connection.
         if not relative.startswith("//"):
             above = [origin.parent.parent] if "/" in relative else []
             for base in (origin.parent, *self._subfolders(origin.parent, ["images"]), *above):
                 path = Path(os.path.normpath(base / relative))
-                in_folder = self._listing(path.parent).get(folded(path.name), [])
-                same = [other for other in in_folder if folded(other.name) == folded(path.name)]
+                in_folder = self._listing(path.parent).get(comparable_name(path.name), [])
+                same = [
+                    other for other in in_folder if comparable_name(other.name) == comparable_name(path.name)
+                ]
                 if same:
                     # By name, since paths that differ in case are equal on Windows.
                     path = next((other for other in same if other.name == path.name), same[0])
@@ -70,11 +72,11 @@ class ImageFinder:
                         return path
                     if path in self.damaged:
                         return None
-        return self.called(origin, file_name(reference)) or self.called(origin, film_name(reference))
+        return self.by_name(origin, file_name(reference)) or self.by_name(origin, film_name(reference))
 
-    def called(self, origin: Path, name: str) -> Path | None:
-        """The one image near `origin` whose name, with or without its ending, is `name`."""
-        key = folded(name)
+    def by_name(self, origin: Path, name: str) -> Path | None:
+        """Find the one image near `origin` whose name, with or without its ending, is `name`."""
+        key = comparable_name(name)
         for index in self._near(origin.parent):
             if images := self._images(index.get(key, ()), origin):
                 return images[0] if len(images) == 1 else None
@@ -86,7 +88,7 @@ class ImageFinder:
         if len(images) != 1:
             return None
         # An image far away with an annotation of its own beside it is another film of the same name.
-        beside = self._listing(images[0].parent).get(folded(film_name(images[0].name)), ())
+        beside = self._listing(images[0].parent).get(comparable_name(film_name(images[0].name)), ())
         return (
             None
             if any(path.suffix.lower() == origin.suffix.lower() for path in beside if path != images[0])
@@ -94,16 +96,16 @@ class ImageFinder:
         )
 
     def of_mask(self, mask: Path, name: str) -> Path | None:
-        """As `called`, or the one image nearby that is `name` with a word for image: `img_7` or `7_0000` for `7`."""
-        if image := self.called(mask, name):
+        """Find a mask's image: one called `name`, or that with a word for image, as `img_7` or `7_0000` for `7`."""
+        if image := self.by_name(mask, name):
             return image
         if mask.parent not in self._pictured:
             index = defaultdict(list)
             for folder in self._near_folders(mask.parent):
                 for path in self.files_in(folder):
-                    index[folded(pictured_film(path))].append(path)
+                    index[comparable_name(film_of_image(path))].append(path)
             self._pictured[mask.parent] = index
-        images = set(self._images(self._pictured[mask.parent].get(folded(name), ()), mask))
+        images = set(self._images(self._pictured[mask.parent].get(comparable_name(name), ()), mask))
         return images.pop() if len(images) == 1 else None
 
     def files_in(self, folder: Path) -> list[Path]:
@@ -135,7 +137,10 @@ class ImageFinder:
         return self._nearby[folder]
 
     def _near_folders(self, folder: Path) -> list[Path]:
-        """Data sets keep `labels/train/a.txt` with `images/train/a.jpg`, or `masks/a.png` with `a.jpg`."""
+        """List the folders where an annotation's image may be, the likeliest first.
+
+        Data sets keep `labels/train/a.txt` with `images/train/a.jpg`, or `masks/a.png` with `a.jpg`.
+        """
         folders = [folder, *self._subfolders(folder, ["images"])]
         for above in (folder, folder.parent):
             if is_annotation_folder(above.name):
@@ -146,9 +151,9 @@ class ImageFinder:
         return folders
 
     def _subfolders(self, folder: Path, names: list[str]) -> list[Path]:
-        """Those that exist, as the disk spells them."""
+        """List those of the named subfolders that exist, as the disk spells them."""
         spelt = self._scan(folder)[1]
-        return [folder / spelt[name] for name in dict.fromkeys(map(folded, names)) if name in spelt]
+        return [folder / spelt[name] for name in dict.fromkeys(map(comparable_name, names)) if name in spelt]
 
     def _listing(self, folder: Path) -> _Index:
         if folder not in self._listings:
@@ -157,17 +162,17 @@ class ImageFinder:
 
 
 def _scan(folder: Path) -> tuple[list[Path], dict[str, str]]:
-    """A folder's files, and its subfolders' names by their folded forms."""
+    """A folder's files, and its subfolders' names by their comparable forms."""
     with suppress(OSError, ValueError):
         entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
         files = [folder / entry.name for entry in entries if entry.is_file()]
-        return files, {folded(entry.name): entry.name for entry in entries if entry.is_dir()}
+        return files, {comparable_name(entry.name): entry.name for entry in entries if entry.is_dir()}
     return [], {}
 
 
 def _index(files: Iterable[Path]) -> _Index:
     index = defaultdict(list)
     for path in files:
-        for key in {folded(path.name), folded(film_name(path.name))}:
+        for key in {comparable_name(path.name), comparable_name(film_name(path.name))}:
             index[key].append(path)
     return dict(index)

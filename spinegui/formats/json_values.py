@@ -6,16 +6,16 @@ from typing import Any
 from spinegui.formats.cells import clean_text
 
 
-def mapping(value: Any) -> dict[Any, Any]:
+def dict_of(value: Any) -> dict[Any, Any]:
     return value if isinstance(value, dict) else {}
 
 
-def listed(value: Any) -> list[Any]:
+def list_of(value: Any) -> list[Any]:
     return value if isinstance(value, list) else []
 
 
 def text_of(value: Any) -> str:
-    """Empty for what is neither text nor a number."""
+    """Give a text or a number as clean text, and anything else as empty."""
     if type(value) not in (str, int, float):
         return ""
     # JSON can spell half of a surrogate pair, which no file or database can hold.
@@ -28,5 +28,5 @@ def size_of(width: Any, height: Any) -> tuple[int, int] | None:
     return None
 
 
-def counted(kinds: Counter[str]) -> str:
+def tally(kinds: Counter[str]) -> str:
     return ", ".join(f"{count:,} {kind}" for kind, count in sorted(kinds.items()))

@@ -6,13 +6,13 @@ from collections import Counter
 from functools import lru_cache
 
 from spinegui.formats.found import Found
-from spinegui.formats.json_values import counted
+from spinegui.formats.json_values import tally
 from spinegui.formats.levels import split_level
 from spinegui.records import LEVELS, Note
 
 
 def _any_of(words: str, unspaced: str = "") -> re.Pattern[str]:
-    """`unspaced` are of languages that do not part their words."""
+    """Match any of the words, also in the plural. `unspaced` are of languages that do not part their words."""
     choices = [rf"(?<![^\W\d_])({'|'.join(words.split())})(e?s|e?n|e|ы|и)?(?![^\W\d_])", *unspaced.split()]
     return re.compile("|".join(choices))
 
@@ -41,7 +41,7 @@ def _words(label: str) -> str:
 
 
 def _joins_two_levels(label: str) -> bool:
-    """As a disc is named: `L4-L5`, `L4/5` or `L5S1`."""
+    """Whether a label names two neighbouring levels, as that of a disc does: `L4-L5`, `L4/5` or `L5S1`."""
     upper, rest = split_level(re.sub(r"(?<=\d)(?=[A-Za-z]\d)", "-", label))
     if upper not in LEVELS[:-1]:
         return False
@@ -53,7 +53,7 @@ def _joins_two_levels(label: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def names_something_else(label: str) -> bool:
-    """True for `disc`, `L4 screw` and `L1-L2`, but not for `L4 with screw`."""
+    """Whether a label names no vertebral body, as `disc`, `L4 screw` and `L1-L2` do. `L4 with screw` names one."""
     words = _words(label)
     thing, qualified = _OTHER.search(words), _QUALIFIED.search(words)
     if thing and not (qualified and qualified.start() < thing.start()):
@@ -63,7 +63,7 @@ def names_something_else(label: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def doubt_of(label: str) -> str | None:
-    """`osteophyte` may name the spur alone, or a body that has one."""
+    """Say why a label may not name a body, if so. `osteophyte` may name the spur alone, or a body that has one."""
     words = _words(label).replace("end plate", "endplate")
     is_body = _QUALIFIED.search(words) or (_BODY.search(words) and not re.search("column|endplate", words))
     if _DOUBTFUL.search(words) and not is_body:
@@ -83,7 +83,7 @@ def judge_labels(found: Found) -> None:
             shape.doubt = shape.doubt or doubt_of(shape.level)
         kept.append(shape)
     if others:
-        cause = f"Labels that name no vertebral body: {counted(others)}."
+        cause = f"Labels that name no vertebral body: {tally(others)}."
         found.notes.append(Note("passed over", str(found.shapes[0].film.origin), cause))
         found.shapes = kept
         found.drop_empty_films()

@@ -14,7 +14,7 @@ _BETWEEN = " _.-"
 
 @lru_cache(maxsize=1024)
 def normalise_level(text: str) -> str | None:
-    """`L3` for `l3` or `L 3`, and `T12` for `Th12`. Another label is kept as it is; a blank one is None."""
+    """Spell a level our way: `L3` for `l3` or `L 3`, and `T12` for `Th12`. Another label stays; a blank one is None."""
     if match := _LEVEL.fullmatch(unicodedata.normalize("NFKC", text).strip()):
         return match[1][0].upper() + match[2]
     return text.strip() or None

@@ -27,13 +27,13 @@ def film_name(reference: str) -> str:
     return unicodedata.normalize("NFC", _ENDING.sub("", file_name(reference)))
 
 
-def folded(name: str) -> str:
-    """Equal for names that Windows or macOS would take for the same file."""
+def comparable_name(name: str) -> str:
+    """Fold a name, so that those that Windows or macOS would take for the same file are equal."""
     return unicodedata.normalize("NFC", name).casefold()
 
 
 def is_annotation_folder(name: str) -> bool:
-    """`masks`, `labels`, `labelsTr`, `SegmentationClass` and their like."""
+    """Whether a folder is named as `masks`, `labels`, `labelsTr`, `SegmentationClass` and their like."""
     return bool(_ANNOTATION_FOLDER.search(name))
 
 
@@ -42,26 +42,26 @@ def image_folder(name: str) -> str:
     return _ANNOTATION_FOLDER.sub("images", name)
 
 
-def pictured_film(path: Path) -> str:
-    """`a` for `img_a.png`, and for nnU-Net's `a_0000.png`."""
+def film_of_image(path: Path) -> str:
+    """The name of the film that an image shows: `a` for `img_a.png`, and for nnU-Net's `a_0000.png`."""
     return _IMAGE_AFFIX.sub("", film_name(path.name))
 
 
-def masked_film(path: Path) -> str:
+def film_of_mask(path: Path) -> str:
     """The name of the film that a mask belongs to: `a` for `a_mask.png` or `mask_a.png`."""
     return _MASK_AFFIX.sub("", film_name(path.name))
 
 
 def is_named_as_mask(path: Path) -> bool:
-    return masked_film(path) != film_name(path.name) or is_annotation_folder(path.parent.name)
+    return film_of_mask(path) != film_name(path.name) or is_annotation_folder(path.parent.name)
 
 
 def copied_film(film: str) -> str | None:
-    """`a` for `a_png.rf.HASH`, as Roboflow names each of its copies of a film."""
+    """The name of the film that Roboflow has copied, if it has: `a` for `a_png.rf.HASH`."""
     match = _ROBOFLOW_COPY.fullmatch(film) if ".rf." in film else None
     return match[1] if match else None
 
 
 def is_buu_front_view(film: str) -> bool:
-    """BUU-LSPINE's JPEG files tell the view by the last digit of a name such as 0001-F-037Y0."""
+    """Whether a film is a front view of BUU-LSPINE, whose names tell it by their last digit, as in 0001-F-037Y0."""
     return film.endswith("Y0") and bool(re.fullmatch(r"\d+-[FM]-\d+Y0", film))

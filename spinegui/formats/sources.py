@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import TypeVar
 
 from spinegui.errors import InputError
+from spinegui.formats.discovery.coordinate_units import doubt_percentages, scale_fractions
 from spinegui.formats.discovery.file_list import list_files
-from spinegui.formats.discovery.fractions import doubt_percentages, scale_fractions
 from spinegui.formats.discovery.merger import Merger
-from spinegui.formats.discovery.recogniser import Reading, Recogniser
+from spinegui.formats.discovery.recogniser import PendingRead, Recogniser
 from spinegui.formats.discovery.roboflow import mark_copies
 from spinegui.formats.found import Found, FoundFilm
 from spinegui.formats.image_finder import ImageFinder
@@ -53,7 +53,7 @@ def read_sources(
     others = [path for path in files if path not in pictures and path not in images.damaged]
     recogniser = Recogniser(images, encoding)
 
-    def recognise(path: Path) -> list[Reading]:
+    def recognise(path: Path) -> list[PendingRead]:
         return recogniser.recognise(path, files[path])
 
     for path, readings in _each(progress, notes, "Reading annotations", recognise, others):

@@ -39,7 +39,7 @@ def _reading() -> Iterator[None]:
 
 @contextmanager
 def open_bytes(path: Path) -> Iterator[tuple[Any, IO[bytes]]]:
-    """The decompressed content, and the file under it, whose position tells how far reading has come."""
+    """Open a file: its decompressed content, and the file under that, whose position tells how far reading has come."""
     with _reading(), path.open("rb") as file:
         start = file.peek(8)
         opener = next((how for magic, how in _DECOMPRESSORS.items() if start.startswith(magic)), None)
@@ -123,7 +123,7 @@ class TextFile:
 
     @contextmanager
     def open(self) -> Iterator[tuple[IO[str], IO[bytes]]]:
-        """As `open_bytes`, with every kind of line end read as `\\n`."""
+        """Open the file as `open_bytes` does, but as text, with every kind of line end made one."""
         encoding, self._was_read = self.encoding, True
         try:
             with open_bytes(self.path) as (content, file):
@@ -138,7 +138,7 @@ class TextFile:
             return text.read(size).lstrip("\ufeff")
 
     def read(self) -> str:
-        """All of an annotation file."""
+        """Read the whole of an annotation file, unless it is over the limit."""
         too_large = LimitError(f"It is over the limit of {MAX_JSON_BYTES / 1e9:g} GB for an annotation file.")
         with open_bytes(self.path) as (content, file):
             if self.path.stat().st_size > MAX_JSON_BYTES:

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from spinegui.formats.json_values import listed, mapping
+from spinegui.formats.json_values import dict_of, list_of
 
 _UNPACK = "Unpack it, and import the folder."
 _AS_PICTURES = "Save the radiograph as DICOM, PNG or TIFF, and each mask as PNG."
@@ -41,13 +41,13 @@ def unreadable_by_bytes(start: bytes) -> str | None:
 
 def unreadable_by_json(document: Any) -> str | None:
     """Name the format of a parsed JSON file, if it is one of these."""
-    first = mapping(next(iter(listed(document)), None))
+    first = dict_of(next(iter(list_of(document)), None))
     if first.keys() >= {"annotations", "data"}:
         return f"It is a Label Studio export. {_AS_COCO}"
     if first.keys() >= {"image_id", "category_id"}:
         return (
             "It is a list of COCO results, which names no images. Add them to a COCO file as its annotations."
         )
-    if mapping(document).keys() >= {"objects", "size"}:
+    if dict_of(document).keys() >= {"objects", "size"}:
         return f"It is a Supervisely annotation. {_AS_COCO}"
     return None

@@ -22,8 +22,8 @@ def check_count(count: int) -> None:
         raise InputError(f"an outline needs at least 3 vertices, and it has {count}.")
 
 
-def as_points(values: Any) -> Array:
-    """(n, 2) float64 from a list of [x, y] pairs, as JSON gives it."""
+def parse_points(values: Any) -> Array:
+    """Parse a list of [x, y] pairs, as JSON gives it, into (n, 2) float64."""
     try:
         points = np.array(values, dtype=np.float64)
     except (TypeError, ValueError, OverflowError):
@@ -33,28 +33,28 @@ def as_points(values: Any) -> Array:
     return points
 
 
-def as_outline(values: Any) -> Array:
+def parse_outline(values: Any) -> Array:
     if isinstance(values, list):
         check_count(len(values))
-    return as_points(values)
+    return parse_points(values)
 
 
-def as_flat_outline(values: Any) -> Array:
-    """From a list x1, y1, x2, y2 and so on."""
+def parse_flat_outline(values: Any) -> Array:
+    """Parse an outline from a list x1, y1, x2, y2 and so on."""
     if not isinstance(values, list) or len(values) % 2:
         raise InputError(_NOT_PAIRS)
     check_count(len(values) // 2)
-    return as_points(list(zip(values[::2], values[1::2], strict=True)))
+    return parse_points(list(zip(values[::2], values[1::2], strict=True)))
 
 
-def as_keypoints(values: list[Any], step: int) -> Array:
-    """(n, 2) from a list of x, y and, if `step` is 3, visibility. NaN for a point that was not placed."""
+def parse_keypoints(values: list[Any], step: int) -> Array:
+    """Parse (n, 2) points from a list of x, y and, if `step` is 3, visibility. One that was not placed is NaN."""
     if len(values) % step:
         raise InputError("its keypoints are not all an x, a y and a visibility.")
     if len(values) > step * MAX_VERTICES:
         check_count(len(values) // step)
-    points = as_points(list(zip(values[::step], values[1::step], strict=True)))
-    hidden = as_points([[flag, flag] for flag in values[2::3]])[:, 0] == 0 if step == 3 else False
+    points = parse_points(list(zip(values[::step], values[1::step], strict=True)))
+    hidden = parse_points([[flag, flag] for flag in values[2::3]])[:, 0] == 0 if step == 3 else False
     points[hidden | ~points.any(axis=1)] = np.nan
     return points
 
@@ -80,7 +80,7 @@ def is_box(outline: Array) -> bool:
 
 
 def unplaced(points: Array) -> Array:
-    """(n,) bool: the landmarks far from their body at (0, 0) or (-1, -1), which stands for one that is missing."""
+    """Mark, as (n,) bool, the landmarks far from their body at (0, 0) or (-1, -1), which stands for missing."""
     marked = (points[:, 0] == points[:, 1]) & ((points[:, 0] == 0) | (points[:, 0] == -1))
     if not marked.any() or marked.all():
         return marked
@@ -89,7 +89,7 @@ def unplaced(points: Array) -> Array:
 
 
 def without_centre(points: Array) -> Array:
-    """Of five landmarks, the four corners if the other lies in their middle."""
+    """Drop the fifth of five landmarks if it lies in the middle of the other four."""
     if len(points) != 5:
         return points
     nearest = int(np.linalg.norm(points - points.mean(axis=0), axis=1).argmin())
@@ -99,7 +99,7 @@ def without_centre(points: Array) -> Array:
 
 
 def by_angle(points: Array) -> Array:
-    """Clockwise on screen round their middle, from the left."""
+    """Sort points clockwise on screen round their middle, from the left."""
     return points[np.argsort(np.arctan2(*(points - points.mean(axis=0)).T[::-1]))]
 
 

@@ -13,7 +13,7 @@ from sqlite3 import Row
 import numpy as np
 
 from spinegui.formats.found import FoundFilm, FoundShape
-from spinegui.formats.names import folded
+from spinegui.formats.names import comparable_name
 from spinegui.identity.places import are_copies, pair_places, place_of
 from spinegui.progress import watched
 from spinegui.records import Array, Progress
@@ -225,5 +225,7 @@ def _may_be(film: FoundFilm, held: _Held) -> bool:
     if film.subject and row["subject"] not in (film.subject, row["id"]):
         return False
     name = film.image.name if film.image else film.image_name
-    same_name = not name or not row["image_name"] or folded(name) == folded(row["image_name"])
+    same_name = (
+        not name or not row["image_name"] or comparable_name(name) == comparable_name(row["image_name"])
+    )
     return same_name and _has_its_size(film, row)

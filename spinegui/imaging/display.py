@@ -32,13 +32,13 @@ def percentile_window(pixels: Array) -> Window:
 
 
 def usable_windows(pixels: Array, windows: Sequence[Window]) -> tuple[Window, ...]:
-    """Those that do not show these pixels as one nearly flat grey."""
+    """Keep the windows that do not show these pixels as one nearly flat grey."""
     values = np.percentile(_sample(pixels), np.linspace(0.5, 99.5, 21)) if windows else np.zeros(1)
     return tuple(window for window in windows if np.ptp(window.greys(values)) >= 24 or np.ptp(values) == 0)
 
 
 def render(pixels: Array, window: Window, invert: bool = False) -> Array:
-    """(h, w) uint8, C-contiguous, from any view of uint8 or uint16 pixels."""
+    """Apply a window to any view of uint8 or uint16 pixels. The result is (h, w) uint8, C-contiguous."""
     table = _table(window, pixels.itemsize, invert)
     greys = np.empty(pixels.shape, np.uint8)
     rows = max(1, _BLOCK // max(1, pixels.shape[1]))
@@ -48,7 +48,10 @@ def render(pixels: Array, window: Window, invert: bool = False) -> Array:
 
 
 def pyramid(pixels: Array) -> list[Array]:
-    """Level 0 is `pixels`. A pixel of level k is the mean of 2**k by 2**k of them; odd sizes round up."""
+    """Halve an image again and again.
+
+    Level 0 is `pixels`. A pixel of level k is the mean of 2**k by 2**k of them; odd sizes round up.
+    """
     levels = [pixels]
     while max(levels[-1].shape) > _SMALLEST_LEVEL:
         level = levels[-1]
@@ -83,7 +86,7 @@ def enhance(pixels: Array) -> Array:
 
 
 def crop(radiograph: Radiograph, box: Box, longest_side: int) -> tuple[Array, Box]:
-    """(uint8 picture, the box that it covers exactly) of (x0, y0, x1, y1) in image pixels.
+    """Cut out (x0, y0, x1, y1), in image pixels. Returns a uint8 picture and the box that it covers exactly.
 
     The picture has a window of its own, and is black beyond the image's border.
     """
@@ -105,7 +108,7 @@ def crop(radiograph: Radiograph, box: Box, longest_side: int) -> tuple[Array, Bo
 
 
 def resample(pixels: Array, start: Array, stop: Array, size: Array) -> Array:
-    """float32 of `size` (width, height), antialiased, of the image between the corners `start` and `stop`."""
+    """Resample the image between the corners `start` and `stop` to float32 of `size` (width, height), antialiased."""
     margin = math.ceil(2 * max(1, *((stop - start) / size)))
     corner = np.maximum(start.astype(int) - margin, 0)
     right, bottom = stop.astype(int) + margin + 1

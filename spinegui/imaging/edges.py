@@ -24,7 +24,10 @@ class Edges:
     """The gradient round one body, scaled to the contrast that is found there."""
 
     def __init__(self, pixels: Array, around: Array, scale: Array) -> None:
-        """`scale` (2,) takes image pixels to our frame, in which `around` are the points to cover."""
+        """Measure the gradient.
+
+        `scale` (2,) takes image pixels to our frame, in which `around` are the points to cover.
+        """
         box = np.array([[around.real.min(), around.imag.min()], [around.real.max(), around.imag.max()]])
         start, stop = np.clip((box + np.array([[-_MARGIN], [_MARGIN]])) / scale, 0, pixels.shape[::-1])
         size = np.clip(np.rint((stop - start) * scale * _RESOLUTION), 2, 1000).astype(int)
@@ -63,7 +66,7 @@ class Lattice:
 
 
 def cheapest_path(edges: Edges, lattice: Lattice) -> Array:
-    """(n,) indices of the places on the best path.
+    """Find the best path, as the (n,) indices of its places.
 
     Dynamic programming over place and direction, so that it is bending that costs, and not slope.
     """
@@ -106,5 +109,5 @@ def cheapest_path(edges: Edges, lattice: Lattice) -> Array:
 
 
 def _edge_strength(gradient: Array) -> Array:
-    """It levels off, so that a faint but unbroken edge beats a short, strong one."""
+    """Score a gradient across the path. It levels off, so that a faint but unbroken edge beats a short, strong one."""
     return np.tanh(gradient / np.float32(_SATURATION))

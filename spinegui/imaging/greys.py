@@ -8,7 +8,10 @@ _LUMA = np.array([0.299, 0.587, 0.114])
 
 
 def luminance(colours: Array) -> Array:
-    """(h, w) of the same dtype from (h, w, 3 or 4). A grey picture stored as colour keeps its values."""
+    """Turn (h, w, 3 or 4) colours into (h, w) greys of the same dtype.
+
+    A grey picture stored as colour keeps its values.
+    """
     weights = _LUMA.astype(np.result_type(np.float32, colours))
     greys = np.empty(colours.shape[:2], colours.dtype)
     for row, line in zip(greys, colours, strict=True):  # A whole scan as floats would take gigabytes.
@@ -17,7 +20,7 @@ def luminance(colours: Array) -> Array:
 
 
 def to_unsigned(samples: Array) -> tuple[Array, float, float]:
-    """(pixels, gain, offset), where pixels = samples * gain + offset is uint8 or uint16.
+    """Convert samples to uint8 or uint16. Returns (pixels, gain, offset), where pixels = samples * gain + offset.
 
     Whole numbers that span at most 16 bits are only shifted, so nothing is lost.
     """

@@ -38,7 +38,7 @@ class ImageFile(Protocol):
 
 
 def probe_image(source: Path | bytes) -> ImageInfo | None:
-    """None for what is no image, such as a DICOMDIR or a report.
+    """Describe an image without decoding it. None for what is no image, such as a DICOMDIR or a report.
 
     Raises InputError for an image that is damaged, over the limit, or compressed in a way we cannot decode.
     """
@@ -74,7 +74,7 @@ def _parse(head: bytes, stream: BinaryIO) -> ImageFile | None:
     # DICOM comes first, because its preamble may hold a TIFF header.
     marked = head[128:] == b"DICM"
     if marked or head.startswith(_FIRST_DICOM_GROUPS):
-        from spinegui.imaging.dicom import open_dicom
+        from spinegui.imaging.dicom.file import open_dicom
 
         return open_dicom(stream, marked)
     return pictures.open_picture(head, stream)

@@ -23,8 +23,8 @@ _OTHER_BYTE_ORDER = {";16B": ";16L", ";16L": ";16B", ";16N": ";16B" if np.little
 _Tag = ExifTags.Base
 
 
-def open_picture(head: bytes, stream: BinaryIO) -> Picture | None:
-    """None unless the stream, which starts with `head`, holds one of our formats."""
+def open_picture(head: bytes, stream: BinaryIO) -> PillowImage | None:
+    """Open an image through Pillow. None unless the stream, which starts with `head`, holds one of our formats."""
     if not (head.startswith(_SIGNATURES) or head[8:12] == b"WEBP" or head[:2] + head[6:10] == b"BM\0\0\0\0"):
         return None
     try:
@@ -32,10 +32,10 @@ def open_picture(head: bytes, stream: BinaryIO) -> Picture | None:
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
         raise LimitError(TOO_LARGE) from None
     stream.seek(0)
-    return Picture(stream.read())
+    return PillowImage(stream.read())
 
 
-class Picture:
+class PillowImage:
     def __init__(self, content: bytes) -> None:
         self._content = content
         image = self._open()
@@ -92,9 +92,9 @@ class Picture:
             image.load()
 
     def _low_bytes(self) -> Array | None:
-        """(h, w, channels) of a picture with 16-bit colours, of which Pillow keeps the high bytes alone.
+        """Decode the (h, w, channels) low bytes of 16-bit colours, of which Pillow keeps the high bytes alone.
 
-        Decoding it in the other byte order gives the rest.
+        Decoding the picture in the other byte order gives them.
         """
         image = self._open()
         for index, tile in enumerate(image.tile):

@@ -14,7 +14,7 @@ from spinegui.records import Array
 
 
 def read_radiograph(source: Path | bytes) -> Radiograph:
-    """Raises InputError with the cause. Safe to call from several threads."""
+    """Decode an image. Raises InputError with the cause. Safe to call from several threads."""
     return _read(source, None)
 
 

@@ -62,10 +62,10 @@ _SMALLEST_SIDE = 3  # Image pixels.
 
 
 def trace_outline(pixels: Array, corners: ArrayLike, upright: Array, pins: ArrayLike | None = None) -> Array:
-    """(n, 2) image pixels: a simple polygon along the bone's edge that passes through each pin.
+    """Trace a simple polygon along the bone's edge and through each pin, as (n, 2) image pixels.
 
-    `pixels` has bone bright. `corners` (4, 2), in any order, and `pins` (k, 2) are in image pixels.
-    `upright` is the film's matrix from `geometry.frames`; it tells the front from the back.
+    `pixels` has bone bright. `corners` (4, 2), in any order, and `pins` (k, 2) are in image pixels. `upright` is
+    the film's matrix from `geometry.frames`; it tells the front from the back.
     """
     clicks, held = checked_clicks(pixels, corners, upright, pins)
     scale = np.linalg.norm(upright, axis=0)
@@ -114,7 +114,7 @@ def _quadrilateral(clicks: Array, upright: Array) -> Array:
 
 
 def _size(corners: Array) -> float:
-    """About the body's depth; from the diagonals, so that it holds for collapsed and tall bodies too."""
+    """Estimate the body's depth from its diagonals, which holds for collapsed and tall bodies too."""
     return float(abs(corners[:2] - corners[2:]).mean() / 1.25)
 
 
@@ -188,6 +188,6 @@ def through_pins(ring: Array, pins: Array, reach: float = 0.08) -> Array:
 
 
 def _untangled(ring: Array) -> Array:
-    """Clockwise, without the small loops that form where two sides overlap at a corner."""
+    """Make a ring clockwise, and remove the small loops that form where two sides overlap at a corner."""
     parts = shapely.get_parts(shapely.Polygon(as_points(ring)).buffer(0))
     return as_complex(shapely.orient_polygons(parts[shapely.area(parts).argmax()]).exterior.coords[:-1])

@@ -25,7 +25,7 @@ class Window:
         return replace(self, centre=float(centre), width=max(float(width), 1.0), name="")
 
     def dragged(self, right: float, down: float) -> Window:
-        """By so many screen pixels. Right widens the window; down raises the level, which darkens."""
+        """This window after a drag of so many screen pixels. Right widens it; down raises the level, which darkens."""
         return self.adjusted(self.centre + down * self.width / 400, self.width * 1.004**right)
 
     def mapped(self, gain: float, offset: float) -> Window:
@@ -34,7 +34,7 @@ class Window:
         return replace(self, centre=self.centre * gain + offset, width=self.width * abs(gain), curve=curve)
 
     def greys(self, values: Array) -> Array:
-        """uint8, of the same shape."""
+        """Map pixel values to uint8 greys, in an array of the same shape."""
         ramp = (values - np.float32(self.centre)) / np.float32(max(self.width, 1e-6))
         ramp = 0.5 + 0.5 * np.tanh(2 * ramp) if self.sigmoid else np.clip(ramp + 0.5, 0, 1)
         if self.curve:

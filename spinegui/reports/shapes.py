@@ -12,7 +12,7 @@ import numpy as np
 
 from spinegui.errors import ExportError, InputError
 from spinegui.formats.annotations.labelme_writer import write_labelme
-from spinegui.formats.layouts.outline_table_writer import SHAPE_FIELDS, Batch, write_outline_table
+from spinegui.formats.layouts.outline_table_writer import SHAPE_FIELDS, OutlineBatch, write_outline_table
 from spinegui.formats.tables.writer import ENDINGS, Row, write_table
 from spinegui.records import CORNER_COLUMNS, Array, Film, Progress, Shape, Span, no_progress
 from spinegui.reports.grades import grade_table
@@ -108,7 +108,7 @@ def _pieces(table: ShapeTable, rows: Array, progress: Progress) -> Iterator[tupl
 
 def _batches(
     table: ShapeTable, rows: Array, member: int, names: Sequence[str], shown: Disclosure, progress: Progress
-) -> Iterator[Batch]:
+) -> Iterator[OutlineBatch]:
     """Likewise without deleted shapes."""
     for piece in _parts(rows, progress):
         ids = table.ids(piece)
@@ -116,7 +116,7 @@ def _batches(
             continue
         piece, ids = piece[[i in stored for i in ids]], [i for i in ids if i in stored]
         films, outlines, corrected = zip(*map(stored.__getitem__, ids), strict=True)
-        yield Batch(
+        yield OutlineBatch(
             [shown.id(shape_id, member) for shape_id in ids],
             [shown.film(film, member) for film in films],
             outlines,

@@ -12,7 +12,7 @@ from PIL import Image
 from spinegui.errors import Cancelled, ExportError
 from spinegui.formats.annotations.labelme_writer import write_labelme
 from spinegui.formats.atomic import replacing
-from spinegui.formats.layouts.outline_table_writer import SHAPE_FIELDS, Batch, write_outline_table
+from spinegui.formats.layouts.outline_table_writer import SHAPE_FIELDS, OutlineBatch, write_outline_table
 from spinegui.formats.tables.reader import read_rows
 from spinegui.formats.tables.writer import table_text, write_table
 from spinegui.imaging.image_file import fingerprint
@@ -71,7 +71,7 @@ SHAPES = [
 
 
 def batch_of(shapes):
-    return Batch(
+    return OutlineBatch(
         *([getattr(shape, name) for shape in shapes] for name in ("id", "film", "outline")),
         [{number: shape.landmarks[number - 1] for number in shape.corrected} for shape in shapes],
         [[getattr(shape, name) for shape in shapes] for name in SHAPE_FIELDS]

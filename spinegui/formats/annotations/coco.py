@@ -6,67 +6,70 @@ from typing import Any
 import numpy as np
 
 from spinegui.errors import InputError
-from spinegui.formats.annotations.marks import Marks, described
+from spinegui.formats.annotations.collector import Collector, label_and_attributes
 from spinegui.formats.found import Found, FoundFilm
 from spinegui.formats.image_finder import ImageFinder
-from spinegui.formats.json_values import listed, mapping, size_of, text_of
+from spinegui.formats.json_values import dict_of, list_of, size_of, text_of
 from spinegui.formats.levels import split_level
 from spinegui.formats.names import film_name
-from spinegui.formats.vertices import area, as_flat_outline, as_keypoints, is_box
+from spinegui.formats.vertices import area, is_box, parse_flat_outline, parse_keypoints
 from spinegui.records import Array, Progress
 
 _CVAT_STATES = ("occluded", "rotation", "keyframe", "track_id")
 
 
 def is_coco(document: Any) -> bool:
-    return all(isinstance(mapping(document).get(key), list) for key in ("images", "annotations"))
+    return all(isinstance(dict_of(document).get(key), list) for key in ("images", "annotations"))
 
 
 def read_coco(path: Path, document: dict[str, Any], images: ImageFinder, progress: Progress) -> Found:
-    marks = Marks(path)
+    collector = Collector(path)
     films: dict[str, FoundFilm] = {}
-    for done, entry in enumerate(map(mapping, document["images"])):
+    for done, entry in enumerate(map(dict_of, document["images"])):
         progress(f"Finding the images of {path.name}", done, len(document["images"]))
         key, size = text_of(entry.get("id")), size_of(entry.get("width"), entry.get("height"))
         if key in films:
             raise InputError(f"Two of its images have the id {key}, so their outlines cannot be told apart.")
-        films[key] = marks.film(text_of(entry.get("file_name")), images, size)
+        films[key] = collector.film(text_of(entry.get("file_name")), images, size)
         films[key].name = films[key].name or f"{film_name(path.name)}_{key}"
-    categories = {text_of(each.get("id")): each for each in map(mapping, listed(document.get("categories")))}
-    for done, entry in enumerate(map(mapping, document["annotations"])):
+    categories = {text_of(each.get("id")): each for each in map(dict_of, list_of(document.get("categories")))}
+    for done, entry in enumerate(map(dict_of, document["annotations"])):
         progress(f"Reading {path.name}", done, len(document["annotations"]))
-        with marks.refusing(f"Annotation {text_of(entry.get('id')) or done + 1}"):
+        with collector.refusing(f"Annotation {text_of(entry.get('id')) or done + 1}"):
             if (film := films.get(text_of(entry.get("image_id")))) is None:
                 raise InputError("its image_id is not in the list of images.")
-            _add(marks, film, entry, categories.get(text_of(entry.get("category_id")), {}))
-    return marks.finish()
+            _add(collector, film, entry, categories.get(text_of(entry.get("category_id")), {}))
+    return collector.finish()
 
 
-def _add(marks: Marks, film: FoundFilm, entry: dict[str, Any], category: dict[str, Any]) -> None:
-    """An outline outweighs keypoints, unless it is only their box, or they are of several levels."""
+def _add(collector: Collector, film: FoundFilm, entry: dict[str, Any], category: dict[str, Any]) -> None:
+    """Add an annotation's outline, or its keypoints if the outline is only their box or they are of several levels."""
     values = {
-        name: value for name, value in mapping(entry.get("attributes")).items() if name not in _CVAT_STATES
+        name: value for name, value in dict_of(entry.get("attributes")).items() if name not in _CVAT_STATES
     }
-    label, attributes = described(film, text_of(category.get("name")), values)
-    names = list(map(text_of, listed(category.get("keypoints"))))
-    points = _keypoints(listed(entry.get("keypoints")), len(names))
+    label, attributes = label_and_attributes(film, text_of(category.get("name")), values)
+    names = list(map(text_of, list_of(category.get("keypoints"))))
+    points = _keypoints(list_of(entry.get("keypoints")), len(names))
     several = points is not None and len({split_level(name)[0] for name in names} - {None}) > 1
     outline = None if several else _outline(entry.get("segmentation"))
     if outline is not None and points is not None and len(np.unique(outline, axis=0)) == 4:
         outline = None  # Their box, perhaps turned.
     if outline is not None and not (is_box(outline) and "bbox" in entry):
-        marks.outline(film, label, outline, attributes)
+        collector.outline(film, label, outline, attributes)
     elif points is not None:
-        marks.keypoints(film, label, points, names, attributes)
+        collector.keypoints(film, label, points, names, attributes)
     else:
-        marks.other("box")
+        collector.other("box")
 
 
 def _keypoints(values: list[Any], count: int) -> Array | None:
-    """Some programs write a list for each point, or leave out its visibility."""
+    """Parse an annotation's keypoints, or give None if none is placed.
+
+    Some programs write a list for each point, or leave out its visibility.
+    """
     if values and all(isinstance(value, list) for value in values):
         count, values = len(values), [number for value in values for number in value]
-    points = as_keypoints(values, 2 if len(values) == 2 * count else 3) if values else None
+    points = parse_keypoints(values, 2 if len(values) == 2 * count else 3) if values else None
     return None if points is None or np.isnan(points).all() else points
 
 
@@ -79,23 +82,24 @@ def _outline(parts: Any) -> Array | None:
     if not isinstance(parts, list) or not isinstance(parts[0], list):
         parts = [parts]
     polygons = [part for part in parts if not isinstance(part, list) or len(part) >= 6] or parts
-    return max(map(as_flat_outline, polygons), key=area)
+    return max(map(parse_flat_outline, polygons), key=area)
 
 
 def _from_runs(segmentation: dict[str, Any]) -> Array:
-    """Runs go down the columns."""
+    """Outline a mask that is given as run lengths. Runs go down the columns."""
     from spinegui.formats.masks.outlines import from_runs
 
-    sides, counts = listed(segmentation.get("size")), segmentation.get("counts")
+    sides, counts = list_of(segmentation.get("size")), segmentation.get("counts")
     if len(sides) != 2 or (size := size_of(*sides)) is None:
         raise InputError("its run lengths have no size.")
-    return from_runs(_unpacked(counts) if isinstance(counts, str) else listed(counts), *size)[:, ::-1].copy()
+    return from_runs(_unpacked(counts) if isinstance(counts, str) else list_of(counts), *size)[:, ::-1].copy()
 
 
 def _unpacked(text: str) -> list[int]:
-    """Each run is five bits a character, lowest first; from the fourth, its change from the last but one.
+    """Decode COCO's compressed run lengths.
 
-    pycocotools does this in C, and trusts the text not to end in the middle of a run.
+    Each run is five bits a character, lowest first; from the fourth, its change from the last but one. pycocotools
+    does this in C, and trusts the text not to end in the middle of a run.
     """
     runs: list[int] = []
     value = shift = 0

@@ -7,12 +7,12 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from spinegui.errors import InputError
-from spinegui.formats.annotations.marks import Marks, described
+from spinegui.formats.annotations.collector import Collector, label_and_attributes
 from spinegui.formats.found import Found, FoundFilm
 from spinegui.formats.image_finder import ImageFinder
 from spinegui.formats.json_values import size_of, text_of
 from spinegui.formats.text import TextFile
-from spinegui.formats.vertices import as_outline, as_points
+from spinegui.formats.vertices import parse_outline, parse_points
 from spinegui.progress import watched
 from spinegui.records import Array, Progress
 
@@ -28,42 +28,42 @@ def read_cvat(file: TextFile, images: ImageFinder, progress: Progress) -> Found:
         raise InputError(f"It is not valid XML: {error}. Export it again from CVAT.") from None
     if root.find("image") is None and root.find("track") is not None:
         raise InputError("It is CVAT's format for video, which names no images. Export as CVAT for images.")
-    marks = Marks(file.path)
+    collector = Collector(file.path)
     for image in watched(root.findall("image"), f"Reading {file.path.name}", progress, every=10):
         # A project's export keeps each subset's images in a folder of their own.
         reference = "/".join(filter(None, (image.get("subset"), text_of(image.get("name")))))
-        film = marks.film(reference, images, size_of(*_whole_numbers(image, "width", "height")))
+        film = collector.film(reference, images, size_of(*_whole_numbers(image, "width", "height")))
         film.name = film.name or f"{file.path.stem}_{image.get('id')}"
         of_film = {name: value for tag in image.findall("tag") for name, value in _values(tag).items()}
         for number, element in enumerate((each for each in image if each.tag != "tag"), 1):
-            with marks.refusing(f"Shape {number} of {film.name}"):
-                _add(marks, film, element, of_film | _values(element))
-    return marks.finish()
+            with collector.refusing(f"Shape {number} of {film.name}"):
+                _add(collector, film, element, of_film | _values(element))
+    return collector.finish()
 
 
-def _add(marks: Marks, film: FoundFilm, element: Element, values: dict[str, str]) -> None:
-    label, attributes = described(film, text_of(element.get("label")), values)
+def _add(collector: Collector, film: FoundFilm, element: Element, values: dict[str, str]) -> None:
+    label, attributes = label_and_attributes(film, text_of(element.get("label")), values)
     group = element.get("group_id")
     if element.tag == "polygon":
-        marks.outline(film, label, as_outline(_pairs(element)), attributes, group)
+        collector.outline(film, label, parse_outline(_pairs(element)), attributes, group)
     elif element.tag == "mask":
-        marks.outline(film, label, _painted(element), attributes, group)
+        collector.outline(film, label, _painted(element), attributes, group)
     elif element.tag == "skeleton" and (parts := element.findall("points")):
         points = [
-            [np.nan] * 2 if part.get("outside") == "1" else as_points(_pairs(part))[0] for part in parts
+            [np.nan] * 2 if part.get("outside") == "1" else parse_points(_pairs(part))[0] for part in parts
         ]
-        marks.keypoints(
+        collector.keypoints(
             film, label, np.array(points), [text_of(part.get("label")) for part in parts], attributes
         )
     elif element.tag == "points":
-        placed = as_points(_pairs(element))
+        placed = parse_points(_pairs(element))
         if len(placed) >= 4:
-            marks.keypoints(film, label, placed, (), attributes)
+            collector.keypoints(film, label, placed, (), attributes)
         else:
             for point in placed:
-                marks.point(film, label, point, attributes, group)
+                collector.point(film, label, point, attributes, group)
     else:
-        marks.other(element.tag, film, label, group)
+        collector.other(element.tag, film, label, group)
 
 
 def _values(element: Element) -> dict[str, str]:
@@ -80,7 +80,7 @@ def _whole_numbers(element: Element, *names: str) -> list[int | None]:
 
 
 def _painted(element: Element) -> Array:
-    """Runs go along the rows of the mask's own box."""
+    """Outline a painted mask. Runs go along the rows of the mask's own box."""
     from spinegui.formats.masks.outlines import from_runs
 
     left, top, width, height = _whole_numbers(element, "left", "top", "width", "height")

@@ -18,7 +18,7 @@ from PIL import Image, PngImagePlugin
 from spinegui.errors import ExportError, InputError
 from spinegui.formats.atomic import replacing_together, unwritable
 from spinegui.formats.film_fields import REVIEW_FIELDS, film_fields, review_fields
-from spinegui.formats.names import folded
+from spinegui.formats.names import comparable_name
 from spinegui.imaging.image_file import probe_image
 from spinegui.records import Array, Film, Progress, Shape, no_progress
 
@@ -37,9 +37,10 @@ def write_labelme(
     picture: Callable[[Film], Array | None],
     progress: Progress = no_progress,
 ) -> None:
-    """`shapes` come grouped by film. `picture` gives a film's (h, w) uint8 pixels, or None for a blank one.
+    """Write a LabelMe file and a picture for each film.
 
-    Changes no file, and raises ExportError, if one of the names is that of a file with someone's work in it.
+    `shapes` come grouped by film. `picture` gives a film's (h, w) uint8 pixels, or None for a blank one. Changes no
+    file, and raises ExportError, if one of the names is that of a file with someone's work in it.
     """
     total, done, stems = len(shapes) if isinstance(shapes, Sized) else 0, 0, set[str]()
     try:
@@ -67,8 +68,8 @@ def _free_stem(film_id: str, taken: set[str]) -> str:
     stem = re.sub(r'[\x00-\x1f<>:"/\\|?*]|^[.~]', "_", film_id).encode()[:150].decode(errors="ignore")
     stem = f"_{stem}" if _WINDOWS_DEVICE.match(stem) or not stem else stem
     names = (stem if number == 1 else f"{stem}_{number}" for number in count(1))
-    name = next(name for name in names if folded(name) not in taken)
-    taken.add(folded(name))
+    name = next(name for name in names if comparable_name(name) not in taken)
+    taken.add(comparable_name(name))
     return name
 
 
@@ -101,7 +102,10 @@ def _blank(width: int, height: int) -> bytes:
 
 
 def _is_replaceable_picture(path: Path, film: Film) -> bool:
-    """False for the film's own image, which LabelMe can open where it is. Raises ExportError for any other."""
+    """Whether a picture may be written to `path`.
+
+    False for the film's own image, which LabelMe can open where it is. Raises ExportError for any other.
+    """
     if not path.exists():
         return True
     with suppress(InputError):

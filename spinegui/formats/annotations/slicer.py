@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 
 from spinegui.errors import InputError
-from spinegui.formats.annotations.marks import Marks
+from spinegui.formats.annotations.collector import Collector
 from spinegui.formats.cells import keyword
 from spinegui.formats.found import Found, FoundFilm
 from spinegui.formats.image_finder import ImageFinder
-from spinegui.formats.json_values import listed, mapping, text_of
+from spinegui.formats.json_values import dict_of, list_of, text_of
 from spinegui.formats.labels import doubt_of, names_something_else
 from spinegui.formats.levels import split_level
 from spinegui.formats.names import film_name
 from spinegui.formats.text import TextFile, first_bytes
-from spinegui.formats.vertices import as_points, check_count
+from spinegui.formats.vertices import check_count, parse_points
 from spinegui.imaging.silence import silence
 from spinegui.records import Array, Note
 
@@ -37,7 +37,7 @@ _SPACING_ELEMENTS = {
 
 
 def is_markups(document: Any) -> bool:
-    return isinstance(mapping(document).get("markups"), list)
+    return isinstance(dict_of(document).get("markups"), list)
 
 
 def is_fcsv(start: str) -> bool:
@@ -64,59 +64,62 @@ def read_fcsv(file: TextFile, images: ImageFinder) -> Found:
 
 
 def read_markups(path: Path, document: dict[str, Any], images: ImageFinder) -> Found:
-    marks = Marks(path)
+    collector = Collector(path)
     film = FoundFilm(_film_name(path) or path.parent.name, path)
-    marks.found.films.append(film)
-    for number, markup in enumerate(map(mapping, document["markups"]), 1):
-        with marks.refusing(f"Markup {number}"):
-            _add(marks, film, markup, text_of(markup.get("name")) or _ENDING.sub("", path.name))
-    found = marks.finish()
+    collector.found.films.append(film)
+    for number, markup in enumerate(map(dict_of, document["markups"]), 1):
+        with collector.refusing(f"Markup {number}"):
+            _add(collector, film, markup, text_of(markup.get("name")) or _ENDING.sub("", path.name))
+    found = collector.finish()
     if found.shapes and (cause := _place(found, _image(path, images), images)):
         found.notes.append(Note("remark", str(path), f"Outlines alone: {cause}"))
     return found
 
 
-def _add(marks: Marks, film: FoundFilm, markup: dict[str, Any], name: str) -> None:
+def _add(collector: Collector, film: FoundFilm, markup: dict[str, Any], name: str) -> None:
     kind = keyword(text_of(markup.get("type")))
     if kind not in ("closedcurve", "fiducial"):
-        marks.other(kind or "unknown")
+        collector.other(kind or "unknown")
         return
-    entries = list(map(mapping, listed(markup.get("controlPoints"))))
+    entries = list(map(dict_of, list_of(markup.get("controlPoints"))))
     entries = [entry for entry in entries if keyword(text_of(entry.get("positionStatus"))) not in _UNPLACED]
     if not entries:
         return
     names = [text_of(entry.get("label")) for entry in entries]
-    points = _positions(markup, [listed(entry.get("position")) for entry in entries])
+    points = _positions(markup, [list_of(entry.get("position")) for entry in entries])
     label = name if names_something_else(name) or doubt_of(name) else split_level(name)[0] or ""
     if kind == "fiducial":
-        marks.keypoints(film, label, points, names, {})
+        collector.keypoints(film, label, points, names, {})
     else:
         check_count(len(points))
-        marks.outline(film, label or split_level(names[0])[0] or "", points, {})
+        collector.outline(film, label or split_level(names[0])[0] or "", points, {})
 
 
 def _positions(markup: dict[str, Any], positions: list[list[Any]]) -> Array:
-    """(n, 2) millimetres right and down from the first pixel's centre, which is how Slicer lays out a 2D image."""
+    """Convert positions on a 2D image to (n, 2) millimetres right and down from the first pixel's centre."""
     system = text_of(markup.get("coordinateSystem")).upper() or "LPS"
     if system not in ("LPS", "RAS"):
         raise InputError(f"its coordinate system is {system}, not LPS or RAS.")
-    points = as_points([position[:2] for position in positions])
-    depths = as_points([position[2:] * 2 for position in positions])
+    points = parse_points([position[:2] for position in positions])
+    depths = parse_points([position[2:] * 2 for position in positions])
     if np.ptp(depths) > 0.05 * np.ptp(points, axis=0).max():
         raise InputError("it was drawn in a volume, and not on one radiograph in the red view.")
     return points * (-1 if system == "RAS" else 1) * (1e-3 if markup.get("coordinateUnits") == "um" else 1)
 
 
 def _film_name(path: Path) -> str:
-    """`p1` for `p1_L3.mrk.json`; empty for a name that is only a level, a structure or Slicer's own."""
+    """Give the film's name, `p1` for `p1_L3.mrk.json`.
+
+    It is empty if only a level, a structure or Slicer's default is left.
+    """
     rest = split_level(name := _ENDING.sub("", path.name))[1]
     return "" if _DEFAULT_NAME.fullmatch(rest) or names_something_else(name) else rest
 
 
 def _image(path: Path, images: ImageFinder) -> Path | None:
-    """The one that is named as the file is, or the only one in a folder whose markups are of one film."""
+    """Find the image that is named as the file is, or the only one in a folder whose markups are of one film."""
     name = _film_name(path)
-    if image := images.called(path, _ENDING.sub("", path.name)) or (name and images.called(path, name)):
+    if image := images.by_name(path, _ENDING.sub("", path.name)) or (name and images.by_name(path, name)):
         return image
     beside = images.files_in(path.parent)
     films = (_film_name(other) for other in beside if other.name.lower().endswith((".mrk.json", ".fcsv")))
@@ -168,7 +171,7 @@ def _dicom_spacing(image: Path) -> tuple[float, float] | None:
     """Give the spacing that ITK takes. GDCM's `ImageHelper` chooses the element by the SOP class, or takes 1."""
     import pydicom
 
-    from spinegui.imaging.dicom_values import numbers, sop_class
+    from spinegui.imaging.dicom.elements import numbers, sop_class
 
     header = pydicom.dcmread(image, stop_before_pixels=True)
     kind = sop_class(header)

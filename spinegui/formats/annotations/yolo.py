@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from spinegui.errors import InputError
-from spinegui.formats.annotations.marks import Marks
+from spinegui.formats.annotations.collector import Collector
 from spinegui.formats.found import Found, FoundFilm
 from spinegui.formats.image_finder import ImageFinder
-from spinegui.formats.json_values import listed, mapping, text_of
+from spinegui.formats.json_values import dict_of, list_of, text_of
 from spinegui.formats.names import film_name
 from spinegui.formats.text import TextFile
-from spinegui.formats.vertices import as_flat_outline, as_keypoints, is_box
+from spinegui.formats.vertices import is_box, parse_flat_outline, parse_keypoints
 from spinegui.records import Array, Note
 
 _ROW = re.compile(
@@ -27,7 +27,7 @@ _NAME_LISTS = ("classes.txt", "obj.names")
 
 
 def is_yolo(start: str) -> bool:
-    """`start` is the beginning of a text file. One row may be damaged."""
+    """Whether a text file that begins with `start` holds YOLO's labels. One row may be damaged."""
     rows = [row for row in start.split("\n") if row.strip()]
     return len(_ROW.findall(start)) >= max(1, (len(rows) + 1) // 2)
 
@@ -56,26 +56,26 @@ class YoloReader:
         self._data_set = cache(self._find_data_set)
 
     def read(self, file: TextFile) -> Found:
-        path, marks = file.path, Marks(file.path)
+        path, collector = file.path, Collector(file.path)
         data_set = self._data_set(path.parent)
         film = FoundFilm(film_name(path.name), path)
-        self._images.attach(film, self._images.called(path, film.name))
+        self._images.attach(film, self._images.by_name(path, film.name))
         if film.info is None:
             raise InputError(
                 f"YOLO gives fractions of an image's size, and not exactly one image named {film.name} was "
                 "found beside it or in the images folder."
             )
-        marks.found.films.append(film)
+        collector.found.films.append(film)
         for row, line in enumerate(file.read().split("\n"), 1):
             try:
                 if cells := line.split():
-                    _add(marks, film, cells, data_set, np.array([film.info.width, film.info.height]))
+                    _add(collector, film, cells, data_set, np.array([film.info.width, film.info.height]))
             except InputError as error:
-                marks.found.notes.append(Note("refused", str(path), f"In row {row}, {error}"))
-        return marks.finish()
+                collector.found.notes.append(Note("refused", str(path), f"In row {row}, {error}"))
+        return collector.finish()
 
     def _find_data_set(self, folder: Path) -> _DataSet:
-        """From the nearest YAML file that has `names`, or the nearest list of classes."""
+        """Read the classes from the nearest YAML file that has `names`, or the nearest list of classes."""
         for above in [folder, *folder.parents][:4]:
             files = self._images.files_in(above)
             yamls = [path for path in files if path.suffix.lower() in (".yaml", ".yml")]
@@ -94,7 +94,7 @@ class YoloReader:
         import yaml
 
         try:
-            settings = mapping(yaml.safe_load(TextFile(path, self._encoding).read()))
+            settings = dict_of(yaml.safe_load(TextFile(path, self._encoding).read()))
         except (yaml.YAMLError, RecursionError, ValueError, InputError):
             if path.name in _SETTINGS:
                 raise InputError(f"Its levels are in {path.name}, which is not valid YAML.") from None
@@ -103,43 +103,43 @@ class YoloReader:
             "names" in settings and settings.keys() & {"train", "val", "nc", "path", "kpt_shape"}
         ):
             return None
-        shape = listed(settings.get("kpt_shape"))
+        shape = list_of(settings.get("kpt_shape"))
         valid = len(shape) == 2 and isinstance(shape[0], int) and shape[1] in (2, 3)
         return _DataSet(
             {key: text_of(name) for key, name in _numbered(settings.get("names")).items()},
             (shape[0], int(shape[1])) if valid else None,
             {
-                key: list(map(text_of, listed(names)))
+                key: list(map(text_of, list_of(names)))
                 for key, names in _numbered(settings.get("kpt_names")).items()
             },
         )
 
 
 def _numbered(values: Any) -> dict[str, Any]:
-    pairs = enumerate(values) if isinstance(values, list) else mapping(values).items()
+    pairs = enumerate(values) if isinstance(values, list) else dict_of(values).items()
     return {str(key): value for key, value in pairs}
 
 
-def _add(marks: Marks, film: FoundFilm, cells: list[str], data_set: _DataSet, size: Array) -> None:
-    """A prediction may end in its confidence, which is one number more."""
+def _add(collector: Collector, film: FoundFilm, cells: list[str], data_set: _DataSet, size: Array) -> None:
+    """Add one row. A prediction may end in its confidence, which is one number more."""
     key, numbers = cells[0].partition(".")[0], cells[1:]
     label = data_set.names.get(key, "")
     if len(numbers) in (4, 5):
-        marks.other("box")
+        collector.other("box")
         return
     if data_set.keypoints:
         count, step = data_set.keypoints
         if len(numbers) - 4 - count * step not in (0, 1):
             raise InputError(f"it is not a box with the {count} keypoints that kpt_shape states.")
-        points = as_keypoints(numbers[4 : 4 + count * step], step)
+        points = parse_keypoints(numbers[4 : 4 + count * step], step)
     elif (unstated := _keypoints_in_box(numbers)) is not None:
         points = unstated
     else:
-        outline = _checked(as_flat_outline(numbers[: len(numbers) & ~1])) * size
-        marks.other("box") if is_box(outline) else marks.outline(film, label, outline, {})
+        outline = _checked(parse_flat_outline(numbers[: len(numbers) & ~1])) * size
+        collector.other("box") if is_box(outline) else collector.outline(film, label, outline, {})
         return
     names = data_set.keypoint_names.get(key) or data_set.keypoint_names.get(label, [])
-    marks.keypoints(film, label, _checked(points) * size, names, {})
+    collector.keypoints(film, label, _checked(points) * size, names, {})
 
 
 def _checked(fractions: Array) -> Array:
@@ -154,8 +154,8 @@ def _keypoints_in_box(numbers: list[str]) -> Array | None:
         count, left_over = divmod(len(numbers) - 4, step)
         if left_over > 1 or count < 2:
             continue
-        centre, size = as_keypoints(numbers[:4], 2)
-        points = as_keypoints(numbers[4 : 4 + count * step], step)
+        centre, size = parse_keypoints(numbers[:4], 2)
+        points = parse_keypoints(numbers[4 : 4 + count * step], step)
         if step == 3 and {cell.rstrip("0").rstrip(".") for cell in numbers[6::3]} - {"", "1"} == {"2"}:
             return points
         if len(placed := points[np.isfinite(points).all(axis=1)]) >= 2:

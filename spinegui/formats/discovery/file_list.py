@@ -14,7 +14,7 @@ _OURS = re.compile(r".*\.spine(-journal|-wal|-shm|-index)?", re.IGNORECASE | re.
 
 
 def expand(paths: Sequence[Path]) -> list[Path]:
-    """With the files that `*` and `?` stand for, which Windows' shells leave to the program."""
+    """Replace patterns by the files that `*` and `?` stand for, which Windows' shells leave to the program."""
     found: list[Path] = []
     for path in map(Path, paths):
         is_pattern = not os.path.lexists(path) and re.search(r"[*?]", str(path))
@@ -26,7 +26,7 @@ def expand(paths: Sequence[Path]) -> list[Path]:
 
 
 def list_files(paths: Sequence[Path], progress: Progress) -> tuple[dict[Path, bool], list[Note]]:
-    """Absolute paths, each once and in a fixed order, with whether the user named the file itself."""
+    """List the files by absolute path, each once and in a fixed order, with whether the user named the file itself."""
     files: dict[Path, bool] = {}
     notes: list[Note] = []
     seen: set[str] = set()

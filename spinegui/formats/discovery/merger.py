@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from spinegui.errors import InputError
-from spinegui.formats.discovery.own_exports import is_coded
+from spinegui.formats.discovery.own_exports import is_pseudonym
 from spinegui.formats.film_fields import agree
 from spinegui.formats.found import Found, FoundFilm, FoundShape
 from spinegui.records import Note
@@ -26,7 +26,10 @@ class Merger:
         self._masked: dict[Path, Any] = {}
 
     def add(self, part: Found, scope: Hashable = None) -> None:
-        """Films without an image are one film if they have the same name and the same `scope`, if any."""
+        """Add what one file holds.
+
+        Films without an image are one film if they have the same name and the same `scope`, if any.
+        """
         moved: dict[FoundFilm, FoundFilm | None] = {}
         named = {} if scope is None else self._imageless.setdefault(scope, {})
         for film in part.films:
@@ -85,7 +88,7 @@ class Merger:
         return first
 
     def leave_out(self, unwanted: Mapping[FoundFilm, str]) -> None:
-        """`unwanted` gives each film's cause."""
+        """Drop films and their shapes, and report each with the cause that `unwanted` gives."""
         if unwanted:
             found = self.found
             found.notes += [
@@ -132,8 +135,8 @@ class Merger:
     def drop_coded_twins(self) -> None:
         """Passes over the films of a coded export that lies among the files it was made from."""
         found = self.found
-        if coded := [shape for shape in found.shapes if is_coded(shape.id)]:
-            known = {hash(shape.outline.tobytes()) for shape in found.shapes if not is_coded(shape.id)}
+        if coded := [shape for shape in found.shapes if is_pseudonym(shape.id)]:
+            known = {hash(shape.outline.tobytes()) for shape in found.shapes if not is_pseudonym(shape.id)}
             twins = dict.fromkeys(shape.film for shape in coded if hash(shape.outline.tobytes()) in known)
             cause = "It is a coded export of films that other files of this import hold"
             for origin, count in Counter(film.origin for film in twins).items():

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from spinegui.formats.json_values import listed, mapping
+from spinegui.formats.json_values import dict_of, list_of
 
 CAUSE = "It is one of spinegui's own exports."
 
@@ -16,17 +16,17 @@ _REPORTS = (
 
 
 def is_report_header(keys: set[str]) -> bool:
-    """Of matches, of one row a shape, of grades or of an evaluation: none holds outlines."""
+    """Whether columns are those of our matches, shapes, grades or evaluation, none of which holds outlines."""
     return len(keys) > 1 and any(keys >= columns for columns in _REPORTS)
 
 
 def is_report(document: Any) -> bool:
-    rows = listed(document)
-    return isinstance(mapping(document).get("spinegui"), str) or bool(
-        rows and is_report_header(set(mapping(rows[0])))
+    rows = list_of(document)
+    return isinstance(dict_of(document).get("spinegui"), str) or bool(
+        rows and is_report_header(set(dict_of(rows[0])))
     )
 
 
-def is_coded(shape_id: str | None) -> bool:
+def is_pseudonym(shape_id: str | None) -> bool:
     """Whether this is an id as a coded export writes it."""
     return shape_id is not None and shape_id.startswith("X") and bool(re.fullmatch("X[0-9a-f]{14}", shape_id))

@@ -21,7 +21,7 @@ _IMAGE_ENDINGS = {".dcm", ".png", ".jpg", ".jpeg", ".tif", ".tiff"}
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class PendingRead:
     """A recognised file. Short ones have been read by now, on a worker thread; long ones need progress."""
 
     finish: Callable[[Progress], Found]
@@ -29,8 +29,8 @@ class Reading:
     """As in `Merger.add`."""
 
 
-def _done(found: Found, scope: Hashable = None) -> list[Reading]:
-    return [Reading(lambda progress: found, scope)]
+def _already_read(found: Found, scope: Hashable = None) -> list[PendingRead]:
+    return [PendingRead(lambda progress: found, scope)]
 
 
 class Recogniser:
@@ -38,20 +38,22 @@ class Recogniser:
         self._images, self._encoding = images, encoding
         self._yolo = yolo.YoloReader(images, encoding)
 
-    def recognise(self, path: Path, named: bool) -> list[Reading]:
-        """`named`: the user chose this very file, so it is a failure if we cannot read it."""
+    def recognise(self, path: Path, named: bool) -> list[PendingRead]:
+        """Tell what a file holds. If the user `named` this very file, one that we cannot read is refused."""
         file = TextFile(path, self._encoding)
         outcome = self._choose(file, named)
         if isinstance(outcome, list):
             if file.is_guessed:
-                outcome += _done(Found(notes=file.notes, guessed_encodings={path: file.encoding}))
+                outcome += _already_read(Found(notes=file.notes, guessed_encodings={path: file.encoding}))
             return outcome
         # A wildcard names our exports too, and they are no fault.
         is_fault = named and outcome != own_exports.CAUSE
-        return _done(Found(notes=[Note("refused" if is_fault else "passed over", str(path), outcome)]))
+        return _already_read(
+            Found(notes=[Note("refused" if is_fault else "passed over", str(path), outcome)])
+        )
 
-    def _choose(self, file: TextFile, named: bool) -> list[Reading] | str:
-        """The readings, or why the file is of no use."""
+    def _choose(self, file: TextFile, named: bool) -> list[PendingRead] | str:
+        """Choose a file's reader, or say why the file is of no use."""
         path, ending = file.path, file.path.suffix.lower()
         if path in self._images.exported:
             return own_exports.CAUSE
@@ -73,14 +75,14 @@ class Recogniser:
         if path.name == roboflow.README:
             return "It only says how Roboflow made the export in its folder."
         if cvat.is_cvat(start):
-            return [Reading(partial(cvat.read_cvat, file, self._images))]
+            return [PendingRead(partial(cvat.read_cvat, file, self._images))]
         if slicer.is_fcsv(start):
-            return _done(slicer.read_fcsv(file, self._images), path.parent)
+            return _already_read(slicer.read_fcsv(file, self._images), path.parent)
         if yolo.is_yolo(start):
-            return _done(self._yolo.read(file))
+            return _already_read(self._yolo.read(file))
         return self._table(file, named)
 
-    def _json(self, file: TextFile, expected: bool) -> list[Reading] | str:
+    def _json(self, file: TextFile, expected: bool) -> list[PendingRead] | str:
         path = file.path
         try:
             document = file.json()
@@ -89,19 +91,19 @@ class Recogniser:
                 raise
             return _UNKNOWN
         if labelme.is_labelme(document):
-            return _done(labelme.read_labelme(path, document, self._images))
+            return _already_read(labelme.read_labelme(path, document, self._images))
         if coco.is_coco(document):
-            return [Reading(partial(coco.read_coco, path, document, self._images))]
+            return [PendingRead(partial(coco.read_coco, path, document, self._images))]
         if via.is_via(document):
-            return [Reading(partial(via.read_via, path, document, self._images), path.parent)]
+            return [PendingRead(partial(via.read_via, path, document, self._images), path.parent)]
         if slicer.is_markups(document):
-            return _done(slicer.read_markups(path, document, self._images), path.parent)
+            return _already_read(slicer.read_markups(path, document, self._images), path.parent)
         if own_exports.is_report(document):
             return own_exports.CAUSE
         return unreadable_by_json(document) or f"It is JSON, but not a {_TOOLS} file."
 
-    def _table(self, file: TextFile, named: bool) -> list[Reading] | str:
-        """A reading for each sheet, or why the file is of no use."""
+    def _table(self, file: TextFile, named: bool) -> list[PendingRead] | str:
+        """Choose a reader for each sheet of a table, or say why the file is of no use."""
         from spinegui.formats.layouts import buu, metadata, nhanes, outline_table, point_table
         from spinegui.formats.tables.reader import find_tables, open_sheets
 
@@ -116,7 +118,11 @@ class Recogniser:
         if not sheets and first_bytes(path, 2) == b"PK":
             return ZIP
         if tables := find_tables(path, sheets, nhanes.is_outlines):
-            return [reading for table in tables for reading in _done(nhanes.read_outlines(table), "NHANES")]
+            return [
+                reading
+                for table in tables
+                for reading in _already_read(nhanes.read_outlines(table), "NHANES")
+            ]
         # An outline table may have attributes of any name, but no report has both its x and its y.
         if find_tables(
             path, sheets, lambda keys: own_exports.is_report_header(keys) and not keys >= {"x", "y"}
@@ -128,11 +134,11 @@ class Recogniser:
             (via.is_header, via.read_via_table),
         ):
             if tables := find_tables(path, sheets, is_header):
-                return [Reading(partial(read, table, self._images), path.parent) for table in tables]
+                return [PendingRead(partial(read, table, self._images), path.parent) for table in tables]
         if tables := find_tables(path, sheets, nhanes.is_demographics):
-            return _done(Found(metadata=[nhanes.read_demographics(table) for table in tables]))
+            return _already_read(Found(metadata=[nhanes.read_demographics(table) for table in tables]))
         if rows := buu.endplate_rows(sheets):
-            return _done(buu.read_buu(path, rows, self._images))
+            return _already_read(buu.read_buu(path, rows, self._images))
         if find_tables(
             path, sheets, lambda keys: {"x", "y"} <= keys or bool(point_table.point_columns(keys))
         ):
@@ -142,5 +148,5 @@ class Recogniser:
         if find_tables(path, sheets, metadata.is_header):
             cause = "The table has no columns x and y. To join it to shapes, add it as a metadata table (--metadata)."
             note = Note("refused" if named else "passed over", str(path), cause)
-            return _done(Found(notes=[note], spare_tables=[path]))
+            return _already_read(Found(notes=[note], spare_tables=[path]))
         return f"{_UNKNOWN} An outline table has the columns shape_id, x and y." if expected else _UNKNOWN

@@ -26,7 +26,7 @@ _SPOILING = ("flipped upside down", "turned by quarters", "sheared")
 
 
 def mark_copies(found: Found) -> None:
-    """Marks the copies whose pose cannot be trusted."""
+    """Collector the copies whose pose cannot be trusted."""
     originals = {film: original for film in found.films if (original := copied_film(film.name))}
     if not originals:
         return
@@ -63,7 +63,7 @@ def mark_copies(found: Found) -> None:
 
 
 def _is_held_out(film: FoundFilm) -> bool:
-    """Roboflow augments only the training set, and keeps the others in `valid` and `test`."""
+    """Whether a film is in `valid` or `test`, which Roboflow does not augment."""
     folder = film.origin.parent
     split = folder.parent if folder.name == "labels" else folder
     return split.name in ("valid", "test") and (split.parent / "train").is_dir()
@@ -83,6 +83,9 @@ def _changes(readme: Path | None) -> list[str]:
 
 
 def _mirrors(one: FoundShape, other: FoundShape) -> bool:
-    """A copy keeps the order of the vertices, so in a mirror they run the other way round."""
+    """Whether one outline is a mirrored copy of the other.
+
+    A copy keeps the order of the vertices, so in a mirror they run the other way round.
+    """
     alike = (one.level, len(one.outline)) == (other.level, len(other.outline))
     return alike and signed_area(one.outline) * signed_area(other.outline) < 0

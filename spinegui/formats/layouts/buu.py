@@ -18,7 +18,7 @@ Rows = list[tuple[int, list[Value | None]]]
 
 
 def endplate_rows(sheets: Sequence[Sheet]) -> Rows:
-    """Numbered rows of five values. Empty if the file is not such a table."""
+    """Give the table's rows of five values, with their numbers. The list is empty if it is not such a table."""
     for sheet in sheets:
         rows = [(number, row) for number, row in enumerate(sheet.head, 1) if "".join(row).strip()]
         if rows and list(map(column_key, rows[0][1][:4])) == ["x1", "y1", "x2", "y2"]:
@@ -43,7 +43,7 @@ def read_buu(path: Path, rows: Rows, images: ImageFinder) -> Found:
             "their levels are unknown."
         )
     film = FoundFilm(film_name(path.name), path)
-    images.attach(film, images.called(path, film.name))
+    images.attach(film, images.by_name(path, film.name))
     found = Found([film])
     for index in range(5):
         level, pair = f"L{index + 1}", rows[2 * index : 2 * index + 2]

@@ -32,7 +32,7 @@ def is_header(keys: set[str]) -> bool:
 
 
 def read_metadata(path: Path, progress: Progress = no_progress, encoding: str | None = None) -> Metadata:
-    """Raises InputError if the file is no such table, or if two rows disagree about one key."""
+    """Read a metadata table. Raises InputError if the file is no such table, or if two rows disagree about one key."""
     file = TextFile(path, encoding)
     with naming(path):
         tables = find_tables(path, open_sheets(file), is_header)
@@ -117,7 +117,10 @@ def _by_level(key: MetadataKey, rows: list[_Row]) -> tuple[list[_Row], dict[str,
 
 
 def _by_file_name(rows: list[_Row]) -> list[_Row]:
-    """An absolute path is often another computer's, so its folders go unless they tell two images apart."""
+    """Shorten the keys that are absolute paths to file names.
+
+    An absolute path is often another computer's, so its folders go unless they tell two images apart.
+    """
     rows = [(where, name.replace("\\", "/"), values) for where, name, values in rows]
     paths = {name for _, name, _ in rows}
     if len(set(map(file_name, paths))) < len(paths):

@@ -28,7 +28,7 @@ def is_demographics(keys: set[str]) -> bool:
 
 
 def participant(seqn: str) -> str:
-    """SAS holds SEQN as a float, so tables converted from it often say 73557.0."""
+    """Give the subject that a SEQN names. SAS holds SEQN as a float, so tables converted from it often say 73557.0."""
     return re.sub(r"\.0+$", "", clean_text(seqn))
 
 

@@ -22,12 +22,12 @@ _LANDMARKS = 12
 
 
 @dataclass(slots=True)
-class Draft:
+class ShapeRows:
     """The rows of one shape, so far."""
 
     row: int
     cells: tuple[str, ...]
-    """For each of `Gatherer.columns`, the first cell that is not blank."""
+    """For each of `RowGatherer.columns`, the first cell that is not blank."""
     pieces: list[Array]
     """Each (n, 2), or (n, 3) with the vertices' numbers."""
     count: int = 0
@@ -44,13 +44,13 @@ class Draft:
         return points if points.shape[1] == 2 else np.ascontiguousarray(points[:, :2])
 
 
-def identity(keys: set[str]) -> list[str]:
+def id_columns(keys: set[str]) -> list[str]:
     """The columns that tell one shape from another; empty if there are none."""
     film = [key for key in ("film", "image") if key in keys][:1]
     return ["shape_id"] if "shape_id" in keys else [*film, "level"] if film and "level" in keys else []
 
 
-class Gatherer:
+class RowGatherer:
     def __init__(self, table: Table) -> None:
         keys = set(table.names)
         self._table = table
@@ -58,17 +58,17 @@ class Gatherer:
         """One row a shape, with a pair of columns for each point."""
         self._axes = point_axes(table) if self.is_wide else ["x", "y"]
         self._order = [key for key in VERTEX_NUMBERS if key in keys and not self.is_wide][:1]
-        self._identity = identity(keys)
-        used = {*self._identity, *self._axes, *self._order}
-        self.columns = self._identity + [key for key in table.names if key not in used]
-        self.drafts: dict[str | tuple[str, ...], Draft] = {}
+        self._id_columns = id_columns(keys)
+        used = {*self._id_columns, *self._axes, *self._order}
+        self.columns = self._id_columns + [key for key in table.names if key not in used]
+        self.shapes: dict[str | tuple[str, ...], ShapeRows] = {}
         self.nameless: list[tuple[int, str]] = []
         """The first row of each run of rows that belongs to no shape, and why."""
         self.remarks: list[int] = []
         """Rows of units or totals."""
         # Cached so that the many shapes with one level or film share one string.
         self._clean = lru_cache(maxsize=4096)(clean_text)
-        self._last: Draft | None = None
+        self._last: ShapeRows | None = None
         self._gap: tuple[int, str] | None = None
         self._named_once = False
 
@@ -85,22 +85,22 @@ class Gatherer:
                 if stop - start == 1 and self._is_remark(cells, points[start, : len(self._axes)]):
                     self.remarks.append(row)
                     continue
-                draft = self._draft(row, cells, stop - start)
-                if draft is None:
+                gathered = self._shape_of(row, cells, stop - start)
+                if gathered is None:
                     continue
                 piece = points[start:stop]
                 if self.is_wide:
                     piece = piece.reshape(-1, 2)[~np.isnan(piece).ravel()[::2]]
-                draft.count += len(piece)
-                if draft.count <= MAX_VERTICES:
-                    draft.pieces.append(piece)
-                if len(faults) and draft.fault is None:
+                gathered.count += len(piece)
+                if gathered.count <= MAX_VERTICES:
+                    gathered.pieces.append(piece)
+                if len(faults) and gathered.fault is None:
                     index = np.searchsorted(faults, start)
                     if index < len(faults) and faults[index] < stop:
-                        draft.fault = self._fault(block, int(faults[index]), points)
+                        gathered.fault = self._fault(block, int(faults[index]), points)
 
     def _unused(self, block: pl.DataFrame) -> Array:
-        """(rows, axes) bool: the empty pairs of cells at the end of each row."""
+        """Mark the empty pairs of cells at the end of each row, as (rows, axes) bool."""
         texts = pl.concat([block[key].cast(pl.String) for key in self._axes]).fill_null("")
         blanks = [
             text for text in texts.filter(~texts.str.contains(r"^\s*-?\d")).unique() if is_missing(text)
@@ -110,7 +110,7 @@ class Gatherer:
         return np.logical_and.accumulate(empty[::-1])[::-1].repeat(2, axis=0).T
 
     def _runs(self, block: pl.DataFrame) -> Iterator[tuple[int, int, int, tuple[str, ...]]]:
-        """(start, stop, row number, cells) of each run of rows that differ only in their vertices."""
+        """Give (start, stop, row number, cells) for each run of rows that differ only in their vertices."""
         changed = pl.any_horizontal(pl.col(key).ne_missing(pl.col(key).shift()) for key in self.columns)
         starts = block.select(changed).to_series().arg_true()
         heads = block.select(ROW, *self.columns)[starts].iter_rows()
@@ -120,36 +120,36 @@ class Gatherer:
     def _is_remark(self, cells: tuple[str, ...], point: Array) -> bool:
         if is_summary(cells[0]):
             return True
-        return not cells[0] and not self.drafts and bool(np.isnan(point).all())
+        return not cells[0] and not self.shapes and bool(np.isnan(point).all())
 
-    def _draft(self, row: int, cells: tuple[str, ...], rows: int) -> Draft | None:
-        names, last = cells[: len(self._identity)], self._last
+    def _shape_of(self, row: int, cells: tuple[str, ...], rows: int) -> ShapeRows | None:
+        names, last = cells[: len(self._id_columns)], self._last
         if not all(names):
             # Merged cells, and people typing, name a shape in its first row alone.
             if last and self._named_once and not self.is_wide:
                 return self._continued(last, cells)
-            self._gap = row, f"{self._identity[names.index('')]} is empty."
+            self._gap = row, f"{self._id_columns[names.index('')]} is empty."
             self.nameless.append(self._gap)
             return None
         key = names[0] if len(names) == 1 else names
-        draft = self.drafts.get(key)
-        self._named_once = draft is None and rows == 1
-        if draft is None:
-            draft = self.drafts[key] = Draft(row, cells, [])
-        elif cells != draft.cells:
-            self._continued(draft, cells)
-        if draft is last:
+        gathered = self.shapes.get(key)
+        self._named_once = gathered is None and rows == 1
+        if gathered is None:
+            gathered = self.shapes[key] = ShapeRows(row, cells, [])
+        elif cells != gathered.cells:
+            self._continued(gathered, cells)
+        if gathered is last:
             # Nameless rows in the middle of a shape were vertices of it.
-            draft.fault = draft.fault or self._gap
-        self._last, self._gap = draft, None
-        return draft
+            gathered.fault = gathered.fault or self._gap
+        self._last, self._gap = gathered, None
+        return gathered
 
-    def _continued(self, draft: Draft, cells: tuple[str, ...]) -> Draft:
-        for column, old, new in zip(self.columns, draft.cells, cells, strict=True):
-            if old and new and column not in draft.varying and not _same(column, old, new):
-                draft.varying += (column,)
-        draft.cells = tuple(old or new for old, new in zip(draft.cells, cells, strict=True))
-        return draft
+    def _continued(self, gathered: ShapeRows, cells: tuple[str, ...]) -> ShapeRows:
+        for column, old, new in zip(self.columns, gathered.cells, cells, strict=True):
+            if old and new and column not in gathered.varying and not _same(column, old, new):
+                gathered.varying += (column,)
+        gathered.cells = tuple(old or new for old, new in zip(gathered.cells, cells, strict=True))
+        return gathered
 
     def _fault(self, block: pl.DataFrame, index: int, points: Array) -> tuple[int, str]:
         cells = block.row(index, named=True)

@@ -13,13 +13,13 @@ from spinegui.formats.film_fields import (
     REVIEW_FIELDS,
     SOURCES,
     agree,
-    state_fields,
-    state_review,
+    apply_film_fields,
+    apply_review_fields,
 )
 from spinegui.formats.found import Found, FoundFilm, FoundShape
 from spinegui.formats.image_finder import ImageFinder
 from spinegui.formats.layouts.nhanes import participant
-from spinegui.formats.layouts.outline_rows import Draft, Gatherer, identity
+from spinegui.formats.layouts.outline_rows import RowGatherer, ShapeRows, id_columns
 from spinegui.formats.layouts.point_table import point_columns
 from spinegui.formats.levels import normalise_level
 from spinegui.formats.names import file_name, film_name
@@ -31,32 +31,32 @@ _OWN = {"shape_id", "film", "image", "level", *FILM_FIELDS}
 
 
 def is_header(keys: set[str]) -> bool:
-    return bool(identity(keys)) and ({"x", "y"} <= keys or bool(point_columns(keys)))
+    return bool(id_columns(keys)) and ({"x", "y"} <= keys or bool(point_columns(keys)))
 
 
 def read_outline_table(table: Table, images: ImageFinder, progress: Progress) -> Found:
-    gatherer = Gatherer(table)
+    gatherer = RowGatherer(table)
     gatherer.gather(progress)
     builder = _Builder(table, gatherer, images)
     for row, cause in gatherer.nameless:
         builder.note("refused", f"In {table.where(row)}, {cause}")
     for row in gatherer.remarks:
         builder.note("passed over", f"In {table.where(row)} there are units or totals, not a vertex.")
-    drafts = list(reversed(gatherer.drafts.values()))
-    gatherer.drafts.clear()
-    total = len(drafts)
+    shapes = list(reversed(gatherer.shapes.values()))
+    gatherer.shapes.clear()
+    total = len(shapes)
     if not total and not gatherer.nameless:
         raise InputError("The table has a header but no rows.")
-    # Each draft is let go as its shape is made, or a million would need the memory of both.
-    while drafts:
-        if len(drafts) % 2000 == 0 or builder.has_images:
-            progress(f"Collecting the outlines of {table.path.name}", total - len(drafts), total)
-        builder.add(drafts.pop())
+    # Each shape's rows are let go as it is made, or a million would need the memory of both.
+    while shapes:
+        if len(shapes) % 2000 == 0 or builder.has_images:
+            progress(f"Collecting the outlines of {table.path.name}", total - len(shapes), total)
+        builder.add(shapes.pop())
     return builder.finish()
 
 
 class _Builder:
-    def __init__(self, table: Table, gatherer: Gatherer, images: ImageFinder) -> None:
+    def __init__(self, table: Table, gatherer: RowGatherer, images: ImageFinder) -> None:
         self.has_images = False
         self._table, self._columns, self._images = table, gatherer.columns, images
         self._found = Found()
@@ -69,7 +69,7 @@ class _Builder:
             own.add("seqn")
         if "source" in self._columns:
             place = self._columns.index("source")
-            words = {draft.cells[place] for draft in gatherer.drafts.values()}
+            words = {gathered.cells[place] for gathered in gatherer.shapes.values()}
             if all(word.lower() in SOURCES or is_missing(word) for word in words):
                 own.add("source")
         # Only our own export has them all. In another table, `excluded` or `review` is the user's attribute.
@@ -80,22 +80,23 @@ class _Builder:
         self._codes = {
             key
             for place, key in enumerate(self._columns)
-            if key not in own and holds_codes(key, {draft.cells[place] for draft in gatherer.drafts.values()})
+            if key not in own
+            and holds_codes(key, {gathered.cells[place] for gathered in gatherer.shapes.values()})
         }
         self._attributes = lru_cache(maxsize=4096)(self._parse_attributes)
         scale = [key for key in ("pixel_width", "pixel_height") if key in self._columns]
-        self._scale_decimal = table.decimal(*scale) if scale and gatherer.drafts else "."
+        self._scale_decimal = table.decimal(*scale) if scale and gatherer.shapes else "."
 
     def note(self, kind: Literal["refused", "passed over", "remark"], cause: str) -> None:
         self._found.notes.append(Note(kind, str(self._table.path), cause))
 
-    def add(self, draft: Draft) -> None:
-        cells = dict(zip(self._columns, draft.cells, strict=True))
+    def add(self, gathered: ShapeRows) -> None:
+        cells = dict(zip(self._columns, gathered.cells, strict=True))
         try:
-            self._found.shapes.append(self._shape(draft, cells))
+            self._found.shapes.append(self._shape(gathered, cells))
         except InputError as error:
-            name = cells.get("shape_id") or f"{draft.cells[1]} of {file_name(draft.cells[0])}"
-            row = draft.fault[0] if draft.fault else draft.row
+            name = cells.get("shape_id") or f"{gathered.cells[1]} of {file_name(gathered.cells[0])}"
+            row = gathered.fault[0] if gathered.fault else gathered.row
             self.note("refused", f"Shape {name}, {self._table.where(row)}: {error}")
 
     def finish(self) -> Found:
@@ -107,11 +108,11 @@ class _Builder:
             self.note("remark", cause)
         return self._found
 
-    def _shape(self, draft: Draft, cells: dict[str, str]) -> FoundShape:
-        if draft.fault:
-            raise InputError(draft.fault[1])
-        check_count(draft.count)
-        for key in draft.varying:
+    def _shape(self, gathered: ShapeRows, cells: dict[str, str]) -> FoundShape:
+        if gathered.fault:
+            raise InputError(gathered.fault[1])
+        check_count(gathered.count)
+        for key in gathered.varying:
             if key not in self._attribute_columns:
                 raise InputError(f"its rows disagree about the {key}. Give each outline its own shape_id.")
             self._varying[key] += 1
@@ -120,7 +121,7 @@ class _Builder:
         if self._by_seqn:
             cells["subject"] = participant(cells["seqn"])
         level = cells.get("level", "")
-        outline = draft.outline()
+        outline = gathered.outline()
         if self._is_wide and (missing := unplaced(outline)).any():
             x, y = outline[missing][0]
             raise InputError(
@@ -137,7 +138,7 @@ class _Builder:
             )
         )
         if self._has_review:
-            state_review(shape, cells)
+            apply_review_fields(shape, cells)
         return shape
 
     def _parse_attributes(self, *cells: str) -> Mapping[str, Value]:
@@ -158,11 +159,11 @@ class _Builder:
         stated = [reference, *[cells.get(field, "") for field in FILM_FIELDS]]
         if known and stated == self._stated[key]:
             return known
-        state_fields(film, cells, self._scale_decimal)
+        apply_film_fields(film, cells, self._scale_decimal)
         if reference:
             agree(film, {"image_name": file_name(reference)})
         if key and film.image is None:
-            find = self._images.named if reference else self._images.called
+            find = self._images.by_reference if reference else self._images.by_name
             self._images.attach(film, find(self._table.path, reference or name))
             self.has_images |= film.image is not None
         if key:

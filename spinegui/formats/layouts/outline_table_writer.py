@@ -30,7 +30,7 @@ _PLAIN = re.compile(r"\w[\w .:-]*")
 SHAPE_FIELDS = ("level", "source", *REVIEW_FIELDS[:-1])
 
 
-class Batch(NamedTuple):
+class OutlineBatch(NamedTuple):
     """Some hundreds of shapes, column by column."""
 
     ids: Sequence[str]
@@ -42,8 +42,8 @@ class Batch(NamedTuple):
     """One for each of `SHAPE_FIELDS`, and then for each attribute."""
 
 
-def write_outline_table(path: Path, batches: Iterable[Batch], attribute_names: Sequence[str]) -> None:
-    """One row a vertex, as CSV, TSV or XLSX by the ending of `path`."""
+def write_outline_table(path: Path, batches: Iterable[OutlineBatch], attribute_names: Sequence[str]) -> None:
+    """Write one row a vertex, as CSV, TSV or XLSX by the ending of `path`."""
     header = [*_COLUMNS, *map(_column_name, attribute_names)]
     if delimiter := DELIMITERS.get(path.suffix.lower()):
         with replacing(path) as draft, draft.open("wb") as file:
@@ -61,8 +61,8 @@ def write_outline_table(path: Path, batches: Iterable[Batch], attribute_names: S
         raise ExportError(f"The name of an outline table ends in .csv, .tsv or .xlsx, unlike {path.name}.")
 
 
-def _columns(batch: Batch) -> list[Row]:
-    """From `film` on."""
+def _columns(batch: OutlineBatch) -> list[Row]:
+    """Give a batch's columns from `film` on, with one cell a shape."""
     stated = {
         key: (film.id, film.image.name if film.image else None, *film_fields(film).values())
         for key, film in {id(film): film for film in batch.films}.items()
@@ -73,8 +73,11 @@ def _columns(batch: Batch) -> list[Row]:
     return [*of_films[:2], *own[:2], *of_films[2:], *own[2:], corrected, *attributes]
 
 
-def _lines(batch: Batch, delimiter: str) -> memoryview:
-    """All but x and y are the same in a shape's rows, and are formatted once. polars spells the numbers."""
+def _lines(batch: OutlineBatch, delimiter: str) -> memoryview:
+    """Format a batch as lines of text.
+
+    All but x and y are the same in a shape's rows, and are formatted once. polars spells the numbers.
+    """
     import polars as pl
 
     points = np.concatenate(batch.outlines)
@@ -92,7 +95,7 @@ def _cells(column: Row, delimiter: str) -> list[str]:
 
 
 def _cell(value: Value | None, delimiter: str) -> str:
-    """As `table_line` writes it, which takes too long for every id."""
+    """Format one cell as `table_line` does, which takes too long for every id."""
     if isinstance(value, str) and _PLAIN.fullmatch(value):
         return value
     if value is None:

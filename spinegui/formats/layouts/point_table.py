@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from spinegui.errors import InputError
+from spinegui.formats.annotations.collector import Collector, label_and_attributes
 from spinegui.formats.annotations.keypoints import is_on_outline
-from spinegui.formats.annotations.marks import Marks, described
 from spinegui.formats.cells import clean_text, is_missing, is_summary, parse_number
 from spinegui.formats.film_fields import VERTEX_NUMBERS
 from spinegui.formats.found import Found, FoundFilm
@@ -37,7 +37,7 @@ def is_header(keys: set[str]) -> bool:
 
 def read_point_table(table: Table, images: ImageFinder, progress: Progress) -> Found:
     """Read a table with one row a film, or one row a point. Nothing in it need say which points are one body's."""
-    marks, columns = Marks(table.path), point_columns(table.names)
+    collector, columns = Collector(table.path), point_columns(table.names)
     axes = point_axes(table) if columns else ["x", "y"]
     image = next(key for key in _IMAGE_COLUMNS if key in table.names)
     sizes = next((pair for pair in _SIZE_COLUMNS if set(pair) <= set(table.names)), ())
@@ -45,24 +45,26 @@ def read_point_table(table: Table, images: ImageFinder, progress: Progress) -> F
     others = [key for key in table.names if key not in (*axes, *sizes, *names, *_IMAGE_COLUMNS)]
     films: dict[str, FoundFilm] = {}
     for cells, numbers in _rows(table, axes, progress):
-        with marks.refusing(f"In {table.where(cells[ROW])}"):
+        with collector.refusing(f"In {table.where(cells[ROW])}"):
             reference = clean_text(cells[image])
             if is_summary(reference) or (not reference and np.isnan(numbers).all()):
-                marks.other("row of units or totals")
+                collector.other("row of units or totals")
                 continue
             _check_row(table, cells, image, [axes[index] for index in np.flatnonzero(np.isnan(numbers))])
             if reference not in films:
                 size = size_of(*(parse_number(cells[key]) for key in sizes)) if sizes else None
-                films[reference] = marks.film(reference, images, size)
+                films[reference] = collector.film(reference, images, size)
             film = films[reference]
-            level, attributes = described(film, "", {table.names[key]: cells[key] for key in others})
+            level, attributes = label_and_attributes(
+                film, "", {table.names[key]: cells[key] for key in others}
+            )
             if columns:
-                marks.keypoints(film, level, numbers.reshape(-1, 2), list(columns), attributes)
+                collector.keypoints(film, level, numbers.reshape(-1, 2), list(columns), attributes)
             else:
                 name = " ".join([level, *(clean_text(cells[key]) for key in names)]).strip()
                 group = next((clean_text(cells[key]) for key in _GROUP_COLUMNS if key in cells), "")
-                marks.point(film, name, numbers, attributes, group or None)
-    return marks.finish()
+                collector.point(film, name, numbers, attributes, group or None)
+    return collector.finish()
 
 
 def _rows(table: Table, axes: list[str], progress: Progress) -> Iterator[tuple[dict[str, Any], Array]]:

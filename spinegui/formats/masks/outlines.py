@@ -19,7 +19,7 @@ _EIGHT_WAY = np.ones((3, 3), bool)
 
 
 def largest_body(mask: Array) -> Array:
-    """(n, 2) image pixels, from an (h, w) boolean mask."""
+    """Outline the largest body of an (h, w) boolean mask, as (n, 2) image pixels."""
     bodies, _ = find_bodies(mask, 1.0)
     if not bodies:
         raise InputError("its mask holds no body.")
@@ -50,7 +50,7 @@ def find_bodies(mask: Array, least_share: float = SPECK) -> tuple[list[Array], b
     for number in [number for number in boxes if areas[number] < least]:
         small = cores[boxes.pop(number)]
         small[small == number] = 0
-    pieces = _Pieces(mask, cores, boxes)
+    pieces = _Components(mask, cores, boxes)
     bodies, covered = [], np.zeros_like(mask)
     for number, box in boxes.items():
         window = _widened(box, int(25 * radius) + 4)
@@ -89,7 +89,7 @@ def _line_radius(depth: float) -> float:
 
 
 def _grown(mask: Array, radius: float) -> Array:
-    """All within `radius` of the mask. Shifting whole rows is many times quicker than a distance transform."""
+    """Widen a mask by `radius`. Shifting whole rows is many times quicker than a distance transform."""
     grown, wide, reach = np.zeros_like(mask), mask.copy(), 0
     for down in range(min(int(radius), len(mask) - 1), -1, -1):
         while (reach + 1) ** 2 + down**2 <= radius**2:
@@ -101,7 +101,7 @@ def _grown(mask: Array, radius: float) -> Array:
     return grown
 
 
-class _Pieces:
+class _Components:
     """The connected pieces of a mask, and the cores in them."""
 
     def __init__(self, mask: Array, cores: Array, boxes: dict[int, _Box]) -> None:
@@ -111,7 +111,7 @@ class _Pieces:
         self._core_counts = np.bincount(list(self._of_core.values()), minlength=count + 1)
 
     def own_pixels(self, number: int, window: _Box) -> Array:
-        """Those that belong to one core, stray lines included."""
+        """Mark the pixels in `window` that belong to one core, stray lines included."""
         piece, pieces = self._of_core[number], self._pieces[window]
         own = pieces == piece
         # The thin end of a collapsed body can be nearer to a neighbour's core than to its own.
@@ -156,7 +156,10 @@ def _tips(thin: Array, body: Array, radius: float) -> Array:
 
 
 def _smooth_outline(body: Array, blur: float) -> Array:
-    """The blur is just enough to hide the pixels' steps, and its half level keeps straight edges in place."""
+    """Outline a body's pixels.
+
+    The blur is just enough to hide the pixels' steps, and its half level keeps straight edges in place.
+    """
     margin = int(4 * blur) + 1
     blurred = ndimage.gaussian_filter(np.pad(body, margin).astype(np.float64), blur)
     ring = max(map(np.asarray, contour_generator(z=blurred, line_type="Separate").lines(0.5)), key=len)

@@ -54,7 +54,7 @@ class MaskPicture:
         return self._values((0, 0, *self._image.size), 1)
 
     def patches(self) -> Patches | None:
-        """None for a radiograph, even one of few greys."""
+        """Find the flat patches of a mask or a drawing. None for a radiograph, even one of few greys."""
         sample, inner = self._sample, self._sample[:-1, :-1]
         flat = (inner == sample[1:, :-1]) & (inner == sample[:-1, 1:])
         if not flat.size or flat.mean() < 0.7:
@@ -78,7 +78,7 @@ class MaskPicture:
         )
 
     def labelled(self, patches: Patches) -> tuple[Array, list[int], Array, int]:
-        """(h, w) values round the patches, their labels there, and that part's corner and step in image pixels."""
+        """Cut out the patches: (h, w) values, their labels there, and the cut's corner and step in image pixels."""
         marked = self._sample != patches.background
         rows, columns = (np.flatnonzero(marked.any(axis=axis)) * self._step for axis in (1, 0))
         # The margin is for a spur's tip, which may pass between the sample's pixels.
@@ -95,7 +95,7 @@ class MaskPicture:
         return pixels, labels, np.array([left, top]), step
 
     def _values(self, box: tuple[int, int, int, int], step: int) -> Array:
-        """Of the middle pixel of each square of `step` pixels in the box."""
+        """Sample the box, at the middle pixel of each square of `step` pixels."""
         width, height = max((box[2] - box[0]) // step, 1), max((box[3] - box[1]) // step, 1)
         box = (*box[:2], min(box[0] + width * step, box[2]), min(box[1] + height * step, box[3]))
         pixels = np.asarray(self._image.resize((width, height), Image.Resampling.NEAREST, box))
@@ -107,7 +107,7 @@ class MaskPicture:
         return packed
 
     def _colour(self, value: int) -> tuple[int, ...]:
-        """Red, green and blue."""
+        """Give a stored value's red, green and blue."""
         mode = self._image.mode
         if mode == "P":
             return tuple((self._image.getpalette() or [])[3 * value : 3 * value + 3])

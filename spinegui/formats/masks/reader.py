@@ -12,7 +12,7 @@ from spinegui.formats.image_finder import ImageFinder
 from spinegui.formats.labels import names_something_else
 from spinegui.formats.levels import is_level, normalise_level
 from spinegui.formats.masks.pixels import MaskPicture, Patches
-from spinegui.formats.names import film_name, is_named_as_mask, masked_film
+from spinegui.formats.names import film_name, film_of_mask, is_named_as_mask
 from spinegui.imaging.info import ImageInfo
 from spinegui.records import Array, Note
 
@@ -38,7 +38,7 @@ class _Piece:
 
 
 def read_mask(path: Path, info: ImageInfo, images: ImageFinder) -> Found | None:
-    """None if the image is a radiograph."""
+    """Read the bodies of a mask. None if the image is a radiograph."""
     named = is_named_as_mask(path)
     if not _may_be_mask(path, info, named):
         return None
@@ -89,7 +89,7 @@ def _passed_over(path: Path, cause: str) -> Found:
 
 def _partner(path: Path, images: ImageFinder) -> tuple[Path | None, str]:
     """The mask's image, and the label in a name such as `a_L3.png` or `a_disc_mask.png`."""
-    name = masked_film(path)
+    name = film_of_mask(path)
     film, _, last = name.rpartition("_")
     if image := images.of_mask(path, name):
         return image, last if is_level(last) else ""
@@ -100,7 +100,7 @@ def _partner(path: Path, images: ImageFinder) -> tuple[Path | None, str]:
 
 
 def _may_be_mask(path: Path, info: ImageInfo, named: bool) -> bool:
-    """Without decoding it, which would be most of the time of importing a folder of radiographs."""
+    """Whether an image is worth decoding to find out. Decoding would be most of the time of importing radiographs."""
     try:
         with path.open("rb") as file:
             head = file.read(132)
@@ -115,7 +115,7 @@ def _may_be_mask(path: Path, info: ImageInfo, named: bool) -> bool:
 
 
 def _pieces(picture: MaskPicture, patches: Patches, found: Found) -> list[_Piece]:
-    """From the top down."""
+    """Outline the pieces of a mask that may be bodies, from the top down."""
     import shapely
 
     from spinegui.formats.masks.outlines import SPECK, find_bodies
@@ -140,7 +140,7 @@ def _pieces(picture: MaskPicture, patches: Patches, found: Found) -> list[_Piece
 
 
 def _without_arches(pieces: list[_Piece]) -> list[_Piece]:
-    """A label's much smaller piece is an arch or spinous process, unless it lies between its large ones."""
+    """Drop a label's much smaller pieces, as arches or spinous processes, unless they lie between its large ones."""
     import shapely
 
     largest = max((piece.polygon.area for piece in pieces), default=0)
@@ -150,7 +150,7 @@ def _without_arches(pieces: list[_Piece]) -> list[_Piece]:
 
 
 def _are_bars(pieces: list[_Piece]) -> bool:
-    """Upright rectangles of one width and different lengths, or of one height."""
+    """Whether the pieces are a chart's bars: upright rectangles of one width or height and different lengths."""
     boxes = np.array([piece.polygon.bounds for piece in pieces])
     sides = boxes[:, 2:] - boxes[:, :2]
     filled = np.array([piece.polygon.area for piece in pieces]) > 0.98 * sides.prod(axis=1)
@@ -159,7 +159,10 @@ def _are_bars(pieces: list[_Piece]) -> bool:
 
 
 def _discs(pieces: list[_Piece]) -> list[_Piece]:
-    """Flat pieces of a label that lies against a body of another. A collapsed body has discs round it."""
+    """Find the discs: flat pieces of a label that lies against a body of another.
+
+    A collapsed body has discs round it.
+    """
     if len({piece.label for piece in pieces}) == 1:
         return []
     flat = {piece: piece.thickness for piece in pieces if piece.thickness < 0.4 * piece.length}

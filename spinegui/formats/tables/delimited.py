@@ -62,7 +62,7 @@ def _line_count(text: str) -> int:
 
 
 def _regular_block(text: str, delimiter: str, width: int) -> pl.DataFrame | None:
-    """The quick way, for a row a line with tidy quotes and no surplus cells. None for any other text."""
+    """Parse lines quickly, if each is a row with tidy quotes and no surplus cells. None for any other text."""
     if '"' in text and (f'{delimiter} "' in text or text.count('"') % 2):
         return None
     # A full first line tells polars the width, however short the rows below it are.
@@ -75,7 +75,7 @@ def _regular_block(text: str, delimiter: str, width: int) -> pl.DataFrame | None
 
 
 def _irregular_block(text: str, rest: IO[str], delimiter: str, width: int) -> pl.DataFrame:
-    """A quoted cell that runs past the end of `text` is completed from `rest`."""
+    """Parse any lines, slowly. A quoted cell that runs past the end of `text` is completed from `rest`."""
     unclosed = InputError('A quotation mark (") opens a cell and is never closed. Remove or close it.')
     reader = csv.reader(chain(io.StringIO(text), rest, [_END]), delimiter=delimiter, skipinitialspace=True)
     lines, rows = _line_count(text), []

@@ -63,7 +63,7 @@ class Table:
     def blocks(
         self, progress: Progress = no_progress, numeric: Collection[str] = ()
     ) -> Iterator[pl.DataFrame]:
-        """Frames of the raw text by column key, with `ROW` and the flag `SURPLUS`, without blank rows.
+        """Give the rows in frames of raw text by column key, with `ROW` and the flag `SURPLUS`, and without blank ones.
 
         The columns in `numeric` are only for `numbers`: they may not be text.
         """
@@ -132,7 +132,7 @@ class Table:
         return pl.Series([plain_number(cell) for cell in cells], dtype=pl.String)
 
     def numbers(self, block: pl.DataFrame, keys: Sequence[str]) -> Array:
-        """(rows, len(keys)) float64, with NaN for whatever is no finite number."""
+        """Read columns as (rows, len(keys)) float64, with NaN for whatever is no finite number."""
         columns = [block[key] for key in keys]
         if any(column.dtype == pl.String for column in columns):
             texts = pl.concat([column.cast(pl.String) for column in columns]).fill_null("")
@@ -206,7 +206,7 @@ def naming(path: Path) -> Iterator[None]:
 
 
 def read_rows(path: Path, required: set[str]) -> list[tuple[int, dict[str, str]]]:
-    """A small table that has the `required` columns, as (row number, cells by normalised column name)."""
+    """Read a small table that has the `required` columns, as (row number, cells by normalised column name)."""
     with naming(path):
         tables = find_tables(path, open_sheets(path), lambda keys: bool(keys) and required <= keys)
         if not tables:

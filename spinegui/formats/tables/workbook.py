@@ -52,7 +52,10 @@ def workbook_sheets(path: Path) -> list[Sheet]:
 
 
 def _grid(book: CalamineWorkbook, name: str, merges: bool) -> list[list[Any]]:
-    """A cell that is merged over several rows holds for each of them. calamine cannot tell those of ODS."""
+    """Read a sheet's cells.
+
+    A cell that is merged over several rows holds for each of them. calamine cannot tell those of ODS.
+    """
     sheet = book.get_sheet_by_name(name, load_merged_cells=merges)
     grid = sheet.to_python(skip_empty_area=False)
     for (top, column), (bottom, _) in (sheet.merged_cell_ranges or ()) if merges else ():
@@ -62,7 +65,10 @@ def _grid(book: CalamineWorkbook, name: str, merges: bool) -> list[list[Any]]:
 
 
 def _check_extent(path: Path) -> None:
-    """calamine takes memory for every cell up to the last one used, and aborts if there is too little."""
+    """Raise LimitError if a sheet reaches too far.
+
+    calamine takes memory for every cell up to the last one used, and aborts if there is too little.
+    """
     # Damage is left for calamine to report.
     with suppress(zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError, ValueError):
         archive = zipfile.ZipFile(path)
@@ -73,7 +79,10 @@ def _check_extent(path: Path) -> None:
 
 
 def _check_sheet(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> None:
-    """A filled cell takes some 30 bytes of XML, so a sheet with more cells than bytes is nearly empty."""
+    """Raise LimitError if this sheet has too many cells, or is large and nearly empty.
+
+    A filled cell takes some 30 bytes of XML, so a sheet with more cells than bytes is nearly empty.
+    """
     allowed = min(MAX_CELLS, _FEW_CELLS + part.file_size)
     with archive.open(part) as xml:
         text = xml.read(_XML_BLOCK)
@@ -114,7 +123,10 @@ def _workbook_blocks(
 
 
 def _texts(rows: Sequence[Sequence[object]], commas: bool = False) -> list[list[str]]:
-    """`commas`: some text cells have decimal commas, among which a real 1.234 could pass for 1234."""
+    """Turn cells into text.
+
+    `commas`: some text cells have decimal commas, among which a real 1.234 could pass for 1234.
+    """
     return [[_text(cell, commas) for cell in row] for row in rows]
 
 

@@ -28,7 +28,7 @@ _FORMULA = re.compile(FORMULA_START)
 def write_table(
     path: Path, columns: Sequence[str], rows: Iterable[Row], progress: Progress = no_progress
 ) -> None:
-    """The ending of `path` picks the format. None and NaN are written as missing."""
+    """Write a table. The ending of `path` picks the format. None and NaN are written as missing."""
     with replacing_together() as stage:
         stage_table(stage, path, columns, rows, progress)
 
@@ -36,7 +36,7 @@ def write_table(
 def stage_table(
     stage: Stage, path: Path, columns: Sequence[str], rows: Iterable[Row], progress: Progress = no_progress
 ) -> None:
-    """As `write_table`, for a table that is replaced together with other files."""
+    """Write a table as `write_table` does, to be replaced together with other files."""
     ending = path.suffix.lower()
     if ending not in ENDINGS:
         raise ExportError(f"The name {path.name} must end in one of {', '.join(ENDINGS)}.")
@@ -52,7 +52,7 @@ def stage_table(
 
 
 def _open_text(path: Path) -> IO[str]:
-    """UTF-8 without a byte-order mark, which R and Python would take for part of the first column's name."""
+    """Open a file for UTF-8 without a byte-order mark, which R and Python would take for part of a column's name."""
     return path.open("w", encoding="utf-8", errors="replace", newline="")
 
 
@@ -71,7 +71,7 @@ def table_text(columns: Sequence[str], rows: Iterable[Row], delimiter: str) -> s
 
 
 def _plain(cell: Value | None) -> Value | None:
-    """Python's own types, for NumPy's too."""
+    """Convert a cell to one of Python's own types, and a number that is not finite to None."""
     if cell is None or isinstance(cell, str):
         return cell
     if hasattr(cell, "__index__"):
@@ -106,7 +106,10 @@ def _write_json(file: IO[str], columns: Sequence[str], rows: Iterable[Row]) -> N
 
 
 class _ExactFloat(float):
-    """XlsxWriter formats a number with 16 digits, and a float can need 17."""
+    """A float that is formatted with all its digits.
+
+    XlsxWriter formats a number with 16 digits, and a float can need 17.
+    """
 
     __slots__ = ()
 

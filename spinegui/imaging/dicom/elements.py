@@ -8,7 +8,7 @@ from pydicom.multival import MultiValue
 
 
 def numbers(header: Dataset, keyword: str) -> list[float]:
-    """Empty for an element that is absent, empty or not all finite numbers."""
+    """An element's values as numbers. The list is empty if it is absent, empty or not all finite numbers."""
     try:
         found = [float(each.replace(",", ".")) for each in texts(header, keyword)]
     except ValueError:
@@ -17,7 +17,7 @@ def numbers(header: Dataset, keyword: str) -> list[float]:
 
 
 def values(header: Dataset, keyword: str) -> list[Any]:
-    """A malformed optional element counts as absent: it is no reason to refuse the image."""
+    """An element's values. A malformed optional element counts as absent: it is no reason to refuse the image."""
     try:
         value = header.get(keyword)
     except (ValueError, TypeError, OverflowError):

@@ -7,7 +7,7 @@ from datetime import date
 
 from pydicom import Dataset
 
-from spinegui.imaging.dicom_values import text
+from spinegui.imaging.dicom.elements import text
 
 _OLDEST = 90
 """Few people are older, so a greater age could identify someone."""
@@ -24,7 +24,7 @@ _PLACEHOLDER = re.compile(
 
 
 def patient_digest(header: Dataset) -> bytes | None:
-    """None if the header tells nothing that sets this patient apart from others."""
+    """Hash what identifies the patient. None if the header tells nothing that sets this patient apart from others."""
     number, name = _unless_placeholder(text(header, "PatientID")), _unless_placeholder(_name(header))
     sex = sex_of(header) or ""
     if number and (birthday := _birthday(header)):
@@ -40,7 +40,7 @@ def patient_digest(header: Dataset) -> bytes | None:
 
 
 def age_of(header: Dataset) -> int | None:
-    """Whole years on the day of the study."""
+    """The patient's age in whole years on the day of the study, capped at 90."""
     stated = re.fullmatch(r"0*([1-9][0-9]{0,2}) ?([YMWD]?)", text(header, "PatientAge"))
     if stated:
         return min(int(stated[1]) // _PER_YEAR[stated[2]], _OLDEST)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from pydicom import Dataset
 
-from spinegui.imaging.dicom_values import sop_class, text, texts, values
+from spinegui.imaging.dicom.elements import sop_class, text, texts, values
 
 _RADIOGRAPHY = {"", "CR", "DX", "DR", "RG", "XR", "RF", "DF", "XA", "BMD", "DXA", "OT", "SC", "XC"}
 """With the modalities under which scanned, photographed and converted films are filed."""

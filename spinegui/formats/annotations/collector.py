@@ -11,10 +11,10 @@ import numpy as np
 from spinegui.errors import InputError
 from spinegui.formats.annotations.keypoints import find_keypoint_bodies, may_be_bodies
 from spinegui.formats.cells import column_key, parse_value
-from spinegui.formats.film_fields import state_fields
+from spinegui.formats.film_fields import apply_film_fields
 from spinegui.formats.found import Found, FoundFilm, FoundShape
 from spinegui.formats.image_finder import ImageFinder
-from spinegui.formats.json_values import counted, text_of
+from spinegui.formats.json_values import tally, text_of
 from spinegui.formats.labels import names_something_else
 from spinegui.formats.levels import is_level, normalise_level, split_level
 from spinegui.formats.names import file_name, film_name
@@ -27,7 +27,7 @@ _Point = tuple[str, Array, Attributes]
 _IN_PIECES = "It is the largest of several pieces of like size that were drawn for one body."
 
 
-class Marks:
+class Collector:
     """Collects the marks of one annotation file. A `group` ties marks of one film together."""
 
     def __init__(self, path: Path) -> None:
@@ -42,17 +42,17 @@ class Marks:
         self._facings: dict[FoundFilm, set[Facing]] = defaultdict(set)
 
     def film(self, reference: str, images: ImageFinder, size: tuple[int, int] | None = None) -> FoundFilm:
-        """A new film, for the image that the file calls `reference`."""
+        """Add a film, for the image that the file calls `reference`."""
         film = FoundFilm(film_name(reference), self._path, image_name=file_name(reference) or None)
         self.found.notes += images.attach(
-            film, images.named(self._path, reference) if reference else None, size
+            film, images.by_reference(self._path, reference) if reference else None, size
         )
         self.found.films.append(film)
         return film
 
     @contextmanager
     def refusing(self, name: str) -> Iterator[None]:
-        """An InputError in the block refuses that one mark."""
+        """Turn an InputError in the block into the refusal of that one mark."""
         try:
             yield
         except InputError as error:
@@ -71,7 +71,7 @@ class Marks:
     def point(
         self, film: FoundFilm, label: str, point: Array, attributes: Attributes, group: Hashable = None
     ) -> None:
-        """One that its label or its group may tie to others."""
+        """Add a point that its label or its group may tie to others."""
         self._points[film, split_level(label)[0]].setdefault(group, []).append((label, point, attributes))
 
     def keypoints(
@@ -89,7 +89,7 @@ class Marks:
         names: Sequence[str],
         attributes: Sequence[Attributes],
     ) -> None:
-        """A body gets the `attributes` on which all of its points agree."""
+        """Add the bodies among some points, each with the `attributes` on which all of its points agree."""
         if names_something_else(label):
             self._others[label] += 1
             return
@@ -108,7 +108,7 @@ class Marks:
     def other(
         self, kind: str, film: FoundFilm | None = None, label: str = "", group: Hashable = None
     ) -> None:
-        """A box or a line, which is counted. Its label names the points of its group."""
+        """Count a mark that is no outline, such as a box. Its label names the points of its group."""
         self._others[kind] += 1
         if film and group is not None:
             self._group_labels.setdefault((film, group), label)
@@ -123,7 +123,7 @@ class Marks:
             cause = cause if count == 1 else f"{cause[:-1]} ({count:,} times)."
             self.found.notes.append(Note("refused" if is_fault else "passed over", str(self._path), cause))
         if self._others:
-            cause = f"Marks that are not outlines: {counted(self._others)}."
+            cause = f"Marks that are not outlines: {tally(self._others)}."
             self.found.notes.append(Note("passed over", str(self._path), cause))
         self.found.drop_empty_films()
         if not (self.found.films or self.found.notes):
@@ -145,7 +145,7 @@ class Marks:
                 self._add_bodies(film, label, np.array(points), names, attributes)
 
     def _drop_spare_shapes(self) -> None:
-        """The lesser pieces of a body, and keypoints beside its whole outline."""
+        """Drop the lesser pieces of a body, and keypoints beside its whole outline."""
         spare: set[FoundShape] = set()
         for (_, _, level), pieces in self._pieces.items():
             largest, *rest = sorted(pieces, key=lambda shape: -area(shape.outline))
@@ -170,11 +170,11 @@ def _attribute_text(value: Any) -> str:
     return text_of(str(value) if isinstance(value, bool) else value)
 
 
-def described(film: FoundFilm, label: str, values: Mapping[Any, Any]) -> tuple[str, Attributes]:
-    """A mark's label and attributes, from tools in which any attribute may hold the level or the facing."""
+def label_and_attributes(film: FoundFilm, label: str, values: Mapping[Any, Any]) -> tuple[str, Attributes]:
+    """Give a mark's label and attributes, for tools in which any attribute may hold the level or the facing."""
     texts = {text_of(name): _attribute_text(value) for name, value in values.items()}
     stated = {name: column_key(name) for name in texts if column_key(name) in ("facing", "subject")}
-    state_fields(film, {key: texts.pop(name) for name, key in stated.items()})
+    apply_film_fields(film, {key: texts.pop(name) for name, key in stated.items()})
     levels = sorted((name for name in texts if is_level(texts[name])), key=lambda n: column_key(n) != "level")
     if levels and not is_level(label) and not names_something_else(label):
         label = texts.pop(levels[0])

@@ -17,7 +17,7 @@ _PERCENT = (
 
 
 def doubt_percentages(found: Found) -> None:
-    """Several bodies cannot lie within the first 100 pixels of a radiograph."""
+    """Doubt several bodies that lie within the first 100 pixels of a large image, which they cannot."""
     shapes: dict[FoundFilm, list[FoundShape]] = defaultdict(list)
     for shape in found.shapes:
         if (info := shape.film.info) and max(info.width, info.height) >= 1000:

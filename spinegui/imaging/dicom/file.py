@@ -11,10 +11,10 @@ from pydicom.pixels import apply_color_lut, apply_modality_lut, get_decoder
 from pydicom.pixels.decoders.base import Decoder
 
 from spinegui.errors import InputError
-from spinegui.imaging import dicom_jpeg
-from spinegui.imaging.dicom_tags import describe, is_negative, padding, stated_windows
-from spinegui.imaging.dicom_values import numbers
-from spinegui.imaging.dicom_views import why_unfit
+from spinegui.imaging.dicom import jpeg
+from spinegui.imaging.dicom.elements import numbers
+from spinegui.imaging.dicom.header import describe, is_negative, padding, stated_windows
+from spinegui.imaging.dicom.views import why_unfit
 from spinegui.imaging.greys import luminance, to_unsigned
 from spinegui.imaging.info import DAMAGED, check_size
 from spinegui.imaging.silence import silence_logs
@@ -28,7 +28,10 @@ _UNDEFINED_LENGTH = 0xFFFFFFFF
 
 
 def open_dicom(stream: BinaryIO, marked: bool) -> "Dicom | None":
-    """None for a DICOM file with no image, and for a file not `marked` with "DICM" that is no DICOM."""
+    """Open a DICOM image.
+
+    None for a DICOM file with no image, and for a file not `marked` with "DICM" that is no DICOM.
+    """
     try:
         header = pydicom.dcmread(stream, force=True, defer_size="16 KB")
     except Exception:
@@ -62,7 +65,7 @@ class Dicom:
     def decode(self, longest_side: int | None = None) -> tuple[Array, list[Window]]:
         header = self._header
         header.add_new("NumberOfFrames", "IS", self.info.frames)  # The file's own may be malformed.
-        samples = dicom_jpeg.reduced_frame(header, longest_side) if longest_side else None
+        samples = jpeg.reduced_frame(header, longest_side) if longest_side else None
         # A reduced frame blends padding into the anatomy beside it.
         if samples is None or padding(header, samples) is not None:
             plugin = "pydicom" if self._syntax == uid.RLELossless else ""
@@ -100,8 +103,8 @@ class Dicom:
 
 
 def _decoder(syntax: uid.UID) -> Decoder:
-    if dicom_jpeg.is_available(syntax):
-        return dicom_jpeg.jpeg_decoder(syntax)
+    if jpeg.is_available(syntax):
+        return jpeg.jpeg_decoder(syntax)
     if syntax in (*uid.UncompressedTransferSyntaxes, uid.RLELossless):
         return get_decoder(syntax)
     raise InputError(

@@ -6,9 +6,9 @@ from contextlib import suppress
 import numpy as np
 from pydicom import Dataset
 
-from spinegui.imaging.dicom_patient import age_of, patient_digest, sex_of
-from spinegui.imaging.dicom_values import numbers, sop_class, text, texts, values
-from spinegui.imaging.dicom_views import why_unfit
+from spinegui.imaging.dicom.elements import numbers, sop_class, text, texts, values
+from spinegui.imaging.dicom.patient import age_of, patient_digest, sex_of
+from spinegui.imaging.dicom.views import why_unfit
 from spinegui.imaging.info import ImageInfo
 from spinegui.imaging.window import Window
 from spinegui.records import Array, Facing, Unit
@@ -61,7 +61,7 @@ def is_negative(header: Dataset, slope: float) -> bool:
 
 
 def padding(header: Dataset, samples: Array) -> Array | None:
-    """Where (h, w) stored values are no part of the picture (PS3.3 C.7.5.1.1.2); None if all or none are."""
+    """Mark the (h, w) stored values that are no part of the picture (PS3.3 C.7.5.1.1.2). None if all or none are."""
     ends = numbers(header, "PixelPaddingValue")
     if not ends or samples.dtype.kind == "f":
         return None

@@ -1,0 +1,1 @@
+"""DICOM files: their pixels, and what their headers say of the picture and the patient."""
