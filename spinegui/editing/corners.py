@@ -1,6 +1,7 @@
-"""Settling unclear corners: by a person's word, or by their editing the outline there."""
+"""Where on an outline an unclear corner lies, and settling it: by a person's word, or by an edit there."""
 
 import sqlite3
+from collections.abc import Set
 
 import numpy as np
 import shapely
@@ -12,7 +13,7 @@ from spinegui.store.corners import with_settled
 from spinegui.store.store import update
 
 TIP_LANDMARKS: dict[int, Corner] = {8: "superior", 9: "inferior"}
-_REACH, _LEAST_CHANGE = 0.15, 0.01
+_REACH, _LEAST_CHANGE = 0.2, 0.01
 """In depths: how far round its tip a corner reaches, and how far the outline must move there to count as edited."""
 
 
@@ -36,3 +37,19 @@ def edited_corners(shape: Shape, outline: Array) -> list[Corner]:
         for number, corner in TIP_LANDMARKS.items()
         if corner in shape.unclear and moved.dwithin(shapely.Point(landmarks[number - 1]), _REACH * depth)
     ]
+
+
+def split_at_corners(path: Array, landmarks: Array, unclear: Set[Corner]) -> tuple[list[Array], list[Array]]:
+    """Cut a (k, 2) path into the pieces that are clear, and those that lie at an unclear corner, to draw them apart.
+
+    The path and its body's landmarks may be in any frame that has square units.
+    """
+    if not unclear or len(path) < 2:
+        return [path], []
+    tips = [landmarks[number - 1] for number, corner in TIP_LANDMARKS.items() if corner in unclear]
+    line, near = shapely.LineString(path), shapely.MultiPoint(tips).buffer(_REACH * depths(landmarks))
+    clear, guessed = (
+        [shapely.get_coordinates(piece) for piece in shapely.get_parts(part) if piece.length]
+        for part in (line.difference(near), line.intersection(near))
+    )
+    return clear, guessed

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import time
 
+import numpy as np
+
 from spinegui.records import Array, Query
 from spinegui.search.results import SearchResult, make_matches
 from spinegui.search.scorers import form_of, make_scorer
@@ -16,6 +18,7 @@ GUESS = "The query's corner is unclear on its film, so its outline there is a gu
 
 
 def run_query(table: ShapeTable, query: Query) -> SearchResult:
+    """Search a table. The query's shape may be in any of its collections, and matches in those it names."""
     started = time.perf_counter()
     form, own = form_of(table, query), table.row(query.shape_id)
     scorer, subset = make_scorer(table, query, form), subset_of(table, query)
@@ -27,7 +30,11 @@ def run_query(table: ShapeTable, query: Query) -> SearchResult:
     )
     if subjects is not None:
         ranked = sorted({subjects[entry[2]]: entry for entry in reversed(ranked)}.values())
-    remarks = subset.remarks
+    remarks, unclear = subset.remarks, 0
+    if subset.unclear is not None:
+        unclear = int(np.count_nonzero(_allowed(table, query, own, subset.unclear)))
+    if unclear:
+        remarks += (f"Left out because a corner in the span is unclear: {unclear:,}.",)
     if own is not None and query.sketch is None and table.unclear(query.spans, as_rows([own]))[0]:
         remarks = (GUESS, *remarks)
     if ranking.mode != query.mode:
@@ -40,7 +47,7 @@ def run_query(table: ShapeTable, query: Query) -> SearchResult:
         collections=tuple(table.collection_names[number] for number in subset.searched),
         mode=ranking.mode,
         missing=subset.missing,
-        unclear=subset.unclear,
+        unclear=unclear,
         remarks=remarks,
         seconds=time.perf_counter() - started,
         form=form,
@@ -51,6 +58,7 @@ def run_query(table: ShapeTable, query: Query) -> SearchResult:
 
 
 def _allowed(table: ShapeTable, query: Query, own: int | None, subset: Array) -> Array:
+    """The mask without the query's own body, the shapes that it passes over and, if it asks, its subject's."""
     rows = [row for row in map(table.row, (*query.irrelevant, *query.skip)) if row is not None]
     if own is not None:
         rows.append(own)

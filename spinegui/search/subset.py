@@ -13,14 +13,15 @@ from spinegui.table.shape_table import ShapeTable
 
 
 class Subset(NamedTuple):
-    """What does not depend on the query's shape."""
+    """The rows that a query's filters and spans let in, whichever shape it is put from."""
 
     searched: tuple[int, ...]
     """The places of the searched collections in the table."""
     passing: Array
     missing: int
     remarks: tuple[str, ...]
-    unclear: int = 0
+    unclear: Array | None = None
+    """Which rows would pass but for an unclear corner, if any would."""
 
 
 def subset_of(table: ShapeTable, query: Query) -> Subset:
@@ -33,12 +34,8 @@ def subset_of(table: ShapeTable, query: Query) -> Subset:
 
 
 def _without_unclear(subset: Subset, unclear: Array) -> Subset:
-    if not (count := int(np.count_nonzero(subset.passing & unclear))):
-        return subset
-    remark = f"Left out because a corner in the span is unclear: {count:,}."
-    return subset._replace(
-        passing=subset.passing & ~unclear, unclear=count, remarks=(*subset.remarks, remark)
-    )
+    caught = subset.passing & unclear
+    return subset._replace(passing=subset.passing & ~unclear, unclear=caught) if caught.any() else subset
 
 
 def _filtered(table: ShapeTable, query: Query) -> Subset:

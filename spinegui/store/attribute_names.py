@@ -33,6 +33,18 @@ _RESERVED = {*DESCRIPTIVE, *MEASURED, "shape_id", "collection", "excluded", "rea
 _RESERVED |= {"rank", "distance", "mark", "span", "query"}
 
 
+_TITLES = {"superior_corner": "Upper corner", "inferior_corner": "Lower corner", "unusual": "How unusual"}
+
+
+def title_of(name: str) -> str:
+    """What a person reads in place of a column's name. A user's attribute keeps its own."""
+    if name not in MEASURED:
+        return _TITLES.get(name, name)
+    measurement, unit = MEASURED[name]
+    title = MEASUREMENTS[measurement].title
+    return f"{title} ({unit})" if unit else title
+
+
 @lru_cache(maxsize=4096)
 def own_name(name: str) -> str:
     """The name under which a user's attribute is kept, so that it cannot be taken for one of ours."""

@@ -61,6 +61,21 @@ class ShapeTable(ShapeColumns):
         """The rows that pass filters such as `age>=60`, excluded and doubtful shapes among them."""
         return np.flatnonzero(select(self, [filters] if isinstance(filters, str) else filters).passing)
 
+    def standings(self, rows: Rows) -> dict[str, int]:
+        """How many of these rows are searchable, and how many are kept out of searches for each cause."""
+        rest = as_rows(rows)
+        counts = {}
+        for name, mask in (
+            ("searchable", self.outlined),
+            ("only four corners", self.included),
+            ("excluded", ~self.coded("excluded").missing),
+            ("doubtful", self.coded("review").among(["doubtful"])),
+            ("unusable", self.unusable),
+        ):
+            counts[name] = int(np.count_nonzero(caught := mask[rest]))
+            rest = rest[~caught]
+        return counts
+
     def remarks(self, filters: Iterable[str]) -> tuple[str, ...]:
         """What a user should know of these filters, such as the values that they cannot judge."""
         return select(self, filters).remarks

@@ -79,6 +79,7 @@ def test_it_is_no_match_for_a_span_that_holds_it(study, asked, left_out, mode):
 
 def test_a_query_from_one_says_that_it_is_a_guess(study):
     assert GUESS in study.search("a_2", part="anterior").remarks
+    assert study.search("a_2", part="anterior").unclear == 0  # It would be no match of its own.
     assert GUESS in study.search("a_1", part="disc-below").remarks
     assert GUESS not in study.search("a_2", part="anterior-inferior").remarks
 

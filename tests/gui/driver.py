@@ -6,7 +6,15 @@ import numpy as np
 from PySide6.QtCore import QEvent, QEventLoop, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLineEdit, QMessageBox
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QDialog,
+    QFileDialog,
+    QLineEdit,
+    QMenu,
+    QMessageBox,
+)
 
 from spinegui.gui.main_window import MainWindow
 from spinegui.gui.shell.progress import ProgressDialog
@@ -73,11 +81,16 @@ class Driver:
         self.settle()
 
     def command(self, name, wait=True):
-        """By its shortcut."""
+        """By its shortcut, or by a click in its menu if it has none."""
         action = self.actions[name]
         assert action.isEnabled(), f"{name} is disabled"
-        keys = action.shortcut()[0]
-        QTest.keyClick(self.window.focusWidget() or self.window, keys.key(), keys.keyboardModifiers())
+        if action.shortcuts():
+            keys = action.shortcut()[0]
+            QTest.keyClick(self.window.focusWidget() or self.window, keys.key(), keys.keyboardModifiers())
+        else:
+            menu = next(each for each in action.associatedObjects() if isinstance(each, QMenu))
+            menu.popup(self.window.geometry().center())
+            QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
         if wait:
             self.settle()
 

@@ -63,7 +63,7 @@ def pick(app, box, name):
 def add_filter(app, name, rule, *values):
     app.command("filter")
     dialog = app.dialog
-    dialog.name.setCurrentText(name)
+    dialog.name.setCurrentIndex(dialog.name.findData(name))
     app.settle()
     dialog.rule.setCurrentText(rule)
     app.settle()

@@ -1,4 +1,4 @@
-"""The Browse menu: the gallery, the map, and what is done to the selected shapes."""
+"""The commands of the gallery and the map, and those that act on the selected shapes."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -40,14 +40,24 @@ class BrowseMenu:
         self._search = search
         bind, matches, gallery, shape_map = actions.bind, tabs.matches, tabs.gallery, tabs.map
         bind("show_matches", partial(tabs.turn_to, matches), checked=lambda: tabs.shown is matches)
-        bind("show_gallery", self._show_gallery, checked=lambda: tabs.shown is gallery)
+        bind("show_gallery", self._show_gallery, checked=lambda: tabs.shown is not matches)
+        bind(
+            "as_thumbnails",
+            partial(self._show_list, table=False),
+            checked=lambda: tabs.shown is gallery and not gallery.as_table,
+        )
+        bind(
+            "as_table",
+            lambda: self._show_list(table=not self._shows_table()),
+            lambda: not grading.blind,
+            self._shows_table,
+        )
         bind(
             "show_map",
             partial(tabs.turn_to, shape_map),
             lambda: not grading.blind,
             lambda: tabs.shown is shape_map,
         )
-        bind("as_table", self._toggle_table, lambda: not grading.blind, lambda: gallery.as_table)
         bind("side_by_side", matches.enlarge, lambda: tabs.shown is matches and matches.comparison.tile)
         bind(
             "search_selected",
@@ -78,9 +88,12 @@ class BrowseMenu:
         self._tabs.turn_to(self._tabs.gallery)
         self._tabs.gallery.setFocus()
 
-    def _toggle_table(self) -> None:
+    def _show_list(self, table: bool) -> None:
         self._show_gallery()
-        self._tabs.gallery.toggle_table()
+        self._tabs.gallery.show_table(table)
+
+    def _shows_table(self) -> bool:
+        return self._tabs.shown is self._tabs.gallery and self._tabs.gallery.as_table
 
     def _list(self, subset: Subset) -> None:
         state = self._tabs.gallery.state

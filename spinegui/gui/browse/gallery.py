@@ -39,6 +39,8 @@ class Subset:
 
 @dataclass(frozen=True)
 class Question:
+    """Which shapes the gallery lists, and in what order."""
+
     where: tuple[str, ...] = ()
     within: tuple[str, ...] = ()
     disc: Disc | None = None
@@ -49,7 +51,7 @@ class Question:
     """The rater from whom the order is hidden."""
 
     def rows(self, table: ShapeTable) -> tuple[Array, int]:
-        """Those that answer it in their order, and how many shapes they were chosen from."""
+        """The rows that answer it, in their order, and how many shapes they were chosen from."""
         among = searched(table, self.within)
         total = int(np.count_nonzero(among))
         if self.subset:
@@ -71,10 +73,15 @@ class Question:
 
 @dataclass(frozen=True, eq=False)
 class Listing:
+    """The answer to a `Question`: the rows in their order, and the tiles that have been read so far."""
+
     question: Question
     table: ShapeTable
     rows: Array
     total: int
+    """How many shapes its rows were chosen from."""
+    counts: dict[str, int]
+    """Its rows by whether they are searchable, or why not."""
     names: list[str]
     simulated: str
     spans: tuple[Span, ...]
@@ -91,7 +98,7 @@ class Listing:
 
 
 class Gallery(QObject):
-    """It works only while it is watched."""
+    """Keeps the gallery's listing up to date, for as long as it is on show."""
 
     asked = Signal()
     listed = Signal()
@@ -119,7 +126,7 @@ class Gallery(QObject):
         self._list()
 
     def sort(self, by: str, descending: bool | None = None) -> None:
-        """By default the most striking come first: the largest spurs, but the lowest discs."""
+        """Order the list, by default with the most striking first: the largest spurs, but the lowest discs."""
         if descending is None:
             descending = "spur" in by or by in ("doubt", "unusual")
         self.question = replace(self.question, by=by, descending=descending)
@@ -130,7 +137,7 @@ class Gallery(QObject):
         self._list()
 
     def tile_at(self, place: int) -> Tile | None:
-        """None until it has been read."""
+        """The tile at a place in the list, or None until it has been read."""
         if not (self.listing and 0 <= place < len(self.listing.rows)):
             return None
         if place not in self.listing.tiles:
@@ -185,7 +192,16 @@ class Gallery(QObject):
                 places[rows] = np.arange(len(rows))
                 moved = places[kept]
             listing = Listing(
-                question, table, rows, total, names_of(table), table.simulated(rows), spans, extras, moved
+                question,
+                table,
+                rows,
+                total,
+                table.standings(rows),
+                names_of(table),
+                table.simulated(rows),
+                spans,
+                extras,
+                moved,
             )
             first = range(2 * _AHEAD) if moved is None else in_view
             listing.tiles.update(listing.read([place for place in first if place < len(rows)]))
@@ -205,7 +221,7 @@ class Gallery(QObject):
         self._show(None, str(error))
 
     def _read_wanted(self) -> None:
-        """One batch at a time, and of the latest painting alone, so that a quick scroll leaves no queue."""
+        """Read the tiles that the latest painting lacked. One batch goes at a time, so a scroll leaves no queue."""
         queue, listing, wanted, self._wanted = (
             self._queues["gallery-tiles"],
             self.listing,

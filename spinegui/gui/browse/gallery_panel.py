@@ -17,7 +17,8 @@ from spinegui.gui.shell.widgets import EmptyState, NameBox, OneLine, action_butt
 from spinegui.gui.state.grading import Grading
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.tiles import Tile
-from spinegui.records import Array
+from spinegui.records import Array, counted
+from spinegui.store.attribute_names import title_of
 
 _ON_SELECTION = ("search_selected", "grading", "accept_selected", "exclude_selected", "export_selected")
 _ORDERS = {BY_FILM: "Film by film", "unusual": "How unusual", "doubt": "Doubt"}
@@ -33,7 +34,7 @@ class GalleryPanel(QWidget):
         self.state, self._search, self._grading = state, search, grading
         self._listing: Listing | None = None
         self._wants_table = False
-        self.title, self._selected = OneLine("title"), OneLine("dim")
+        self.title, self.counts, self._selected = OneLine("title"), OneLine("dim"), OneLine("dim")
         self.order = NameBox("Sort by", state.sort)
         self.direction = QToolButton()
         self.direction.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -48,10 +49,8 @@ class GalleryPanel(QWidget):
         self._stack = QStackedWidget()
         for widget in (self.empty, self.thumbnails, self.table_rows):
             self._stack.addWidget(widget)
-        controls = row(
-            action_button(actions["filter"]), self._sorting, None, action_button(actions["as_table"])
-        )
-        head = column(self.title, controls, self.chips, spacing=2)
+        controls = row(action_button(actions["filter"]), self._sorting, None)
+        head = column(self.title, self.counts, controls, self.chips, spacing=2)
         head.setContentsMargins(10, 4, 8, 4)
         foot = row(self._selected, *(action_button(actions[name]) for name in _ON_SELECTION), spacing=0)
         foot.setContentsMargins(10, 2, 8, 2)
@@ -89,8 +88,9 @@ class GalleryPanel(QWidget):
     def as_table(self) -> bool:
         return self._view is self.table_rows
 
-    def toggle_table(self) -> None:
-        self._wants_table = not self._wants_table
+    def show_table(self, wanted: bool) -> None:
+        """List the shapes as a table, or else as thumbnails."""
+        self._wants_table = wanted
         self._lay_out(np.arange(len(self.rows)))
         self._view.scrollTo(self._view.currentIndex())
         self.setFocus()
@@ -103,7 +103,9 @@ class GalleryPanel(QWidget):
     def _show(self) -> None:
         self._listing = listing = self.state.listing
         if listing:
-            self.order.offer(_ORDERS | {name: name for name in listing.names if name not in _ORDERS})
+            self.order.offer(
+                _ORDERS | {name: title_of(name) for name in listing.names if name not in _ORDERS}
+            )
             sides = {tile.body.shape.film.shown_facing for tile in listing.tiles.values() if tile}
             if listing.moved is None:
                 self.thumbnails.set_captions(side="left" if sides == {"left"} else "right")
@@ -113,6 +115,8 @@ class GalleryPanel(QWidget):
                 several=bool(listing.question.within),
             )
         self.title.setText(_title(listing) if listing else "Gallery")
+        self.counts.setText(_counts(listing) if listing else "")
+        self.counts.setVisible(bool(self.counts.text()))
         self._show_question()
         self._lay_out(listing.moved if listing else None)
         self._show_tiles()
@@ -172,6 +176,15 @@ class GalleryPanel(QWidget):
 def _title(listing: Listing) -> str:
     table, count, disc = listing.table, len(listing.rows), listing.question.disc
     names = " and ".join(table.collection_names[n] for n in table.searched(listing.question.within))
-    among = "" if disc or count == listing.total else f" of {listing.total:,}"
-    noun = ("disc" if disc else "shape") + "s" * (bool(among) or count != 1)
-    return f"{count:,}{among} {noun} in {names}" + f" ({listing.simulated})" * bool(listing.simulated)
+    if disc or count == listing.total:
+        what = counted(count, "disc" if disc else "shape")
+    else:
+        what = f"{count:,} of {listing.total:,} shapes"
+    return f"{what} in {names} ({listing.simulated})" if listing.simulated else f"{what} in {names}"
+
+
+def _counts(listing: Listing) -> str:
+    """How many of the listed shapes can be matches, and why the others cannot. Empty if all can."""
+    if listing.counts["searchable"] == len(listing.rows):
+        return ""
+    return " · ".join(f"{count:,} {kind}" for kind, count in listing.counts.items() if count)

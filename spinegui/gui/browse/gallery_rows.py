@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 from spinegui.gui.browse.gallery import BY_FILM, Gallery, Listing
 from spinegui.gui.matches.selection import Selection
 from spinegui.gui.shell.widgets import tooltip
+from spinegui.store.attribute_names import title_of
 
 Role, Align = Qt.ItemDataRole, Qt.AlignmentFlag
 _FIRST = ("film", "level")
@@ -27,10 +28,14 @@ class _Model(QAbstractTableModel):
         return len(self.names)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
-        if role != Role.DisplayRole or orientation != Qt.Orientation.Horizontal or self.listing is None:
+        if orientation != Qt.Orientation.Horizontal or self.listing is None:
             return None
         name, question = self.names[section], self.listing.question
-        return name + (" ↓" if question.descending else " ↑") * (name == question.by)
+        if role != Role.DisplayRole:
+            return tooltip(name) if role == Role.ToolTipRole else None
+        if name != question.by:
+            return title_of(name)
+        return f"{title_of(name)} {'↓' if question.descending else '↑'}"
 
     def data(self, index: Any, role: int = Role.DisplayRole) -> Any:
         if self.listing is None or role not in (Role.DisplayRole, Role.ToolTipRole):
@@ -84,7 +89,7 @@ class Rows(QTableView):
         model.endResetModel()
         for number, name in enumerate(names if renamed else ()):
             least = _LEAST_WIDTHS.get(name, 56)
-            self.setColumnWidth(number, max(self.fontMetrics().horizontalAdvance(name) + 34, least))
+            self.setColumnWidth(number, max(self.fontMetrics().horizontalAdvance(title_of(name)) + 34, least))
         self.updateGeometries()
         bars[0].setValue(scrolled[0])
         bars[1].setValue(0 if renamed else scrolled[1])

@@ -1,4 +1,4 @@
-"""The Map tab: the scatter plot with its axes, the query and its matches on it, and the hovered thumbnail."""
+"""The gallery as a map: the scatter plot with its axes, the query and its matches on it, and the hovered thumbnail."""
 
 from collections.abc import Callable
 
@@ -33,6 +33,7 @@ from spinegui.gui.shell.widgets import (
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.tiles import Extras, Tile, tiles_at
 from spinegui.records import Array, counted
+from spinegui.store.attribute_names import title_of
 
 _HINT = "Click a point to search; draw round some to list them. Right drag pans."
 _THUMBNAIL = 140
@@ -122,7 +123,7 @@ class MapPanel(QWidget):
         if plot is None:
             return
         layout = plot.layout
-        self.colour.offer({"": "Nothing"} | {name: name for name in plot.names})
+        self.colour.offer({"": "Nothing"} | {name: title_of(name) for name in plot.names})
         self.colour.choose(layout.colour or "")
         for box, shapes, axis in zip((self.across, self.up), self._axes, layout.axes, strict=True):
             box.offer({str(n): f"Mode {n + 1} ({share:.0%})" for n, share in enumerate(plot.modes.shares)})
@@ -215,5 +216,10 @@ def _paint_rings(painter: QPainter, points: Array, colour: QColor, radius: float
 
 def _title(plot: Plot) -> str:
     spans, count = plot.layout.spans, len(plot.scores)
-    what = counted(count, "disc") if spans[0].disc else f"{spans_words(spans)} of {counted(count, 'shape')}"
-    return what[0].upper() + what[1:] + f" ({plot.simulated})" * bool(plot.simulated)
+    what = (
+        counted(count, "disc")
+        if spans[0].disc
+        else f"{spans_words(spans)} of {counted(count, 'searchable shape')}"
+    )
+    title = what[0].upper() + what[1:]
+    return f"{title} ({plot.simulated})" if plot.simulated else title

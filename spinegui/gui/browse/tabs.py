@@ -1,4 +1,4 @@
-"""The right-hand panel: the matches, the gallery and the map, one at a time."""
+"""The right-hand panel: the matches, or the gallery as thumbnails, a table or a map."""
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
@@ -12,13 +12,17 @@ from spinegui.gui.matches.panel import ResultsPanel
 from spinegui.gui.matches.selection import ShapeList
 from spinegui.gui.shell.actions import Actions
 from spinegui.gui.shell.task_queues import TaskQueues
-from spinegui.gui.shell.widgets import column
+from spinegui.gui.shell.widgets import action_button, column, row
 from spinegui.gui.state.grading import Grading
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.workspace import Workspace
 
+_VIEWS = ("as_thumbnails", "as_table", "show_map")
+
 
 class Tabs(QWidget):
+    """The Matches and Gallery tabs. The second shows `gallery`, which lists the shapes, or `map`, which plots them."""
+
     changed = Signal()
     """Another tab, another list of shapes, or another selection in it."""
 
@@ -42,13 +46,24 @@ class Tabs(QWidget):
         self.bar = QTabBar(expanding=False, drawBase=False)
         self.bar.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._stack = QStackedWidget()
-        for name, panel in (("Matches", self.matches), ("Gallery", self.gallery), ("Map", self.map)):
+        for name in ("Matches", "Gallery"):
             self.bar.setTabToolTip(self.bar.addTab(name), actions[f"show_{name.lower()}"].toolTip())
+        for panel in (self.matches, self.gallery, self.map):
             self._stack.addWidget(panel)
-        self.setLayout(layout := column(self.bar, self._stack, grading_bar, spacing=0))
+        self._last_view: QWidget = self.gallery
+        self._views = QWidget(visible=False)
+        self._views.setLayout(
+            row(*(action_button(actions[name], role="small") for name in _VIEWS), spacing=0)
+        )
+        room = self._views.sizePolicy()
+        room.setRetainSizeWhenHidden(True)  # Or the tabs would jump under the pointer.
+        self._views.setSizePolicy(room)
+        head = row(self.bar, None, self._views)
+        head.setContentsMargins(0, 0, 8, 0)
+        self.setLayout(layout := column(head, self._stack, grading_bar, spacing=0))
         layout.setStretch(1, 1)
         self.setMinimumWidth(400)  # Narrower than its buttons would like: they shorten before the film does.
-        self.bar.currentChanged.connect(self._turn)
+        self.bar.currentChanged.connect(lambda tab: self.turn_to(self._last_view if tab else self.matches))
         for panel in (self.matches, self.gallery):
             panel.changed.connect(self.changed)
         for chips in (self.gallery.chips, self.map.chips):
@@ -71,19 +86,23 @@ class Tabs(QWidget):
         return self.gallery if self.shown is self.gallery else self.matches.active_grid
 
     def turn_to(self, panel: QWidget) -> None:
-        self.bar.setCurrentIndex(self._stack.indexOf(panel))
+        """Show the matches, the gallery or the map."""
+        if panel is self.shown:
+            return
+        self._stack.setCurrentWidget(panel)
+        if panel is not self.matches:
+            self._last_view = panel
+        self.bar.setCurrentIndex(int(panel is not self.matches))
+        self._views.setVisible(panel is not self.matches)
+        self.gallery.state.watch(panel is self.gallery)
+        self.map.state.watch(panel is self.map)
+        if panel is not self.matches:  # Or the next Enter would accept the film.
+            (self.gallery if panel is self.gallery else self.map.scatter).setFocus()
+        self.changed.emit()
 
     def renew_icons(self) -> None:
         for chips in (self.matches.header.chips, self.gallery.chips, self.map.chips):
             chips.rebuild()
-
-    def _turn(self, number: int) -> None:
-        self._stack.setCurrentIndex(number)
-        self.gallery.state.watch(self.shown is self.gallery)
-        self.map.state.watch(self.shown is self.map)
-        if self.shown is not self.matches:  # Or the next Enter would accept the film.
-            (self.gallery if self.shown is self.gallery else self.map.scatter).setFocus()
-        self.changed.emit()
 
     def _follow_query(self) -> None:
         """The gallery gives way to the matches of a new query. The map shows them itself."""
@@ -98,4 +117,5 @@ class Tabs(QWidget):
     def _hide_map_if_blind(self) -> None:
         if self._grading.blind and self.shown is self.map:
             self.turn_to(self.gallery)
-        self.bar.setTabEnabled(self._stack.indexOf(self.map), not self._grading.blind)
+        if self._grading.blind:
+            self._last_view = self.gallery

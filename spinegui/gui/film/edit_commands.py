@@ -1,7 +1,8 @@
-"""The Edit menu, turning and flipping, and the menu of a right click on the film."""
+"""The commands that change a film or one of its shapes, and the menu of a right click on the film."""
 
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QComboBox, QLineEdit, QMenu
@@ -20,7 +21,7 @@ from spinegui.gui.shell.widgets import tick_box
 from spinegui.gui.state.networks import reorient
 from spinegui.gui.state.open_film import OpenFilm, OpenShape
 from spinegui.gui.state.workspace import Workspace
-from spinegui.records import LEVELS, counted, opposite
+from spinegui.records import CORNER_POSITIONS, LEVELS, Corner, counted, opposite
 
 _FOR_SHAPE = ("accept_shape", "level", "snap", "reset_landmarks", "exclude", "delete_shape")
 _FOR_FILM = ("facing", "flip", "turn_right", "fit")
@@ -58,6 +59,12 @@ class EditMenu:
             self._body,
             lambda: (b := self._body()) and b.shape.excluded,
         )
+        for corner, readable in product(CORNER_POSITIONS, (True, False)):
+            bind(
+                f"{corner}_{'readable' if readable else 'unreadable'}",
+                self._on_body(partial(self._settle, corner, readable)),
+                partial(self._would_settle, corner, readable),
+            )
         bind("delete_shape", self._on_body(self._delete_shape), self._body)
         bind("facing", self._on_film(self._swap_facing), lambda: (film := self._film()) and film.film.facing)
         bind(
@@ -140,6 +147,15 @@ class EditMenu:
     def _reset_landmarks(self, body: OpenShape) -> None:
         self._workspace.edit(lambda collection: collection.edit.reset_landmarks(body.id))
 
+    def _would_settle(self, corner: Corner, readable: bool) -> bool:
+        """Whether this answer would be news about that corner of the chosen body."""
+        if (body := self._body()) is None:
+            return False
+        return corner in body.shape.unclear if readable else corner not in body.shape.unreadable
+
+    def _settle(self, corner: Corner, readable: bool, body: OpenShape) -> None:
+        self._workspace.edit(lambda collection: collection.edit.settle_corner(body.id, corner, readable))
+
     def _exclude(self, body: OpenShape) -> None:
         edit = self._editor()
         if body.shape.excluded:
@@ -208,7 +224,10 @@ class EditMenu:
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         for text, do in tool.menu(pointer):
             menu.addAction(text, do)
-        for names in (_FOR_SHAPE if body else (), _FOR_FILM):
+        if body:
             menu.addSeparator()
-            menu.addActions([actions[name] for name in names])
+            menu.addActions([actions[name] for name in _FOR_SHAPE])
+            menu.addMenu(actions.menu("Corners"))
+        menu.addSeparator()
+        menu.addActions([actions[name] for name in _FOR_FILM])
         menu.popup(at)

@@ -2,9 +2,10 @@
 
 from textwrap import wrap
 
+from spinegui.geometry.measurements import MEASUREMENTS
 from spinegui.gui.state.open_film import OpenShape
-from spinegui.records import Progress, Value
-from spinegui.store.attribute_names import MEASURED
+from spinegui.records import CORNER_COLUMNS, Progress, Value
+from spinegui.store.attribute_names import MEASURED, title_of
 
 Fact = tuple[str, str]
 
@@ -28,6 +29,11 @@ def facts_of(body: OpenShape, progress: Progress) -> list[list[Fact]]:
             (shape.label, ""),
             (shape.source, shape.review),
             *((line, "") for line in wrap(shape.reason or "", 40)),
+            *(
+                (title_of(name), "unclear")
+                for name, corner in CORNER_COLUMNS.items()
+                if corner in shape.unclear
+            ),
         ],
         [(name, ", ".join(said)) for name, said in grades.items()],
         [_measurement(name, value) for name, value in values.items() if value is not None],
@@ -38,5 +44,5 @@ def facts_of(body: OpenShape, progress: Progress) -> list[list[Fact]]:
 
 def _measurement(name: str, value: Value) -> Fact:
     measurement, unit = MEASURED[name]
-    form = f"{{:.1f}} {unit}" if unit else "{:.0f}°" if measurement.endswith("angle") else "{:.2f}"
-    return measurement.replace("_", " "), form.format(value)
+    forms = {"length": f"{{:.1f}} {unit}", "degrees": "{:.0f}°", "ratio": "{:.2f}"}
+    return MEASUREMENTS[measurement].title, forms[MEASUREMENTS[measurement].unit].format(value)

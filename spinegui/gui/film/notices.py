@@ -7,7 +7,7 @@ from spinegui.gui.shell.widgets import Choice
 from spinegui.gui.state.networks import reorient
 from spinegui.gui.state.open_film import OpenFilm
 from spinegui.gui.state.workspace import Workspace
-from spinegui.records import Facing, opposite
+from spinegui.records import Facing, Shape, opposite
 
 Notice = tuple[str, list[Choice]]
 
@@ -37,7 +37,18 @@ def notice(workspace: Workspace, actions: Actions, reviewing: bool, blind: bool)
     if chosen and chosen.shape.source == "corners only":
         text = "This body is only four corners, which say nothing about a spur."
         return text, [choice("snap", "Trace it")] if shown.picture else []
-    return text, choices
+    return (chosen and _unclear_corner(chosen.shape, actions)) or (text, choices)
+
+
+def _unclear_corner(shape: Shape, actions: Actions) -> Notice | None:
+    """The question about a shape's first unclear corner that nobody has answered."""
+    for corner, word in (("superior", "upper"), ("inferior", "lower")):
+        if corner in shape.unclear - shape.unreadable:
+            return f"The {word} corner is unclear.", [
+                actions.choice(f"{corner}_readable", "It is right as drawn"),
+                actions.choice(f"{corner}_unreadable", "It cannot be read"),
+            ]
+    return None
 
 
 def _question(workspace: Workspace, shown: OpenFilm, actions: Actions) -> Notice | None:

@@ -6,7 +6,6 @@ import shapely
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from spinegui.geometry.contour import Contour
 from spinegui.gui.film.camera import Camera
 from spinegui.gui.shell import drawing, theme
 from spinegui.gui.shell.drawing import Align
@@ -33,12 +32,18 @@ def paint_body(painter: QPainter, camera: Camera, film: OpenFilm, body: OpenShap
     dashed = state in ("excluded", "doubtful") or shape.source == "corners only"
     fill = None if film.picture else theme.BONE.lighter(125) if chosen else theme.BONE
     width = 2.2 if chosen else 1.6
+    landmarks = camera.from_upright(body.contour.landmarks)
     if film.picture:  # Keeps the line in sight on bright bone.
-        drawing.ring(painter, ring, theme.faded(theme.FILM, 0.7), width + 2)
-    drawing.ring(painter, ring, colour, width, fill, dashed)
+        drawing.body_ring(
+            painter, ring, theme.faded(theme.FILM, 0.7), width + 2, None, landmarks, shape.unclear
+        )
+    if dashed:
+        drawing.ring(painter, ring, colour, width, fill, dashed)
+    else:
+        drawing.body_ring(painter, ring, colour, width, fill, landmarks, shape.unclear)
     if (high - low).min() > 22:
         repeated = shape.level in film.repeated_levels
-        level = (shape.level or "") + " ×2" * repeated
+        level = f"{shape.level} ×2" if repeated else shape.level or ""
         text = (level or "No level") if state == "checked" else f"{level} · {state}".removeprefix(" · ")
         if state != "checked" and painter.fontMetrics().horizontalAdvance(text) > 0.65 * (high - low)[0]:
             text = level + ("×" if shape.excluded else "?")
@@ -46,12 +51,18 @@ def paint_body(painter: QPainter, camera: Camera, film: OpenFilm, body: OpenShap
 
 
 def paint_spans(
-    painter: QPainter, camera: Camera, contour: Contour, spans: Sequence[Span], colour: QColor, handles: bool
+    painter: QPainter,
+    camera: Camera,
+    body: OpenShape,
+    spans: Sequence[Span],
+    colour: QColor,
+    handles: bool,
 ) -> None:
+    landmarks, unclear = camera.from_upright(body.contour.landmarks), body.shape.unclear
     for span in spans:
-        path = camera.from_upright(contour.path(span))
-        drawing.line(painter, path, theme.faded(theme.FILM, 0.55), 5)
-        drawing.line(painter, path, colour, 3)
+        path = camera.from_upright(body.contour.path(span))
+        drawing.body_line(painter, path, theme.faded(theme.FILM, 0.55), 5, landmarks, unclear)
+        drawing.body_line(painter, path, colour, 3, landmarks, unclear)
         if handles:
             drawing.dots(painter, path[[0, -1]], colour, 5.5)
 

@@ -72,7 +72,9 @@ class FilmPanel(QWidget):
             self._tool_buttons[name] = bar.addWidget(action_button(self._actions[f"tool_{name}"]))
         bar.addWidget(gap := QWidget())
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        bar.addActions([self._actions[name] for name in ("landmarks", "zoom_shape", "fit")])
+        bar.addActions(
+            [self._actions[name] for name in ("enhance", "hide_outlines", "landmarks", "zoom_shape", "fit")]
+        )
         return bar
 
     def _show_tools(self) -> None:

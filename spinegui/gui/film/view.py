@@ -203,9 +203,7 @@ class FilmView(QWidget):
     ) -> None:
         disc = spans[0].disc
         overlay.paint_spans(
-            painter, self.camera, body.contour, spans, colour, handles=colour is theme.SPAN and not disc
+            painter, self.camera, body, spans, colour, handles=colour is theme.SPAN and not disc
         )
         if disc and (other := film.across(body, disc)):
-            overlay.paint_spans(
-                painter, self.camera, other.contour, [spans[0].opposite], colour, handles=False
-            )
+            overlay.paint_spans(painter, self.camera, other, [spans[0].opposite], colour, handles=False)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from spinegui.gui.state.grading import Reading
 from spinegui.gui.state.tiles import Tile
-from spinegui.records import Facing, Value
+from spinegui.records import Facing
 from spinegui.store.grades import SCALES
 
 _MOST_ATTRIBUTES = 16
@@ -59,17 +59,17 @@ def flags_of(tile: Tile) -> list[str]:
     """Whatever should make a reader trust it less."""
     flags: list[str] = []
     for shape in (body.shape for body in tile.bodies):
-        flags += ["excluded"] if shape.excluded else [shape.review] * (shape.review != "checked")
-        flags += ["corners only"] * (shape.source == "corners only")
+        if shape.excluded or shape.review != "checked":
+            flags.append("excluded" if shape.excluded else shape.review)
+        if shape.source == "corners only":
+            flags.append("corners only")
+        if shape.unclear:
+            flags.append("unclear corner")
     return list(dict.fromkeys(flags))
 
 
 def is_mirrored(tile: Tile, captions: Captions) -> bool:
     return not tile.is_query and tile.body.shape.film.shown_facing not in (captions.side, None)
-
-
-def shown(value: Value | None) -> str:
-    return "missing" if value is None else str(value)
 
 
 def caption_lines(tile: Tile, captions: Captions) -> list[tuple[str, str]]:
@@ -84,7 +84,7 @@ def caption_lines(tile: Tile, captions: Captions) -> list[tuple[str, str]]:
         if captions.several:
             lines.append((tile.collection_name, ""))
         if captions.attribute:
-            lines.append((shown(tile.value), ""))
+            lines.append(("missing" if tile.value is None else str(tile.value), ""))
     if reading := captions.reading:
         said = grades_said(tile, reading.corner, brief=True)
         own = said.pop(reading.signature, "–")
@@ -99,12 +99,13 @@ def describe(tile: Tile, captions: Captions) -> str:
         return ", ".join(filter(None, [levels_of(tile) or "No level", *flags_of(tile)]))
     lines = [label_of(tile)]
     if match:
-        closeness = captions.closeness.get(tile.key)
-        lines.append(f"Rank {match.rank}, distance {match.distance:.4f}" + f", {closeness}" * bool(closeness))
+        facts = (f"Rank {match.rank}", f"distance {match.distance:.4f}", captions.closeness.get(tile.key))
+        lines.append(", ".join(filter(None, facts)))
     place = f" in {tile.collection_name}" if tile.collection_name else ""
     lines.append(f"{shape.id}{place}: " + ", ".join(dict.fromkeys([shape.source, *flags_of(tile)])))
     lines += dict.fromkeys(filter(None, [shape.excluded, shape.reason]))
-    lines += ["⇄ Mirrored: its film faces the other way"] * is_mirrored(tile, captions)
+    if is_mirrored(tile, captions):
+        lines.append("⇄ Mirrored: its film faces the other way")
     lines += [f"{name}: {value}" for name, value in list(shape.attributes.items())[:_MOST_ATTRIBUTES]]
     lines += [f"{grade.attribute} by {grade.rater}: {grade.value}" for grade in tile.grades]
     return "\n".join(lines)

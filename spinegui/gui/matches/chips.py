@@ -1,5 +1,6 @@
 """Whatever narrows or shapes the search, each as a chip that a click changes and a cross removes."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -14,6 +15,7 @@ from spinegui.gui.shell.flow_layout import FlowLayout
 from spinegui.gui.shell.widgets import caption, refill, row, tooltip
 from spinegui.gui.state.search import Search
 from spinegui.records.queries import FIRST
+from spinegui.store.attribute_names import title_of
 
 Remove = Callable[[], object]
 _SWITCHES = {
@@ -84,7 +86,8 @@ def filter_chips(search: Search) -> list[Entry]:
     """What narrows the gallery and the map too."""
     where, within = search.query.where, search.query.within
     names = " and ".join("this collection" if path == FIRST else Path(path).name for path in within)
-    return [Entry(f"In {names}", partial(search.ask, within=()))] * bool(within) + [
+    scope = [Entry(f"In {names}", partial(search.ask, within=()))] if within else []
+    return scope + [
         Entry(_spoken(rule), partial(search.ask, where=where[:n] + where[n + 1 :]), ("filter", n))
         for n, rule in enumerate(where)
     ]
@@ -106,19 +109,26 @@ def search_chips(search: Search) -> list[Entry]:
             Entry(f"distance<={query.max_distance:g}", partial(search.ask, max_distance=None), ("cut-off", 0))
         )
     for name, text in _SWITCHES.items():
-        off: dict[str, Any] = {name: False}
-        entries += [Entry(text, partial(search.ask, **off))] * getattr(query, name)
+        if getattr(query, name):
+            off: dict[str, Any] = {name: False}
+            entries.append(Entry(text, partial(search.ask, **off)))
     if query.relevant or query.irrelevant or query.skip:
         text = f"Refined: {len(query.relevant)} right, {len(query.irrelevant)} wrong"
         entries.append(Entry(text + (f", {len(query.skip)} seen" if query.skip else ""), search.unrefine))
     if search.origin and search.origin.sketched:
         entries.append(Entry("Sketched", search.unbend))
     if search.extras.attribute:
-        entries.append(Entry(f"Showing {search.extras.attribute}", partial(search.want, attribute=None)))
+        entries.append(
+            Entry(f"Showing {title_of(search.extras.attribute)}", partial(search.want, attribute=None))
+        )
     return entries
 
 
 def _spoken(rule: str) -> str:
+    """A filter as its chip says it."""
+    if (parts := re.fullmatch(r"(\w+)([<>=!]+)(.*)", rule)) and title_of(parts[1]) != parts[1]:
+        name, sign, rest = parts.groups()
+        rule = f"{title_of(name)} {sign} {rest}" if rest else title_of(name) + sign
     for ending, words in (("!=", " is known"), ("=", " is missing")):
         if rule.endswith(ending):
             return rule.removesuffix(ending) + words

@@ -15,6 +15,7 @@ from spinegui.gui.shell.task_queues import TaskQueues
 from spinegui.gui.shell.widgets import label
 from spinegui.gui.state.members import names_of, searched
 from spinegui.records import Value, level_order
+from spinegui.store.attribute_names import title_of
 from spinegui.table.columns import CodedColumn
 from spinegui.table.filters import Filter
 
@@ -82,22 +83,23 @@ class FilterDialog(Form):
         self._queue, self._survey = queues["survey"], partial(_survey, table, within)
         names = [*names_of(table), "unusual"]
         self._edited = Filter.parse(edited, names) if edited else None
-        self.name.addItems(names)
-        self.name.setCurrentText(self._edited.name if self._edited else "level")
+        for name in names:
+            self.name.addItem(title_of(name), name)
+        self.name.setCurrentIndex(max(self.name.findData(self._edited.name if self._edited else "level"), 0))
         self.rule.addItems(list(_RULES))
         self.ticks.setSelectionMode(QListWidget.SelectionMode.MultiSelection)
         self.ticks.itemSelectionChanged.connect(self._show_ticks)
-        self.name.currentTextChanged.connect(self._look_up)
+        self.name.currentIndexChanged.connect(self._look_up)
         self.rule.currentTextChanged.connect(self._show_fields)
         self.finished.connect(self._queue.drop)
         self._look_up()
 
     def _look_up(self) -> None:
         self.ticks.clear()
-        self._queue.replace(partial(self._survey, self.name.currentText()), self._offer)
+        self._queue.replace(partial(self._survey, self.name.currentData()), self._offer)
 
     def _offer(self, survey: _Survey) -> None:
-        edited = self._edited if self._edited and self._edited.name == self.name.currentText() else None
+        edited = self._edited if self._edited and self._edited.name == self.name.currentData() else None
         for value in sorted(survey.counts, key=_order):
             item = QListWidgetItem(f"{value}   ({survey.counts[value]:,})", self.ticks)
             item.setData(Qt.ItemDataRole.UserRole, str(value))
@@ -136,7 +138,7 @@ class FilterDialog(Form):
         self.resize(self.width(), self.sizeHint().height())
 
     def _filters(self) -> list[str]:
-        name, sign, typed = self.name.currentText(), self._sign, self.value.text().strip()
+        name, sign, typed = self.name.currentData(), self._sign, self.value.text().strip()
         if self._ticking:
             items = map(self.ticks.item, range(self.ticks.count()))
             values = tuple(i.data(Qt.ItemDataRole.UserRole) for i in items if i.isSelected())

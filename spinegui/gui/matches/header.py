@@ -78,8 +78,8 @@ def _title(page: Page, blind: bool) -> str:
     what, whose = spans_words(query.spans), "the query" if blind else origin.body.shape.label
     words = (
         what[0].upper() + what[1:],
-        "of" * (not query.disc),
-        "a sketch from" * bool(origin.sketched),
+        "" if query.disc else "of",
+        "a sketch from" if origin.sketched else "",
         whose,
     )
     return " ".join(filter(None, words))
@@ -89,7 +89,8 @@ def _facts(page: Page) -> str:
     result = page.result
     label = page.table.simulated(result.allowed)
     where = f"{result.collection} ({label})" if label else result.collection
-    where += ", for a simulated query" * (result.query_is_simulated and not label)
+    if result.query_is_simulated and not label:
+        where += ", for a simulated query"
     mode = "preview from the tree" if page.preview else result.mode
     time = f"{result.seconds * 1000:.0f} ms" if result.seconds > 0.001 else "under 1 ms"
     return f"{len(result):,} of {result.searched:,} in {where} · {mode} · {result.query.method} · {time}"

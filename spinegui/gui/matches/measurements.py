@@ -32,9 +32,14 @@ def measured(tile: Tile) -> dict[str, str]:
         values |= measure_discs(*landmarks)
         titles = {name: MEASUREMENTS[name].title for name in _OF_A_DISC} | _FACING_SPURS
     unit = tile.body.shape.film.unit
-    length = "{:.0f} px" if unit == "px" else "{:.1f} mm" + "*" * (unit != "mm")
+    length = {"px": "{:.0f} px", "mm": "{:.1f} mm", "mm at detector": "{:.1f} mm*"}[unit]
     forms = {"length": length, "ratio": "{:.2f}", "degrees": "{:.0f}°"}
     numbers = {name: float(values[name][0]) for name in titles}
+    for name in titles:
+        # Of a disc's two spurs, the superior one is its lower body's.
+        corner = MEASUREMENTS[name].corner
+        if corner in tile.bodies[-1 if corner == "superior" else 0].shape.unclear:
+            numbers[name] = math.nan
     return {
         titles[name]: forms[MEASUREMENTS[name].unit].format(number) if math.isfinite(number) else "–"
         for name, number in numbers.items()

@@ -17,6 +17,7 @@ from spinegui.gui.state.page import Origin
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.workspace import Workspace
 from spinegui.records import DISCS, PAPER, PARTS, Method, Mode, Query, Span
+from spinegui.store.attribute_names import title_of
 
 _DEFAULT = {"mode": "exact", "method": "combined"}
 
@@ -169,14 +170,15 @@ class SearchMenu:
 
     def _ask_attribute(self, names: list[str]) -> None:
         field = QComboBox(maxVisibleItems=25)
-        field.addItems(names)
-        field.setCurrentText(self._search.extras.attribute or "")
+        for name in names:
+            field.addItem(title_of(name), name)
+        field.setCurrentIndex(max(field.findData(self._search.extras.attribute), 0))
         ask_form(
             self._dialogs.window,
             "Show on the thumbnails",
             "",
             {"Attribute": field},
-            lambda: self._search.want(attribute=field.currentText()),
+            lambda: self._search.want(attribute=field.currentData()),
         )
 
     def _selected(self) -> list[str]:

@@ -106,7 +106,7 @@ class Terms(QWidget):
 
 
 def _paths(tile: Tile) -> list[Array]:
-    return [contour.path(span) for contour, span in tile.stretches]
+    return [body.contour.path(span) for body, span in tile.stretches]
 
 
 def _points(tile: Tile, positions: Array) -> Array:

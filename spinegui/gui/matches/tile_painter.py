@@ -44,27 +44,33 @@ def paint_rings(painter: QPainter, tile: Tile, placed: Placed, on_picture: bool,
     for body in tile.bodies:
         ring, shape = placed(body.contour.ring), body.shape
         colour = theme.DIM_ON_FILM if shape.excluded else _FLAG_COLOURS.get(shape.review, theme.OUTLINE)
+        landmarks, fill = placed(body.contour.landmarks), None if on_picture else theme.BONE
         if on_picture:
-            drawing.ring(painter, ring, _HALO, 1.6 + 1.2 * weight)
-        drawing.ring(painter, ring, colour, 1.2 * weight, None if on_picture else theme.BONE)
+            drawing.body_ring(painter, ring, _HALO, 1.6 + 1.2 * weight, None, landmarks, shape.unclear)
+        drawing.body_ring(painter, ring, colour, 1.2 * weight, fill, landmarks, shape.unclear)
 
 
 def paint_spans(painter: QPainter, tile: Tile, placed: Placed, weight: float = 1) -> None:
-    for contour, span in tile.stretches:
-        drawing.line(
-            painter, placed(contour.path(span)), theme.SPAN if tile.is_query else theme.MATCH, 2.2 * weight
-        )
+    colour = theme.SPAN if tile.is_query else theme.MATCH
+    for body, span in tile.stretches:
+        path = placed(body.contour.path(span))
+        if unclear := body.shape.unclear:
+            drawing.body_line(painter, path, colour, 2.2 * weight, placed(body.contour.landmarks), unclear)
+        else:
+            drawing.line(painter, path, colour, 2.2 * weight)
 
 
 def _paint_picture(painter: QPainter, area: QRectF, tile: Tile, crop: QImage | None, side: Facing) -> None:
     """All but the spans is painted once and kept, since a drag brings the same shapes up again and again."""
     (corner, extent), size, ratio = tile.square, area.width(), painter.device().devicePixelRatioF()
-    scale, origin = np.array([size if side == "right" else -size, size]), (size * (side == "left"), 0)
+    scale, origin = np.array([size if side == "right" else -size, size]), (size if side == "left" else 0, 0)
 
     def placed(points: Array) -> Array:
         return (points - corner) * (scale / extent) + origin
 
-    states = [(body.form, body.shape.review, bool(body.shape.excluded)) for body in tile.bodies]
+    states = [
+        (body.form, body.shape.review, bool(body.shape.excluded), body.shape.unclear) for body in tile.bodies
+    ]
     key, ground = f"{states} {crop and crop.cacheKey()} {side} {size} {ratio}", QPixmap()
     if not QPixmapCache.find(key, ground):
         ground = QPixmap(round(size * ratio), round(size * ratio))

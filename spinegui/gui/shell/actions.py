@@ -19,6 +19,8 @@ _LOCAL = ("open_match", "search_selected", "delete_shape", "accept_film", "accep
 
 
 class Actions(QObject):
+    """The window's commands, by their names in the table."""
+
     def __init__(self, window: QMainWindow, queues: TaskQueues) -> None:
         super().__init__(window)
         self._window, self._queues = window, queues
@@ -39,6 +41,8 @@ class Actions(QObject):
         return self._menus[title]
 
     def choice(self, name: str, text: str) -> Choice:
+        """A command as a button of a banner or a message, with its own text."""
+
         def trigger() -> None:
             self._refresh()  # The state may have changed in this very turn of the event loop.
             self[name].trigger()
@@ -48,7 +52,7 @@ class Actions(QObject):
     def bind(
         self, name: str, do: Callable[[], object], when: Test | None = None, checked: Test | None = None
     ) -> None:
-        """Whether an action applies, and whether it is ticked, are read from the state and never set."""
+        """Give a command its work. Whether it applies (`when`) and is ticked are read from the state, never set."""
 
         def run() -> None:
             try:
@@ -59,6 +63,7 @@ class Actions(QObject):
             self._refresh()
 
         self[name].setCheckable(checked is not None)
+        self[name].setIconVisibleInMenu(checked is None)  # Fusion shows a tick only where there is no icon.
         self[name].triggered.connect(run)
         self._tests[name] = (when, checked)
 
@@ -94,13 +99,10 @@ class Actions(QObject):
         action.setObjectName(command.name)
         action.setShortcuts([QKeySequence(keys) for keys in command.keys.split()])
         action.setIconText(command.short or command.text)
-        action.setToolTip(
-            f"{command.text} ({action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)})"
-        )
+        keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        action.setToolTip(f"{command.text} ({keys})" if keys else command.text)
         if command.name in _LOCAL:
             action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         if command.icon:
             self._icons[action] = command.icon
-            # Fusion shows a tick only beside an entry that has no icon.
-            action.setIconVisibleInMenu(command.name not in ("landmarks", "blind", "review", "as_table"))
         return action

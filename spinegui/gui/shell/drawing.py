@@ -1,6 +1,7 @@
 """Drawing outlines, marks and captions over pictures."""
 
 import math
+from collections.abc import Set
 from typing import Any
 
 import numpy as np
@@ -8,13 +9,16 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPen, QPolygonF, QSinglePointEvent, QTransform
 from shiboken6 import VoidPtr
 
+from spinegui.editing.corners import split_at_corners
 from spinegui.gui.shell import theme
-from spinegui.records import Array
+from spinegui.records import Array, Corner
 
 Align = Qt.AlignmentFlag
 # As plain numbers: combining Qt's flags is slow enough to show in a grid that is painted on every mouse move.
 _ONE_LINE = Qt.TextFlag.TextSingleLine.value
 _CENTRED, _ON_THE_LINE = Align.AlignCenter.value | _ONE_LINE, Align.AlignVCenter.value | _ONE_LINE
+_DOT_SPACING = 6
+"""In pixels, whatever the width, so that a dot and its halo fall together."""
 _SHADE = QColor(0, 0, 0, 170)
 IMAGE_CORNERS = np.array([(0.0, 0.0), (1.0, 0.0), (0.0, 1.0)])
 """Upper left, upper right and lower left: where these three go fixes where all of a picture does."""
@@ -89,6 +93,38 @@ def ring(
 def line(painter: QPainter, points: Array, colour: QColor, width: float, dashed: bool = False) -> None:
     painter.setPen(pen(colour, width, dashed))
     painter.drawPolyline(polygon(points))
+
+
+def body_line(
+    painter: QPainter, points: Array, colour: QColor, width: float, landmarks: Array, unclear: Set[Corner]
+) -> None:
+    """Draw a stretch of a body's outline, dotted at its unclear corners. The landmarks are on screen too."""
+    clear, guessed = split_at_corners(points, landmarks, unclear)
+    for piece in clear:
+        line(painter, piece, colour, width)
+    dotted = pen(colour, width)
+    dotted.setDashPattern([0.01, _DOT_SPACING / width])
+    painter.setPen(dotted)
+    for piece in guessed:
+        painter.drawPolyline(polygon(piece))
+
+
+def body_ring(
+    painter: QPainter,
+    points: Array,
+    colour: QColor,
+    width: float,
+    fill: QColor | None,
+    landmarks: Array,
+    unclear: Set[Corner],
+) -> None:
+    """Draw a body's whole outline, dotted at its unclear corners."""
+    if not unclear:
+        ring(painter, points, colour, width, fill)
+        return
+    if fill:
+        ring(painter, points, fill, 0, fill)
+    body_line(painter, np.vstack([points, points[:1]]), colour, width, landmarks, unclear)
 
 
 def dots(painter: QPainter, points: Array, colour: QColor, radius: float) -> None:

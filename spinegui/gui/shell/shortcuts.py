@@ -14,7 +14,7 @@ def _keys(menu: Menu, prefix: str = "") -> Iterator[tuple[str, str]]:
     for entry in filter(None, menu.entries):
         if isinstance(entry, Menu):
             yield from _keys(entry, f"{entry.title}: ")
-        else:
+        elif entry.keys:
             keys = (
                 QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText)
                 for key in entry.keys.split()

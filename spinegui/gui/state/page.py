@@ -31,7 +31,10 @@ class Origin:
 
     @cached_property
     def as_drawn(self) -> OpenShape:
-        return replace(self.body, contour=self.sketched) if self.sketched else self.body
+        """The body with the outline that is searched by. No corner of a sketch is a guess."""
+        if self.sketched is None:
+            return self.body
+        return replace(self.body, shape=replace(self.body.shape, unclear=frozenset()), contour=self.sketched)
 
     @property
     def side(self) -> Facing:

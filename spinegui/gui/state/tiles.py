@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from spinegui.collection import Match, ShapeTable
-from spinegui.geometry.contour import Contour
 from spinegui.gui.state.members import collection_of
 from spinegui.gui.state.open_film import OpenShape
 from spinegui.records import Disc, Span, Value
@@ -56,10 +55,10 @@ class Tile:
         return (self.body, self.partner) if self.disc == "below" else (self.partner, self.body)
 
     @property
-    def stretches(self) -> list[tuple[Contour, Span]]:
-        """The spans to pick out, each with the outline that it is on."""
-        across = [(self.partner.contour, self.spans[0].opposite)] if self.partner else []
-        return [*((self.body.contour, span) for span in self.spans), *across]
+    def stretches(self) -> list[tuple[OpenShape, Span]]:
+        """The spans to pick out, each with the body that it is on."""
+        across = [(self.partner, self.spans[0].opposite)] if self.partner else []
+        return [*((self.body, span) for span in self.spans), *across]
 
     @cached_property
     def square(self) -> Square:

@@ -45,7 +45,9 @@ def cohort(tmp_path):
 
 def turn_to(app, name):
     bar = app.tabs.bar
-    app.click(bar.tabRect(["Matches", "Gallery", "Map"].index(name)).center(), widget=bar)
+    app.click(bar.tabRect(int(name != "Matches")).center(), widget=bar)
+    if name == "Map":
+        app.press("Map")
 
 
 def listed(app):
@@ -75,6 +77,7 @@ def test_which_spurs_are_largest(start, cohort):
     assert app.gallery.title.text() == "36 shapes in cohort.spine (simulated)"
     pick(app, app.gallery.order, "superior_spur_ratio")
     assert listed(app)[:3] == list(SPURS)
+    assert app.gallery.order.currentText() == "Upper spur ÷ depth"
     assert app.gallery.thumbnails.hasFocus()
 
     app.click_thumbnail(0)
@@ -135,7 +138,7 @@ def test_which_discs_are_narrowed_with_spurs_on_both_sides(start, cohort):
     add_filter(app, "disc_spur_ratio", "is over", "0.05")
     assert listed(app)[2:] == ["F09_L2"]
 
-    app.click((5, 5), widget=chips(app)["disc_spur_ratio>0.05"].cross)
+    app.click((5, 5), widget=chips(app)["Lesser disc spur ÷ depth > 0.05"].cross)
     app.click_thumbnail(listed(app).index("F02_L2"))
     app.key(Qt.Key.Key_Return)
     query, best = app.grid.tiles[:2]
@@ -192,6 +195,7 @@ def test_unchecked_shapes_are_marked_left_out_accepted_and_excluded(start, study
     assert len(listed(app)) == 64
     app.click((5, 5), widget=chips(app)["review=checked"].cross)
     pick(app, app.gallery.order, "doubt")
+    assert app.gallery.counts.text() == "67 searchable · 1 doubtful"
     assert listed(app)[:4] == [ids[n] for n in (2, 1, 3, 0)]
     app.click_thumbnail(0)
     assert flags_of(app.gallery.current) == ["doubtful"]
@@ -258,3 +262,17 @@ def test_what_in_another_collection_is_like_my_case(start, cohort, tmp_path):
     assert "cohort.spine is only searched" in app.message()
     app.click((5, 5), widget=chips(app)["In cohort.spine"].cross)
     assert listed(app) == ["F03_L2"]
+
+
+def test_the_gallery_tab_keeps_the_view_that_was_chosen(app):
+    turn_to(app, "Gallery")
+    for name, view in (
+        ("Table", app.gallery.table_rows),
+        ("Map", app.map),
+        ("Thumbnails", app.gallery.thumbnails),
+    ):
+        app.press(name)
+        turn_to(app, "Matches")
+        assert not view.isVisible()
+        turn_to(app, "Gallery")
+        assert view.isVisible()

@@ -1,8 +1,12 @@
 """Backups, the demo's reset, changed images, and crops that are cut ahead."""
 
+import shutil
+from pathlib import Path
+
 from spinegui import Collection
 from spinegui.demo import FIRST_QUERY, write_demo
 from tests.making import shape_rows, write_outlines, write_picture
+from tests.safekeeping.test_format_2 import FORMAT_2
 
 
 def restore(app, backup):
@@ -71,3 +75,8 @@ def test_the_encoding_of_a_table_can_be_chosen(app, study, tmp_path):
     app.press("Import")
     with Collection.open(study.path) as fresh:
         assert fresh.film("Ж000")
+
+
+def test_opening_an_earlier_collection_says_where_it_is_kept(start, tmp_path):
+    app = start(Path(shutil.copyfile(FORMAT_2, tmp_path / "old.spine")))
+    assert "old-format-2.spine" in app.message() and len(app.workspace.collection) == 23

@@ -1,15 +1,19 @@
 """Zoom, pan, window and level, and the table of commands."""
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
 
+from tests.editing.test_negatives import DETECTION as NEGATIVE
 from tests.gui.driver import MIDDLE, RIGHT, point
 from tests.imaging.dicom_files import write_dicom
+from tests.making import column, pixels_of
 
 
 def grey_at(app, pixel):
@@ -64,10 +68,11 @@ def test_hidden_outlines_cannot_be_dragged(app):
     assert app.search.origin is None
 
 
-def test_every_command_is_bound_and_has_keys_of_its_own(app):
+def test_every_command_is_bound_in_one_of_six_menus_and_no_two_share_a_key(app):
     actions = [action for action in app.window.findChildren(QAction) if action.parent() is app.window]
     assert len(actions) > 100
-    assert all(action.shortcuts() and action.receivers("2triggered(bool)") for action in actions)
+    assert all(action.receivers("2triggered(bool)") for action in actions)
+    assert len(app.window.menuBar().actions()) <= 6
     keys = Counter(keys.toString() for action in actions for keys in action.shortcuts())
     # The digits are severities while grading, and windows otherwise. Enter goes by where the keyboard is.
     assert {key for key, count in keys.items() if count > 1} == {"1", "2", "3", "Return", "Enter"}
@@ -84,3 +89,24 @@ def test_the_window_fits_a_small_screen_in_both_themes(app):
     smallest = app.window.minimumSizeHint()
     assert smallest.width() <= 960
     assert smallest.height() <= 500
+
+
+def test_contrast_and_outlines_have_buttons(app):
+    app.press("Enhance", app.film)
+    app.press("Hide", app.film)
+    assert (app.view.look.enhance, app.view.look.outlines) == (True, False)
+
+
+def test_a_negative_is_shown_with_bone_bright_once_it_is_known(start, empty, tmp_path):
+    Image.fromarray(255 - pixels_of(column().values())).save(tmp_path / "a.png")
+    empty.import_sources(tmp_path / "a.png")
+    empty.edit.add_detected("a", replace(NEGATIVE, negative=False))
+    app = start(empty.path)
+
+    def bone():
+        return app.view.grab().toImage().pixelColor(point(app.on_film((90, 95)))).lightness()
+
+    assert bone() < 100
+    app.workspace.edit(lambda collection: collection.edit.add_detected("a", NEGATIVE))
+    app.settle()
+    assert bone() > 150

@@ -76,7 +76,7 @@ def test_a_blind_reading_shuffles_the_films_and_shows_no_name(app, study):
     assert films != sorted(films)
     assert films == [film for film in films[::4] for _ in range(4)]
     assert gallery.thumbnails.isVisible()
-    assert not app.tabs.bar.isTabEnabled(2)
+    assert not app.actions["show_map"].isEnabled()
     captions = gallery.thumbnails.captions
     assert (caption_lines(gallery.current, captions), describe(gallery.current, captions)) == (
         [("L1", ""), ("–", "")],

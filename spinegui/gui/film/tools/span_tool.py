@@ -148,7 +148,7 @@ class SpanTool(Tool):
         camera, anchor, under = self.view.camera, self._anchor, self._under
         if anchor and under and anchor[0].id == under[0].id:
             span = shorter_span(anchor[0].contour, anchor[1], under[1])
-            overlay.paint_spans(painter, camera, anchor[0].contour, [span], theme.ON_FILM, handles=False)
+            overlay.paint_spans(painter, camera, anchor[0], [span], theme.ON_FILM, handles=False)
         for body, position in filter(None, (anchor, under)):
             drawing.dots(painter, camera.from_upright(body.contour.points_at([position])), theme.ON_FILM, 4)
 
