@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from spinegui.errors import ExportError, LimitError
 from spinegui.formats.atomic import replacing
 from spinegui.records import MAX_PIXELS, Progress, no_progress
@@ -129,7 +131,7 @@ def sized(figure: Figure, width_mm: float, height_mm: float) -> Figure:
 
 
 def page_picture(figure: Figure, dpi: float) -> Image:
-    """In RGB without transparency, as journals want it."""
+    """Draws a figure in RGB without transparency, as journals want it, and then empties the figure."""
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from PIL import Image
 
@@ -140,12 +142,17 @@ def page_picture(figure: Figure, dpi: float) -> Image:
     figure.set_size_inches((round(width * dpi) + 0.01) / dpi, (round(height * dpi) + 0.01) / dpi)
     figure.set_dpi(dpi)
     with styled(_text_on(figure)):
-        pixels, size = FigureCanvasAgg(figure).print_to_buffer()
-    return Image.frombuffer("RGBA", size, pixels).convert("RGB")
+        (canvas := FigureCanvasAgg(figure)).draw()
+    _take_apart(figure)
+    # Pillow lets go of the GIL while it converts, which a copy of these many bytes would not.
+    return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
 
 
 def save_page(figure: Figure, path: Path, dpi: float, progress: Progress = no_progress) -> None:
-    """The file names spinegui as its maker, so that an import does not take it for a film or a mask."""
+    """Writes a figure, and then empties it.
+
+    The file names spinegui as its maker, so that an import does not take it for a film or a mask.
+    """
     from PIL.PngImagePlugin import PngInfo
 
     ending, maker = path.suffix.lower(), f"spinegui {__version__}"
@@ -155,6 +162,7 @@ def save_page(figure: Figure, path: Path, dpi: float, progress: Progress = no_pr
             metadata = {"Creator": maker, "CreationDate" if ending == ".pdf" else "Date": None}
             with styled(_text_on(figure)):
                 figure.savefig(temporary, format=ending[1:], dpi=dpi, metadata=metadata)
+            _take_apart(figure)
         else:
             (texts := PngInfo()).add_text("Software", maker)
             png = {"pnginfo": texts, "compress_level": 3}
@@ -163,6 +171,14 @@ def save_page(figure: Figure, path: Path, dpi: float, progress: Progress = no_pr
             )
             page_picture(figure, dpi).save(temporary, dpi=(dpi, dpi), **settings)
         progress(f"Writing {path.name}", 1, 1)
+
+
+def _take_apart(figure: Figure) -> None:
+    """Frees a figure's artists one by one. The garbage collector would hold the GIL for all of them at once."""
+    for axes in figure.axes:
+        artists = [*axes.images, *axes.patches, *axes.lines, *axes.texts]
+        while artists:
+            artists.pop().remove()
 
 
 def _text_on(figure: Figure) -> str:
