@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from spinegui.cli import options
+from spinegui.cli.exports import Outcome
 from spinegui.cli.terminal import say, show_table
 from spinegui.errors import QueryError
 from spinegui.records import Span
@@ -55,6 +56,7 @@ def _parse_pools(
     metavar="FILE",
     help="A table (.csv .tsv .xlsx .json) or a plot (.png .tif .pdf .svg). Repeatable.",
 )
+@options.coded
 @options.figure_size
 def evaluate(
     path: Path,
@@ -63,6 +65,8 @@ def evaluate(
     outputs: tuple[Path, ...],
     width_mm: float,
     dpi: int,
+    coded: bool,
+    keep: tuple[str, ...],
     **settings: Any,
 ) -> None:
     """Repeat the paper's experiment: search from every labelled shape, among other subjects, and count the
@@ -73,22 +77,21 @@ def evaluate(
         from spinegui.reports import evaluation
         from spinegui.reports.evaluation_export import export_evaluation
         from spinegui.reports.figure_page import FIGURE_ENDINGS, check_size
+        from spinegui.reports.privacy.disclosure import Disclosure
         from spinegui.reports.targets import check_target
 
         check_size(width_mm, dpi)
+        shown = Disclosure(study, coded, keep, progress)
         for output in outputs:
             check_target(study, output, ENDINGS + FIGURE_ENDINGS)
         outcome = evaluation.evaluate(
             study, spans[0], label, more_spans=spans[1:], progress=progress, **settings
         )
         for output in outputs:
-            export_evaluation(study, outcome, output, width_mm, dpi)
-        remarks = study.table().remarks(settings["where"])
-    for remark in remarks:
-        say(remark, aside=True)
-    say(outcome.text())
-    for output in outputs:
-        say(f"Wrote {output}.", aside=True)
+            export_evaluation(study, outcome, output, width_mm, dpi, coded, keep)
+        ending = Outcome(shown.remarks(study.table().remarks(settings["where"])), shown.notice, outputs)
+    say(outcome.shown_by(shown).text())
+    ending.show()
 
 
 @click.command("agreement", short_help="Measure how far raters agree, or list what they dispute.")
@@ -99,32 +102,35 @@ def evaluate(
 @click.option("--rater", "raters", multiple=True, metavar="NAME", help="Compare only these. Repeatable.")
 @click.option("--disputed", is_flag=True, help="List the grades that need a deciding read instead.")
 @click.option("--output", "-o", type=options.PATH, metavar="FILE", help="A table (.csv .tsv .xlsx .json).")
+@options.coded
 def agreement_(
-    path: Path, label: str | None, raters: tuple[str, ...], disputed: bool, output: Path | None
+    path: Path, label: str | None, raters: tuple[str, ...], disputed: bool, output: Path | None, **coding: Any
 ) -> None:
     """Show, for each graded attribute and pair of raters, the table of their grades and Cohen's kappa."""
     if disputed and raters:
         raise click.UsageError("A dispute is among all raters, so --rater does not go with --disputed.")
     with options.opened(path) as (study, _):
         from spinegui.formats.tables.writer import ENDINGS, write_table
-        from spinegui.reports.raters import agreement, agreement_table, dispute_table, disputes
+        from spinegui.reports import raters as reports
+        from spinegui.reports.privacy.disclosure import Disclosure
         from spinegui.reports.targets import check_target
 
+        shown = Disclosure(study, **coding)
         if disputed:
-            table = dispute_table(disputes(study, label))
-        elif pairs := agreement(study, label, raters):
-            table = agreement_table(pairs)
+            table = reports.dispute_table(reports.shown_disputes(reports.disputes(study, label), shown))
+        elif pairs := reports.shown_pairs(reports.agreement(study, label, raters), shown):
+            table = reports.agreement_table(pairs)
         else:
             raise QueryError("No two raters have graded the same shape. Take in a colleague's with `grades`.")
         if output:
             check_target(study, output, ENDINGS)
             write_table(output, *table)
+        ending = Outcome([], shown.notice, [output] if output else [])
     if not disputed:
         say("\n\n".join(pair.text() for pair in pairs))
     elif not output:
         show_table(*table, on_terminal=table[0][:-1])
-    if output:
-        say(f"Wrote {output}.", aside=True)
+    ending.show()
 
 
 COMMANDS = (evaluate, agreement_)

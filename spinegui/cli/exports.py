@@ -34,8 +34,9 @@ class Outcome:
         for text in self.asides:
             say(text, aside=True)
         if self.notice:
-            hint = " Add --keep NAME for any that names nobody." * self.notice.startswith("Left out")
-            say(self.notice + hint, aside=True)
+            say(self.notice, aside=True)
+        if self.notice.startswith("Left out"):
+            say("Add --keep NAME for any that names nobody.", aside=True)
         if self.written:
             say(f"Wrote {' and '.join(map(str, self.written))}.", aside=True)
 
@@ -54,13 +55,14 @@ class Output:
     no_title: bool
     no_scale_bar: bool
     show: str | None
+    with_burnt_in: bool
 
     @classmethod
     def take(cls, given: dict[str, Any]) -> Output:
         return cls(**{each.name: given.pop(each.name) for each in fields(cls)})
 
     def check(self, study: Collection) -> None:
-        """Before the search, so that a wrong name costs no wait."""
+        """Refuses a bad output before the search, so that a wrong name costs no wait."""
         from spinegui.formats.tables.writer import ENDINGS
         from spinegui.reports.figure_page import FIGURE_ENDINGS
         from spinegui.reports.targets import check_target
@@ -75,7 +77,10 @@ class Output:
         from spinegui.reports.provenance import searched_names, simulated_label
         from spinegui.reports.results import ExportOptions, export_result, result_table
 
-        chosen, target = ExportOptions(marks, self.only_marked, self.coded, self.keep), self.output
+        chosen, target = (
+            ExportOptions(marks, self.only_marked, self.coded, self.keep, self.with_burnt_in),
+            self.output,
+        )
         shown, label = chosen.disclosure(result.table), simulated_label(result.table)
         asides = [
             f"{len(result):,} of {result.searched:,} {'discs' if result.query.disc else 'shapes'} in "
@@ -124,6 +129,7 @@ _where = click.option(
 @click.option("--descending", is_flag=True, help="With --sort, the largest first.")
 @click.option("--top", type=click.IntRange(min=1), metavar="N", help="With --sort, only the first N shapes.")
 @options.coded
+@options.with_burnt_in
 def export(
     path: Path, output: Path, kind: Any, sort: str | None, descending: bool, top: int | None, **given: Any
 ) -> None:

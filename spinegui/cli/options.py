@@ -54,6 +54,7 @@ keep = click.option(
     help="An attribute to hold in spite of the codes. Repeatable.",
 )
 coded = _together(_flag("--coded", "Put codes in place of ids, and hold only what names nobody."), keep)
+with_burnt_in = _flag("--with-burnt-in", "Also send pictures whose DICOM header warns of lettering in them.")
 figure_size = _together(
     click.option("--width-mm", default=180.0, show_default=True, help="The width of a figure."),
     click.option("--dpi", default=300, show_default=True, help="The resolution of a figure."),
@@ -123,6 +124,7 @@ result_output = _together(
     figure_title,
     _flag("--no-scale-bar", "Leave a figure's scale bars out."),
     click.option("--show", metavar="ATTRIBUTE", help="An attribute to print below each panel of a figure."),
+    with_burnt_in,
 )
 
 

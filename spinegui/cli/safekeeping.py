@@ -1,6 +1,7 @@
 """The commands that keep a collection safe or send it out: `check`, `backup`, `restore` and `pack`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -59,23 +60,26 @@ def restore(path: Path, source: Path) -> None:
 @click.argument("output", type=options.PATH)
 @click.option("--keep", multiple=True, metavar="ATTRIBUTE", help="Also hold this attribute. Repeatable.")
 @click.option(
-    "--without-picture", multiple=True, metavar="FILM", help="Send this film's outlines alone. Repeatable."
+    "--without-picture",
+    "without_pictures",
+    multiple=True,
+    metavar="FILM",
+    help="Send this film's outlines alone. Give its id or its code. Repeatable.",
 )
+@options.with_burnt_in
 @_replace
-def pack(
-    path: Path, output: Path, keep: tuple[str, ...], without_picture: tuple[str, ...], replace: bool
-) -> None:
+def pack(path: Path, output: Path, **given: Any) -> None:
     """Write OUTPUT, a collection with coded ids, safe attributes and only the pixels around the bodies.
 
     Grades made in it come back with spinegui grades COLLECTION OUTPUT.
     """
     with options.opened(path) as (study, progress):
-        report = study.pack(output, keep, progress, without_pictures=without_picture, replace=replace)
+        report = study.pack(output, progress=progress, **given)
     for line in (report, *report.notes):
         say(str(line))
     if report.pictures:
         say(
-            f'Lettering may be burnt into a picture, so look at them all before you send it: spinegui "{output}"'
+            f'Lettering may be there that no header tells of, so look before you send it: spinegui "{output}"'
         )
 
 

@@ -62,21 +62,25 @@ class Collection(IndexedContents):
         progress: Progress = no_progress,
         *,
         without_pictures: Iterable[str] = (),
+        with_burnt_in: bool = False,
         replace: bool = False,
     ) -> PackReport:
         """Write a collection to send out: coded ids, safe attributes and the pixels around the bodies.
 
-        `keep` names further attributes, and `without_pictures` the films that go as outlines alone.
+        `keep` names further attributes, and `without_pictures` the films that go as outlines alone. So do those
+        whose header warns of lettering, unless `with_burnt_in`.
         """
         from spinegui.reports.privacy.packs import pack_collection
 
-        return pack_collection(self, self._store, Path(output), keep, without_pictures, replace, progress)
+        return pack_collection(
+            self, self._store, Path(output), keep, without_pictures, with_burnt_in, replace, progress
+        )
 
     def pack_pictures(self, progress: Progress = no_progress) -> Iterator[tuple[str, Array]]:
         """Each film's id with the picture that `pack` would send, as (h, w) uint8, to look for lettering."""
         from spinegui.reports.privacy.packs import pack_pictures
 
-        return pack_pictures(self, self._store, progress)
+        return ((i, picture) for i, picture, burnt_in in pack_pictures(self, progress) if not burnt_in)
 
     def values(self, name: str, shape_ids: Iterable[str]) -> list[Value | None]:
         """An attribute or a measurement of each of the given shapes."""

@@ -1,12 +1,13 @@
-"""SearchResult tables, figures, exports, evaluation and agreement. matplotlib is loaded only when a figure is drawn."""
+"""Result tables, figures, exports, evaluation and agreement. matplotlib is loaded only when a figure is drawn."""
 
 from spinegui.reports.batch import export_batch, read_queries, run_batch
 from spinegui.reports.evaluation import evaluate
 from spinegui.reports.evaluation_export import export_evaluation
 from spinegui.reports.figure import export_figure
 from spinegui.reports.grades import import_grades
+from spinegui.reports.provenance import methods_sentence
 from spinegui.reports.raters import agreement, disputes, export_agreement
-from spinegui.reports.results import ExportOptions, export_result, methods_sentence, result_table
+from spinegui.reports.results import ExportOptions, export_result, result_table
 from spinegui.reports.shape_map import export_map, map_figure
 from spinegui.reports.shapes import export_shapes
 

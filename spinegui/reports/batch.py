@@ -13,9 +13,10 @@ from spinegui.errors import InputError, LimitError, QueryError
 from spinegui.formats.cells import is_missing, keyword, parse_number
 from spinegui.formats.tables.writer import Row
 from spinegui.records import Note, Progress, Query, no_progress
+from spinegui.reports.columns import exported_columns, rows_of
 from spinegui.reports.privacy.disclosure import Disclosure
 from spinegui.reports.provenance import collection_record, search_record
-from spinegui.reports.results import PLAIN, Tabulator, write_with_record
+from spinegui.reports.results import PLAIN, match_listing, write_with_record
 from spinegui.search.engine import run_query
 from spinegui.search.results import SearchResult
 from spinegui.table.indexed_contents import IndexedContents
@@ -51,7 +52,7 @@ def _items(text: str) -> list[str]:
 
 
 def _spans(text: str) -> list[str]:
-    """A comma before a digit is a decimal mark. A part's name may be typed with spaces."""
+    """Splits a cell into spans. A comma before a digit is a decimal mark. A part's name may be typed with spaces."""
     named = re.sub(r"(?<=[a-z])[ _]+(?=[a-z])", "-", text.lower())
     return _items(re.sub(r",(?!\d)", ";", named))
 
@@ -66,7 +67,7 @@ _SETTINGS: dict[str, Callable[[str], Any]] = {
 
 
 def read_queries(path: Path | str, defaults: Mapping[str, Any] | None = None) -> list[Query | Note]:
-    """One entry a row: its query, or a note that says why it is none.
+    """Reads a table of queries. Each row gives its query, or a note that says why it is none.
 
     `defaults` are keywords of `Query.of`, for the cells that are empty. Their filters hold beside a row's own.
     """
@@ -89,7 +90,7 @@ def read_queries(path: Path | str, defaults: Mapping[str, Any] | None = None) ->
 
 
 def _check_spelling(path: Path, columns: Sequence[str]) -> None:
-    """Unknown columns are ignored, so a misspelt one would change the search without a word."""
+    """Refuses a misspelt column, which would be ignored and so change the search without a word."""
     unused = [name for name in (*_SETTINGS, "part", "span") if name not in columns]
     for column in columns:
         if column not in _SETTINGS and (close := difflib.get_close_matches(column, unused, 1, 0.8)):
@@ -112,7 +113,9 @@ def _query_of(cells: Mapping[str, str], defaults: Mapping[str, Any]) -> Query:
 
 
 @dataclass(frozen=True)
-class Batch:
+class BatchResult:
+    """The matches of many queries, in one table."""
+
     columns: list[str]
     rows: list[Row]
     """`query_number` counts the entries that were given, from 1, refused ones too."""
@@ -139,12 +142,12 @@ def run_batch(
     progress: Progress = no_progress,
     coded: bool = False,
     keep: Sequence[str] = (),
-) -> Batch:
-    """A query that cannot run is listed in `refused`, and the rest run."""
+) -> BatchResult:
+    """Runs the queries. One that cannot run is listed in `refused`, and the rest run."""
     asked = [query for query in queries if isinstance(query, Query)]
     table = collection.table_for(dict.fromkeys(path for query in asked for path in query.within), progress)
     shown = Disclosure(table, coded, keep)
-    tabulator = Tabulator(table, shown, (query.disc for query in asked), numbered=True)
+    columns = exported_columns(table, "matches", shown.allows, {query.disc for query in asked}, is_batch=True)
 
     def search(entry: tuple[int, Query | Note]) -> SearchResult | Note:
         number, query = entry
@@ -162,14 +165,16 @@ def run_batch(
         if isinstance(result, Note):
             refused.append(result)
         else:
-            rows += tabulator.rows(result, PLAIN, progress, number)
+            rows += map(list, rows_of(columns, match_listing(result, PLAIN, shown, progress, number)))
             records.append({"query_number": number, **search_record(result, shown)})
     record = {**collection_record(table, shown), "refused": len(refused), "queries": records}
-    return Batch(tabulator.columns, rows, record, refused, shown.notice, table.collections)
+    return BatchResult(
+        [column.name for column in columns], rows, record, refused, shown.notice, table.collections
+    )
 
 
 def _with_keys(table: ShapeTable, query: Query) -> Query:
-    """A mark may name a shape of any searched collection by its id alone."""
+    """Finds the marked shapes, which may be named by their id alone in any searched collection."""
     if not query.within:
         return query
     right, wrong = (
@@ -179,9 +184,9 @@ def _with_keys(table: ShapeTable, query: Query) -> Query:
 
 
 def export_batch(
-    collection: IndexedContents, batch: Batch, path: Path | str, progress: Progress = no_progress
+    collection: IndexedContents, batch: BatchResult, path: Path | str, progress: Progress = no_progress
 ) -> list[Path]:
-    """As `export_result`."""
+    """Writes a batch as `export_result` writes one search, and returns the files written."""
     return write_with_record(
         [collection, *batch.collections], Path(path), batch.columns, batch.rows, batch.record, progress
     )

@@ -26,7 +26,7 @@ class Classes:
 
     @classmethod
     def of(cls, table: ShapeTable, label: str, pools: Mapping[str, Sequence[Value]]) -> "Classes":
-        """A class for each pool of values, and one for each other value. Case does not count."""
+        """Makes a class for each pool of values, and one for each other value. Case does not count."""
         column = table.coded(label)
         unsettled = column.among(UNSETTLED)
         labelled = table.present & ~column.missing & ~unsettled
@@ -55,7 +55,7 @@ class Classes:
         return cls(names, numbers, unsettled)
 
     def chosen(self, typed: Sequence[Value]) -> list[int]:
-        """The places of the classes that are named, or of all."""
+        """Finds the places of the classes that are named, or of all."""
         places = {name.casefold(): place for place, name in enumerate(self.names)}
         for name in typed:
             if str(name).casefold() not in places:
@@ -64,7 +64,7 @@ class Classes:
 
 
 def parse_pools(texts: Iterable[str]) -> dict[str, list[str]]:
-    """The `pools` of an evaluation, from texts such as `fractured=1,2,3`."""
+    """Reads the `pools` of an evaluation from texts such as `fractured=1,2,3`."""
     pools: dict[str, list[str]] = {}
     for text in texts:
         name, _, values = (piece.strip() for piece in text.partition("="))
@@ -75,7 +75,7 @@ def parse_pools(texts: Iterable[str]) -> dict[str, list[str]]:
 
 
 def draw_queries(members: Sequence[Array], most: int) -> list[Array]:
-    """About `most` rows in all, at random from a fixed seed. Small classes stay whole; the rest share evenly."""
+    """Draws about `most` rows in all, from a fixed seed. Small classes stay whole; the rest share evenly."""
     random = np.random.default_rng(0)
     drawn = list(members)
     for done, place in enumerate(sorted(range(len(members)), key=lambda place: len(members[place]))):
@@ -86,10 +86,10 @@ def draw_queries(members: Sequence[Array], most: int) -> list[Array]:
 
 
 def place_in_order(value: Value) -> tuple[int, Value]:
-    """Numbers, then the grades in the order of their scales, then other words."""
+    """Gives a sort key: numbers, then the grades in the order of their scales, then other words."""
     grades = [grade for scale in SCALES.values() for grade in scale]
-    return (1, grades.index(value)) if value in grades else (2 * isinstance(value, str), value)
+    return (1, grades.index(value)) if value in grades else (2 if isinstance(value, str) else 0, value)
 
 
 def _some(values: Sequence[Value]) -> str:
-    return ", ".join(map(str, values[:MOST_CLASSES])) + ", …" * (len(values) > MOST_CLASSES)
+    return ", ".join(map(str, values[:MOST_CLASSES])) + (", …" if len(values) > MOST_CLASSES else "")

@@ -31,7 +31,7 @@ class Colouring:
 
 
 def colour_rows(table: ShapeTable, rows: Array, name: str | None) -> Colouring:
-    """By class where the values are few, else along `RAMP` where they are numbers, else by the commonest."""
+    """Colours by class where the values are few, else along `RAMP` if they are numbers, else by the commonest."""
     rows = np.random.default_rng(0).permutation(rows)
     if name is None:
         return Colouring(rows, np.full(len(rows), PLAIN, np.uint32))
@@ -49,12 +49,12 @@ def colour_rows(table: ShapeTable, rows: Array, name: str | None) -> Colouring:
     shades = np.interp(np.nan_to_num(numbers), (low, high), (0, len(RAMP) - 1)).astype(np.intp)
     order = np.argsort(known, kind="stable")
     colours = np.where(known, RAMP[shades], np.uint32(MISSING))
-    unknown = (("missing", MISSING, int((~known).sum())),) * (not known.all())
+    unknown = () if known.all() else (("missing", MISSING, int((~known).sum())),)
     return Colouring(rows[order], colours[order], unknown, (low, high) if known.any() else None)
 
 
 def _by_class(table: ShapeTable, rows: Array, name: str, examples: Array, counts: Array) -> Colouring:
-    """`examples` is one row of each class, and `counts` says how many of `rows` are in it."""
+    """Colours by class. `examples` is one row of each, and `counts` says how many of `rows` are in it."""
     column = table.coded(table.resolve(name))
     count_of = dict(zip(examples.tolist(), counts.tolist(), strict=True))
     if len(examples) > _MOST_CLASSES:

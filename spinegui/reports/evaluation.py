@@ -18,8 +18,6 @@ from spinegui.table.filters import Filter
 from spinegui.table.indexed_contents import IndexedContents
 from spinegui.table.shape_table import ShapeTable
 
-__all__ = ["Evaluation", "evaluate"]
-
 _TRIAL = np.dtype(
     [
         ("precision", float, len(APPROACHES)),
@@ -66,7 +64,7 @@ def evaluate(
     }
     if not members:
         raise QueryError(f"No shape that could be a query has a {label}, so there is nothing to evaluate.")
-    only = (str(Filter(label, "!=", ("", *UNSETTLED))),) * labelled_only
+    only = (str(Filter(label, "!=", ("", *UNSETTLED))),) if labelled_only else ()
     pattern = replace(asked, other_subjects=True, where=asked.where + only)
     drawn = draw_queries(list(members.values()), max_queries)
     rows = np.concatenate(drawn)
@@ -87,6 +85,7 @@ def evaluate(
         collection=shown.collection_name,
         simulated=simulated_label(table),
         label=label,
+        pools=tuple(pools or ()),
         query=shown.query(asked),
         labelled_only=labelled_only,
         scores=tuple(_score(name, group, top) for name, group in [*groups, (ALL, trials)] if len(group)),

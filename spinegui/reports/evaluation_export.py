@@ -1,5 +1,6 @@
 """An evaluation as a file: its table, or a plot of each class's precision with its interval."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,7 @@ from spinegui.formats.tables.writer import ENDINGS, write_table
 from spinegui.reports import figure_page
 from spinegui.reports.evaluation_report import APPROACHES, Evaluation
 from spinegui.reports.figure_page import BLUE, FAINT_INK, FIGURE_ENDINGS, ORANGE, wrapped
+from spinegui.reports.privacy.disclosure import Disclosure
 from spinegui.reports.targets import check_target
 from spinegui.table.indexed_contents import IndexedContents
 
@@ -25,9 +27,11 @@ def export_evaluation(
     path: Path | str,
     width_mm: float = 180,
     dpi: float = 300,
+    coded: bool = False,
+    keep: Sequence[str] = (),
 ) -> None:
-    """The ending of `path` picks the table (CSV, TSV, XLSX, JSON) or the plot (PNG, TIFF, PDF, SVG)."""
-    path = Path(path)
+    """Writes the table (CSV, TSV, XLSX, JSON) or the plot (PNG, TIFF, PDF, SVG), by the ending of `path`."""
+    path, evaluation = Path(path), evaluation.shown_by(Disclosure(collection, coded, keep))
     check_target(collection, path, ENDINGS + FIGURE_ENDINGS)
     if path.suffix.lower() in ENDINGS:
         write_table(path, *evaluation.table())

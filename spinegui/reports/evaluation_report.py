@@ -2,13 +2,14 @@
 
 import textwrap
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from spinegui.formats.tables.writer import Row
 from spinegui.geometry.span_names import spans_words
 from spinegui.records import Query, Value
 from spinegui.reports.intervals import Estimate
 from spinegui.reports.layout import aligned
+from spinegui.reports.privacy.disclosure import Disclosure
 from spinegui.version import __version__
 
 APPROACHES = {"exact": "Without pre-indexing", "indexed": "With pre-indexing", "whole": "Whole shape"}
@@ -43,6 +44,8 @@ class Evaluation:
     collection: str
     simulated: str | None
     label: str
+    pools: tuple[str, ...]
+    """The names of the classes that join several values."""
     query: Query
     """The settings that all queries shared."""
     labelled_only: bool
@@ -76,11 +79,32 @@ class Evaluation:
     def settings(self) -> str:
         query = self.query
         parts = [f"{self.collection}: {self.shapes:,} shapes", f"method {query.method}", *query.where]
-        parts += ["matched anywhere"] * query.anywhere + ["labelled shapes only"] * self.labelled_only
+        if query.anywhere:
+            parts.append("matched anywhere")
+        if self.labelled_only:
+            parts.append("labelled shapes only")
         return "; ".join([*parts, "other subjects only"])
 
+    def shown_by(self, shown: Disclosure) -> "Evaluation":
+        """Gives the evaluation as an export may show it. A class whose name is left out gets a number."""
+        if not shown.coded:
+            return self
+
+        def named(number: int, score: ClassScore) -> ClassScore:
+            name = score.name if score.name in self.pools else shown.value(self.label, score.name)
+            is_lost = name is None or (shown.is_age(self.label) and str(name) != score.name)
+            return replace(score, name=f"class {number}" if is_lost else str(name))
+
+        return replace(
+            self,
+            collection=shown.collection_name,
+            label=self.label if shown.allows(self.label) else "label",
+            query=shown.query(self.query),
+            scores=(*(named(*each) for each in enumerate(self.scores[:-1], 1)), self.overall),
+        )
+
     def notes(self) -> list[str]:
-        """How the figures were counted."""
+        """Says how the figures were counted."""
         as_matches = (
             "and were left out of the search"
             if self.labelled_only
@@ -127,7 +151,7 @@ class Evaluation:
         )
 
     def table(self) -> tuple[list[str], list[Row]]:
-        """Columns, and one row a class and approach."""
+        """Gives columns, and one row a class and approach."""
         shared: dict[str, Value | None] = {
             "label": self.label,
             "span": ";".join(

@@ -11,7 +11,7 @@ from spinegui.geometry.span_names import spans_words
 from spinegui.records import Facing, Progress, counted, no_progress
 from spinegui.reports import figure_page
 from spinegui.reports.figure_page import FAINT_INK, FIGURE_ENDINGS
-from spinegui.reports.panel_page import Grid, PanelPage
+from spinegui.reports.panel_page import PanelGrid, PanelPage
 from spinegui.reports.panels import Panel, make_panels
 from spinegui.reports.privacy.disclosure import Disclosure
 from spinegui.reports.provenance import data_note, query_name, restrictions, searched_names
@@ -60,7 +60,7 @@ def result_figure(
     scale_bar: bool = True,
     progress: Progress = no_progress,
 ) -> Figure:
-    """The query and its matches as a matplotlib figure.
+    """Draws the query and its matches as a matplotlib figure.
 
     `attribute` is printed below each panel. `count` is how many matches to show: by default all, up to 200.
     `title` may be a text of your own, or False to leave out the title and the line of settings.
@@ -73,11 +73,13 @@ def result_figure(
         raise LimitError(f"A figure shows at most {MOST_PANELS} matches, not {len(matches):,}.")
     shown, attribute = options.disclosure(result.table), attribute and result.table.resolve(attribute)
     attribute = attribute if attribute and shown.allows(attribute) else None
-    panels = make_panels(result, matches, shown, options.marks_of(result), attribute, progress)
+    panels = make_panels(
+        result, matches, shown, options.marks_of(result), attribute, options.with_burnt_in, progress
+    )
     side, bar = _query_side(result), _bar_length(panels) if scale_bar else None
     heading, settings = _heading(result, shown, matches, options, title) if title else ("", "")
     legend = _legend(result, matches, panels, side, attribute, scale_bar, titled=bool(title))
-    grid = Grid.of(width_mm, len(panels))
+    grid = PanelGrid.of(width_mm, len(panels))
     with figure_page.styled(
         "".join([heading, settings, legend, *(text for p in panels for text in p.captions)])
     ):
@@ -93,13 +95,13 @@ def result_figure(
 
 
 def _query_side(result: SearchResult) -> Facing:
-    """The side on which the query's front lies on the screen; the right for a shape that is not stored."""
+    """Gives the side on which the query's front lies on the screen: the right for a shape that is not stored."""
     stored = None if result.query_row is None else result.table.shapes([result.query_row])[0]
     return (stored and stored.film.shown_facing) or "right"
 
 
 def _bar_length(panels: Sequence[Panel]) -> float | None:
-    """A round number of mm that takes at most two fifths of any panel."""
+    """Picks a round number of mm that takes at most two fifths of any panel."""
     sides = [panel.side for panel in panels if panel.unit != "px"]
     return max((bar for bar in _BARS_MM if bar <= 0.4 * min(sides)), default=None) if sides else None
 
@@ -121,10 +123,10 @@ def _heading(
         f"{searched_names(result, shown)}: {ranked:,} of {result.searched:,} {'discs' if query.disc else 'shapes'}",
         f"mode {result.mode}",
         f"method {query.method}",
-        "matched anywhere" * query.anywhere,
+        "matched anywhere" if query.anywhere else "",
         *restrictions(query),
-        feedback * bool(query.relevant or query.irrelevant),
-        "marked shapes only" * options.only_marked,
+        feedback if query.relevant or query.irrelevant else "",
+        "marked shapes only" if options.only_marked else "",
     ]
     return (title if isinstance(title, str) else ours) + data_note(result.table), " · ".join(
         filter(None, settings)
@@ -157,5 +159,8 @@ def _legend(
         "No scale bar where the size of a pixel is not known.": "px" in units,
         "Without a rank: marked, but not among the ranked matches.": any(m.rank is None for m in matches),
         f"Outline alone for {counted(unread, 'film')} whose image could not be read.": unread,
+        "Outline alone where the picture could show lettering that names the patient.": any(
+            panel.withheld for panel in panels
+        ),
     }
     return " ".join(sentence for sentence, applies in sentences.items() if applies)

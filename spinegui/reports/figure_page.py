@@ -51,7 +51,7 @@ def check_size(width_mm: float, dpi: float = 300) -> None:
 
 @contextmanager
 def styled(text: str) -> Iterator[None]:
-    """matplotlib's own defaults in place of the user's, and fonts that between them hold all of `text`."""
+    """Sets matplotlib's own defaults in place of the user's, and fonts that between them hold all of `text`."""
     import matplotlib.style
 
     # It would warn of every fallback font that has no bold.
@@ -68,7 +68,7 @@ def styled(text: str) -> Iterator[None]:
 
 
 def _fonts_for(text: str) -> dict[str, FT2Font]:
-    """By family: our own font, and installed ones for the letters that it lacks."""
+    """Finds fonts, by family: our own, and installed ones for the letters that it lacks."""
     from matplotlib import font_manager
 
     plain = {e.name for e in font_manager.fontManager.ttflist if e.style == "normal" and e.weight == 400}
@@ -96,7 +96,7 @@ def _font(name: str) -> FT2Font | None:
 
 
 def width_of(text: str, points: float) -> float:
-    """In mm, within `styled`."""
+    """Measures a text in mm. It is for use within `styled`."""
     from matplotlib.font_manager import FontProperties
     from matplotlib.textpath import text_to_path
 
@@ -106,7 +106,7 @@ def width_of(text: str, points: float) -> float:
 
 
 def wrapped(text: str, points: float, room_mm: float) -> list[str]:
-    """Lines that fit, broken after a space or an id's separator where there is one."""
+    """Breaks a text into lines that fit, after a space or an id's separator where there is one."""
     text, lines = " ".join(text.split()), []
     while (width := width_of(text, points)) > room_mm and len(text) > 1:
         end = max(1, min(len(text) - 1, int(len(text) * room_mm / width) + 2))

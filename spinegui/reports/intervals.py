@@ -16,7 +16,7 @@ class Estimate(NamedTuple):
 
 
 def estimate(shares: Array, groups: Array, weights: Array, trials: int) -> Estimate:
-    """The weighted mean of (n,) shares, each of about `trials` matches, with its 95% interval.
+    """Estimates the weighted mean of (n,) shares, each of about `trials` matches, with its 95% interval.
 
     The variance is taken between groups. It gives an effective number of trials for Wilson's interval (as
     Korn and Graubard do for surveys), which stays within 0 and 1 and does not shrink to nothing at either.
@@ -38,7 +38,7 @@ def estimate(shares: Array, groups: Array, weights: Array, trials: int) -> Estim
 
 
 def kappa(counts: Array, places: Array | None = None) -> Estimate | None:
-    """Cohen's kappa of a (k, k) table, with the large-sample 95% interval of Fleiss, Cohen and Everitt (1969).
+    """Gives Cohen's kappa of a (k, k) table, with the large-sample 95% interval of Fleiss, Cohen and Everitt.
 
     With the (k,) `places` of ordered categories, a disagreement weighs as far as they lie apart. None if
     both raters gave one and the same category throughout.

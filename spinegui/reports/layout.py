@@ -6,7 +6,7 @@ from spinegui.formats.tables.writer import Row
 
 
 def aligned(rows: Sequence[Row]) -> str:
-    """Columns that line up on a terminal, where a CJK letter is two cells wide."""
+    """Pads the columns so that they line up on a terminal, where a CJK letter is two cells wide."""
     from rich.cells import cell_len
 
     texts = [["" if cell is None else str(cell) for cell in row] for row in rows]

@@ -21,15 +21,15 @@ _OUTLINE_ON_FILM, _OUTLINE, _BODY, _GROUND = "#7fd4ff", "#46505c", "#dde3ea", "#
 
 
 @dataclass(frozen=True)
-class Grid:
-    """Sizes in mm. Past a page's width, the whole figure is enlarged by `scale`, as for a poster."""
+class PanelGrid:
+    """The layout of a figure's panels, in mm. Past a page's width, all is enlarged by `scale`, as for a poster."""
 
     width: float
     scale: float
     columns: int
 
     @classmethod
-    def of(cls, width: float, panels: int) -> Grid:
+    def of(cls, width: float, panels: int) -> PanelGrid:
         scale = max(1.0, width / 190)
         columns = max(2, round(width / scale / _PANEL_MM - 0.01))
         return cls(width, scale, min(columns, max(panels, math.ceil(columns / 2))))
@@ -56,9 +56,9 @@ class Grid:
 
 
 class PanelPage:
-    """Draws from the top down, within `drawing.styled`. Its height is known only at the end."""
+    """Draws from the top down, within `figure_page.styled`. Its height is known only at the end."""
 
-    def __init__(self, grid: Grid, side: Facing, panels: Sequence[Panel], bar: float | None) -> None:
+    def __init__(self, grid: PanelGrid, side: Facing, panels: Sequence[Panel], bar: float | None) -> None:
         """`side` is where anterior lies. `bar` is the length of the scale bars in mm, if there are any."""
         self._grid, self._side, self._bar = grid, side, bar
         # A little smaller than the other text, where that keeps every label on one line.
@@ -128,7 +128,7 @@ class PanelPage:
             axes.fill(*square, fill=False, edgecolor=BLUE, linewidth=1.4 * scale, joinstyle="miter", zorder=3)
 
     def _badges(self, panel: Panel, left: float, top: float) -> None:
-        """All of them keep to the panel's corners, and the scale bar to the posterior side, away from any spur."""
+        """Draws the marks in a panel's corners. The scale bar keeps to the posterior side, away from any spur."""
         grid, on_film = self._grid, panel.picture is not None
         inset = 0.3 * grid.line
         back, front = (left + inset, "left"), (left + grid.side - inset, "right")
@@ -145,11 +145,11 @@ class PanelPage:
             for colour, width in (("black", 2.2), ("white", 1.3)) if on_film else ((INK, 1.3),):
                 ends = [back[0], back[0] + length], [low, low]
                 self._axes.plot(*ends, color=colour, linewidth=width * grid.scale, solid_capstyle="butt")
-            words = f"{self._bar:g} mm{'*' * (panel.unit != 'mm')}"
+            words = f"{self._bar:g} mm" if panel.unit == "mm" else f"{self._bar:g} mm*"
             self._text(back[0], low - 1.2 * inset, words, ha=back[1], fontsize=0.8 * grid.points, **style)
 
     def _captions(self, panel: Panel, left: float, top: float) -> int:
-        """Returns how many lines it wrote below the thumbnail."""
+        """Writes a panel's texts, and returns how many lines lie below the thumbnail."""
         grid = self._grid
         above = top - 0.3 * grid.line
         self._text(
@@ -171,5 +171,5 @@ class PanelPage:
 
 
 def _shortened(lines: list[str]) -> list[str]:
-    """Long ids, such as DICOM's, differ at their ends."""
+    """Drops the middle of a long caption. Long ids, such as DICOM's, differ at their ends."""
     return lines if len(lines) <= 4 else [lines[0], "…", *lines[-2:]]

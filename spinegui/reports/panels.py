@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from spinegui.errors import ExportError
 from spinegui.geometry.contour import Contour
 from spinegui.records import Array, Disc, Facing, Progress, Shape, Span, Unit, Value
+from spinegui.reports.columns import MARKS
 from spinegui.reports.privacy.disclosure import Disclosure
-from spinegui.reports.results import MARKS
+from spinegui.reports.privacy.pixels import sendable_ids
 from spinegui.search.matches import Match
 from spinegui.search.results import SearchResult
 from spinegui.store.upright import contour_of, sketched_contour
@@ -38,6 +40,8 @@ class Panel:
     captions: tuple[str, ...] = ("sketch",)
     unread_film: tuple[str, str] | None = None
     """Its collection and film, if that has an image which could not be read."""
+    withheld: bool = False
+    """Its picture is left out of a coded figure, since it could show lettering."""
 
     def is_mirrored(self, side: Facing) -> bool:
         return self.facing not in (None, side)
@@ -49,9 +53,10 @@ def make_panels(
     shown: Disclosure,
     marks: Mapping[str, bool],
     attribute: str | None,
+    with_burnt_in: bool,
     progress: Progress,
 ) -> list[Panel]:
-    """The query's, and then one for each match."""
+    """Makes the query's panel, and then one for each match."""
     table, query = result.table, result.query
     own = [] if query.sketch or result.query_row is None else [result.query_row]
     rows = [*own, *(match.row for match in matches)]
@@ -66,6 +71,7 @@ def make_panels(
     listed: list[Match | None] = [*[None] * len(own), *matches]
     closeness = [*[""] * len(own), *result.closeness(matches)]
     panels = [] if own else [_sketch_panel(result)]
+    sendable: dict[tuple[Path, str], set[str]] = {}
     for n, (group, match) in enumerate(zip(groups, listed, strict=True)):
         film, unsure = group[0].film, [shape.review for shape in group if shape.review != "checked"]
         mark = match and MARKS[marks.get(match.key)]
@@ -77,14 +83,21 @@ def make_panels(
             f"marked {mark}" if mark else "",
         ]
         spans = match.spans if match else query.spans
-        lost = film.has_image and pictures[n] is None
+        lost, withheld = film.has_image and pictures[n] is None, False
+        collection = table.collection_at(rows[n])
+        if shown.coded and pictures[n] is not None:
+            if (key := (collection.path, film.id)) not in sendable:
+                progress("Reading the images' headers", n, len(groups))
+                sendable[key] = sendable_ids(collection, film, with_burnt_in)
+            withheld = not sendable[key].issuperset(shape.id for shape in group)
         panel = replace(
             _framed([contour_of(shape) for shape in group], spans, [shape.review for shape in group]),
             unit=film.unit,
             facing=film.shown_facing,
-            picture=pictures[n],
+            picture=None if withheld else pictures[n],
+            withheld=withheld,
             captions=tuple(filter(None, captions)),
-            unread_film=(str(table.collection_at(rows[n]).path), film.id) if lost else None,
+            unread_film=(str(collection.path), film.id) if lost else None,
         )
         panels.append(
             replace(panel, heading=str(match.rank or "–"), distance=match.distance) if match else panel
@@ -100,14 +113,14 @@ def _stored(result: SearchResult, rows: Sequence[int]) -> list[Shape]:
 
 
 def _distinct_labels(result: SearchResult, shown: Disclosure, rows: Sequence[int]) -> list[str]:
-    """Ids, where two shapes of one collection would be labelled alike."""
+    """Labels the rows, by their ids where two shapes of one collection would be labelled alike."""
     labels = list(zip(result.table.member_numbers[rows].tolist(), shown.labels(rows), strict=True))
     counts, ids = Counter(labels), shown.cells("shape_id", rows)
     return [each[1] if counts[each] == 1 else str(ids[n]) for n, each in enumerate(labels)]
 
 
 def _disc_label(label: str, shown: Disclosure, pair: Sequence[Shape], disc: Disc) -> str:
-    """The film and both levels from the top down, where both are known."""
+    """Labels a disc by its film and both levels from the top down, where both are known."""
     own, other = (shown.value("level", shape.level) for shape in pair)
     if not (own and other and label.endswith(f" {own}")):
         return label
@@ -126,7 +139,7 @@ def _sketch_panel(result: SearchResult) -> Panel:
 
 
 def _framed(contours: Sequence[Contour], spans: tuple[Span, ...], reviews: Sequence[str]) -> Panel:
-    """`contours` are the named body's and, for a disc, its neighbour's."""
+    """Makes a panel that frames `contours`, which are the named body's and, for a disc, its neighbour's."""
     if disc := spans[0].disc:
         square = disc_square(*(contours if disc == "below" else contours[::-1]))
         stretches = [spans, (spans[0].opposite,)]

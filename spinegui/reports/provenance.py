@@ -21,17 +21,17 @@ _MODES = {"exact": "exact search", "indexed": "pre-retrieval from metric trees, 
 
 
 def simulated_label(table: ShapeTable) -> str | None:
-    """`simulated`, `partly simulated` or None."""
+    """Says whether a table's shapes are `simulated` or `partly simulated`. None if neither."""
     return table.remember("simulated label", lambda: table.simulated(table.present) or None)
 
 
 def data_note(table: ShapeTable) -> str:
-    """For the end of a title."""
+    """Words `simulated_label` for the end of a title."""
     return f" ({label} data)" if (label := simulated_label(table)) else ""
 
 
 def restrictions(query: Query) -> list[str]:
-    """Whatever kept shapes out of the matches, in words."""
+    """Lists whatever kept shapes out of the matches, in words."""
     stated = (
         (query.other_subjects, "other subjects only"),
         (query.one_per_subject, "one match a subject"),
@@ -42,7 +42,7 @@ def restrictions(query: Query) -> list[str]:
 
 
 def query_name(result: SearchResult, shown: Disclosure) -> str:
-    """Its film and present level."""
+    """Names the query by its film and present level."""
     row = result.query_row
     return shown.key(result.query.shape_id) if row is None else shown.labels([row])[0]
 
@@ -52,7 +52,7 @@ def searched_names(result: SearchResult, shown: Disclosure) -> str:
 
 
 def methods_sentence(result: SearchResult, disclosure: Disclosure | None = None) -> str:
-    """The search in one sentence. With a `disclosure`, ids in it are as that export would show them."""
+    """Describes the search in one sentence. With a `disclosure`, ids in it are as that export would show them."""
     table, shown = result.table, disclosure or Disclosure(result.table)
     query, label = shown.query(result.query), table.simulated(result.allowed)
     limits = "; ".join(restrictions(query))
@@ -63,7 +63,7 @@ def methods_sentence(result: SearchResult, disclosure: Disclosure | None = None)
     clauses = [
         f"Using spinegui {__version__} (after Xu, Lee, Antani and Long, CBMS 2006), we retrieved the "
         f"{len(result):,} of {result.searched:,} eligible {'disc spaces' if query.disc else 'vertebral outlines'} in "
-        f"the {f'{label} ' if label else ''}collection{'s' * (len(result.collections) > 1)} "
+        f"the {f'{label} ' if label else ''}{'collections' if result.collections[1:] else 'collection'} "
         f"{searched_names(result, shown)}{f' ({limits})' if limits else ''} that were most "
         f"{f'like the {spans_words(query.spans)} {name}' if query.disc else compared}",
         f"ranked by {_DISC_METHOD if query.disc else _METHODS[query.method]} ({_MODES[result.mode]})",
@@ -78,7 +78,7 @@ def methods_sentence(result: SearchResult, disclosure: Disclosure | None = None)
         unchecked = unchecked | unchecked[table.neighbours(query.disc)]
     count = np.count_nonzero(unchecked & result.allowed)
     automatic = f"; {count:,} of those eligible had been outlined automatically and not checked by a person"
-    return ", ".join(clauses) + automatic * bool(count) + "."
+    return ", ".join(clauses) + (automatic if count else "") + "."
 
 
 def collection_record(table: ShapeTable, disclosure: Disclosure) -> dict[str, Any]:
@@ -93,7 +93,7 @@ def collection_record(table: ShapeTable, disclosure: Disclosure) -> dict[str, An
 
 
 def search_record(result: SearchResult, disclosure: Disclosure) -> dict[str, Any]:
-    """`query` is what `query_from_settings` reads. `mode` is the one used, which may not be the one asked for."""
+    """Records a search's settings. `query` is what `query_from_settings` reads, and `mode` is the one used."""
     return {
         "mode": result.mode,
         "method": result.query.method,

@@ -2,19 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
-from spinegui.errors import QueryError
+from spinegui.errors import ExportError, QueryError
 from spinegui.formats.tables.writer import ENDINGS, Row, write_table
 from spinegui.records import Array, Value
 from spinegui.reports.classes import MOST_CLASSES, place_in_order
 from spinegui.reports.grades import on_its_corner
 from spinegui.reports.intervals import Estimate, kappa
 from spinegui.reports.layout import aligned
+from spinegui.reports.privacy.disclosure import Disclosure
 from spinegui.reports.targets import check_target
 from spinegui.store.attribute_names import own_name
 from spinegui.store.grades import DISPUTED, SCALES, Grade, vote_of
@@ -22,13 +24,13 @@ from spinegui.table.indexed_contents import IndexedContents
 from spinegui.version import __version__
 
 _SEVERITIES = ("none", *SCALES["severity"])
-_Readings = dict[str, dict[tuple[str, str], Value]]
+_Votes = dict[str, dict[tuple[str, str], Value]]
 """By rater, and then by shape and corner."""
 
 
 @dataclass(frozen=True, eq=False)
 class PairAgreement:
-    """Two raters' readings of one attribute, over all that both have graded."""
+    """Two raters' grades of one attribute, over all that both have graded."""
 
     attribute: str
     raters: tuple[str, str]
@@ -40,7 +42,7 @@ class PairAgreement:
     weighted: bool
     """Linearly, as for severity and for grades that are numbers."""
     unreadable: int
-    """Readings that are left out because either rater called them unreadable."""
+    """Shapes or corners that are left out because either rater called them unreadable."""
 
     @property
     def shapes(self) -> int:
@@ -53,7 +55,7 @@ class PairAgreement:
         return float(np.trace(self.counts)) / self.shapes
 
     def text(self) -> str:
-        """`summary`, and the table under it."""
+        """Gives `summary` with the table under it."""
         rows: list[Row] = [["{} (down), {} (across)".format(*self.raters), *self.categories]]
         rows += [[name, *counts] for name, counts in zip(self.categories, self.counts.tolist(), strict=True)]
         return f"{self.summary()}\n{aligned(rows)}"
@@ -70,11 +72,10 @@ class PairAgreement:
                 else "these grades give no interval"
             )
             figure = f"{value:.2f} ({interval})"
+        unreadable = f" Left out as unreadable: {self.unreadable:,}." if self.unreadable else ""
         return (
             f"{self.attribute}: {first} and {second} gave the same grade in {self.observed:.0%} of {self.shapes:,}. "
-            f"{'Linearly weighted kappa' if self.weighted else 'Kappa'} {figure}."
-            + f" Left out as unreadable: {self.unreadable:,}."
-            * bool(self.unreadable)
+            f"{'Linearly weighted kappa' if self.weighted else 'Kappa'} {figure}.{unreadable}"
         )
 
 
@@ -92,19 +93,22 @@ class Dispute:
         return own_name(f"{self.corner}_{self.name}" if self.corner else self.name)
 
 
+T = TypeVar("T", PairAgreement, Dispute)
+
+
 def graded_names(collection: IndexedContents) -> list[str]:
-    """The attributes that raters have graded, such as `superior_type`."""
-    return sorted({grade.attribute for grade in _readings(collection.grades.of())})
+    """Lists the attributes that raters have graded, such as `superior_type`."""
+    return sorted({grade.attribute for grade in _votes_among(collection.grades.of())})
 
 
 def agreement(
     collection: IndexedContents, attribute: str | None = None, raters: Sequence[str] | None = None
 ) -> list[PairAgreement]:
-    """One entry for each attribute (by default all) and each pair of raters who have graded the same shapes.
+    """Compares each pair of raters who have graded the same shapes, on one attribute or on all.
 
     `type` and `severity` pool the two corners. Deciding reads do not count.
     """
-    grades = _readings(collection.grades.of())
+    grades = _votes_among(collection.grades.of())
     known = sorted({grade.rater for grade in grades})
     for rater in set(raters or ()).difference(known):
         raise QueryError(f"{rater!r} has graded nothing. The raters are: {', '.join(known) or 'none'}.")
@@ -119,8 +123,8 @@ def agreement(
 
 
 def disputes(collection: IndexedContents, attribute: str | None = None) -> list[Dispute]:
-    """The grades that are `disputed`: no word has a majority, and there is no deciding read yet."""
-    table, grades = collection.table(), _readings(collection.grades.of())
+    """Lists the grades that are `disputed`: no word has a majority, and there is no deciding read yet."""
+    table, grades = collection.table(), _votes_among(collection.grades.of())
     names = _attributes(grades, attribute)
     found = []
     for name, corner, graded in {(g.name, g.corner, g.attribute) for g in grades}:
@@ -129,12 +133,13 @@ def disputes(collection: IndexedContents, attribute: str | None = None) -> list[
             said = _said(grades, graded)
             for key in ((shape_id, corner) for shape_id in table.ids(rows)):
                 words = {rater: said[rater][key] for rater in sorted(said) if key in said[rater]}
-                found += [Dispute(*key, name, words)] * bool(words)
+                if words:
+                    found.append(Dispute(*key, name, words))
     return sorted(found, key=lambda each: (each.shape_id, each.corner, each.name != "type", each.name))
 
 
 def agreement_table(pairs: Iterable[PairAgreement]) -> tuple[list[str], list[Row]]:
-    """One row for each cell of each pair's table."""
+    """Gives columns, and one row for each cell of each pair's table."""
     columns = ["attribute", "rater_1", "rater_2", "grade_1", "grade_2", "count", "graded_by_both"]
     return [*columns, "observed", "kappa", "low", "high", "weights", "spinegui"], [
         [
@@ -148,7 +153,7 @@ def agreement_table(pairs: Iterable[PairAgreement]) -> tuple[list[str], list[Row
 
 
 def dispute_table(disputed: Sequence[Dispute]) -> tuple[list[str], list[Row]]:
-    """One row a dispute, with a column for each rater."""
+    """Gives columns, and one row a dispute, with a column for each rater."""
     raters = sorted({rater for each in disputed for rater in each.said})
     return ["shape_id", "corner", "disputed", *(f"{rater} said" for rater in raters), "spinegui"], [
         [each.shape_id, each.corner or None, each.name, *map(each.said.get, raters), __version__]
@@ -156,13 +161,47 @@ def dispute_table(disputed: Sequence[Dispute]) -> tuple[list[str], list[Row]]:
     ]
 
 
-def export_agreement(collection: IndexedContents, pairs: Iterable[PairAgreement], path: Path | str) -> None:
-    """`agreement_table` as CSV, TSV, XLSX or JSON, by the ending of `path`."""
+def shown_pairs(pairs: Sequence[PairAgreement], shown: Disclosure) -> list[PairAgreement]:
+    """Keeps the pairs that an export may show: those whose attribute and grades it allows."""
+    return _some_of(pairs, [pair for pair in pairs if _is_shown(pair.attribute, pair.categories, shown)])
+
+
+def shown_disputes(disputed: Sequence[Dispute], shown: Disclosure) -> list[Dispute]:
+    """Keeps the disputes that an export may show, under the ids that it shows."""
+    allowed = [each for each in disputed if _is_shown(each.attribute, each.said.values(), shown)]
+    return [replace(each, shape_id=shown.id(each.shape_id)) for each in _some_of(disputed, allowed)]
+
+
+def _is_shown(attribute: str, grades: Iterable[Value], shown: Disclosure) -> bool:
+    if not shown.coded:
+        return True
+    if attribute in SCALES and all(grade in (*_SEVERITIES, *SCALES["type"]) for grade in grades):
+        return True  # The two corners, pooled.
+    return all(shown.value(attribute, grade) == grade for grade in grades)
+
+
+def _some_of(found: Sequence[T], allowed: list[T]) -> list[T]:
+    if found and not allowed:
+        names = ", ".join(dict.fromkeys(each.attribute for each in found))
+        raise ExportError(
+            f"A coded export leaves out {names}, so it would be empty. Keep any that names nobody."
+        )
+    return allowed
+
+
+def export_agreement(
+    collection: IndexedContents,
+    pairs: Iterable[PairAgreement],
+    path: Path | str,
+    coded: bool = False,
+    keep: Sequence[str] = (),
+) -> None:
+    """Writes `agreement_table` as CSV, TSV, XLSX or JSON, by the ending of `path`."""
     check_target(collection, Path(path), ENDINGS)
-    write_table(Path(path), *agreement_table(pairs))
+    write_table(Path(path), *agreement_table(shown_pairs(list(pairs), Disclosure(collection, coded, keep))))
 
 
-def _readings(grades: Iterable[Grade]) -> list[Grade]:
+def _votes_among(grades: Iterable[Grade]) -> list[Grade]:
     return [on_its_corner(grade) for grade in grades if grade.value is not None and not grade.deciding]
 
 
@@ -178,9 +217,9 @@ def _attributes(grades: Sequence[Grade], typed: str | None) -> list[str]:
     return [known[typed.casefold()]]
 
 
-def _said(grades: Sequence[Grade], attribute: str) -> _Readings:
-    """A type of `none` or `unreadable` is that rater's word on the severity too."""
-    said: _Readings = defaultdict(dict)
+def _said(grades: Sequence[Grade], attribute: str) -> _Votes:
+    """Gathers each rater's votes on an attribute. A type of `none` or `unreadable` is a vote on the severity too."""
+    said: _Votes = defaultdict(dict)
     for grade in grades:
         is_nil = grade.corner and grade.name == "type" and grade.value in ("none", "unreadable")
         implied = ("severity", f"{grade.corner}_severity") if is_nil else ()
@@ -192,9 +231,7 @@ def _said(grades: Sequence[Grade], attribute: str) -> _Readings:
     return said
 
 
-def _compare(
-    attribute: str, raters: tuple[str, str], said: _Readings, refusing: bool
-) -> PairAgreement | None:
+def _compare(attribute: str, raters: tuple[str, str], said: _Votes, refusing: bool) -> PairAgreement | None:
     first, second = (said[rater] for rater in raters)
     both = [(value, second[key]) for key, value in first.items() if key in second]
     readable = [words for words in both if "unreadable" not in words]

@@ -1,8 +1,8 @@
 """A search's matches as a table, and that table as a file with the settings that made it."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,32 +11,17 @@ import numpy as np
 from spinegui.editing.contents import Contents
 from spinegui.formats.atomic import replacing, replacing_together
 from spinegui.formats.tables.writer import ENDINGS, Row, stage_table
-from spinegui.geometry.measurements import DISC_MEASUREMENTS
-from spinegui.records import Disc, Progress, Span, no_progress
+from spinegui.records import Array, Progress, no_progress
+from spinegui.reports.columns import MARKS, MatchListing, exported_columns, rows_of
 from spinegui.reports.privacy.disclosure import Disclosure
-from spinegui.reports.provenance import collection_record, methods_sentence, search_record, simulated_label
+from spinegui.reports.provenance import collection_record, search_record
 from spinegui.reports.targets import check_target
 from spinegui.search.matches import Match
 from spinegui.search.results import SearchResult
-from spinegui.store.attribute_names import MEASURED
-from spinegui.table.data_frames import Cells, table_columns
+from spinegui.table.data_frames import Cells, column_cells
 from spinegui.table.indexed_contents import IndexedContents
+from spinegui.table.keys import as_rows
 from spinegui.table.shape_table import ShapeTable
-
-__all__ = [
-    "ExportOptions",
-    "Tabulator",
-    "distinct_names",
-    "export_result",
-    "listed_matches",
-    "methods_sentence",
-    "result_table",
-    "write_with_record",
-]
-
-MARKS = {True: "right", False: "wrong", None: None}
-_DESCRIBING = ("film", "subject", "level", "source")
-_OF_DISC = [name for name, (measurement, _) in MEASURED.items() if measurement in DISC_MEASUREMENTS]
 
 
 @dataclass(frozen=True)
@@ -48,6 +33,8 @@ class ExportOptions:
     """Put codes in place of ids and file names, and hold only the values that are known to name nobody."""
     keep: Sequence[str] = ()
     """Further attributes for a coded export to hold."""
+    with_burnt_in: bool = False
+    """Let a coded figure show the pictures whose header warns of lettering."""
 
     def disclosure(self, table: ShapeTable) -> Disclosure:
         return Disclosure(table, self.coded, self.keep)
@@ -61,86 +48,31 @@ PLAIN = ExportOptions()
 
 
 def listed_matches(result: SearchResult, options: ExportOptions) -> list[Match]:
-    """The ranked matches, and then the marked shapes that are not among them."""
+    """Lists the ranked matches, and then the marked shapes that are not among them."""
     marks = options.marks_of(result)
     ranked = [match for match in result if match.key in marks or not options.only_marked]
     return ranked + (result.unranked(list(marks)) if marks else [])
 
 
-def distinct_names(names: Iterable[str], ours: Iterable[str]) -> list[str]:
-    """Users' column names, lengthened where they would be taken for one of ours."""
-    taken, distinct = {name.casefold() for name in ours}, []
-    for name in names:
-        while name.casefold() in taken:
-            name += "_imported"
-        taken.add(name.casefold())
-        distinct.append(name)
-    return distinct
-
-
-class Tabulator:
-    """Turns any number of results from one table into rows under the same columns."""
-
-    def __init__(
-        self, table: ShapeTable, disclosure: Disclosure, discs: Iterable[Disc | None], numbered: bool = False
-    ) -> None:
-        """`discs` are those of the queries. With `numbered`, a column tells the queries of a batch apart."""
-        self._shown, discs = disclosure, set(discs)
-        attributes = list(filter(disclosure.allows, table.attribute_names))
-        self._names = ["review", *attributes, *table.measurement_names]
-        self._paired = any(discs)
-        # A body's own disc measurements are of the disc below it.
-        self._above = [name for name in _OF_DISC if name in table.measurement_names and "above" in discs]
-        self._label = [label] if (label := simulated_label(table)) else []
-        head = ["rank", "shape_id", "distance", *["query_number"] * numbered, *_DESCRIBING, "span"]
-        head += [*["neighbour", "neighbour_review"] * self._paired, "closeness", "review"]
-        tail = [*table.measurement_names, *(f"above_{name}" for name in self._above), "mark"]
-        tail += ["query", "query_span", "collection", "mode", "method", *["data"] * len(self._label)]
-        self.columns = [*head, *distinct_names(attributes, [*head, *tail]), *tail]
-
-    def rows(
-        self, result: SearchResult, options: ExportOptions, progress: Progress, number: int | None = None
-    ) -> list[Row]:
-        shown, query = self._shown, result.query
-        matches, marks = listed_matches(result, options), options.marks_of(result)
-        at, count = np.array([match.row for match in matches], np.int64), len(matches)
-        across = result.table.neighbours(query.disc)[at] if query.disc else at
-        blank = [None] * count
-        asked = "sketch from " * bool(query.sketch) + shown.key(result.table.portable(query).shape_id)
-        columns: list[Iterable[Any]] = [
-            [match.rank for match in matches],
-            shown.cells("shape_id", at),
-            [match.distance for match in matches],
-            *([] if number is None else [[number] * count]),
-            *(shown.cells(name, at) for name in _DESCRIBING),
-            _matched_spans(matches, progress),
-            *(shown.cells(n, across) if query.disc else blank for n in ("shape_id", "review") * self._paired),
-            result.closeness(matches),
-            *(shown.cells(name, at) for name in self._names),
-            *(shown.cells(name, across) if query.disc == "above" else blank for name in self._above),
-            [MARKS[marks.get(match.key)] for match in matches],
-            *([text] * count for text in (asked, _span_cell(query.spans, True))),
-            shown.cells("collection", at),
-            *([text] * count for text in (result.mode, query.method, *self._label)),
-        ]
-        return list(map(list, zip(*columns, strict=True)))
-
-
-def _matched_spans(matches: Sequence[Match], progress: Progress) -> Iterator[str]:
-    """Slow for a long result of `anywhere`, where each match has to be aligned."""
-    for done, match in enumerate(matches, 1):
-        if done % 100 == 0:
-            progress("Placing the matches", done, len(matches))
-        yield _span_cell(match.spans)
-
-
-def _span_cell(spans: Sequence[Span], weights: bool = False) -> str:
-    """Always with decimals, since a spreadsheet takes 1:2 for a time of day."""
-    if spans[0].disc:
-        return str(spans[0].part)
-    return ";".join(
-        f"{span.start:.3f}:{span.end:.3f}" + (f"@{span.weight:g}" if weights and span.weight != 1 else "")
-        for span in spans
+def match_listing(
+    result: SearchResult,
+    options: ExportOptions,
+    shown: Disclosure,
+    progress: Progress,
+    query_number: int | None = None,
+    read: Callable[[str, Array], Any] | None = None,
+) -> MatchListing:
+    """Lists a result for the exported columns to read. The table's values are those of `shown`, or of `read`."""
+    matches, name = listed_matches(result, options), shown.key(result.table.portable(result.query).shape_id)
+    return MatchListing(
+        rows=as_rows([match.row for match in matches]),
+        read=read or shown.cells,
+        result=result,
+        matches=matches,
+        marks=options.marks_of(result),
+        query_name=f"sketch from {name}" if result.query.sketch else name,
+        query_number=query_number,
+        progress=progress,
     )
 
 
@@ -150,9 +82,29 @@ def result_table(
     options: ExportOptions = PLAIN,
     progress: Progress = no_progress,
 ) -> tuple[list[str], list[Row]]:
-    """Columns and rows. A marked shape that is not among the ranked has a distance and no rank."""
-    tabulator = Tabulator(result.table, options.disclosure(result.table), [result.query.disc])
-    return tabulator.columns, tabulator.rows(result, options, progress)
+    """Gives a result's columns and rows. A marked shape that is not among the ranked has a distance and no rank."""
+    shown = options.disclosure(result.table)
+    columns = exported_columns(result.table, "matches", shown.allows, [result.query.disc])
+    rows = rows_of(columns, match_listing(result, options, shown, progress))
+    return [column.name for column in columns], list(map(list, rows))
+
+
+def result_columns(result: SearchResult) -> dict[str, Cells]:
+    """Gives the columns of `result_table` for a data frame: the ranked matches alone, and every text as stored."""
+    table = result.table
+
+    def read(name: str, rows: Array) -> Cells:
+        return table.ids(rows) if name == "shape_id" else column_cells(table.column(name), rows)
+
+    listing = match_listing(result, PLAIN, Disclosure(table), no_progress, read=read)
+    listing = replace(listing, rows=result.rows, matches=result.matches)
+    columns = exported_columns(table, "matches", discs=[result.query.disc])
+    return {column.name: _typed(column.cells(listing)) for column in columns}
+
+
+def _typed(cells: Any) -> Cells:
+    is_numeric = isinstance(cells, list) and cells and isinstance(cells[0], int | float)
+    return np.array(cells) if is_numeric else cells
 
 
 def export_result(
@@ -184,7 +136,7 @@ def write_with_record(
     record: Mapping[str, Any],
     progress: Progress,
 ) -> list[Path]:
-    """A table with `NAME.query.json` beside it, or one JSON file that holds both. A failure changes neither."""
+    """Writes a table with `NAME.query.json` beside it, or one JSON file of both. A failure changes neither."""
     check_target(collections, path, ENDINGS)
     if path.suffix.lower() == ".json":
         with replacing(path) as temporary:
@@ -207,17 +159,3 @@ def _write_json(
             if number % 50_000 == 0:
                 progress("Writing JSON", 0, 0)
             file.write(piece)
-
-
-def result_columns(result: SearchResult) -> dict[str, Cells]:
-    own: dict[str, Cells] = {
-        "rank": np.arange(1, len(result) + 1),
-        "shape_id": [match.shape_id for match in result],
-        "distance": np.array([match.distance for match in result]),
-        "closeness": result.closeness(),
-        "collection": [match.collection for match in result],
-    }
-    columns = table_columns(result.table, result.rows)
-    if "closeness" in columns:
-        columns["closeness_imported"] = columns["closeness"]
-    return own | {name: cells for name, cells in columns.items() if name not in (*own, "excluded")}

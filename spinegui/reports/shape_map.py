@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 
 _TIGHT: dict[str, Any] = {"handletextpad": 0.0, "columnspacing": 1.0}
 _DEVIATIONS = 2
+_YEARS = "age in whole years"
 _MOST_VECTOR_POINTS = 5000
 
 
@@ -46,9 +48,9 @@ def export_map(
     progress: Progress = no_progress,
     **look: Any,
 ) -> None:
-    """The ending of `path` picks `map_figure`, with `look` for its keywords, or a table of the shapes.
+    """Writes `map_figure`, with `look` for its keywords, or a table of the shapes, by the ending of `path`.
 
-    That has one row a shape, with its scores in the columns `mode_1` to `mode_5`.
+    The table has one row a shape, with its scores in the columns `mode_1` to `mode_5`.
     """
     table, path = _table(source, progress), Path(path)
     check_target(table.collections, path, ENDINGS + FIGURE_ENDINGS)
@@ -75,7 +77,7 @@ def map_figure(
     width_mm: float = 180,
     title: bool | str = True,
 ) -> Figure:
-    """A scatter plot of two `modes` of a part, beside what each does to the mean shape.
+    """Draws a scatter plot of two `modes` of a part, beside what each does to the mean shape.
 
     `rows` are those of the table to plot: by default all that can be searched. `colour` names an attribute or
     a measurement. The query and the matches of a `result` are marked.
@@ -87,18 +89,20 @@ def map_figure(
     found, shown, pair = table.modes(part), options.disclosure(table), [number - 1 for number in modes]
     colour = colour and table.resolve(colour)
     colour = colour if colour and shown.allows(colour) else None
+    if colour and shown.is_age(colour):  # A shade would tell more than the whole years that a table holds.
+        years = table.coded(colour).mapped(partial(shown.value, colour)).numbers
+        table, colour = table.with_columns({_YEARS: years}), _YEARS
     colouring = colour_rows(table, _mapped(table, found, rows), colour)
     names = [_class_name(shown, colour, text, count) for text, _, count in colouring.classes]
     unchecked = np.count_nonzero(~table.coded("review").among(["checked"])[colouring.rows])
     sources = [shown.collection_names[n] for n in np.unique(table.member_numbers[colouring.rows])]
     ours = f"Modes of shape: {spans_words(found.spans)}"
     heading = (title if isinstance(title, str) else ours) + data_note(table) if title else ""
-    note = (
-        f"{len(colouring.rows):,} {'discs' if found.spans[0].disc else 'shapes'} of "
-        f"{' and '.join(sources)}{'' if title else data_note(table)}."
-        + f" Outlined automatically and not checked by a person: {unchecked:,}." * bool(unchecked)
-        + " Anterior is on the right."
-    )
+    note = f"{len(colouring.rows):,} {'discs' if found.spans[0].disc else 'shapes'} of "
+    note += f"{' and '.join(sources)}{'' if title else data_note(table)}."
+    if unchecked:
+        note += f" Outlined automatically and not checked by a person: {unchecked:,}."
+    note += " Anterior is on the right."
     query = "Query"
     if result is not None and not result.query.sketch:
         query += f": {query_name(result, options.disclosure(result.table))}"
@@ -155,7 +159,7 @@ def _scatter(
     area = float(np.clip(400 / max(count, 1) ** 0.5, 1.5, 16))
     x, y = modes.scores[colouring.rows][:, pair].T
     axes.scatter(x, y, area, _rgb(colouring.colours), linewidths=0, rasterized=count > _MOST_VECTOR_POINTS)
-    of = " of the variance" * wide
+    of = " of the variance" if wide else ""
     across, up = (f"Mode {axis + 1} ({modes.shares[axis]:.0%}{of}), in SD" for axis in pair)
     axes.spines[["top", "right"]].set_visible(False)
     axes.set(xlabel=across, ylabel=up, axisbelow=True)
@@ -186,7 +190,7 @@ def _mark_result(
 
 
 def _draw_modes(axes: dict[Any, Axes], modes: Modes, pair: list[int]) -> None:
-    """All three at one scale."""
+    """Draws the mean shape and what each of the two modes does to it, all at one scale."""
     steps = {-_DEVIATIONS: BLUE, _DEVIATIONS: ORANGE}
     extremes = np.concatenate([modes.along(axis, step) for axis in pair for step in steps])
     low, high = extremes.min(0), extremes.max(0)

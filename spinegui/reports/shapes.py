@@ -15,9 +15,10 @@ from spinegui.formats.annotations.labelme_writer import write_labelme
 from spinegui.formats.layouts.outline_table_writer import SHAPE_FIELDS, OutlineBatch, write_outline_table
 from spinegui.formats.tables.writer import ENDINGS, Row, write_table
 from spinegui.records import CORNER_COLUMNS, Array, Film, Progress, Shape, Span, no_progress
+from spinegui.reports.columns import ShapeListing, exported_columns, rows_of
 from spinegui.reports.grades import grade_table
 from spinegui.reports.privacy.disclosure import Disclosure
-from spinegui.reports.results import distinct_names
+from spinegui.reports.privacy.pixels import BURNT_IN
 from spinegui.reports.targets import check_target, clear_folder
 from spinegui.store.rows import read_outlines
 from spinegui.table.indexed_contents import IndexedContents
@@ -26,9 +27,6 @@ from spinegui.table.shape_table import ShapeTable
 
 Kind = Literal["outlines", "labelme", "shapes", "grades"]
 
-_FIRST = ("shape_id", "film", "subject", "level", "source")
-_REVIEW = ("excluded", "review", "reason", "doubt", *CORNER_COLUMNS)
-_LANDMARKS = tuple(f"landmark_{number}_{axis}" for number in range(1, 10) for axis in "xy")
 _AT_ONCE = 1000
 
 
@@ -43,11 +41,13 @@ def export_shapes(
     where: str | Iterable[str] = (),
     shape_ids: Iterable[str] | None = None,
     rows: Rows | None = None,
+    with_burnt_in: bool = False,
 ) -> str:
-    """`path` is a folder for `labelme`, and otherwise a table whose ending picks its format.
+    """Writes shapes to `path`, which is a folder for `labelme`, and otherwise a table whose ending picks its format.
 
     It holds every shape, or those given as `shape_ids` or as a table's `rows`, that passes the filters `where`.
     Returns a sentence on what was left out, or nothing. `keep` names attributes for a coded export to hold.
+    A LabelMe picture is blank if its header warns of lettering, unless `with_burnt_in`.
     """
     path = Path(path)
     if kind not in get_args(Kind):
@@ -55,14 +55,13 @@ def export_shapes(
     table = collection.table(progress=progress) if isinstance(collection, IndexedContents) else collection
     if kind != "labelme":
         check_target(table.collections, path, tuple(e for e in ENDINGS if (kind, e) != ("outlines", ".json")))
-    shown, chosen = Disclosure(table, coded, keep), table.where(where)
-    if given := [*([] if rows is None else [rows]), *([] if shape_ids is None else [table.rows(shape_ids)])]:
-        wanted = np.concatenate(list(map(as_rows, given)))
-        chosen = wanted[np.isin(wanted, chosen)]
+    shown, chosen = Disclosure(table, coded, keep), chosen_rows(table, where, shape_ids, rows)
     if table.count and not len(chosen):
         raise ExportError("No shape is selected and passes the filters, so there is nothing to export.")
     if kind == "shapes":
-        write_table(path, *_shape_table(table, chosen if given else _by_film(table, chosen), shown, progress))
+        if rows is None and shape_ids is None:
+            chosen = _by_film(table, chosen)
+        write_table(path, *_shape_table(table, chosen, shown, progress))
         return shown.notice
     if len(members := np.unique(table.member_numbers[chosen]).tolist() or [0]) > 1:
         raise ExportError(
@@ -71,7 +70,7 @@ def export_shapes(
         )
     chosen, member = _by_film(table, np.unique(chosen)), members[0]
     if kind == "labelme":
-        return _export_labelme(table, chosen, member, path, shown, progress) or shown.notice
+        return _export_labelme(table, chosen, member, path, shown, with_burnt_in, progress) or shown.notice
     if kind == "grades":
         write_table(path, *grade_table(table, chosen, member, shown, progress), progress)
     else:
@@ -84,8 +83,21 @@ def export_shapes(
     return shown.notice
 
 
+def chosen_rows(
+    table: ShapeTable, where: str | Iterable[str], shape_ids: Iterable[str] | None, rows: Rows | None
+) -> Array:
+    """Picks the rows that pass the filters: of those that are given, in their order, or else of all."""
+    passing = table.where(where)
+    if rows is None and shape_ids is None:
+        return passing
+    given = np.concatenate(
+        [as_rows([] if rows is None else rows), table.rows(() if shape_ids is None else shape_ids)]
+    )
+    return given[np.isin(given, passing)]
+
+
 def _by_film(table: ShapeTable, rows: Array) -> Array:
-    """By collection, film and id."""
+    """Sorts rows by collection, film and id."""
     keys = list(
         zip(table.member_numbers[rows].tolist(), table.values("film", rows), table.ids(rows), strict=True)
     )
@@ -100,7 +112,7 @@ def _parts(rows: Array, progress: Progress) -> Iterator[Array]:
 
 
 def _pieces(table: ShapeTable, rows: Array, progress: Progress) -> Iterator[tuple[Array, list[Shape]]]:
-    """Without the shapes that another program has deleted since the export began."""
+    """Reads the shapes piece by piece, without those that another program has deleted since the export began."""
     for piece in _parts(rows, progress):
         shapes = table.shapes(piece)
         yield piece[[shape is not None for shape in shapes]], [shape for shape in shapes if shape]
@@ -109,7 +121,7 @@ def _pieces(table: ShapeTable, rows: Array, progress: Progress) -> Iterator[tupl
 def _batches(
     table: ShapeTable, rows: Array, member: int, names: Sequence[str], shown: Disclosure, progress: Progress
 ) -> Iterator[OutlineBatch]:
-    """Likewise without deleted shapes."""
+    """Reads the outlines piece by piece, likewise without deleted shapes."""
     for piece in _parts(rows, progress):
         ids = table.ids(piece)
         if not (stored := read_outlines(table.members[member].store, ids)):
@@ -126,14 +138,20 @@ def _batches(
 
 
 def _export_labelme(
-    table: ShapeTable, rows: Array, member: int, folder: Path, shown: Disclosure, progress: Progress
+    table: ShapeTable,
+    rows: Array,
+    member: int,
+    folder: Path,
+    shown: Disclosure,
+    with_burnt_in: bool,
+    progress: Progress,
 ) -> str:
-    """Returns a sentence on the films whose image could not be read, or nothing."""
+    """Writes LabelMe files. Returns sentences on the pictures that had to stay blank, or nothing."""
     from spinegui.imaging.display import render
 
     films = {shown.id(str(film), member): str(film) for film in set(table.values("film", rows))}
     clear_folder(folder, films if shown.coded else None)
-    done, unread = count(), []
+    done, unread, burnt_in = count(), [], []
 
     def picture(film: Film) -> Array | None:
         progress("Writing LabelMe files", next(done), len(films))
@@ -142,12 +160,23 @@ def _export_labelme(
         except InputError:
             unread.append(film.id)
             return None
+        if radiograph and radiograph.info.burned_in and not with_burnt_in:
+            burnt_in.append(film.id)
+            return None
         return render(radiograph.pixels, radiograph.default_window) if radiograph else None
 
     shapes = (shown.shape(each, member) for _, piece in _pieces(table, rows, no_progress) for each in piece)
     write_labelme(folder, map(_with_corners, shapes), picture)
-    more = f" and {len(unread) - 1:,} more" if len(unread) > 1 else ""
-    return f"The picture is blank where the image could not be read: {unread[0]}{more}." if unread else ""
+    sentences = []
+    if unread:
+        sentences.append(f"The picture is blank where the image could not be read: {_some(unread)}.")
+    if burnt_in:
+        sentences.append(f"The picture is blank for {_some(burnt_in)}. {BURNT_IN}")
+    return " ".join(sentences)
+
+
+def _some(ids: Sequence[str]) -> str:
+    return f"{ids[0]} and {len(ids) - 1:,} more" if ids[1:] else ids[0]
 
 
 def _with_corners(shape: Shape) -> Shape:
@@ -159,19 +188,6 @@ def _with_corners(shape: Shape) -> Shape:
 def _shape_table(
     table: ShapeTable, rows: Array, shown: Disclosure, progress: Progress
 ) -> tuple[list[str], Iterator[Row]]:
-    attributes, measurements = list(filter(shown.allows, table.attribute_names)), table.measurement_names
-    head, tail = [*_FIRST, "facing", *_REVIEW], [*measurements, *_LANDMARKS, "collection"]
-
-    def lines() -> Iterator[Row]:
-        for piece, shapes in _pieces(table, rows, progress):
-            landmarks = np.array([shape.landmarks for shape in shapes]).round(3).reshape(-1, len(_LANDMARKS))
-            yield from zip(
-                *(shown.cells(name, piece) for name in _FIRST),
-                [shape.film.facing for shape in shapes],
-                *(shown.cells(name, piece) for name in (*_REVIEW, *attributes, *measurements)),
-                *landmarks.T.tolist(),
-                shown.cells("collection", piece),
-                strict=True,
-            )
-
-    return [*head, *distinct_names(attributes, [*head, *tail]), *tail], lines()
+    columns = exported_columns(table, "shapes", shown.allows)
+    listings = (ShapeListing(piece, shown.cells, shapes) for piece, shapes in _pieces(table, rows, progress))
+    return [column.name for column in columns], (row for each in listings for row in rows_of(columns, each))

@@ -33,7 +33,7 @@ def check_target(collections: Contents | Iterable[Contents], path: Path, endings
 
 
 def check_batch_target(collection: Contents, path: Path, queries: Path) -> None:
-    """Before a batch runs: its results may not replace its table of queries either."""
+    """Checks the target of a batch, whose results may not replace its table of queries either."""
     if _same_file(path, queries):
         raise ExportError(f"{path.name} is the table of queries itself. Choose another name.")
     check_target(collection, path, ENDINGS)

@@ -21,11 +21,11 @@ Cells = Array | Sequence[str | None]
 
 
 def table_columns(table: ShapeColumns, rows: Array) -> dict[str, Cells]:
-    cells = {name: _cells(table.column(name), rows) for name in [*table.names, "excluded"]}
+    cells = {name: column_cells(table.column(name), rows) for name in [*table.names, "excluded"]}
     return {"shape_id": table.ids(rows), **cells}
 
 
-def _cells(column: Column, rows: Array) -> Cells:
+def column_cells(column: Column, rows: Array) -> Cells:
     """A column in which any value is text is text throughout, as both libraries want one type."""
     if not isinstance(column, CodedColumn):
         return column.numbers[rows]

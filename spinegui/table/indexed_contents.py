@@ -13,6 +13,7 @@ from spinegui.editing.contents import Contents
 from spinegui.errors import Cancelled, SpineError
 from spinegui.records import AnyPath, Progress, no_progress
 from spinegui.store.store import Store
+from spinegui.table.index.index_file import remove_indexes
 from spinegui.table.index.member_cache import MemberCache
 from spinegui.table.shape_table import ShapeTable
 
@@ -39,11 +40,14 @@ class IndexedContents(Contents):
         if self.history.done or self.history.undone:
             with suppress(SpineError):
                 self._member_cache.crop_file.remove_deleted_films()
+        has_deleted = self._store.has_deleted
         super().close()
         self._tables = []
         while self._others:
             self._others.popitem()[1].close()
         self._member_cache.close()
+        if has_deleted:  # The saved index still has the film's name, and no longer fits the collection's log.
+            remove_indexes(self.path)
 
     def table(self, others: Iterable[IndexedContents] = (), progress: Progress = no_progress) -> ShapeTable:
         """Its shapes as they are now, then those of any `others`. Builds the index if there is no sound one."""

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 from spinegui.records import Query
 from tests.making import write_rows
 from tests.reports.outputs import read_csv
@@ -71,3 +73,22 @@ def test_the_encoding_of_a_table_of_grades_is_named_or_given(run, study, tmp_pat
     run("grades study.spine g.csv --encoding cp1254")
     assert {grade.rater for grade in study.grades.of()} == {"Şahin"}
     assert "was read as" in run("grades study.spine g.csv").stderr
+
+
+def test_agreement_and_evaluation_can_be_coded(run, study):
+    ids = [shape.id for shape in study.shapes()]
+    for rater, kinds in (("A", ["claw", "none"]), ("B", ["traction", "none"])):
+        for start, kind in enumerate(kinds):
+            study.grades.set(ids[start::2], "superior", rater, type=kind)
+            study.grades.set_values(ids[start::2], "", rater, {"Testname": f"Testname {kind}"})
+    commands = [
+        "agreement study.spine --disputed --coded -o disputed.csv",
+        "agreement study.spine --coded -o agreement.csv",
+        "evaluate study.spine --part anterior --label Testname --where film!=F001 --coded -o evaluation.csv",
+    ]
+    for command in commands:
+        printed = run(command).stdout
+        text = Path(command.split()[-1]).read_text("utf-8") + printed
+        assert not any(secret in text for secret in ("Testname", "testname", "F00", "study.spine"))
+    assert study.coded("F000_L1") in Path("disputed.csv").read_text("utf-8")
+    assert "Testname" in run("agreement study.spine --coded --keep Testname").stdout

@@ -43,7 +43,7 @@ def test_a_colleagues_grades_come_in_and_overwrite_nobody(study, colleague, out,
     study.grades.set(["F000_L1"], "superior", "reader 1", type="traction")
     wanted = said(study) | said(colleague)
     if name != "copy.spine":
-        export_shapes(colleague, out / name, "grades", coded, keep=["time"] * coded)
+        export_shapes(colleague, out / name, "grades", coded, keep=["time", "Image quality"] if coded else [])
     assert import_grades(study, out / name) == (7, [])
     assert said(study) == wanted
     assert import_grades(study, out / name) == (0, [])

@@ -7,8 +7,8 @@ from spinegui import __version__
 from spinegui.collection.saved_queries import query_from_settings
 from spinegui.errors import Cancelled, ExportError
 from spinegui.records import Query, Span
-from spinegui.reports import run_batch
-from spinegui.reports.results import ExportOptions, export_result, methods_sentence, result_table
+from spinegui.reports import methods_sentence, run_batch
+from spinegui.reports.results import ExportOptions, export_result, result_table
 from spinegui.store.upright import contour_of, sketch_of
 from tests.making import make_collection, shape_rows
 from tests.reports.outputs import collection_of, read_csv, read_sheet
@@ -194,3 +194,11 @@ def test_bad_targets_are_refused(tmp_path):
             with pytest.raises(ExportError, match=cause):
                 export_result(study, result, tmp_path / name)
         assert len(study) == 8
+
+
+def test_a_frame_has_the_columns_of_the_table(tmp_path):
+    with collection_of(tmp_path, [{**row, "mode": "standing"} for row in shape_rows(3)]) as study:
+        result = study.search("F000_L3", part="disc-above")
+        rows = records(study, result)
+        assert result.to_polars().to_dicts() == rows and result.to_polars().columns == list(rows[0])
+    assert [rows[0][name] for name in ("region", "mode", "mode_imported")] == ["lumbar", "exact", "standing"]

@@ -11,6 +11,7 @@ from PIL import Image, PngImagePlugin
 from spinegui import Collection
 from spinegui.imaging.reader import read_radiograph
 from spinegui.store.embedded_pictures import keepable
+from spinegui.table.index.index_file import index_folder
 from tests.making import column, pixels_of, write_labelme, write_outlines, write_picture, write_rows
 
 
@@ -46,10 +47,17 @@ def test_a_deleted_film_leaves_no_bytes_and_does_not_come_back(study, tmp_path):
     study.grades.set(["Example Ann_L1"], "", "AB", remark="a private remark")
     traces = [b"a private", study.images.embedded("Example Ann")[3000:3040], column(3)["L1"].tobytes()[:64]]
     assert [trace in study.path.read_bytes() for trace in traces] == [True] * 3
+    study.prepare_crops()
+    for path in index_folder(study.path).glob("*.arrays"):
+        path.unlink()
+    with Collection.open(study.path) as other:
+        other.prepare_index()
+    assert all(b"Example" in path.read_bytes() for path in index_folder(study.path).iterdir())
     study.edit.delete_film("Example Ann")
     assert not any(trace in study.path.read_bytes() for trace in traces)
     study.close()
-    assert b"Example" not in study.path.read_bytes()
+    for path in (study.path, *index_folder(study.path).iterdir()):
+        assert b"Example" not in path.read_bytes()
     with Collection.open(study.path) as reopened:
         assert reopened.import_sources(file, facing="right").films == 0
         assert (len(reopened.search("F000_L1", part="whole", top=99)), reopened.check()) == (23, [])

@@ -1,52 +1,64 @@
 """Whether an export is coded, and which of the attributes that it would leave out it is to keep."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QWidget
 
 from spinegui.gui.shell.preferences import Preferences
 from spinegui.gui.shell.widgets import column, label, tick_box
+from spinegui.reports.privacy.disclosure import Disclosure
 
 _ROWS_IN_VIEW = 7
 
 
 class KeepList(QWidget):
-    """The ticks are never remembered: a name that is safe in one collection may not be in the next."""
+    """Says which attributes a coded export holds, and lets the user tick others to keep.
 
-    def __init__(self, left_out: Sequence[str]) -> None:
+    The ticks are never remembered: a name that is safe in one collection may not be in the next.
+    """
+
+    def __init__(self, shown: Disclosure) -> None:
         super().__init__()
+        self._left_out = left_out = shown.left_out
         self.names = QListWidget()
         for name in left_out:
-            QListWidgetItem(name, self.names).setCheckState(Qt.CheckState.Unchecked)
+            text = f"{name}: goes out {shown.sent_in_part[name]}" if name in shown.sent_in_part else name
+            QListWidgetItem(text, self.names).setCheckState(Qt.CheckState.Unchecked)
         rows = min(len(left_out), _ROWS_IN_VIEW)
         self.names.setFixedHeight(rows * self.names.sizeHintForRow(0) + 2 * self.names.frameWidth() + 6)
-        text = "These attributes may identify a patient, so coded exports omit them. Tick any that is safe to keep."
-        self.setLayout(
-            column(
-                label(
-                    text if left_out else "All the attributes here are known to name nobody.",
-                    "dim",
-                    wrap=True,
-                ),
-                self.names,
+        sentences = []
+        if shown.sent_whole:
+            sentences.append(f"These attributes go out as they are: {', '.join(shown.sent_whole)}.")
+        if left_out:
+            sentences.append(
+                "Those below may identify a patient. They are left out, or go out as their line says. "
+                "Tick any that is safe to send whole."
             )
-        )
+        self.summary = label(" ".join(sentences) or "There are no attributes to send.", "dim", wrap=True)
+        self.setLayout(column(self.summary, self.names))
         self.names.setVisible(bool(left_out))
 
     @property
     def ticked(self) -> tuple[str, ...]:
-        items = map(self.names.item, range(self.names.count()))
-        return tuple(item.text() for item in items if item.checkState() == Qt.CheckState.Checked)
+        return tuple(
+            name
+            for row, name in enumerate(self._left_out)
+            if self.names.item(row).checkState() == Qt.CheckState.Checked
+        )
+
+
+def burnt_in_box() -> QCheckBox:
+    return tick_box("Also pictures whose DICOM header warns of lettering", checked=False)
 
 
 class CodedChoice(QWidget):
-    def __init__(self, preferences: Preferences, left_out: Sequence[str]) -> None:
+    """The box that makes an export coded, above its `KeepList`."""
+
+    def __init__(self, preferences: Preferences, shown: Disclosure) -> None:
         super().__init__()
-        self.left_out = left_out
         self.box = tick_box("Coded ids, without identifying details", checked=preferences.get("coded", False))
-        self.list = KeepList(left_out)
+        self.list = KeepList(shown)
         self.setLayout(column(self.box, self.list))
         self.list.setEnabled(self.box.isChecked())
         self.box.toggled.connect(self.list.setEnabled)
@@ -54,5 +66,5 @@ class CodedChoice(QWidget):
 
     @property
     def coding(self) -> dict[str, Any]:
-        """As the keywords `coded` and `keep`."""
+        """The choice, as the keywords `coded` and `keep`."""
         return {"coded": self.box.isChecked(), "keep": self.list.ticked if self.box.isChecked() else ()}

@@ -1,17 +1,18 @@
 """Exports of the collection, of a selection and of the map, and a pack for a colleague."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QComboBox
 
 from spinegui.collection import Collection, ShapeTable
-from spinegui.gui.files.coded_choice import CodedChoice
-from spinegui.gui.files.export_steps import FIGURE_KINDS, TABLE_KINDS, ExportSteps
+from spinegui.gui.files.coded_choice import CodedChoice, KeepList, burnt_in_box
+from spinegui.gui.files.export_steps import FIGURE_KINDS, TABLE_KINDS, ExportSteps, read_disclosure
 from spinegui.gui.files.figure_form import Drawing, FigureForm, FigureSettings
-from spinegui.gui.files.pack_form import PackForm, compressed
+from spinegui.gui.files.picture_form import PictureForm, Preview, compressed
 from spinegui.gui.shell.actions import Actions
 from spinegui.gui.shell.dialogs import Dialogs
 from spinegui.gui.shell.preferences import Preferences
@@ -21,6 +22,7 @@ from spinegui.gui.shell.task_queues import TaskQueues
 from spinegui.gui.state.grading import Grading
 from spinegui.gui.state.workspace import Workspace
 from spinegui.records import Array, Progress, Span, counted
+from spinegui.reports.privacy.disclosure import Disclosure
 from spinegui.search.results import SearchResult
 
 if TYPE_CHECKING:
@@ -67,12 +69,12 @@ class CollectionExports:
         axes: tuple[int, int],
         result: SearchResult | None,
     ) -> None:
-        """The map as a figure. `axes` count from 0."""
+        """Asks how to export the map as a figure. `axes` count from 0."""
         look = {"rows": rows, "colour": colour, "modes": (axes[0] + 1, axes[1] + 1), "result": result}
         self._steps.begin(lambda _: table, partial(self._ask_map, tuple(spans), look))
 
     def ask_scores(self, table: ShapeTable, spans: Sequence[Span], rows: Array) -> None:
-        """One row for each shape on the map, with its scores."""
+        """Asks how to export one row for each shape on the map, with its scores."""
 
         def ask(table: ShapeTable, coded: CodedChoice) -> None:
             def choose_file() -> None:
@@ -87,31 +89,35 @@ class CollectionExports:
     def _begin_pack(self) -> None:
         collection = self._workspace.required
 
-        def cut(_: ShapeTable, coded: CodedChoice) -> None:
-            self._dialogs.run(
-                "Cutting the pictures",
-                lambda progress: compressed(collection.pack_pictures(progress)),
-                partial(self._ask_pack, collection, coded.left_out),
-            )
+        def cut(progress: Progress) -> tuple[Disclosure, list[Preview]]:
+            from spinegui.reports.privacy.packs import pack_pictures
 
-        self._steps.begin(lambda progress: collection.table(progress=progress), cut)
+            shown = read_disclosure(collection.table(progress=progress))
+            return shown, compressed(pack_pictures(collection, progress))
 
-    def _ask_pack(
-        self, collection: Collection, left_out: Sequence[str], pictures: Mapping[str, bytes]
-    ) -> None:
-        dialogs = self._dialogs
-        form = PackForm(dialogs.window, pictures, left_out)
+        self._steps.refuse_if_blind()
+        self._dialogs.run("Cutting the pictures", cut, lambda found: self._ask_pack(collection, *found))
+
+    def _ask_pack(self, collection: Collection, shown: Disclosure, previews: Sequence[Preview]) -> None:
+        dialogs, attributes = self._dialogs, KeepList(shown)
+        text = (
+            "A pack is a collection for a colleague, with codes in place of ids. "
+            "A film whose picture is unticked goes as outlines alone."
+        )
+        form = PictureForm(
+            dialogs.window, "Pack for a colleague", text, {"": attributes}, "Pack…", previews, QSize(130, 210)
+        )
 
         def write(keep: Sequence[str], hidden: Sequence[str], path: Path) -> None:
             dialogs.run(
                 "Packing",
-                lambda progress: collection.pack(path, keep, progress, without_pictures=hidden),
+                partial(collection.pack, path, keep, without_pictures=hidden, with_burnt_in=True),
                 lambda report: present(ReportDialog(dialogs.window, str(report), report.notes)),
             )
 
         def choose_file() -> None:
-            """No file is replaced: an earlier pack may hold a reader's grades by now."""
-            then = partial(write, form.attributes.ticked, form.pictures.unticked)
+            """Asks for a new file, since an earlier pack may hold a reader's grades by now."""
+            then = partial(write, attributes.ticked, form.pictures.unticked)
             dialogs.chooser.new_file("Pack", "for-review", {"spine": "Collection"}, then, overwrite=False)
 
         form.on_accept = choose_file
@@ -123,12 +129,13 @@ class CollectionExports:
         self._steps.begin(lambda progress: collection.table(progress=progress), ask)
 
     def _ask_shapes(self, title: str, rows: Array | None, table: ShapeTable, coded: CodedChoice) -> None:
-        kinds = QComboBox()
+        kinds, burnt_in = QComboBox(), burnt_in_box()
+        kinds.currentTextChanged.connect(lambda text: burnt_in.setEnabled(_SHAPE_KINDS[text] == "labelme"))
         kinds.addItems(list(_SHAPE_KINDS))
 
         def choose_file() -> None:
             kind: Any = _SHAPE_KINDS[kinds.currentText()]
-            coding = coded.coding
+            coding = {**coded.coding, "with_burnt_in": burnt_in.isChecked()}
 
             def write(path: Path, progress: Progress) -> str:
                 from spinegui.reports.shapes import export_shapes
@@ -144,7 +151,7 @@ class CollectionExports:
                 endings = {e: name for e, name in TABLE_KINDS.items() if (kind, e) != ("outlines", "json")}
                 self._steps.write(title, kind, endings, write)
 
-        ask_form(self._dialogs.window, title, "", {"What": kinds, "": coded}, choose_file)
+        ask_form(self._dialogs.window, title, "", {"What": kinds, " ": burnt_in, "": coded}, choose_file)
 
     def _ask_map(
         self, spans: tuple[Span, ...], look: dict[str, Any], table: ShapeTable, coded: CodedChoice

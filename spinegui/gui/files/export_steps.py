@@ -3,13 +3,14 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from spinegui.collection import ShapeTable
 from spinegui.errors import ExportError
 from spinegui.gui.files.coded_choice import CodedChoice
 from spinegui.gui.shell.dialogs import Dialogs
 from spinegui.gui.shell.preferences import Preferences
-from spinegui.gui.shell.prompts import tell
+from spinegui.gui.shell.prompts import ask_form, tell
 from spinegui.gui.shell.task_queues import Then
 from spinegui.gui.state.grading import Grading
 from spinegui.gui.state.workspace import Workspace
@@ -21,6 +22,13 @@ FIGURE_KINDS = {"pdf": "PDF", "png": "PNG", "tif": "TIFF", "svg": "SVG"}
 
 Writer = Callable[[Path, Progress], list[Path] | str | None]
 """Runs off the window's thread. It may return the files that it wrote, or a sentence on what they lack."""
+
+
+def read_disclosure(table: ShapeTable) -> Disclosure:
+    """Works out what a coded export of a table holds. That reads every attribute, so it is for a worker thread."""
+    shown = Disclosure(table, coded=True)
+    _ = shown.sent_whole, shown.sent_in_part
+    return shown
 
 
 class ExportSteps:
@@ -46,12 +54,21 @@ class ExportSteps:
         """Find out what a coded export of this table would leave out, and then `ask` for the settings."""
         self.refuse_if_blind()
 
-        def read(progress: Progress) -> tuple[ShapeTable, list[str]]:
-            return (table := table_of(progress)), Disclosure(table, coded=True).left_out
+        def read(progress: Progress) -> tuple[ShapeTable, Disclosure]:
+            return (table := table_of(progress)), read_disclosure(table)
 
         self._dialogs.run(
             "Reading attributes", read, lambda found: ask(found[0], CodedChoice(self._preferences, found[1]))
         )
+
+    def ask_coding(self, title: str, then: Callable[[dict[str, Any]], object]) -> None:
+        """Ask only whether an export of the open collection is coded. `then` gets `coded` and `keep`."""
+        collection = self._workspace.required
+
+        def ask(_: ShapeTable, choice: CodedChoice) -> None:
+            ask_form(self._dialogs.window, title, "", {"": choice}, lambda: then(choice.coding))
+
+        self.begin(lambda progress: collection.table(progress=progress), ask)
 
     def write(
         self, title: str, name: str, kinds: Mapping[str, str], writer: Writer, then: Then = None

@@ -53,7 +53,7 @@ class FigureSettings:
 
     @property
     def look(self) -> dict[str, Any]:
-        """As keywords of the function that draws."""
+        """The settings, as keywords of the function that draws."""
         title = self._titled.isChecked() and (self._title.text().strip() or True)
         return {"width_mm": self._width.value(), "title": title}
 

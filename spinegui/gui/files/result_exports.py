@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtWidgets import QApplication, QComboBox, QSpinBox, QWidget
 
 from spinegui.collection import Collection, Result, ShapeTable
-from spinegui.gui.files.coded_choice import CodedChoice
+from spinegui.gui.files.coded_choice import CodedChoice, burnt_in_box
 from spinegui.gui.files.export_steps import FIGURE_KINDS, TABLE_KINDS, ExportSteps
 from spinegui.gui.files.figure_form import Drawing, FigureForm, FigureSettings
 from spinegui.gui.files.import_dialog import TABLES
@@ -49,7 +49,7 @@ _MOST_PANELS = 200
 
 
 @dataclass(frozen=True)
-class _Wish:
+class _SearchToExport:
     """The search on show, to be run once more: what is exported is then never a preview, nor out of date."""
 
     collection: Collection
@@ -67,10 +67,10 @@ class _Wish:
         )
 
     def table(self, progress: Progress) -> ShapeTable:
-        """With the query's own collection, so that a film that was only opened is exported with its picture."""
+        """Gives the table with the query's own collection, so that a film that was only opened has its picture."""
         return Members(self.collection, self.query.within, None).table(progress, self.origin.body.collection)
 
-    def fulfil(self, progress: Progress) -> "tuple[SearchResult, ExportOptions]":
+    def run(self, progress: Progress) -> "tuple[SearchResult, ExportOptions]":
         from spinegui.reports.results import ExportOptions
 
         table = self.table(progress)
@@ -80,20 +80,20 @@ class _Wish:
 class _RowChoice:
     """Which of a search's matches go out."""
 
-    def __init__(self, wish: _Wish, most: int, coded: CodedChoice) -> None:
-        self._wish, self._coded, self._rows = wish, coded, QComboBox()
-        marks = wish.options["marks"]
+    def __init__(self, search: _SearchToExport, most: int, coded: CodedChoice) -> None:
+        self._whole, self._coded, self._rows = search, coded, QComboBox()
+        marks = search.options["marks"]
         self._rows.addItems(["The best matches", f"The {len(marks)} marked"][: 1 + bool(marks)])
-        self._count = QSpinBox(minimum=1, maximum=most, value=wish.query.top)
+        self._count = QSpinBox(minimum=1, maximum=most, value=search.query.top)
         self._rows.currentIndexChanged.connect(lambda index: self._count.setEnabled(index == 0))
         self.fields: dict[str, QWidget] = {"Rows": self._rows, "How many": self._count}
 
     @property
-    def wish(self) -> _Wish:
-        wish, marked = self._wish, self._rows.currentIndex() == 1
-        query = wish.query if marked else replace(wish.query, top=self._count.value())
+    def chosen(self) -> _SearchToExport:
+        search, marked = self._whole, self._rows.currentIndex() == 1
+        query = search.query if marked else replace(search.query, top=self._count.value())
         return replace(
-            wish, query=query, options={**wish.options, **self._coded.coding, "only_marked": marked}
+            search, query=query, options={**search.options, **self._coded.coding, "only_marked": marked}
         )
 
 
@@ -118,59 +118,71 @@ class ResultExports:
         bind("copy", partial(self._copy, "the result list", _table_text), lambda: search.page)
         bind("copy_methods", partial(self._copy, "a sentence for Methods", _methods), lambda: search.page)
 
-    def _wish(self) -> _Wish:
+    def _search_to_export(self) -> _SearchToExport:
         self._steps.refuse_if_blind()
         options = {"marks": dict(self._search.marks), "coded": self._preferences.get("coded", False)}
         page = self._search.page
         assert page is not None
-        return _Wish(self._workspace.required, page.origin, page.portable, options)
+        return _SearchToExport(self._workspace.required, page.origin, page.portable, options)
 
-    def _begin(self, ask: Callable[[_Wish, CodedChoice], object]) -> None:
-        wish = self._wish()
-        self._steps.begin(wish.table, lambda _, coded: ask(wish, coded))
+    def _begin(self, ask: Callable[[_SearchToExport, CodedChoice], object]) -> None:
+        search = self._search_to_export()
+        self._steps.begin(search.table, lambda _, coded: ask(search, coded))
 
-    def _ask_results(self, wish: _Wish, coded: CodedChoice) -> None:
-        held, rows, title = self._search.mark_set, _RowChoice(wish, MAX_TOP, coded), "Export the result list"
+    def _ask_results(self, search: _SearchToExport, coded: CodedChoice) -> None:
+        held, rows, title = (
+            self._search.mark_set,
+            _RowChoice(search, MAX_TOP, coded),
+            "Export the result list",
+        )
 
-        def write(final: _Wish, path: Path, progress: Progress) -> list[Path]:
+        def write(final: _SearchToExport, path: Path, progress: Progress) -> list[Path]:
             from spinegui.reports.results import export_result
 
-            result, options = final.fulfil(progress)
+            result, options = final.run(progress)
             return export_result(final.collection, result, path, options, progress)
 
         def choose_file() -> None:
-            kept = partial(self._search.marks_kept, held, wish.options["marks"])
-            self._steps.write(title, rows.wish.file_name, TABLE_KINDS, partial(write, rows.wish), kept)
+            kept = partial(self._search.marks_kept, held, search.options["marks"])
+            self._steps.write(title, rows.chosen.file_name, TABLE_KINDS, partial(write, rows.chosen), kept)
 
         ask_form(self._dialogs.window, title, "", {**rows.fields, "": coded}, choose_file)
 
-    def _ask_figure(self, wish: _Wish, coded: CodedChoice) -> None:
+    def _ask_figure(self, search: _SearchToExport, coded: CodedChoice) -> None:
         preferences, attribute = self._preferences, self._search.extras.attribute
-        rows, settings = _RowChoice(wish, _MOST_PANELS, coded), FigureSettings(preferences)
+        rows, settings = _RowChoice(search, _MOST_PANELS, coded), FigureSettings(preferences)
         bar = tick_box("Scale bars, where the pixel size is known", preferences.get("scale bar", True))
         bar.toggled.connect(lambda checked: preferences.set("scale bar", checked))
+
+        burnt_in = burnt_in_box()
+        burnt_in.setEnabled(coded.box.isChecked())
+        coded.box.toggled.connect(burnt_in.setEnabled)
+
+        def chosen_search() -> _SearchToExport:
+            final = rows.chosen
+            return replace(final, options={**final.options, "with_burnt_in": burnt_in.isChecked()})
 
         def look() -> dict[str, Any]:
             return {**settings.look, "attribute": attribute, "scale_bar": bar.isChecked()}
 
-        def draw(final: _Wish, chosen: dict[str, Any], progress: Progress) -> "Figure":
-            result, options = final.fulfil(progress)
+        def draw(final: _SearchToExport, chosen: dict[str, Any], progress: Progress) -> "Figure":
+            result, options = final.run(progress)
             return Result.of(result).figure(options=options, progress=progress, **chosen)
 
         def drawing() -> Drawing:
-            return partial(draw, rows.wish, look())
+            return partial(draw, chosen_search(), look())
 
-        def write(final: _Wish, chosen: dict[str, Any], path: Path, progress: Progress) -> None:
+        def write(final: _SearchToExport, chosen: dict[str, Any], path: Path, progress: Progress) -> None:
             from spinegui.reports.figure import export_figure
 
-            result, options = final.fulfil(progress)
+            result, options = final.run(progress)
             export_figure(final.collection, result, path, options=options, progress=progress, **chosen)
 
         def choose_file() -> None:
-            work = partial(write, rows.wish, {**look(), "dpi": settings.dpi})
-            self._steps.write("Export a figure", rows.wish.file_name, FIGURE_KINDS, work)
+            work = partial(write, chosen_search(), {**look(), "dpi": settings.dpi})
+            self._steps.write("Export a figure", rows.chosen.file_name, FIGURE_KINDS, work)
 
-        fields = {**rows.fields, **settings.fields, " ": bar, "": coded}
+        fields = {**rows.fields, **settings.fields, " ": bar, "": coded, "   ": burnt_in}
         form = FigureForm(self._dialogs.window, "Export a figure", fields, self._queues["preview"], drawing)
         form.on_accept = choose_file
         present(form)
@@ -211,17 +223,16 @@ class ResultExports:
         ask_form(dialogs.window, "Run a table of queries", text, {"": coded}, choose_table)
 
     def _copy(self, what: str, text_of: Callable[[Collection, SearchResult, "ExportOptions"], str]) -> None:
-        wish = self._wish()
+        search = self._search_to_export()
 
         def work(progress: Progress) -> tuple[str, str]:
-            result, options = wish.fulfil(progress)
-            return text_of(wish.collection, result, options), options.disclosure(result.table).notice
+            result, options = search.run(progress)
+            return text_of(search.collection, result, options), options.disclosure(result.table).notice
 
         def copied(texts: tuple[str, str]) -> None:
             QApplication.clipboard().setText(texts[0])
-            self._workspace.say(
-                f"Copied {what}{', with coded ids' * wish.options['coded']}. {texts[1]}".strip()
-            )
+            how = ", with coded ids" if search.options["coded"] else ""
+            self._workspace.say(f"Copied {what}{how}. {texts[1]}".strip())
 
         self._dialogs.run("Copying", work, copied)
 

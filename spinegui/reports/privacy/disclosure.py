@@ -12,7 +12,7 @@ from spinegui.errors import ExportError
 from spinegui.formats.names import file_name, film_name
 from spinegui.records import Film, Progress, Query, Shape, Value, no_progress
 from spinegui.records.queries import FIRST
-from spinegui.reports.privacy.safe_values import OLDEST, RULES, Rule, capped_age, is_grade, is_number
+from spinegui.reports.privacy.safe_values import OLDEST, RULES, Rule, is_number, whole_years
 from spinegui.table.columns import CodedColumn
 from spinegui.table.filters import Filter
 from spinegui.table.keys import Rows, as_rows
@@ -51,12 +51,13 @@ class Disclosure:
         self._film: tuple[Film, Film] | None = None
 
     def id(self, text: str, member: int = 0) -> str:
-        """A shape's, film's or subject's id, or a file's name. Each of a table's collections has its own codes."""
+        """Shows a shape's, film's or subject's id, or a file's name. Each collection has its own codes."""
         return self._table.collections[member].coded(text) if self.coded else _without_folders(text)
 
     def key(self, key: str) -> str:
         member, shape_id = self._table.split(key)
-        return f"{self.collection_names[member]}:" * bool(member) + self.id(shape_id, member)
+        shown = self.id(shape_id, member)
+        return f"{self.collection_names[member]}:{shown}" if member else shown
 
     @cached_property
     def collection_names(self) -> list[str]:
@@ -67,7 +68,7 @@ class Disclosure:
         return self.collection_names[0]
 
     def cells(self, name: str, rows: Rows) -> list[Value | None]:
-        """`shape_id`, or any column of the table."""
+        """Shows `shape_id`, or any column of the table, for some rows."""
         table, rows = self._table, as_rows(rows)
         if name == "shape_id":
             return list(map(self.id, table.ids(rows), table.member_numbers[rows].tolist()))
@@ -80,16 +81,16 @@ class Disclosure:
         return list(map({value: self.value(name, value) for value in set(values)}.__getitem__, values))
 
     def labels(self, rows: Rows) -> list[str]:
-        """As `Shape.label`."""
+        """Names each row by its film and level, as `Shape.label` does."""
         cells = (self.cells(name, rows) for name in ("shape_id", "film", "level"))
         return [f"{film} {level}" if level else str(i) for i, film, level in zip(*cells, strict=True)]
 
     def allows(self, name: str) -> bool:
-        """Whether an export has a column for this attribute or measurement."""
+        """Tells whether an export has a column for this attribute or measurement."""
         return not self.coded or name in IDS or self._is_kept(name) or self._rule(name) is not None
 
     def value(self, name: str, value: Value | None) -> Value | None:
-        """An attribute's, grade's or measurement's value; None if it is withheld."""
+        """Shows an attribute's, grade's or measurement's value. None if it is withheld."""
         if value is None:
             return None
         if not self.coded or self._is_kept(name):
@@ -101,10 +102,14 @@ class Disclosure:
             return _REASONS[name]
         if not ((rule := self._rule(name)) and rule(value)):
             return None
-        return capped_age(value) if name.casefold() == "age" else value
+        return whole_years(value) if self.is_age(name) else value
+
+    def is_age(self, name: str) -> bool:
+        """Tells whether this column is cut to whole years."""
+        return self.coded and self._without_rater(name).casefold() == "age" and not self._is_kept(name)
 
     def shape(self, shape: Shape, member: int = 0) -> Shape:
-        """Built field by field, so that no field is passed on unawares."""
+        """Shows a shape. It is built field by field, so that no field is passed on unawares."""
         attributes = {name: self.value(name, value) for name, value in shape.attributes.items()}
         return Shape(
             id=self.id(shape.id, member),
@@ -124,7 +129,7 @@ class Disclosure:
         )
 
     def film(self, film: Film, member: int = 0) -> Film:
-        """Without its attributes, which its shapes carry."""
+        """Shows a film without its attributes, which its shapes carry."""
         last = self._film
         if last is None or last[0] is not film:
             shown = Film(
@@ -156,7 +161,7 @@ class Disclosure:
         )
 
     def remarks(self, remarks: Iterable[str]) -> list[str]:
-        """Coded, only those that are known to quote no id or value."""
+        """Shows a search's remarks: if coded, only those that are known to quote no id or value."""
         if not self.coded:
             return list(map(_without_folders, remarks))
         withheld = "A remark is left out, since it may name somebody. Search without codes to see it."
@@ -169,20 +174,37 @@ class Disclosure:
         lost = [name for name in names if any(self.value(name, v) != v for v in self._values(name))]
         return list(dict.fromkeys(map(self._without_rater, lost)))
 
+    @cached_property
+    def sent_whole(self) -> list[str]:
+        """The attributes that go out as they are."""
+        names = dict.fromkeys(map(self._without_rater, self._table.attribute_names))
+        return [name for name in names if name not in self.left_out]
+
+    @cached_property
+    def sent_in_part(self) -> dict[str, str]:
+        """For those of `left_out` that still go out, the words that say how."""
+        ways = {name: self._way_out(name) for name in self.left_out}
+        return {name: way for name, way in ways.items() if way}
+
     @property
     def notice(self) -> str:
-        """`left_out` as a sentence for the user. Empty if there is nothing to say."""
-        listed = ", ".join(map(self._loss, self.left_out))
-        return listed and f"Left out of the coded export: {listed}."
+        """`left_out` as sentences for the user. Empty if there is nothing to say."""
+        sentences = [f"{name} goes out {way}." for name, way in self.sent_in_part.items()]
+        if withheld := [name for name in self.left_out if name not in self.sent_in_part]:
+            sentences.insert(0, f"Left out of the coded export: {', '.join(withheld)}.")
+        return " ".join(sentences)
 
-    def _loss(self, name: str) -> str:
+    def _way_out(self, name: str) -> str:
         if name in _REASONS:
-            return f"{name} (why a shape is {_REASONS[name]})"
-        if not (rule := self._rule(name)):
-            return name
-        if all(map(rule, self._values(name))):
-            return f"{name} above {OLDEST} (given as {OLDEST})"
-        return f"{name} (values that are not known to be safe)"
+            return f"as the one word {_REASONS[name]}"
+        rule = self._rule(name)
+        passing = [rule is not None and rule(value) for value in self._values(name)]
+        ways = []
+        if any(passing) and self.is_age(name):
+            ways.append(f"in whole years, and as {OLDEST} above that")
+        if any(passing) and not all(passing):
+            ways.append("without the values that are not known to be safe")
+        return ", ".join(ways)
 
     def _values(self, name: str) -> Iterable[Value]:
         column = self._table.column(name)
@@ -207,17 +229,16 @@ class Disclosure:
         return self._graded.get(name, name) if "@" in name else name
 
     def _rule(self, name: str) -> Rule | None:
-        """What tells this column's safe values. None for a column that is left out."""
+        """Gives the test of this column's safe values. None for a column that is left out."""
         if name not in self._rules:
             self._rules[name] = self._find_rule(name)
         return self._rules[name]
 
     def _find_rule(self, name: str) -> Rule | None:
-        if rule := RULES.get(name.casefold()):
+        if rule := RULES.get(self._without_rater(name).casefold()):
             return rule
-        if not isinstance(self._table.column(name), CodedColumn):
-            return is_number  # A measurement.
-        return is_grade if name in self._graded and all(map(is_grade, self._values(name))) else None
+        is_measurement = not isinstance(self._table.column(name), CodedColumn)
+        return is_number if is_measurement else None
 
     @cached_property
     def _graded(self) -> dict[str, str]:
@@ -231,8 +252,8 @@ class Disclosure:
         if not self.coded or name in IDS or self._is_kept(name):
             values = tuple(value and str(self.value(name, value)) for value in typed.values)
             return text if values == typed.values else str(Filter(name, typed.sign, values))
-        rule = self._rule(name)
-        return text if rule and all(map(rule, filter(None, typed.values))) else WITHHELD_FILTER
+        is_safe = all(str(self.value(name, each)) == each for each in typed.values if each)
+        return text if self._rule(name) and is_safe else WITHHELD_FILTER
 
 
 @lru_cache(maxsize=4096)

@@ -2,31 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from sqlite3 import Connection
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from PIL import Image, ImageDraw
-from scipy.spatial import ConvexHull
 
-from spinegui.errors import ExportError, InputError
-from spinegui.formats.atomic import replacing
-from spinegui.identity.places import place_of
+from spinegui.errors import ExportError
+from spinegui.formats.atomic import remove_drafts, replacing
 from spinegui.imaging.display import percentile_window, render
 from spinegui.imaging.image_file import fingerprint
 from spinegui.progress import watched
 from spinegui.records import Array, Note, Progress, Shape, counted
 from spinegui.records.doubts import reason_code
 from spinegui.reports.privacy.disclosure import Disclosure
+from spinegui.reports.privacy.pixels import NO_BODY, is_in_use, read_sendable, surroundings
 from spinegui.safekeeping.backups import check_new_collection
 from spinegui.safekeeping.migrations import create_store
+from spinegui.store.checksums import Connection, checksum, keep_checksums
 from spinegui.store.corners import SETTLED, UNCLEAR, corner_bits
 from spinegui.store.embedded_pictures import as_png
-from spinegui.store.failures import journal_of
+from spinegui.store.failures import cause_of, journal_of
 from spinegui.store.rows import (
     attributes_text,
     corrected_bits,
@@ -41,10 +41,6 @@ from spinegui.workers import in_parallel
 if TYPE_CHECKING:
     from spinegui.table.indexed_contents import IndexedContents
 
-MARGIN = 0.4
-"""The pixels that are kept round a body, as a share of its size: enough for its discs and spurs."""
-_CIRCLE = np.exp(2j * np.pi * np.arange(16) / 16)[:, None].view(np.float64)
-
 
 @dataclass
 class PackReport:
@@ -54,7 +50,7 @@ class PackReport:
     notice: str = ""
     """Which attributes were left out, as a sentence. Empty if none were."""
     notes: list[Note] = field(default_factory=list)
-    """The films that went without a picture because their image could not be read."""
+    """The films and shapes whose pixels were withheld, each with the cause."""
 
     def __str__(self) -> str:
         counts = f"Packed {counted(self.shapes, 'shape')} on {counted(self.films, 'film')}, "
@@ -67,21 +63,19 @@ class _Cut:
     """A film's shapes, and what is packed of its image."""
 
     shapes: list[Shape]
+    notes: list[Note] = field(default_factory=list)
     pixels: Array | None = None
     corner: tuple[int, int] = (0, 0)
-    trouble: str | None = None
+    burnt_in: bool = False
 
 
-def pack_pictures(
-    collection: IndexedContents, store: Store, progress: Progress
-) -> Iterator[tuple[str, Array]]:
-    """Each film's id, with the (h, w) uint8 picture that a pack would hold."""
-    films = outlined_films(store, with_image=True)
-    for cut in watched(
-        in_parallel(lambda i: _cut(collection, i), films), "Cutting pictures", progress, 1, len(films)
-    ):
+def pack_pictures(collection: IndexedContents, progress: Progress) -> Iterator[tuple[str, Array, bool]]:
+    """Gives each film's id, the (h, w) uint8 picture that a pack could hold, and whether its header warns of it."""
+    films = [film.id for film in collection.films() if film.has_image]
+    cuts = in_parallel(lambda film_id: _cut(collection, film_id, with_burnt_in=True), films)
+    for cut in watched(cuts, "Cutting pictures", progress, 1, len(films)):
         if cut.pixels is not None:
-            yield cut.shapes[0].film.id, render(cut.pixels, percentile_window(cut.pixels))
+            yield cut.shapes[0].film.id, render(cut.pixels, percentile_window(cut.pixels)), cut.burnt_in
 
 
 def pack_collection(
@@ -90,66 +84,84 @@ def pack_collection(
     output: Path,
     keep: Iterable[str],
     without_pictures: Iterable[str],
+    with_burnt_in: bool,
     overwrite: bool,
     progress: Progress,
 ) -> PackReport:
     if output.suffix.lower() != ".spine":
         raise ExportError(f"A pack is a collection, so {output.name} must end in .spine.")
     check_new_collection(store, output, overwrite)
-    hidden = {collection.film(film_id).id for film_id in without_pictures}
     shown = Disclosure(collection, True, keep, progress)
     report = PackReport(notice=shown.notice)
+    by_code = {shown.id(film_id): film_id for film_id in outlined_films(store)}
+    hidden = {by_code.get(typed) or collection.film(typed).id for typed in without_pictures}
     # In the order of the codes, since that of the ids would tell something of them.
-    films = sorted(outlined_films(store), key=shown.id)
+    films = [by_code[code] for code in sorted(by_code)]
 
     def prepare(film_id: str) -> tuple[_Cut, bytes | None]:
-        cut = _Cut(collection.shapes_on(film_id)) if film_id in hidden else _cut(collection, film_id)
+        if film_id in hidden:
+            return _Cut(collection.shapes_on(film_id)), None
+        cut = _cut(collection, film_id, with_burnt_in)
         return cut, None if cut.pixels is None else as_png(cut.pixels)
 
-    with replacing(output) as draft:
-        draft.unlink()
-        with closing(create_store(draft)) as target, target.writing() as db:
-            put(db, "settings", [{"name": "demo", "value": "yes"}] * collection.is_demo)
-            for cut, png in watched(in_parallel(prepare, films), "Packing", progress, 1, len(films)):
-                if cut.shapes:
-                    _put_film(db, shown, cut, png)
-                    _put_shapes(db, collection, store, shown, cut)
-                    report.films += 1
-                    report.shapes += len(cut.shapes)
-                    report.pictures += png is not None
-                if cut.trouble:
-                    report.notes.append(
-                        Note("remark", cut.shapes[0].film.id, f"outlines alone. {cut.trouble}")
-                    )
-        journal_of(output).unlink(missing_ok=True)
+    with _new_collection(output) as db:
+        if collection.is_demo:
+            put(db, "settings", [{"name": "demo", "value": "yes"}])
+        for cut, png in watched(in_parallel(prepare, films), "Packing", progress, 1, len(films)):
+            if cut.shapes:
+                _put_film(db, shown, cut, png)
+                _put_shapes(db, collection, store, shown, cut)
+                report.films += 1
+                report.shapes += len(cut.shapes)
+                report.pictures += png is not None
+                report.notes += cut.notes
     return report
 
 
-def _cut(collection: IndexedContents, film_id: str) -> _Cut:
-    """What is excluded or doubtful may be no bone at all, so no pixels are kept for it."""
-    shapes = collection.shapes_on(film_id)
-    bodies = [shape.outline for shape in shapes if not shape.excluded and shape.review != "doubtful"]
-    if not bodies or not shapes[0].film.has_image:
-        return _Cut(shapes)
+@contextmanager
+def _new_collection(output: Path) -> Iterator[Connection]:
+    """Gives an empty collection to fill, which becomes `output` if the block succeeds.
+
+    Until then it is a temporary database of SQLite's, which has no name and goes with the program, even a killed
+    one. The draft of the last copy is all that a kill can leave, and the next attempt deletes that.
+    """
+    remove_drafts(output)
     try:
-        radiograph = collection.images.read(film_id)
-    except InputError as error:
-        return _Cut(shapes, trouble=str(error))
-    assert radiograph is not None
-    mask = _surroundings(bodies, radiograph.pixels.shape)
+        with closing(sqlite3.connect("", factory=Connection)) as db:
+            with (
+                TemporaryDirectory() as folder,
+                closing(create_store(Path(folder, "empty.spine"))) as empty,
+                empty.reading() as source,
+            ):
+                source.backup(db)
+            db.create_function("checksum", -1, checksum)
+            keep_checksums(db)
+            yield db
+            db.commit()
+            with replacing(output) as draft, closing(sqlite3.connect(draft)) as file:
+                file.execute("PRAGMA journal_mode = OFF")
+                db.backup(file)
+                journal_of(output).unlink(missing_ok=True)
+    except sqlite3.Error as error:
+        raise ExportError(f"Cannot write {output.name}: {cause_of(error, output)}.") from error
+
+
+def _cut(collection: IndexedContents, film_id: str, with_burnt_in: bool) -> _Cut:
+    film = read_sendable(collection, film_id, with_burnt_in)
+    if film.withheld:
+        return _Cut(film.shapes, [Note("remark", film_id, f"outlines alone. {film.withheld}")])
+    if film.radiograph is None:
+        return _Cut(film.shapes)
+    others = [shape for shape in film.shapes if is_in_use(shape) and shape not in film.bodies]
+    notes = [Note("remark", shape.id, f"no pixels. {NO_BODY}") for shape in others]
+    info = film.radiograph.info
+    mask = surroundings([shape.outline for shape in film.bodies], info.width, info.height)
     if (box := mask.getbbox()) is None:
-        return _Cut(shapes, trouble="Its outlines lie outside its image.")
-    kept, pixels = np.asarray(mask.crop(box)), radiograph.pixels[box[1] : box[3], box[0] : box[2]]
-    return _Cut(shapes, np.where(kept, pixels, pixels[kept].min()), box[:2])
-
-
-def _surroundings(outlines: Sequence[Array], size: tuple[int, ...]) -> Image.Image:
-    mask = Image.new("1", (size[1], size[0]))
-    for outline in outlines:
-        if (side := place_of(outline).side) > 0:
-            points = (outline[:, None] + MARGIN * side * _CIRCLE).reshape(-1, 2)
-            ImageDraw.Draw(mask).polygon(points[ConvexHull(points).vertices].ravel().tolist(), 1)
-    return mask
+        if film.bodies:
+            notes.append(Note("remark", film_id, "outlines alone. They lie outside its image."))
+        return _Cut(film.shapes, notes)
+    kept, pixels = np.asarray(mask.crop(box)), film.radiograph.pixels[box[1] : box[3], box[0] : box[2]]
+    return _Cut(film.shapes, notes, np.where(kept, pixels, pixels[kept].min()), box[:2], info.burned_in)
 
 
 def _put_film(db: Connection, shown: Disclosure, cut: _Cut, png: bytes | None) -> None:

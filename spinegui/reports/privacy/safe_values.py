@@ -6,6 +6,7 @@ from typing import get_args
 
 from spinegui.records import CLARITIES, CORNER_COLUMNS, REGIONS, Review, Source, Value
 from spinegui.store.grades import DISPUTED, GRADED_CORNERS, SCALES
+from spinegui.table.columns import as_number
 
 Rule = Callable[[Value], bool]
 
@@ -31,7 +32,7 @@ def _one_of(words: Iterable[str]) -> Rule:
 
 is_number = _like(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?")
 is_grade = _like("|".join([r"[+-]?\d{1,3}([.,]\d+)?", *_GRADE_WORDS, *_PLAIN_WORDS.split()]))
-"""Of a rater's own scale too: a small number or a word of degree, but no comment."""
+"""Passes a small number or a word of degree, but no comment."""
 
 RULES: dict[str, Rule] = {
     "level": _like(r"[CTLS]\d\d?"),
@@ -46,10 +47,22 @@ RULES: dict[str, Rule] = {
     "genant": is_grade,
     **{f"{corner}_{name}": is_grade for corner in GRADED_CORNERS for name in SCALES},
 }
-"""By the attribute's name, in lower case."""
+"""By the attribute's name, in lower case. Any other name is a user's own text, and may itself name somebody."""
 
 
-def capped_age(age: Value) -> Value:
-    """For a value that the rule for `age` has passed."""
-    found = _AGE.fullmatch(str(age))
-    return OLDEST if found and found[1] and int(found[1]) > OLDEST else age
+def whole_years(age: Value) -> Value:
+    """Cuts an age that the rule for `age` has passed to whole years, and to at most `OLDEST`.
+
+    With the date of a film, an age to the day is a birth date.
+    """
+    text = str(age)
+    found = _AGE.fullmatch(text)
+    assert found is not None
+    if found[1] is None:  # In days, weeks or months.
+        return min(int(as_number(text)), OLDEST)
+    if int(found[1]) > OLDEST:
+        return OLDEST
+    if found[2] is None:
+        return age
+    whole = text.replace(found[2], "", 1)
+    return int(whole) if whole.isdigit() else whole

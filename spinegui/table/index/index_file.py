@@ -54,9 +54,14 @@ def save_arrays(store: Store, state: State, arrays: Mapping[str, Array], progres
         return
     with suppress(OSError, ExportError):
         index_folder(store.path).mkdir(exist_ok=True)
-        remove(list(index_folder(store.path).glob("*.arrays*")))
+        remove_indexes(store.path)
         with replacing(_path(store, state)) as draft:
             _write(draft, arrays, progress)
+
+
+def remove_indexes(collection: Path) -> None:
+    """Deletes every saved index of a collection, and any draft of one."""
+    remove(list(index_folder(collection).glob("*.arrays*")))
 
 
 def outdated_files(store: Store, state: State) -> list[Path]:

@@ -3,7 +3,8 @@
 from PySide6.QtCore import QPoint
 
 from spinegui import Collection
-from tests.making import write_rows
+from tests.imaging.dicom_files import write_dicom
+from tests.making import column, pixels_of, write_labelme, write_rows
 
 
 def tick(app, view, row):
@@ -51,3 +52,19 @@ def test_a_pack_shows_its_pictures_and_leaves_out_the_unticked(app, study, tmp_p
     app.press("Close")
     with Collection.open(tmp_path / "sent.spine") as sent:
         assert [film.id for film in sent.films() if not film.has_image] == [study.coded("F001")]
+
+
+def test_a_packs_form_says_what_goes_out_and_unticks_what_a_header_warns_of(start, study, tmp_path):
+    write_dicom(tmp_path / "new" / "named.dcm", pixels_of(column(99).values()), BurnedInAnnotation="YES")
+    write_labelme(tmp_path / "new" / "named.json", column(99), "named.dcm")
+    ages = write_rows(tmp_path / "ages.csv", [{"film": "named", "age": 97}])
+    study.import_sources(tmp_path / "new", facing="right", metadata=ages)
+    app = start(study.path)
+    app.command("pack")
+    attributes = app.dialog.fields[""]
+    assert attributes.names.item(0).text() == "age: goes out in whole years, and as 90 above that"
+    assert "as they are: sex." in attributes.summary.text()
+    assert app.dialog.pictures.unticked == ["named"]
+    app.press("Pack")
+    app.choose_file(tmp_path / "sent.spine")
+    assert "17 films, 16 with a picture" in app.dialog.summary.text()

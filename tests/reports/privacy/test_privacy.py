@@ -7,6 +7,7 @@ from spinegui.errors import ExportError, SpineError
 from spinegui.formats.atomic import Stage
 from spinegui.reports.privacy.disclosure import Disclosure
 from spinegui.reports.results import ExportOptions
+from spinegui.reports.shape_map import map_figure
 from spinegui.reports.shapes import export_shapes
 from tests.imaging.dicom_files import write_dicom
 from tests.making import column, pixels_of, shape_rows, write_labelme, write_rows
@@ -98,6 +99,7 @@ def people(tmp_path):
     shapes[-1]["level"] = "Testname"
     with collection_of(tmp_path, [{k: v for k, v in row.items() if k != "age"} for row in shapes]) as study:
         study.grades.set(["F000_L2"], "", "AB", score=3, comment="ring Testname")
+        study.grades.set_values(["F000_L2"], "", "AB", {"like Testname": "yes"})
         study.grades.set(["F000_L2"], "superior", "AB", type="claw")
         study.edit.exclude("F001_L1", "Testname moved")
         yield study
@@ -111,15 +113,42 @@ def test_a_coded_export_holds_only_what_is_known_to_be_safe(people, out, where):
 
 
 def test_what_is_safe_or_kept_is_held_as_it_is_and_the_rest_is_named(people, out):
-    notice = export_shapes(people, out / "a.csv", "shapes", coded=True, keep=["INCOME"])
+    notice = export_shapes(people, out / "a.csv", "shapes", coded=True, keep=["INCOME", "score"])
     rows = {row["shape_id"]: row for row in read_csv(out / "a.csv")}
     wanted = {"Age": "60", "sex": "F", "genant": "1", "level": "L2", "income": "75000"}
-    wanted |= {"score": "3", "score@AB": "3", "superior_type": "claw"}
+    wanted |= {"score": "3", "score@AB": "3", "superior_type": "claw", "superior_type@AB": "claw"}
     assert wanted.items() <= rows[people.coded("F000_L2")].items()
     assert [rows[people.coded("F001_L1")][name] for name in ("Age", "excluded")] == ["90", "excluded"]
-    lost = {"Patient Name", "MRN", "born", "comment", "excluded", "level", "Age", "sex"}
-    assert set(Disclosure(people, True, ["income"]).left_out) == lost
+    lost = {"Patient Name", "MRN", "born", "comment", "like Testname", "excluded", "level", "Age", "sex"}
+    assert set(Disclosure(people, True, ["income", "score"]).left_out) == lost
     assert all(name in notice for name in lost) and "income" not in notice
+
+
+@pytest.mark.parametrize(
+    ("age", "shown"),
+    [
+        (74.17385, 74),
+        ("74,17", 74),
+        ("74.2 years", "74 years"),
+        ("890M", 74),
+        ("061Y", "061Y"),
+        (90.5, 90),
+        (97, 90),
+    ],
+)
+def test_a_coded_age_is_in_whole_years(people, age, shown):
+    assert Disclosure(people, coded=True).value("Age", age) == shown
+
+
+def test_no_coded_filter_or_colour_holds_an_age_to_the_day(tmp_path, out):
+    shapes = [{**row, "age": 60.17385 + 4 * n} for n, row in enumerate(shape_rows(3))]
+    with collection_of(tmp_path, shapes) as study:
+        result = study.search("F000_L1", part="anterior", where=["age!=64.17385", "age>=60"])
+        texts = export_everything(study, result, out, ExportOptions(coded=True), "age")
+        figure = map_figure(study, "anterior", colour="age", options=ExportOptions(coded=True))
+        assert Disclosure(study, coded=True).notice == "age goes out in whole years, and as 90 above that."
+    assert not holding(texts, [".17385"]) and "age>=60" in texts["result.json"]
+    assert figure.axes[-1].get_ylim()[1] == 90
 
 
 @pytest.mark.parametrize(
