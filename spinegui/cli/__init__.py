@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from spinegui.cli import collections, evaluations, exports, imports, outlining, safekeeping, searches
+from spinegui.cli import collections, evaluations, exports, imports, outlining, safekeeping, searches, studies
 from spinegui.cli.terminal import failures_as_messages, prepare_streams
 from spinegui.version import __version__
 
@@ -47,6 +47,7 @@ class _Commands(click.Group):
         *searches.COMMANDS,
         *exports.COMMANDS,
         *evaluations.COMMANDS,
+        *studies.COMMANDS,
     ],
     invoke_without_command=True,
     subcommand_metavar="[PATH | COMMAND [ARGS]...]",

@@ -37,6 +37,9 @@ if TYPE_CHECKING:
     from spinegui.importing.facing import FacingChoice
     from spinegui.importing.plan import ImportReport, Plan
     from spinegui.reports.privacy.packs import PackReport
+    from spinegui.study.changes import Changes
+    from spinegui.study.findings import Per
+    from spinegui.study.summary import Summary
 
 Marked = str | Match | Iterable[str | Match]
 
@@ -94,6 +97,29 @@ class Collection(IndexedContents):
     def to_pandas(self) -> pd.DataFrame:
         """As `to_polars`. It needs pandas to be installed."""
         return self.table().to_pandas()
+
+    def summary(
+        self,
+        count: str | Iterable[str] = (),
+        *,
+        measure: str | None = None,
+        by: str | Iterable[str] = (),
+        per: Per = "shape",
+        where: str | Iterable[str] = (),
+        progress: Progress = no_progress,
+    ) -> Summary:
+        """Counts the shapes or people that pass filters, or averages a `measure`, by attributes and bands."""
+        from spinegui.study.summary import summarise
+
+        return summarise(self.table(progress=progress), count, measure, by, per, where)
+
+    def changes(
+        self, order: str, *, where: str | Iterable[str] = (), progress: Progress = no_progress
+    ) -> Changes:
+        """Each vertebra from one visit to the next. The attribute `order` says which film is the earlier."""
+        from spinegui.study.changes import find_changes
+
+        return find_changes(self.table(progress=progress), order, where)
 
     def search(
         self,

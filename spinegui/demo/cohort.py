@@ -1,6 +1,6 @@
-"""Who is in the demo: a simulated person for each film."""
+"""Who is in the demo: a simulated person for each film, and a few who come back for a second."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -18,10 +18,16 @@ _SHOWCASE_SPURS = {
     SHOWCASE_LEVEL: (Spur("claw", "severe"), Spur("traction", "slight")),
 }
 
+_MOST_RETURNING, _FILMS_TO_A_RETURN = 4, 6
+"""In each region, the last few films are second visits."""
+
 
 @dataclass(frozen=True, slots=True)
 class Person:
+    """A person at one visit."""
+
     film: str
+    subject: str
     region: Region
     levels: tuple[str, ...]
     """Those that are outlined."""
@@ -31,10 +37,7 @@ class Person:
     wear: float
     seed: tuple[int, ...]
     spurs: dict[str, tuple[Spur, Spur]] = field(default_factory=dict)
-
-    @property
-    def subject(self) -> str:
-        return self.film.replace("sim-", "sim-person-")
+    visit: int = 1
 
     def simulate(self) -> SimulatedFilm:
         stature = 0.97 if self.sex == "female" else 1.04
@@ -44,7 +47,7 @@ class Person:
 
 
 def cohort(films: int, seed: int) -> list[Person]:
-    """So many people, in the paper's proportions. The showcase is always among them."""
+    """So many films, in the paper's proportions. The showcase is always among them."""
     lumbar = max(1, round(films * _PAPER["lumbar"][0] / FILMS))
     return [*_people("cervical", films - lumbar, seed), *_people("lumbar", lumbar, seed)]
 
@@ -63,6 +66,7 @@ def _people(region: Region, count: int, seed: int) -> list[Person]:
         people.append(
             Person(
                 film,
+                film.replace("sim-", "sim-person-"),
                 region,
                 levels=OUTLINED[region][: 4 + with_fifth[index]],
                 facing="right" if showcase or rng.random() < 0.5 else "left",
@@ -73,4 +77,15 @@ def _people(region: Region, count: int, seed: int) -> list[Person]:
                 spurs=_SHOWCASE_SPURS if showcase else {},
             )
         )
+    for number in range(1, 1 + min(count // _FILMS_TO_A_RETURN, _MOST_RETURNING)):
+        people[number], people[-number] = _two_visits(people[number], people[-number], number)
     return people
+
+
+def _two_visits(person: Person, other: Person, number: int) -> tuple[Person, Person]:
+    """The person, in whom one spur grows, and the same again in the other's place."""
+    level, kind = person.levels[number % 4], "claw" if number % 2 else "traction"
+    before, after = ({level: (Spur(kind, severity), Spur())} for severity in ("slight", "severe"))
+    return replace(person, spurs=before), replace(
+        person, film=other.film, levels=other.levels, spurs=after, visit=2
+    )

@@ -26,7 +26,7 @@ BARE_FOLDER = "simulated-bare-films"
 _FILMS_TO_A_BARE_ONE = 50
 _FILM_FOLDER = "simulated-films"
 _OUTLINE_COLUMNS = (
-    *("shape_id", "film", "image", "subject", "level", "facing", "source"),
+    *("shape_id", "film", "image", "subject", "visit", "level", "facing", "source"),
     *("pixel_width", "pixel_height", "pixel_unit"),
     *("superior_type", "superior_severity", "inferior_type", "inferior_severity"),
     *("x", "y"),
@@ -83,7 +83,7 @@ def write_sources(
     outlines, subjects = folder / OUTLINE_TABLE, folder / SUBJECT_TABLE
     rows: list[Row] = []
     try:
-        _check_ours(outlines, f"{','.join(_OUTLINE_COLUMNS)}\nsim-".encode())
+        _check_ours(outlines, f"{','.join(_OUTLINE_COLUMNS[-3:])}\nsim-".encode())
         _check_ours(subjects, f"{','.join(_SUBJECT_COLUMNS)}\nsim-".encode())
         for person in people:
             _check_ours(folder / _image_name(person), SIMULATED_MARK)
@@ -95,7 +95,9 @@ def write_sources(
     except OSError as error:
         raise unwritable(folder, error) from None
     write_table(outlines, _OUTLINE_COLUMNS, rows, progress)
-    write_table(subjects, _SUBJECT_COLUMNS, [(one.subject, one.age, one.sex) for one in people])
+    write_table(
+        subjects, _SUBJECT_COLUMNS, [(one.subject, one.age, one.sex) for one in people if one.visit == 1]
+    )
     return outlines, subjects
 
 
@@ -131,7 +133,14 @@ def _write_film(person: Person, folder: Path) -> Iterator[Row]:
     for vertebra in film.vertebrae[: len(person.levels)]:
         upper, lower = vertebra.superior, vertebra.inferior
         shape = (
-            *(f"{person.film}_{vertebra.level}", person.film, image, person.subject, vertebra.level),
+            *(
+                f"{person.film}_{vertebra.level}",
+                person.film,
+                image,
+                person.subject,
+                person.visit,
+                vertebra.level,
+            ),
             *(film.facing, "simulated", pixel, pixel, "mm"),
             *(upper.kind, upper.severity, lower.kind, lower.severity),
         )

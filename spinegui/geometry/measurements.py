@@ -11,6 +11,7 @@ from typing import Literal
 
 import numpy as np
 
+from spinegui.geometry.height_loss import height_loss
 from spinegui.geometry.outlines import as_complex, unit
 from spinegui.records import Array
 
@@ -45,6 +46,8 @@ class Measurement:
     """The anterior corner whose spur it measures. A disc's also needs the corner that faces this one."""
     of_disc: bool = False
     """Whether it describes the disc below the shape."""
+    of_film: bool = False
+    """Whether it needs the film's other bodies. The table of shapes then gives `function` what it takes."""
 
 
 def depths(landmarks: Array) -> Array:
@@ -127,6 +130,7 @@ MEASUREMENTS = {each.name: each for each in (
     Measurement("depth", "Depth", "length", depths),
     Measurement("wedge_ratio", "Wedge ratio", "ratio", partial(_height_ratio, _ANTERIOR)),
     Measurement("biconcavity_ratio", "Biconcavity ratio", "ratio", partial(_height_ratio, _MIDDLE)),
+    Measurement("height_loss", "Height loss", "ratio", height_loss, of_film=True),
     Measurement("superior_spur_length", "Upper spur length", "length", partial(_spur_length, "superior"), "superior"),
     Measurement("superior_spur_ratio", "Upper spur ÷ depth", "ratio", partial(_spur_ratio, "superior"), "superior"),
     Measurement("superior_spur_angle", "Upper spur angle", "degrees", partial(_spur_angle, "superior"), "superior"),
@@ -141,7 +145,7 @@ MEASUREMENTS = {each.name: each for each in (
     _of_disc("slip_ratio", "Slip ratio", "ratio", _slip_ratio),
     _of_disc("disc_spur_ratio", "Lesser disc spur ÷ depth", "ratio", _disc_spur_ratio, "inferior"),
 )}  # fmt: skip
-BODY_MEASUREMENTS = {name: each for name, each in MEASUREMENTS.items() if not each.of_disc}
+BODY_MEASUREMENTS = {name: each for name, each in MEASUREMENTS.items() if not (each.of_disc or each.of_film)}
 DISC_MEASUREMENTS = {name: each for name, each in MEASUREMENTS.items() if each.of_disc}
 
 

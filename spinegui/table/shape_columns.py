@@ -11,6 +11,7 @@ import numpy as np
 
 from spinegui.editing.contents import Contents
 from spinegui.errors import QueryError
+from spinegui.geometry.height_loss import ODD_LEVELS, height_loss, usual_heights
 from spinegui.geometry.measurements import DISC_MEASUREMENTS, MEASUREMENTS
 from spinegui.matching import ShapeIndex
 from spinegui.records import (
@@ -34,7 +35,7 @@ from spinegui.store.attribute_names import (
 )
 from spinegui.table.columns import CodedColumn, Column, NumberColumn
 from spinegui.table.index.member import Member
-from spinegui.table.index.pairs import Pairs
+from spinegui.table.index.pairs import MOST_BODIES, Pairs
 from spinegui.table.keys import Keys, Rows, as_rows
 
 if TYPE_CHECKING:
@@ -153,6 +154,17 @@ class ShapeColumns(Keys):
         return self._stacked("centres")
 
     @cached_property
+    def films(self) -> Array:
+        """A number for each row that is equal for the shapes of one film. Two collections may use one name."""
+        return self.coded("film").codes.astype(np.int64) * len(self.members) + self.member_numbers
+
+    def down_the_films(self, wanted: Array) -> Array:
+        """The (rows,) wanted rows, film by film from the top down. A crowded film is no one spine, and has none."""
+        rows = np.flatnonzero(wanted)
+        rows = rows[np.bincount(self.films[rows])[self.films[rows]] <= MOST_BODIES]
+        return rows[np.lexsort((self.centres[rows], self.films[rows]))]
+
+    @cached_property
     def pairs(self) -> Pairs:
         parts = [member.pairs for member in self.members]
         return Pairs.joined(parts) if parts[1:] else parts[0]
@@ -174,6 +186,15 @@ class ShapeColumns(Keys):
         """For each row, the number in `pairs` of its disc on that side, or -1."""
         numbers = self.pairs.numbers
         return numbers if disc == "below" else self.remember(disc, lambda: np.append(numbers, -1)[self.above])
+
+    def measured(self, measurement: str) -> Array:
+        """(rows,) values of a body's measurement, unrounded and in whatever unit its film has."""
+        return self._stacked(f"measured/{measurement}")
+
+    def heights(self, rows: Array) -> Array:
+        """(k, 3) the posterior, middle and anterior heights, as `measured` gives them."""
+        places = ("posterior", "middle", "anterior")
+        return np.stack([self.measured(f"{place}_height")[rows] for place in places], axis=1)
 
     def samples(self, rows: Rows) -> Array:
         """(k, 64, 2) upright outlines, centred and of unit radius: 16 points a side, from landmark 1."""
@@ -213,6 +234,14 @@ class ShapeColumns(Keys):
     def _stacked(self, name: str) -> Array:
         return np.concatenate([s.arrays[name] for member in self.members for s in member.segments])
 
+    def _height_losses(self) -> Array:
+        levels, films = self.coded("level"), self.films
+        rows = self.down_the_films(self.present & ~self.unusable & ~levels.among(ODD_LEVELS))
+        usual = usual_heights([*levels.values, None])[levels.codes[rows]]
+        losses = np.full(len(films), np.nan)
+        losses[rows] = height_loss(self.heights(rows), usual, films[rows], self.included[rows])
+        return losses
+
     def _make_column(self, name: str) -> Column:
         if name in self._added:
             return NumberColumn(self._added[name])
@@ -224,12 +253,14 @@ class ShapeColumns(Keys):
             return NumberColumn(self._stacked("doubts"))
         if name in CORNER_COLUMNS:
             return CodedColumn(self._unclear[CORNER_COLUMNS[name]].astype(np.int32), CLARITIES)
+        if name == "height_loss":
+            return NumberColumn(self._height_losses())
         if name not in MEASURED:
             column = reduce(CodedColumn.joined, (member.column(name) for member in self.members))
             return column.mapped(reason_sentence) if name == "reason" else column
         measurement, unit = MEASURED[name]
         of_disc = measurement in DISC_MEASUREMENTS
-        numbers = self.pairs.measurement(measurement) if of_disc else self._stacked(f"measured/{measurement}")
+        numbers = self.pairs.measurement(measurement) if of_disc else self.measured(measurement)
         if corner := MEASUREMENTS[measurement].corner:
             numbers[self.unclear([Span.parse("disc-below" if of_disc else f"anterior-{corner}")])] = np.nan
         if unit:

@@ -15,7 +15,8 @@ def test_the_cohort_is_the_size_of_the_papers():
     assert Counter(person.region for person in people) == {"cervical": 107, "lumbar": 100}
     assert Counter(level[0] for person in people for level in person.levels) == {"C": 431, "L": 457}
     assert len({(person.region, person.facing, person.sex) for person in people}) == 8
-    assert len({person.subject for person in people}) == FILMS
+    assert len({(person.subject, person.visit) for person in people}) == FILMS
+    assert len({person.subject for person in people}) == FILMS - 8
 
 
 def test_a_seed_gives_one_film_at_any_size_and_facing():

@@ -87,3 +87,11 @@ def test_the_demo_has_bare_films_and_a_reset_takes_edits_back(tmp_path, monkeypa
         demo.edit.delete_shape(FIRST_QUERY.shape_id)
     with Collection.open(write_demo(tmp_path, films=2, reset=True)) as demo:
         assert demo.is_demo and len(demo) == before and len(demo.run(FIRST_QUERY)) == before - 1
+
+
+def test_a_few_people_come_back_with_one_spur_grown(tmp_path):
+    with Collection.open(write_demo(tmp_path, films=12)) as demo:
+        changes = demo.changes("visit").to_pandas()
+    assert changes.subject.nunique() == 2 and (changes.level == changes.earlier_level).all()
+    grown = changes[changes.superior_spur_ratio_change.abs() > 0.05]
+    assert list(grown.level) == ["C4", "L2"] and grown.changed.str.contains("superior_spur_ratio").all()

@@ -46,5 +46,5 @@ def test_a_measurement_names_the_corner_whose_tip_it_depends_on(corner, row):
     drawn_out = upper.copy()
     drawn_out[:, row] += (20, 3)
     before, after = (measure(each) | measure_discs(each, lower) for each in (upper, drawn_out))
-    changed = {name for name in MEASUREMENTS if not np.array_equal(before[name], after[name], equal_nan=True)}
+    changed = {name for name in before if not np.array_equal(before[name], after[name], equal_nan=True)}
     assert changed == {name for name, each in MEASUREMENTS.items() if each.corner == corner}

@@ -17,6 +17,8 @@ RING = [11, *range(80, 93), 0, 8, 1, *range(12, 23), 2, 9, 3, *range(37, 52), 10
 
 _HEIGHTS = ["dxxposth", "dxxmidh", "dxxanteh"]
 _SEXES: dict[Value | None, str] = {1: "male", 2: "female"}
+_SURVEY_DESIGN = {"wtmec2yr": "survey_weight", "sdmvstra": "survey_stratum", "sdmvpsu": "survey_psu"}
+"""The weight is that of the examination, at which the scans were taken."""
 
 
 def is_outlines(keys: set[str]) -> bool:
@@ -34,9 +36,13 @@ def participant(seqn: str) -> str:
 
 def read_demographics(table: Table) -> Metadata:
     rows: dict[str, dict[str, Value]] = {}
+    design = [key for key in _SURVEY_DESIGN if key in table.names]
     for block in table.blocks():
-        for seqn, sex, age in block.select("seqn", "riagendr", "ridageyr").iter_rows():
+        for seqn, sex, age, *cells in block.select("seqn", "riagendr", "ridageyr", *design).iter_rows():
             values = {"age": parse_value(age), "sex": _SEXES.get(parse_value(sex))}
+            values |= {
+                _SURVEY_DESIGN[key]: parse_value(cell) for key, cell in zip(design, cells, strict=True)
+            }
             rows[participant(seqn)] = {name: value for name, value in values.items() if value is not None}
     return Metadata(table.path, "subject", rows, partial=True)
 

@@ -1,0 +1,108 @@
+"""The commands `summary` and `changes`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from spinegui.cli import options
+from spinegui.cli.terminal import say, show_table
+
+_LISTS = ("--count", "--by")
+
+
+class _SummaryCommand(click.Command):
+    """Lets `--count` and `--by` take every word that follows them, as in `--by level sex`."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        spelt: list[str] = []
+        for word in args:
+            is_value = not word.startswith("-") and not word.lower().endswith(".spine")
+            if is_value and len(spelt) > 1 and spelt[-2] in _LISTS:
+                spelt.append(spelt[-2])
+            spelt.append(word)
+        return super().parse_args(ctx, spelt)
+
+
+_where = click.option(
+    "--where", metavar="FILTER", multiple=True, help="Take only the shapes that pass. Repeatable."
+)
+
+
+@click.command(cls=_SummaryCommand, short_help="Count or average by level, attributes and bands.")
+@options.collection
+@click.option(
+    "--count",
+    metavar="FILTER...",
+    multiple=True,
+    help="Count the shapes that pass all of these: 'genant>=1'.",
+)
+@click.option("--measure", metavar="NAME", help="Give this number's mean, spread and median instead.")
+@click.option(
+    "--by",
+    metavar="NAME[:BANDS]...",
+    multiple=True,
+    help="Attributes, or bands of a number: level age:40,60.",
+)
+@click.option(
+    "--per",
+    type=click.Choice(("shape", "subject"), case_sensitive=False),
+    default="shape",
+    show_default=True,
+    help="A subject counts if any of their shapes does.",
+)
+@_where
+@click.option(
+    *("--output", "-o", "outputs"),
+    type=options.PATH,
+    multiple=True,
+    metavar="FILE",
+    help="A table (.csv .tsv .xlsx .json) or a figure (.png .tif .pdf .svg). Repeatable.",
+)
+@options.figure_size
+@options.figure_title
+def summary(
+    path: Path,
+    outputs: tuple[Path, ...],
+    width_mm: float,
+    dpi: int,
+    title: str | None,
+    no_title: bool,
+    **question: Any,
+) -> None:
+    """Say how common something is, or how large, with 95% intervals that allow for one person's several
+    vertebrae. What cannot be told is counted as missing, and a vertebra that is on several films counts once."""
+    if bool(question["count"]) == bool(question["measure"]):
+        raise click.UsageError("Give either --count FILTER or --measure NAME.")
+    with options.opened(path) as (study, progress):
+        found = study.summary(**question, progress=progress)
+        for output in outputs:
+            found.save(output, progress, width_mm=width_mm, dpi=dpi, title=not no_title and (title or True))
+    say(found.title, aside=True)
+    if not outputs:
+        show_table(list(found.columns), found.rows(), on_terminal=list(found.columns))
+    for text in (*found.remarks, *(f"Wrote {output}." for output in outputs)):
+        say(text, aside=True)
+
+
+@click.command(short_help="Compare each vertebra from one visit to the next.")
+@options.collection
+@click.argument("output", type=options.PATH)
+@click.option(
+    "--order",
+    required=True,
+    metavar="ATTRIBUTE",
+    help="What puts a subject's films in order: a number, a date, or a list such as phase:before,after.",
+)
+@_where
+def changes(path: Path, output: Path, order: str, where: tuple[str, ...]) -> None:
+    """Pair the same vertebra on a subject's films, by its shape and its place in the column, and write how
+    each measurement has moved to the table OUTPUT (.csv .tsv .xlsx .json)."""
+    with options.opened(path) as (study, progress):
+        found = study.changes(order, where=where, progress=progress)
+        found.save(output, progress)
+    for text in (*found.remarks, f"Wrote {output}."):
+        say(text, aside=True)
+
+
+COMMANDS = (summary, changes)

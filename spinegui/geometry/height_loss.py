@@ -1,0 +1,69 @@
+"""How far a body's heights fall short of those that its level and its neighbours predict. See docs/study.md."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from spinegui.records import Array
+
+USUAL_HEIGHTS = {
+    "T4": (-0.131, -0.27, -0.234),
+    "T5": (-0.099, -0.237, -0.212),
+    "T6": (-0.075, -0.21, -0.197),
+    "T7": (-0.053, -0.184, -0.17),
+    "T8": (-0.04, -0.161, -0.139),
+    "T9": (-0.018, -0.125, -0.093),
+    "T10": (0.043, -0.078, -0.033),
+    "T11": (0.117, -0.02, 0.01),
+    "T12": (0.19, 0.046, 0.085),
+    "L1": (0.245, 0.096, 0.157),
+    "L2": (0.252, 0.12, 0.21),
+    "L3": (0.25, 0.134, 0.231),
+    "L4": (0.221, 0.134, 0.229),
+}
+"""The logarithms of the posterior, middle and anterior height, over a person's mean. scripts/fit_heights.py."""
+ODD_LEVELS = ("C1", "C2", "S1")
+"""These are built unlike their neighbours, so they neither have a height loss nor predict one."""
+
+_NEIGHBOURS = 3
+"""On either side."""
+_OWN_SAY, _MOST_OWN_SAY = 0.5, 0.04
+"""A body's own posterior height moves its predicted size by this share, but never so far as to hide a crush."""
+
+
+def usual_heights(levels: Iterable[object]) -> Array:
+    """(n, 3) rows of `USUAL_HEIGHTS`, and NaN for a level that NHANES does not show."""
+    return np.array([USUAL_HEIGHTS.get(str(level), (np.nan,) * 3) for level in levels])
+
+
+@np.errstate(all="ignore")
+def height_loss(heights: Array, usual: Array, films: Array, trusted: Array) -> Array:
+    """(n,) shares from 0 to 1, for bodies that are listed film by film from the top down.
+
+    `heights` are (n, 3), from the back, and `usual` their levels' `usual_heights`. Only the (n,) `trusted`
+    bodies predict others. NaN for a body that has no such neighbour.
+    """
+    logs, neighbours = np.log(heights), _neighbours(films, trusted)
+    # A fracture lowers one wall more than the other, so the better kept one tells a neighbour's size.
+    sizes = np.maximum(logs[:, 0] - usual[:, 0], logs[:, 2] - usual[:, 2])
+    predicted = usual + _median(np.append(sizes, np.nan)[neighbours])[:, None]
+    unplaced = np.flatnonzero(np.isnan(predicted[:, 0]))
+    nearest = np.vstack([logs, np.full(3, np.nan)])[neighbours[unplaced, 1:-1]]
+    predicted[unplaced] = _median(nearest.transpose(0, 2, 1))
+    predicted += np.clip(_OWN_SAY * (logs[:, :1] - predicted[:, :1]), -_MOST_OWN_SAY, _MOST_OWN_SAY)
+    return np.clip(1 - np.exp((logs - predicted).min(axis=1)), 0, 1)
+
+
+def _neighbours(films: Array, trusted: Array) -> Array:
+    """(n, 2 * _NEIGHBOURS) the nearest trusted bodies of the same film, from the top down, or -1."""
+    listed = np.pad(np.flatnonzero(trusted), _NEIGHBOURS, constant_values=-1)
+    until, steps = np.cumsum(trusted)[:, None], np.arange(_NEIGHBOURS)
+    found = listed[np.hstack([until - trusted[:, None] + steps, until + _NEIGHBOURS + steps])]
+    return np.where(films[found] == films[:, None], found, -1)
+
+
+def _median(values: Array) -> Array:
+    """Along the last axis, without NaN. NumPy's `nanmedian` takes several times as long."""
+    ordered, count = np.sort(values), (~np.isnan(values)).sum(axis=-1, keepdims=True)
+    lower, upper = (np.take_along_axis(ordered, place, -1) for place in ((count - 1) // 2, count // 2))
+    return (lower + upper)[..., 0] / 2
