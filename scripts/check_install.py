@@ -38,7 +38,7 @@ def _check_files(python: Path) -> None:
     committed = _run("git", "-C", ROOT, "ls-tree", "-r", "--name-only", "HEAD", "spinegui").splitlines()
     if missing := [name for name in committed if not (libraries / name).is_file()]:
         sys.exit(f"Not installed (see package-data in pyproject.toml): {', '.join(missing)}")
-    guide = _run(python, "-c", "from spinegui.gui.shell.manual import guide_path; print(guide_path())")
+    guide = _run(python, "-c", "from spinegui.gui.shell.help_dialogs import guide_path; print(guide_path())")
     if not (Path(guide.strip()).parent / "../resources/screenshots/demo.jpg").is_file():
         sys.exit("The guide's pictures are not installed (see data-files in pyproject.toml).")
     print(f"All {len(committed)} files of the package are installed.", flush=True)

@@ -33,8 +33,10 @@ def _summary_lines(summary: Mapping[str, Any]) -> Iterator[str]:
         if isinstance(value, dict):
             value = [f"{key} ({count:,})" for key, count in value.items()]
         if isinstance(value, list):
-            more = f" and {len(value) - _MOST_LISTED:,} more (see --json)" * (len(value) > _MOST_LISTED)
-            value = (", ".join(value[:_MOST_LISTED]) or "none") + more
+            unlisted = len(value) - _MOST_LISTED
+            value = ", ".join(value[:_MOST_LISTED]) or "none"
+            if unlisted > 0:
+                value += f" and {unlisted:,} more (see --json)"
         yield f"{name.replace('_', ' ').capitalize()}: {f'{value:,}' if isinstance(value, int) else value}"
 
 

@@ -142,7 +142,7 @@ class SearchingCommand(click.Command):
 
 
 def in_collection(study: Collection, settings: dict[str, Any], progress: Progress) -> dict[str, Any]:
-    """`typed_settings` with the other collections opened, and the marked shapes found in those that are searched."""
+    """Complete `typed_settings`: open the other collections, and find the marked shapes in those that are searched."""
     if "within" not in settings:
         return settings
     within = study.within(settings["within"], progress)

@@ -120,17 +120,16 @@ def _with_settings(saved: SavedQuery, settings: Mapping[str, Any]) -> SavedQuery
 
 
 def _along(saved: SavedQuery, spans: Sequence[Span]) -> SavedQuery:
-    """For a search along another part than the saved one, which has marks of its own or none."""
+    """A saved query for a search along another part, which has marks of its own or none."""
     query = replace(saved.query, relevant=(), irrelevant=(), skip=())
-    remark = "Marks that were made on another part are not used."
-    had_marks = bool(saved.marks) or query != saved.query
-    return replace(
-        saved, query=query, marks=saved.marks_on(spans), remarks=(*saved.remarks, *[remark] * had_marks)
-    )
+    remarks = saved.remarks
+    if saved.marks or query != saved.query:
+        remarks += ("Marks that were made on another part are not used.",)
+    return replace(saved, query=query, marks=saved.marks_on(spans), remarks=remarks)
 
 
 def _saved_query(study: Collection, name: str) -> SavedQuery | None:
-    """None if the name is that of a file and of no saved query."""
+    """The saved query of this name, or None if it names a file instead."""
     if name in (names := study.queries.names()):
         return study.queries.get(name)
     if not Path(name).is_file():

@@ -42,12 +42,12 @@ def prepare_streams() -> None:
 
 
 def say(text: str, aside: bool = False) -> None:
-    """An `aside` goes to standard error. Control characters in users' text never reach the terminal."""
+    """Print a line, or with `aside` print it to standard error. Control characters in users' text are spelt out."""
     _write(_printable(text), err=aside)
 
 
 def _write(message: str | bytes, nl: bool = True, err: bool = False) -> None:
-    """Ends quietly if the reader has gone, as `head` does. Windows calls that an invalid argument."""
+    """Write, or end quietly if the reader has gone, as `head` does. Windows calls that an invalid argument."""
     try:
         click.echo(message, nl=nl, err=err)
     except OSError as error:
@@ -82,7 +82,7 @@ def show_table(columns: Sequence[str], rows: Sequence[Row], on_terminal: Sequenc
 
 
 def list_refused(notes: Iterable[Note]) -> None:
-    """Ends the command with status 1 if anything was refused."""
+    """Print what was refused, and end the command with status 1 if anything was."""
     refused = [note for note in notes if note.kind == "refused"]
     for note in refused:
         say(f"Refused {note}", aside=True)
@@ -128,7 +128,7 @@ def watching() -> Iterator[Progress]:
 
 @contextmanager
 def _noting_interrupts() -> Iterator[threading.Event]:
-    """Python drops a KeyboardInterrupt that lands in a finaliser or a C callback, so it is also noted."""
+    """Note each Ctrl-C, since Python drops a KeyboardInterrupt that lands in a finaliser or a C callback."""
     interrupted = threading.Event()
 
     def interrupt(*_: object) -> None:

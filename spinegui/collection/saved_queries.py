@@ -56,7 +56,7 @@ class SavedQueries:
         marks: Mapping[str, bool] | None = None,
         other_marks: MarksByPart | None = None,
     ) -> None:
-        """Replaces any query of that name; undo brings it back."""
+        """Keep a query with its marks. It replaces any of that name, which undo brings back."""
         if not (name := name.strip()):
             raise QueryError("A saved query needs a name.")
         used = dict.fromkeys(query.relevant, True) | dict.fromkeys(query.irrelevant, False)
@@ -120,7 +120,7 @@ class SavedQueries:
             db.execute("DELETE FROM queries WHERE name = ?", (name,))
 
     def _outline_digest(self, query: Query) -> str | None:
-        """Of all that decides the query's form; None if its shape is gone. A sketch carries its own."""
+        """A digest of all that decides the query's form; None if its shape is gone. A sketch carries its own."""
         shapes = self._shapes(query, [query.shape_id])
         if query.sketch:
             return ""
@@ -129,7 +129,7 @@ class SavedQueries:
         return None
 
     def _shapes(self, query: Query, keys: Iterable[str]) -> dict[str, Shape]:
-        """Those that exist, here or in another collection that the query searches."""
+        """The shapes of those keys that exist, here or in another collection that the query searches."""
         if not query.within:
             return {shape.id: shape for shape in read_shapes(self._store, "id", keys)}
         table = self._table_for(query.within)

@@ -31,6 +31,8 @@ _VIEWS = {"cervical": _View(200, (0.53, 0.62), 0.22), "lumbar": _View(290, (0.47
 
 @dataclass(frozen=True, slots=True, eq=False)
 class SimulatedVertebra:
+    """One body of a simulated film, with what is true of it."""
+
     level: str
     outline: Array
     """(n, 2) in image pixels."""
@@ -44,6 +46,8 @@ class SimulatedVertebra:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class SimulatedFilm:
+    """A simulated radiograph with its bodies."""
+
     pixels: Array
     """(h, w), bone bright."""
     spacing: float
@@ -64,7 +68,9 @@ def simulate_film(
     stature: float = 1.0,
     spurs: Mapping[str, tuple[Spur, Spur]] | None = None,
 ) -> SimulatedFilm:
-    """The same seed gives the same anatomy at any `size` (width, height) and depth in `bits` (8 to 16).
+    """Make a simulated film.
+
+    The same seed gives the same anatomy at any `size` (width, height) and depth in `bits` (8 to 16).
 
     `wear`, from 0 to 1, narrows the discs and grows the spurs; `spurs` fixes those of some levels.
     """

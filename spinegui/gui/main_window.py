@@ -6,24 +6,23 @@ from PySide6.QtCore import QByteArray, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
-from spinegui.gui.browse.browse_commands import BrowseMenu
+from spinegui.gui.browse.browse_commands import BrowseCommands
 from spinegui.gui.browse.tabs import Tabs
 from spinegui.gui.files.collection_exports import CollectionExports
 from spinegui.gui.files.file_commands import Files
 from spinegui.gui.files.last_work import note_work
 from spinegui.gui.files.result_exports import ResultExports
-from spinegui.gui.film.edit_commands import EditMenu
+from spinegui.gui.film.edit_commands import EditCommands
 from spinegui.gui.film.film_list import FilmListPanel
 from spinegui.gui.film.panel import FilmPanel
 from spinegui.gui.grading.agreement_commands import Agreement
 from spinegui.gui.grading.evaluation_commands import EvaluationCommand
 from spinegui.gui.grading.grade_commands import GradeMenu
 from spinegui.gui.grading.grading_bar import GradingBar
-from spinegui.gui.matches.crop_cutter import CropCutter
 from spinegui.gui.matches.navigation import Navigation
 from spinegui.gui.matches.saved_queries import SavedQueryCommands
 from spinegui.gui.matches.scope import Scope
-from spinegui.gui.matches.search_commands import SearchMenu
+from spinegui.gui.matches.search_commands import SearchCommands
 from spinegui.gui.matches.search_switches import SearchSwitches
 from spinegui.gui.review.automatic_outlines import AutomaticOutlines
 from spinegui.gui.review.review_bar import ReviewBar
@@ -39,12 +38,14 @@ from spinegui.gui.state.grading import Grading
 from spinegui.gui.state.review import Review
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.workspace import Workspace
-from spinegui.gui.view_commands import ViewMenu
+from spinegui.gui.view_commands import ViewCommands
 
 _MESSAGE_MILLISECONDS = 8000
 
 
 class MainWindow(QMainWindow):
+    """The list of films, the film and the tabs, side by side under the menus."""
+
     def __init__(self, user_folder: Path) -> None:
         super().__init__()
         self.setAcceptDrops(True)
@@ -71,16 +72,15 @@ class MainWindow(QMainWindow):
         self.files = Files(
             actions, dialogs, preferences, queues, workspace, search, films, film, navigation, outlining
         )
-        self.crop_cutter = CropCutter(workspace, queues)
         self.sharing = CollectionExports(actions, dialogs, preferences, queues, workspace, grading)
         self._bound = (
-            ViewMenu(actions, dialogs, preferences, workspace, film, tabs),
-            EditMenu(actions, dialogs, queues, workspace, film),
+            ViewCommands(actions, dialogs, preferences, workspace, film, tabs),
+            EditCommands(actions, dialogs, queues, workspace, film),
             ReviewKeys(actions, workspace, review, films, film, navigation),
             Scope(actions, dialogs, preferences, workspace, search),
-            SearchMenu(actions, dialogs, queues, workspace, search, results),
+            SearchCommands(actions, dialogs, queues, workspace, search, results),
             SearchSwitches(actions, preferences, search, results),
-            BrowseMenu(actions, dialogs, workspace, search, grading, tabs, navigation, self.sharing),
+            BrowseCommands(actions, dialogs, workspace, search, grading, tabs, navigation, self.sharing),
             GradeMenu(actions, dialogs, preferences, workspace, grading, tabs, self.grading_bar),
             Agreement(actions, dialogs, preferences, workspace, grading, tabs),
             ResultExports(actions, dialogs, preferences, queues, workspace, search, grading),

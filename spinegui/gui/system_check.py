@@ -51,7 +51,7 @@ _INSTALLERS = {"debian": "sudo apt install", "fedora": "sudo dnf install", "arch
 
 
 def check_system() -> None:
-    """Raises SpineError, with the remedy, if the window cannot open."""
+    """Raise SpineError, with the remedy, if the window cannot open."""
     if sys.platform != "linux":
         return
     troubles = []
@@ -68,7 +68,7 @@ def libraries_for(platform_name: str) -> dict[str, tuple[str, str, str]]:
 
 
 def _platforms() -> list[str]:
-    """Those that Qt will try, in its order."""
+    """The platform plugins that Qt will try, in its order."""
     on_wayland = os.environ.get("WAYLAND_DISPLAY") or os.environ.get("XDG_SESSION_TYPE") == "wayland"
     chosen = os.environ.get("QT_QPA_PLATFORM") or ("wayland;xcb" if on_wayland else "xcb")
     return [re.split("[-:]", name)[0].lower() for name in chosen.split(";")]  # As in wayland-egl, xcb:option.

@@ -10,12 +10,11 @@ from spinegui.gui.film.tools.edit_tool import BendingTool
 from spinegui.gui.shell import theme
 from spinegui.gui.shell.actions import Actions
 from spinegui.gui.shell.dialogs import Dialogs
-from spinegui.gui.shell.manual import ManualDialog, guide_path
+from spinegui.gui.shell.help_dialogs import ManualDialog, ShortcutsDialog, guide_path
 from spinegui.gui.shell.preferences import Preferences
 from spinegui.gui.shell.prompts import present, tell
-from spinegui.gui.shell.shortcuts import ShortcutsDialog
 from spinegui.gui.shell.widgets import caption
-from spinegui.gui.state.open_film import Picture
+from spinegui.gui.state.open_film import OpenImage
 from spinegui.gui.state.workspace import Workspace
 from spinegui.imaging.display import percentile_window
 from spinegui.version import __version__
@@ -27,7 +26,9 @@ _ABOUT = (
 )
 
 
-class ViewMenu:
+class ViewCommands:
+    """Binds the commands that change how films are shown, take up a tool or open the help."""
+
     def __init__(
         self,
         actions: Actions,
@@ -75,7 +76,7 @@ class ViewMenu:
         guide.show()
         guide.activateWindow()
 
-    def _picture(self) -> Picture | None:
+    def _picture(self) -> OpenImage | None:
         film = self._film.view.film
         return film.picture if film else None
 

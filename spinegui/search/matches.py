@@ -44,7 +44,7 @@ class Match:
 
     @property
     def row(self) -> int:
-        """In the result's table."""
+        """Its row in the result's table."""
         return self._evidence.row
 
     @cached_property

@@ -24,7 +24,7 @@ _BACKGROUND_SAMPLE = 2000
 
 
 def make_matches(scorer: Scorer, found: Sequence[tuple[float, str, int]], ranked: bool) -> Iterator[Match]:
-    """From the distance, id and row of each."""
+    """Make a match of each distance, id and row."""
     table, rows = scorer.table, as_rows([row for _, _, row in found])
     forms, numbers = table.forms(rows, scorer.disc), table.member_numbers[rows].tolist()
     for rank, ((distance, shape_id, row), form, number) in enumerate(
@@ -82,7 +82,9 @@ class SearchResult(Sequence[Match]):
         parts = " and ".join(span.part or str(span) for span in self.query.spans)
         head = f"{len(self):,} of {self.searched:,} shapes in {self.collection} like {parts} of {self.query.shape_id}"
         lines = [f"{match.rank:4}  {match.distance:.4f}  {match.key}" for match in self[:5]]
-        return "\n".join([f"<Result: {head}", *lines, *["   ..."] * (len(self) > 5)]) + ">"
+        if len(self) > 5:
+            lines.append("   ...")
+        return "\n".join([f"<Result: {head}", *lines]) + ">"
 
     @property
     def table(self) -> ShapeTable:
@@ -103,13 +105,13 @@ class SearchResult(Sequence[Match]):
 
     @cached_property
     def total(self) -> int:
-        """Shapes in the searched collections."""
+        """How many shapes the searched collections hold."""
         members = (self.table.members[number] for number in self.table.searched(self.query.within))
         return sum(int(np.count_nonzero(member.present)) for member in members)
 
     @cached_property
     def searched(self) -> int:
-        """Shapes that could have been matches."""
+        """How many shapes could have been matches."""
         return int(np.count_nonzero(self.allowed))
 
     @cached_property
@@ -123,7 +125,7 @@ class SearchResult(Sequence[Match]):
 
     @property
     def query_is_outside(self) -> bool:
-        """Its shape is in no collection that the query names, as on a film that has only been opened."""
+        """Whether the query's shape is in no collection that it names, as on a film that has only been opened."""
         named = (0, *self.table.searched(self.query.within))
         return self.query_row is not None and self.table.member_numbers[self.query_row] not in named
 

@@ -22,6 +22,8 @@ REMEDY = "Reset the landmarks, or draw the outline again."
 
 @dataclass(frozen=True)
 class BodyScorer:
+    """Scores and ranks rows by a stretch of their outline."""
+
     table: ShapeTable
     probe: matching.Probe
     disc = None
@@ -36,6 +38,8 @@ class BodyScorer:
 
 @dataclass(frozen=True)
 class DiscScorer:
+    """Scores and ranks rows by the disc on one side of them."""
+
     table: ShapeTable
     probe: DiscProbe
     disc: Disc
@@ -53,7 +57,7 @@ Scorer = BodyScorer | DiscScorer
 
 
 def make_scorer(table: ShapeTable, query: Query, form: Array) -> Scorer:
-    """From the query's `form_of`, in the light of its marks."""
+    """Prepare a query for a table, from its `form_of` and in the light of its marks."""
     right, wrong = (
         _stored_forms(table, sorted(set(keys)), query.disc) if keys else None
         for keys in (query.relevant, query.irrelevant)

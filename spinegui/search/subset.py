@@ -12,7 +12,7 @@ from spinegui.table.filters import select
 from spinegui.table.shape_table import ShapeTable
 
 
-class Subset(NamedTuple):
+class Candidates(NamedTuple):
     """The rows that a query's filters and spans let in, whichever shape it is put from."""
 
     searched: tuple[int, ...]
@@ -24,7 +24,7 @@ class Subset(NamedTuple):
     """Which rows would pass but for an unclear corner, if any would."""
 
 
-def subset_of(table: ShapeTable, query: Query) -> Subset:
+def subset_of(table: ShapeTable, query: Query) -> Candidates:
     # A span that may be matched anywhere may be matched at either corner.
     spans = (Span.parse("whole"),) if query.anywhere else query.spans
     corners = frozenset(corner for span in spans for corner in span.corners)
@@ -33,12 +33,12 @@ def subset_of(table: ShapeTable, query: Query) -> Subset:
     return table.remember((*key, corners), lambda: _without_unclear(filtered, table.unclear(spans)))
 
 
-def _without_unclear(subset: Subset, unclear: Array) -> Subset:
+def _without_unclear(subset: Candidates, unclear: Array) -> Candidates:
     caught = subset.passing & unclear
     return subset._replace(passing=subset.passing & ~unclear, unclear=caught) if caught.any() else subset
 
 
-def _filtered(table: ShapeTable, query: Query) -> Subset:
+def _filtered(table: ShapeTable, query: Query) -> Candidates:
     searched = table.searched(query.within)
     among = table.present & np.isin(table.member_numbers, searched)
     selection = select(table, query.where, among)
@@ -57,4 +57,4 @@ def _filtered(table: ShapeTable, query: Query) -> Subset:
     if len(unusable := np.flatnonzero(table.unusable & among)):
         names = ", ".join(table.keys(unusable[:5]))
         remarks += (f"Left out because they cannot be used: {len(unusable):,}, such as {names}. {REMEDY}",)
-    return Subset(tuple(searched), selection.passing & eligible, missing, remarks)
+    return Candidates(tuple(searched), selection.passing & eligible, missing, remarks)

@@ -33,7 +33,10 @@ def unpack_values(packed: Array) -> list[Any]:
 
 
 def as_number(value: Value) -> float:
-    """NaN for text that is no number. An age as DICOM writes it, such as 061Y, is in years."""
+    """The number that a value stands for.
+
+    NaN for text that is no number. An age as DICOM writes it, such as 061Y, is in years.
+    """
     if isinstance(value, str) and (age := _AGE.fullmatch(value)):
         return int(age[1]) / _IN_A_YEAR[age[2].upper()] if age[1] else float(age[3])
     try:
@@ -63,7 +66,7 @@ def as_bounds(value: Value, whole: bool) -> tuple[float, float]:
 
 
 class CodedColumn:
-    """Text or numbers as (n,) codes into a list of the distinct values; -1 is missing."""
+    """A column of text or numbers, as (n,) codes into a list of its distinct values; -1 is missing."""
 
     def __init__(self, codes: Array, values: Sequence[Value]) -> None:
         self.codes = codes
@@ -75,7 +78,7 @@ class CodedColumn:
 
     @cached_property
     def numbers(self) -> Array:
-        """NaN for text that is no number. A range counts as its middle, or as its only end."""
+        """Each row's value as a number, or NaN. A range counts as its middle, or as its only end."""
         low, high = self._value_bounds
         return ((np.where(np.isinf(low), high, low) + np.where(np.isinf(high), low, high)) / 2)[self.codes]
 

@@ -16,6 +16,8 @@ _ROOM = 1.34
 
 
 class Square(NamedTuple):
+    """A square in a film's upright frame."""
+
     corner: Array
     side: float
 
@@ -31,7 +33,7 @@ def body_square(contour: Contour) -> Square:
 
 
 def disc_square(upper: Contour, lower: Contour) -> Square:
-    """Round the two endplates with their spurs."""
+    """The square round a disc's two endplates, with their spurs."""
     span = Span.parse("disc-below")
     return _around(np.vstack([upper.path(span), lower.path(span.opposite)]))
 

@@ -67,7 +67,10 @@ class Crops:
     def cut(
         self, film_id: str, radiograph: Radiograph | None = None, needed: Set[str | None] | None = None
     ) -> dict[str, bytes]:
-        """JPEG pictures by name: all, or at least those `needed`. The image is read only if one is not kept."""
+        """Cut a film's crops, all or at least those `needed`, and return them as JPEG by name.
+
+        The image is read only if one is not kept.
+        """
         with self._store.reading():
             shapes = sorted(read_shapes(self._store, "film", [film_id]), key=lambda shape: shape.id)
             segment, bodies = derive(self._store, [shape.id for shape in shapes], no_progress)
@@ -144,7 +147,7 @@ def _jpeg(radiograph: Radiograph, film: Film, body: Contour, below: Contour | No
 
 
 def _names(table: ShapeColumns, rows: Array, disc: Disc | None) -> list[str | None]:
-    """None for a row that has no image, or no such disc."""
+    """The name of each row's crop, or None if it has no image or no such disc."""
     having, bodies = ~table.coded(IMAGE_COLUMN).missing[rows] & ~table.unusable[rows], [rows]
     if disc:
         across = table.neighbours(disc)[rows]

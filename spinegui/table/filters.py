@@ -25,6 +25,8 @@ _SIGN = re.compile(r"\s*(<=|>=|!=|==|=>|=<|<>|[=<>≤≥≠])\s*")
 
 @dataclass(frozen=True)
 class Filter:
+    """One condition on a column, such as `age>=60`."""
+
     name: str
     sign: str
     values: tuple[str, ...]
@@ -32,7 +34,7 @@ class Filter:
 
     @classmethod
     def parse(cls, text: str, names: Iterable[str] = ()) -> Filter:
-        """`names` are tried first, since an attribute's name may itself hold a sign."""
+        """Read a filter from its text. `names` are tried first, since an attribute's name may itself hold a sign."""
         text = text.strip()
         known = [_SIGN.match(text, len(name)) for name in sorted(names, key=len) if text.startswith(name)]
         sign = next((found for found in reversed(known) if found), _SIGN.search(text, 1))
@@ -58,7 +60,9 @@ class Filter:
 
 
 @dataclass(frozen=True)
-class Selection:
+class Filtered:
+    """The outcome of some filters, for each row of a table."""
+
     passing: Array
     """(rows,) bool."""
     unknown: Array
@@ -66,8 +70,8 @@ class Selection:
     remarks: tuple[str, ...]
 
 
-def select(table: ShapeColumns, where: Iterable[str], among: Array | None = None) -> Selection:
-    """`among` says which rows to consider: by default, every shape."""
+def select(table: ShapeColumns, where: Iterable[str], among: Array | None = None) -> Filtered:
+    """Apply filters to the rows of the mask `among`, which by default holds every shape."""
     among = table.present if among is None else among
     passing, not_failing = among.copy(), among.copy()
     remarks = []
@@ -80,7 +84,7 @@ def select(table: ShapeColumns, where: Iterable[str], among: Array | None = None
         remarks += _undecided(table, rule, unknown & among)
         passing &= passes
         not_failing &= passes | unknown
-    return Selection(passing, not_failing & ~passing, tuple(remarks))
+    return Filtered(passing, not_failing & ~passing, tuple(remarks))
 
 
 def _compare(table: ShapeColumns, rule: Filter) -> tuple[Array, Array]:

@@ -27,7 +27,7 @@ def as_rows(rows: Rows) -> Array:
 
 
 class Keys:
-    """The rows of one collection follow those of the one before."""
+    """The names of a table's rows. Those of one collection follow those of the one before."""
 
     def __init__(self, collections: Sequence[Contents], members: Sequence[Member]) -> None:
         self.collections, self.members = tuple(collections), tuple(members)
@@ -72,7 +72,7 @@ class Keys:
         return None
 
     def rows(self, keys: Iterable[str]) -> Array:
-        """QueryError for a key that no shape has."""
+        """The rows of the shapes with these keys. Raises QueryError for a key that no shape has."""
         rows = []
         for key in keys:
             if (row := self.row(key)) is None:
@@ -103,7 +103,7 @@ class Keys:
         return typed if (row := self.row(typed)) is None else self.keys([row])[0]
 
     def shapes(self, rows: Rows) -> list[Shape | None]:
-        """As they are stored now; None for one that has been deleted since the table was made."""
+        """The rows' shapes as they are stored now; None for one that has been deleted since the table was made."""
         wanted = [(number, self.members[number].id_at(row)) for number, row in self._places(rows)]
         found = {
             (number, shape.id): shape

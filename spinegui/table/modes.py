@@ -23,7 +23,7 @@ _FEWEST = 3
 
 
 class TooFewShapes(QueryError):
-    """Nothing can be said to vary."""
+    """There are too few shapes to say how they vary."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -65,7 +65,10 @@ class Modes:
 
 
 class _Space:
-    """Fitted to (n, k) complex points. They are moved and turned but not scaled: size on the body is shape."""
+    """The principal components of (n, k) complex points.
+
+    They are moved and turned but not scaled: size on the body is shape.
+    """
 
     def __init__(self, points: Array, aligned: bool) -> None:
         self._aligned, self._centre = aligned, points.mean()

@@ -15,7 +15,7 @@ from spinegui.table.shape_columns import ShapeColumns
 
 
 def same_subjects(table: ShapeColumns) -> Array:
-    """(rows,) numbers. Subjects of two collections are one if they share an image or a name.
+    """A number for each row's person. Subjects of two collections are one if they share an image or a name.
 
     A subject that is only called after its image's file, such as IM0001, is not known by that name.
     """

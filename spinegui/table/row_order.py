@@ -47,7 +47,7 @@ def _places(table: ShapeColumns, name: str) -> Array:
 
 
 def _down_the_film(table: ShapeColumns, films: Array) -> Array:
-    """From 0 to a half: by level on a film where every body has one, and elsewhere by place."""
+    """Each row's place down its film, from 0 to a half: by level where every body has one, else by position."""
     levels = _places(table, "level")
     by_place = np.isin(films, films[table.present & np.isnan(levels)])
     down = np.where(by_place, table.centres, np.nan_to_num(levels))
@@ -61,7 +61,7 @@ def _ranks(values: list[Any], key: Callable[[Any], Any]) -> Array:
 
 
 def _naturally(value: Value) -> tuple[int, float, str]:
-    """Numbers, then the words of a scale, then other text, in which `film 2` comes before `film 10`."""
+    """A sort key: numbers, then the words of a scale, then other text, with `film 2` before `film 10`."""
     if not np.isnan(number := as_number(value)):
         return 0, number, str(value)
     text = str(value).casefold()

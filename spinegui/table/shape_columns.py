@@ -82,7 +82,8 @@ class ShapeColumns(Keys):
     @cached_property
     def names(self) -> list[str]:
         """All that can be filtered on, shown or exported."""
-        own = [*["collection"] * (len(self.members) > 1), *DESCRIPTIVE, *self._held(["doubt", "reason"])]
+        place = ["collection"] if len(self.members) > 1 else []
+        own = [*place, *DESCRIPTIVE, *self._held(["doubt", "reason"])]
         return [*own, *self.attribute_names, *self.measurement_names]
 
     def resolve(self, typed: str) -> str:
@@ -205,14 +206,17 @@ class ShapeColumns(Keys):
         return self.pairs.forms_of(self.disc_numbers(disc)[as_rows(rows)]) if disc else self.samples(rows)
 
     def sample_of(self, wanted: Array, count: int) -> Array:
-        """At most `count` of the (rows,) wanted rows. Their content chooses them, so edits hardly change it."""
+        """A sample of at most `count` rows of the mask `wanted`.
+
+        Their content chooses them, so edits hardly change it.
+        """
         rows = np.flatnonzero(wanted)
         return (
             np.sort(rows[np.argpartition(self.digests[rows], count)[:count]]) if len(rows) > count else rows
         )
 
     def simulated(self, rows: Array) -> str:
-        """`simulated` or `partly simulated`, of these rows or this mask. Empty if none is."""
+        """The label of these rows, or this mask: `simulated`, `partly simulated`, or empty if none is."""
 
         def marked() -> Array:
             on_film = "simulated" in self.attribute_names and self.column("simulated").among(["yes"])

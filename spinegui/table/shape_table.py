@@ -81,7 +81,7 @@ class ShapeTable(ShapeColumns):
         return select(self, filters).remarks
 
     def sort(self, rows: Rows, by: str, descending: bool = False) -> Array:
-        """By any column, `shape_id` or `unusual`. Missing values come last, and ties keep their order."""
+        """Order rows by any column, `shape_id` or `unusual`. Missing values come last, and ties keep their order."""
         return sort_rows(self, as_rows(rows), by, descending)
 
     def modes(self, part: SpanLike | Sequence[Span], rows: Rows | None = None) -> Modes:

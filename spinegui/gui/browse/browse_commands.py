@@ -23,7 +23,9 @@ from spinegui.gui.state.workspace import Workspace
 from spinegui.records import Array
 
 
-class BrowseMenu:
+class BrowseCommands:
+    """Binds the commands of the gallery and the map."""
+
     def __init__(
         self,
         actions: Actions,
@@ -103,7 +105,7 @@ class BrowseMenu:
         self._show_gallery()
 
     def _follow(self) -> None:
-        """A thumbnail is small, so the film pane shows the gallery's current shape, or the match to grade."""
+        """Show the gallery's current shape, or the match to grade, in the film pane: a thumbnail is small."""
         shapes, reading = self._tabs.shapes, self._grading.reading
         if not (shapes and (reading or shapes is self._tabs.gallery)):
             self._navigation.follow(None)
@@ -111,7 +113,7 @@ class BrowseMenu:
             self._navigation.follow(replace(tile, spans=reading.spans, partner=None) if reading else tile)
 
     def _search_from(self) -> None:
-        """By the part that the gallery picks out, if it picks out one."""
+        """Search from the gallery's current shape, by the part that is picked out on it, if any."""
         tile = self._tabs.gallery.current
         assert tile is not None
         self._navigation.search_from(tile.body, tile.spans)

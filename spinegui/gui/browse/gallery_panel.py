@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QStackedWidget, QToolButton, QWidget
 
 from spinegui.collection import ShapeTable
 from spinegui.gui.browse.gallery import BY_FILM, Gallery, Listing
-from spinegui.gui.browse.gallery_rows import Rows
+from spinegui.gui.browse.gallery_table import GalleryTable
 from spinegui.gui.matches.captions import name_of
 from spinegui.gui.matches.chips import Chips, Entry, filter_chips
-from spinegui.gui.matches.crop_fetcher import CropFetcher
+from spinegui.gui.matches.crops import CropScheduler
 from spinegui.gui.matches.selection import Selection
 from spinegui.gui.matches.tile_view import TileView
 from spinegui.gui.shell.actions import Actions
@@ -25,10 +25,12 @@ _ORDERS = {BY_FILM: "Film by film", "unusual": "How unusual", "doubt": "Doubt"}
 
 
 class GalleryPanel(QWidget):
+    """The gallery's list, as thumbnails or a table, with its controls."""
+
     changed = Signal()
 
     def __init__(
-        self, state: Gallery, search: Search, grading: Grading, actions: Actions, crops: CropFetcher
+        self, state: Gallery, search: Search, grading: Grading, actions: Actions, crops: CropScheduler
     ) -> None:
         super().__init__()
         self.state, self._search, self._grading = state, search, grading
@@ -43,9 +45,9 @@ class GalleryPanel(QWidget):
         self._sorting.setLayout(row(label("Sort by", "dim"), self.order, self.direction))
         self.chips = Chips(search, self._chips)
         self.thumbnails = TileView(state.tile_at, lambda tile: crops.get(self.table, tile), "Gallery")
-        self.table_rows = Rows(state)
+        self.table_rows = GalleryTable(state)
         self.empty = EmptyState("view-grid-outline")
-        self._view: TileView | Rows = self.thumbnails
+        self._view: TileView | GalleryTable = self.thumbnails
         self._stack = QStackedWidget()
         for widget in (self.empty, self.thumbnails, self.table_rows):
             self._stack.addWidget(widget)
@@ -122,7 +124,7 @@ class GalleryPanel(QWidget):
         self._show_tiles()
 
     def _lay_out(self, moved: Array | None) -> None:
-        """`moved` says where each place on show has gone. None starts at the top, with nothing selected."""
+        """Fill the view. `moved` says where each place on show has gone; None starts at the top, with no selection."""
         places, place, had_focus = (
             self.selection.places,
             self.selection.place,

@@ -28,7 +28,7 @@ class Viewport:
         return replace(self, centre=self.to_scores(self.size / 2 - by))
 
     def zoomed(self, factor: float, about: Array) -> "Viewport":
-        """The screen point `about` stays where it is."""
+        """A viewport that is zoomed by a factor, with the screen point `about` where it was."""
         zoomed = replace(self, zoom=float(np.clip(self.zoom * factor, *_ZOOMS)))
         return zoomed.panned(about - zoomed.to_screen(self.to_scores(about)))
 
@@ -39,6 +39,8 @@ class Viewport:
 
 @dataclass(frozen=True, eq=False)
 class Dots:
+    """A picture of the map's points, with the viewport that it was drawn for."""
+
     viewport: Viewport
     ratio: float
     """The picture's pixels to one of the viewport's."""
@@ -60,7 +62,7 @@ class Dots:
 
 
 def draw_dots(scores: Array, colours: Array, viewport: Viewport, ratio: float) -> Dots:
-    """Of (n, 2) scores and (n,) 0xRRGGBB. Later points lie on top, and a crowd of them is more opaque."""
+    """Draw (n, 2) scores in their (n,) 0xRRGGBB colours. Later points lie on top, and a crowd is more opaque."""
     width, height = np.maximum(viewport.size * ratio, 1).astype(int).tolist()
     x, y = (viewport.to_screen(scores) * ratio).T
     seen = np.flatnonzero((x >= 0) & (x < width) & (y >= 0) & (y < height))

@@ -48,7 +48,7 @@ class AxisShapes(QWidget):
             along = (number + 0.5) / 3
             shares = (0.5, 1 - along) if self._upright else (along, 0.5)
             centre = np.multiply(shares, self.size().toTuple()) - (0, line / 2)
-            layers = [(modes.mean, theme.faded(theme.DIM_ON_FILM, 0.55), 1.0)] * bool(step)
+            layers = [(modes.mean, theme.faded(theme.DIM_ON_FILM, 0.55), 1.0)] if step else []
             for points, colour, width in [*layers, (shape, theme.OUTLINE if step else theme.ON_FILM, 1.8)]:
                 for curve in np.split((points - (low + high) / 2) * scale + centre, modes.breaks):
                     drawing.line(painter, curve, colour, width)
@@ -58,15 +58,15 @@ class AxisShapes(QWidget):
 
 
 def paint_legend(painter: QPainter, area: QRectF, colouring: Colouring) -> None:
-    """In the upper right corner of `area`."""
+    """Draw the legend in the upper right corner of `area`."""
     metrics = painter.fontMetrics()
     height = metrics.height()
     texts = [f"{text}  {count:,}" for text, _, count in colouring.classes]
-    lines = len(texts) + 2 * bool(colouring.extent)
+    lines = len(texts) + (2 if colouring.extent else 0)
     if not lines:
         return
     width = min(
-        max([*map(metrics.horizontalAdvance, texts), 90 * bool(colouring.extent)]) + 22, area.width() / 2
+        max([*map(metrics.horizontalAdvance, texts), 90 if colouring.extent else 0]) + 22, area.width() / 2
     )
     line = QRectF(area.right() - width, area.top(), width, height)
     painter.fillRect(line.adjusted(-5, -3, 5, (lines - 1) * height + 3), theme.faded(theme.FILM, 0.8))

@@ -15,7 +15,7 @@ from spinegui.gui.browse.map_scatter import Scatter
 from spinegui.gui.browse.shape_map import Plot, ShapeMap
 from spinegui.gui.matches.captions import Captions
 from spinegui.gui.matches.chips import Chips, filter_chips
-from spinegui.gui.matches.crop_fetcher import CropFetcher
+from spinegui.gui.matches.crops import CropScheduler
 from spinegui.gui.matches.tile_painter import paint_tile
 from spinegui.gui.shell import drawing, theme
 from spinegui.gui.shell.actions import Actions
@@ -43,13 +43,15 @@ _STAR = as_points(np.tile([11, 4.5], 5) * -1j * np.exp(1j * np.pi * np.arange(10
 
 
 class MapPanel(QWidget):
+    """The scatter plot with its axes and controls."""
+
     picked = Signal(object)
     """With the `Tile` that was clicked."""
     lassoed = Signal(object)
     """With a `Subset`."""
 
     def __init__(
-        self, state: ShapeMap, search: Search, queues: TaskQueues, actions: Actions, crops: CropFetcher
+        self, state: ShapeMap, search: Search, queues: TaskQueues, actions: Actions, crops: CropScheduler
     ) -> None:
         super().__init__()
         self.state, self._search, self._queues, self._crops = state, search, queues, crops
@@ -108,7 +110,7 @@ class MapPanel(QWidget):
         return sheet
 
     def _use_axis(self, which: int, mode: int) -> None:
-        """Choosing the other axis's mode swaps the two."""
+        """Put a mode on an axis. Choosing the other axis's mode swaps the two."""
         axes = self.state.layout.axes
         other = axes[which] if mode == axes[1 - which] else axes[1 - which]
         self.state.change(axes=(other, mode) if which else (mode, other))
@@ -134,7 +136,7 @@ class MapPanel(QWidget):
         self._place_result()
 
     def _place_result(self) -> None:
-        """During a drag the map still has the axes of the span before, on which the matches have a place too."""
+        """Put the query and its matches on the map. During a drag it keeps the axes of the span before."""
         plot, page = self._plot, self._search.page
         self.query, self.matches, self.scatter.raised = None, np.empty((0, 2)), np.empty(0, np.intp)
         if plot and page and self.isVisible() and page.result.query.disc == plot.layout.spans[0].disc:
@@ -197,7 +199,7 @@ class MapPanel(QWidget):
                 self._paint_thumbnail(painter, area, at, self.hovered, plot)
 
     def _paint_thumbnail(self, painter: QPainter, area: QRectF, at: Array, tile: Tile, plot: Plot) -> None:
-        """Beside the point, on the side that has room."""
+        """Draw a point's thumbnail beside it, on the side that has room."""
         captions = Captions(attribute=plot.layout.colour, several=bool(plot.layout.within))
         size = np.array([_THUMBNAIL, _THUMBNAIL + captions.line_count * self.fontMetrics().height()])
         corner = np.where(at + 14 + size < area.size().toTuple(), at + 14, np.maximum(at - 14 - size, 0))

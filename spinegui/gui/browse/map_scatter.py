@@ -19,7 +19,7 @@ _STILL = 4
 
 
 class Scatter(QWidget):
-    """The dots are drawn on a worker. Until they come, the last picture of them moves with the mouse."""
+    """The plot of points. They are drawn on a worker; until they come, their last picture moves with the mouse."""
 
     hovered = Signal()
     clicked = Signal(int)
@@ -58,14 +58,14 @@ class Scatter(QWidget):
         self._look(self.viewport.framing(self._bounds), self._bounds)
 
     def bring_into_view(self, scores: Array) -> None:
-        """Unless the user has panned or zoomed."""
+        """Widen the view to take in a point, unless the user has panned or zoomed."""
         if self._framed is not None:
             framed = np.array([np.minimum(self._bounds[0], scores), np.maximum(self._bounds[1], scores)])
             if (framed != self._framed).any():
                 self._look(self.viewport.framing(framed), framed)
 
     def _look(self, viewport: Viewport, framed: Array | None = None, same_points: bool = True) -> None:
-        """`framed` stays in view when the widget is resized."""
+        """Move the view. `framed` stays in view when the widget is resized."""
         self.viewport, self._framed = viewport, framed
         scores, colours, ratio = self._scores, self._colours, self.devicePixelRatioF()
 

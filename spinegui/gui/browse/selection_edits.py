@@ -21,7 +21,7 @@ def changeable(workspace: Workspace, table: ShapeTable, rows: Array) -> Array:
 def edit_shapes(
     workspace: Workspace, table: ShapeTable, rows: Array, change: Callable[[Collection, list[str]], object]
 ) -> None:
-    """`change` is given each collection with its shapes' ids, on a worker thread."""
+    """Change the shapes of these rows. `change` is given each collection with its ids, on a worker thread."""
     rows = rows[rows >= 0]
     if len(others := rows[~changeable(workspace, table, rows)]):
         name = table.collection_names[table.member_numbers[others[0]]]

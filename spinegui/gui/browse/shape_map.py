@@ -18,6 +18,8 @@ from spinegui.table.modes import Modes
 
 @dataclass(frozen=True)
 class Layout:
+    """What the map plots: the part, the filters, the two modes and the attribute that colours it."""
+
     spans: tuple[Span, ...] = ()
     where: tuple[str, ...] = ()
     within: tuple[str, ...] = ()
@@ -27,7 +29,7 @@ class Layout:
 
 @dataclass(frozen=True, eq=False)
 class Plot:
-    """Its points are the rows of `colouring`."""
+    """The map for one layout and one table. Its points are the rows of `colouring`."""
 
     layout: Layout
     table: ShapeTable
@@ -69,7 +71,7 @@ class Plot:
 
 
 class ShapeMap(QObject):
-    """It works only while it is watched."""
+    """Keeps the map's plot up to date, for as long as it is on show."""
 
     plotted = Signal()
 
@@ -89,7 +91,7 @@ class ShapeMap(QObject):
         self._plot()
 
     def change(self, **changes: Any) -> None:
-        """Its `axes` or its `colour`. The rest is the search's."""
+        """Change the map's `axes` or its `colour`. The rest is the search's."""
         self.layout = replace(self.layout, **changes)
         self._plot_again()
 

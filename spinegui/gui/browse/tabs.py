@@ -7,7 +7,7 @@ from spinegui.gui.browse.gallery import Gallery
 from spinegui.gui.browse.gallery_panel import GalleryPanel
 from spinegui.gui.browse.map_panel import MapPanel
 from spinegui.gui.browse.shape_map import ShapeMap
-from spinegui.gui.matches.crop_fetcher import CropFetcher
+from spinegui.gui.matches.crops import CropScheduler
 from spinegui.gui.matches.panel import ResultsPanel
 from spinegui.gui.matches.selection import ShapeList
 from spinegui.gui.shell.actions import Actions
@@ -37,7 +37,7 @@ class Tabs(QWidget):
     ) -> None:
         super().__init__()
         self._search, self._grading = search, grading
-        self.crops = crops = CropFetcher(workspace, queues)
+        self.crops = crops = CropScheduler(workspace, queues)
         self.matches = ResultsPanel(workspace, search, grading, queues, actions, crops)
         self.gallery = GalleryPanel(
             Gallery(workspace, search, grading, queues), search, grading, actions, crops
@@ -105,7 +105,7 @@ class Tabs(QWidget):
             chips.rebuild()
 
     def _follow_query(self) -> None:
-        """The gallery gives way to the matches of a new query. The map shows them itself."""
+        """Turn from the gallery to the matches of a new query. The map shows them itself."""
         before, self._asked = self._asked, (origin := self._search.origin)
         if self.shown is self.gallery and origin and not (before and origin.body.same_as(before.body)):
             self.turn_to(self.matches)

@@ -13,7 +13,7 @@ _ZOOMS = (1e-3, 1e4)
 
 @dataclass(frozen=True, eq=False)
 class Camera:
-    """Screen points are in the widget's logical pixels. Every array is (..., 2)."""
+    """Maps between a film and the screen, in the widget's logical pixels. Every array is (..., 2)."""
 
     film: Film
     size: Array
@@ -52,7 +52,7 @@ class Camera:
         return (screen - self.offset) @ np.linalg.inv(self._from_upright).T
 
     def framing(self, pixels: Array, room: float = 1.0) -> "Camera":
-        """With the bounds of these points in the middle, and `room` times their extent in view."""
+        """A camera with the bounds of these points in the middle, and `room` times their extent in view."""
         low, high = pixels.min(0), pixels.max(0)
         extent = abs(display_matrix(self.film) @ (high - low)) * room
         return replace(
@@ -63,6 +63,6 @@ class Camera:
         return replace(self, centre=self.to_pixels(self.size / 2 - by))
 
     def zoomed(self, factor: float, about: Array) -> "Camera":
-        """The screen point `about` stays where it is."""
+        """A camera that is zoomed by a factor, with the screen point `about` where it was."""
         zoomed = replace(self, zoom=float(np.clip(self.zoom * factor, *_ZOOMS)))
         return zoomed.panned(about - zoomed.from_pixels(self.to_pixels(about)))

@@ -1,19 +1,26 @@
 """The measurements, attributes and grades of the body on which the pointer rests."""
 
+from textwrap import wrap
+
 from PySide6.QtCore import QObject, QRectF, QTimer
 from PySide6.QtGui import QPainter
 
-from spinegui.gui.film.facts import Fact, facts_of
+from spinegui.geometry.measurements import MEASUREMENTS
 from spinegui.gui.film.view import FilmView
 from spinegui.gui.shell import drawing, theme
 from spinegui.gui.shell.drawing import Align
 from spinegui.gui.state.open_film import OpenShape
+from spinegui.records import CORNER_COLUMNS, Progress, Value
+from spinegui.store.attribute_names import MEASURED, title_of
 
 _REST_MILLISECONDS = 450
 _WIDEST = 270
+Fact = tuple[str, str]
 
 
 class Card(QObject):
+    """The card that appears over the film when the pointer rests on a body."""
+
     def __init__(self, view: FilmView) -> None:
         super().__init__(view)
         self._view, self._queue = view, view.queues["facts"]
@@ -33,7 +40,7 @@ class Card(QObject):
             self._rest.start()
 
     def _follow(self) -> None:
-        """The film has been read again, and the pointer is still on the same body."""
+        """Stay on the same body when the film has been read again."""
         shown = self._view.workspace.shown
         self.point_at(
             next((body for body in shown.bodies if body.same_as(self._body)), None) if shown else None
@@ -50,7 +57,7 @@ class Card(QObject):
             self._view.update()
 
     def paint(self, painter: QPainter) -> None:
-        """At the side of the view that is farther from the body."""
+        """Draw the card, at the side of the view that is farther from the body."""
         if not (self._body and self.sections):
             return
         camera = self._view.camera
@@ -76,3 +83,41 @@ class Card(QObject):
             )
             line.translate(0, step)
         painter.restore()
+
+
+def facts_of(body: OpenShape, progress: Progress) -> list[list[Fact]]:
+    """The lines of a body's card, in sections: what it is, its grades, its measurements, its attributes."""
+    shape, collection = body.shape, body.collection
+    if collection is None:
+        return []
+    table = collection.table(progress=progress)
+    values = {name: table.values(name, table.rows([shape.id]))[0] for name in table.measurement_names}
+    grades: dict[str, list[str]] = {}
+    for grade in collection.grades.of([shape.id]):
+        if grade.value is not None:
+            said = str(grade.value) if grade.corner else f"{grade.name} {grade.value}"
+            grades.setdefault(
+                f"{grade.corner} corner, {grade.rater}" if grade.corner else grade.rater, []
+            ).append(said)
+    sections = [
+        [
+            (shape.label, ""),
+            (shape.source, shape.review),
+            *((line, "") for line in wrap(shape.reason or "", 40)),
+            *(
+                (title_of(name), "unclear")
+                for name, corner in CORNER_COLUMNS.items()
+                if corner in shape.unclear
+            ),
+        ],
+        [(name, ", ".join(said)) for name, said in grades.items()],
+        [_measurement(name, value) for name, value in values.items() if value is not None],
+        [(name, str(value)) for name, value in shape.attributes.items()],
+    ]
+    return list(filter(None, sections))
+
+
+def _measurement(name: str, value: Value) -> Fact:
+    measurement, unit = MEASURED[name]
+    forms = {"length": f"{{:.1f}} {unit}", "degrees": "{:.0f}°", "ratio": "{:.2f}"}
+    return MEASUREMENTS[measurement].title, forms[MEASUREMENTS[measurement].unit].format(value)

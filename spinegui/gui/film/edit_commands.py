@@ -27,7 +27,9 @@ _FOR_SHAPE = ("accept_shape", "level", "snap", "reset_landmarks", "exclude", "de
 _FOR_FILM = ("facing", "flip", "turn_right", "fit")
 
 
-class EditMenu:
+class EditCommands:
+    """Binds the commands that change the film on show or its chosen body."""
+
     def __init__(
         self, actions: Actions, dialogs: Dialogs, queues: TaskQueues, workspace: Workspace, film: FilmPanel
     ) -> None:
@@ -92,7 +94,7 @@ class EditMenu:
         return lambda: (film := self._film()) and do(film)
 
     def _editor(self) -> Callable[[Callable[[Collection], object]], None]:
-        """For a change to the film that is on show now, however long its dialog stays open."""
+        """A function that changes the film that is on show now, however long its dialog stays open."""
         return partial(self._workspace.edit, collection=film.collection if (film := self._film()) else None)
 
     def _name_step(self, name: str) -> bool:
@@ -102,7 +104,7 @@ class EditMenu:
         return label is not None or self._queues["edit"].pending > 0
 
     def _ask_level(self, film: OpenFilm) -> None:
-        """Of the chosen body, or else of the lowest, from which a lumbar film is counted."""
+        """Ask for the level of the chosen body, or else of the lowest, from which a lumbar film is counted."""
         body, edit = self._workspace.chosen or film.bodies[-1], self._editor()
         self._workspace.choose(body.id)
         field = QComboBox(editable=True, maxVisibleItems=len(LEVELS))
@@ -196,7 +198,7 @@ class EditMenu:
         self._workspace.edit(lambda collection: collection.edit.flip(film.film.id))
 
     def _turn(self, quarters: int, film: OpenFilm) -> None:
-        """Clockwise as it is seen, which on a mirrored film is the other way."""
+        """Turn the film clockwise as it is seen, which on a mirrored film is the other way."""
         reorient(
             self._workspace,
             film,

@@ -79,6 +79,8 @@ class _Delegate(QStyledItemDelegate):
 
 
 class FilmListPanel(QWidget):
+    """The list of films, with the box that narrows it."""
+
     picked = Signal(object, str, str)
     """The film's collection, its id, and the text that it was found by."""
     listed = Signal()
@@ -209,5 +211,5 @@ class FilmListPanel(QWidget):
 
 
 def _films(collection: Collection, text: str) -> list[FilmEntry]:
-    """Those with an image come first: a lab's own few would be lost among thousands of bare outlines."""
+    """List the films, those with an image first: a lab's own few would be lost among thousands of bare outlines."""
     return sorted(collection.films(text), key=lambda film: not film.has_image)

@@ -34,7 +34,7 @@ def number_places(points: Array, directions: Array, taken: Array) -> Array:
 
 
 def paint_landmarks(painter: QPainter, camera: Camera, bodies: Iterable[OpenShape]) -> None:
-    """Those that a user has placed are white. A body that is small on screen gets no numbers."""
+    """Draw the landmarks, in white where a user has placed them. A body that is small on screen gets no numbers."""
     numbered: list[tuple[int, QColor]] = []
     points, directions, centres = [], [], []
     for body in bodies:

@@ -16,7 +16,10 @@ _CLICK_SLACK = 4
 
 
 class Mouse(QObject):
+    """Turns the film view's mouse and key events into clicks and gestures of the tool in hand."""
+
     tool_changed = Signal()
+    released = Signal()
     menu_wanted = Signal(object, QPoint)
     """With the `Pointer`, and the same place on the screen."""
 
@@ -36,6 +39,10 @@ class Mouse(QObject):
     def tool(self) -> Tool:
         return self.tools[self.tool_name]
 
+    @property
+    def is_pressed(self) -> bool:
+        return self._press is not None
+
     def use(self, name: str) -> None:
         self._reset()
         self.tool_name = name
@@ -48,6 +55,7 @@ class Mouse(QObject):
         """Give up the drag under way, or else the clicks made so far."""
         gesture, self._gesture, self._press = self._gesture, None, None
         (gesture.cancel if gesture else self.tool.reset)()
+        self.released.emit()
         self._view.update()
 
     def _reset(self) -> None:
@@ -125,6 +133,7 @@ class Mouse(QObject):
         elif event.button() == Button.LeftButton and not self._space:
             self.tool.click(pointer)
         self._view.update()
+        self.released.emit()
 
     def _key(self, event: QKeyEvent, pressed: bool) -> bool:
         if event.key() == Qt.Key.Key_Space:

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 import shapely
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPixmap
 
+from spinegui.gui.film import labels
 from spinegui.gui.film.camera import Camera
 from spinegui.gui.shell import drawing, theme
 from spinegui.gui.shell.drawing import Align
@@ -86,3 +87,34 @@ def paint_captions(painter: QPainter, camera: Camera, film: OpenFilm, details: s
         drawing.badge(painter, area, align | Align.AlignVCenter, drawing.anterior_mark(side))
     if film.collection is not None:
         drawing.scale_bar(painter, area, camera.scale, camera.film.unit, 130)
+
+
+class OutlineLayer:
+    """Paints a film's outlines. Stroking them is most of a frame, so a drag reuses the last picture of them."""
+
+    def __init__(self) -> None:
+        self._key: tuple[object, ...] = ()
+        self._kept: QPixmap | None = None
+
+    def paint(self, painter: QPainter, camera: Camera, film: OpenFilm, chosen: OpenShape | None) -> None:
+        ratio = painter.device().devicePixelRatioF()
+        if (key := (camera, film.bodies, film.picture is None, chosen, ratio)) != self._key:
+            self._key, self._kept = key, None
+            _paint_all(painter, camera, film, chosen)  # In a pan or a zoom, no frame comes twice.
+            return
+        if self._kept is None:
+            width, height = (camera.size * ratio).round().astype(int).tolist()
+            self._kept = QPixmap(width, height)
+            self._kept.setDevicePixelRatio(ratio)
+            self._kept.fill(Qt.GlobalColor.transparent)
+            with QPainter(self._kept) as layer:
+                drawing.smooth(layer)
+                layer.setFont(painter.font())
+                _paint_all(layer, camera, film, chosen)
+        painter.drawPixmap(0, 0, self._kept)
+
+
+def _paint_all(painter: QPainter, camera: Camera, film: OpenFilm, chosen: OpenShape | None) -> None:
+    for body in film.bodies:
+        paint_body(painter, camera, film, body, body is chosen)
+    labels.paint_reasons(painter, camera, film.bodies)

@@ -35,6 +35,8 @@ _ALWAYS_OFFERED = ("select", "outline", "edit", "window")
 
 
 class FilmPanel(QWidget):
+    """The film view, under its tools and its banner."""
+
     def __init__(
         self,
         workspace: Workspace,
@@ -60,6 +62,7 @@ class FilmPanel(QWidget):
         workspace.opened.connect(self._refresh)
         review.changed.connect(self._refresh)
         grading.changed.connect(lambda: self._hide_names(grading.blind))
+        self.mouse.released.connect(self._show_notice)
         self.mouse.tool_changed.connect(self._show_tools)
         self._show_tools()
         self._refresh()
@@ -96,7 +99,14 @@ class FilmPanel(QWidget):
             self.empty.say(
                 text, [choice("import_files", "Import files…"), choice("import_folder", "Import a folder…")]
             )
-        self.banner.say(*notice(self._workspace, self._actions, self._review.active, self.view.look.blind))
+        self._show_notice()
+
+    def _show_notice(self) -> None:
+        """Bring the banner up to date. It waits while a button is held, or the film would move under the pointer."""
+        if not self.mouse.is_pressed:
+            self.banner.say(
+                *notice(self._workspace, self._actions, self._review.active, self.view.look.blind)
+            )
 
     def _hide_names(self, blind: bool) -> None:
         self.view.set_look(blind=blind)

@@ -15,6 +15,8 @@ _GRID = 64
 
 
 class PictureLayer:
+    """Paints the part of an X-ray that is in view."""
+
     def __init__(self) -> None:
         self._key: object = None
         self._level: Array | None = None
@@ -29,7 +31,7 @@ class PictureLayer:
         invert: bool,
         draft: bool,
     ) -> None:
-        """A `draft` takes the nearest level, where a still picture leans to the finer one."""
+        """Paint the X-ray. A `draft` takes the nearest level, where a still picture leans to the finer one."""
         device_zoom = camera.zoom * painter.device().devicePixelRatioF()
         number = min(max(math.floor((0.5 if draft else 0.3) - math.log2(device_zoom)), 0), len(levels) - 1)
         level, step = levels[number], 2**number

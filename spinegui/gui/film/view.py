@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from spinegui.gui.film import labels, overlay
 from spinegui.gui.film.camera import Camera
-from spinegui.gui.film.outline_layer import OutlineLayer
+from spinegui.gui.film.overlay import OutlineLayer
 from spinegui.gui.film.picture_layer import PictureLayer
 from spinegui.gui.shell import drawing, theme
 from spinegui.gui.shell.task_queues import TaskQueues
@@ -24,8 +24,8 @@ from spinegui.records import Array, Film, Span
 
 
 @dataclass(frozen=True)
-class Look:
-    """Stays as it is from film to film."""
+class ViewOptions:
+    """How films are shown. It stays as it is from film to film."""
 
     invert: bool = False
     enhance: bool = False
@@ -36,6 +36,8 @@ class Look:
 
 
 class FilmView(QWidget):
+    """Paints the film on show, with its outlines and the query's spans."""
+
     look_changed = Signal()
     film_replaced = Signal()
     """Another film is on show, or this one has been turned: points that a tool holds mean nothing now."""
@@ -46,7 +48,7 @@ class FilmView(QWidget):
         self.film: OpenFilm | None = None
         self.camera = Camera(Film("", ""), np.array([100.0, 100.0]), np.zeros(2))
         self.grey_window, self._windowing = Window(0, 1), False
-        self.look = Look()
+        self.look = ViewOptions()
         self.paint_tool: Callable[[QPainter], object] = lambda painter: None
         self._framed: tuple[Array, float] | None = None
         self._picked_out: list[Tile] = []

@@ -46,7 +46,7 @@ def levels_of(tile: Tile) -> str:
 
 
 def name_of(tile: Tile) -> tuple[str, str]:
-    """Its film and its present levels, as in `Shape.label`; without any, its id."""
+    """A tile's film and present levels, as in `Shape.label`; without any, its id."""
     shape, levels = tile.body.shape, levels_of(tile)
     return shape.film.id if levels else shape.id, levels
 
@@ -56,7 +56,7 @@ def label_of(tile: Tile) -> str:
 
 
 def flags_of(tile: Tile) -> list[str]:
-    """Whatever should make a reader trust it less."""
+    """The badges of a tile: whatever should make a reader trust it less."""
     flags: list[str] = []
     for shape in (body.shape for body in tile.bodies):
         if shape.excluded or shape.review != "checked":
@@ -93,7 +93,7 @@ def caption_lines(tile: Tile, captions: Captions) -> list[tuple[str, str]]:
 
 
 def describe(tile: Tile, captions: Captions) -> str:
-    """For a tooltip and for screen readers."""
+    """A tile in words, for its tooltip and for screen readers."""
     shape, match = tile.body.shape, tile.match
     if captions.blind:
         return ", ".join(filter(None, [levels_of(tile) or "No level", *flags_of(tile)]))

@@ -27,6 +27,8 @@ _SWITCHES = {
 
 
 class Entry(NamedTuple):
+    """What one chip says, and what removes and edits it."""
+
     text: str
     remove: Remove
     editor: tuple[str, int] = ("", 0)
@@ -34,6 +36,8 @@ class Entry(NamedTuple):
 
 
 class Chip(QFrame):
+    """A small label that a click edits and its cross removes."""
+
     def __init__(self, text: str, edit: Callable[[], object], remove: Remove) -> None:
         super().__init__()
         self.setProperty("role", "chip")
@@ -52,6 +56,8 @@ class Chip(QFrame):
 
 
 class Chips(QWidget):
+    """The row of chips, which follows the search."""
+
     edit_wanted = Signal(str, int)
     """`filter`, `span` or `cut-off`, and which one."""
 
@@ -116,7 +122,7 @@ def search_chips(search: Search) -> list[Entry]:
         text = f"Refined: {len(query.relevant)} right, {len(query.irrelevant)} wrong"
         entries.append(Entry(text + (f", {len(query.skip)} seen" if query.skip else ""), search.unrefine))
     if search.origin and search.origin.sketched:
-        entries.append(Entry("Sketched", search.unbend))
+        entries.append(Entry("Sketched", search.discard_sketch))
     if search.extras.attribute:
         entries.append(
             Entry(f"Showing {title_of(search.extras.attribute)}", partial(search.want, attribute=None))

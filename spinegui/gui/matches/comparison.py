@@ -12,7 +12,7 @@ from spinegui.gui.matches.terms import Terms
 from spinegui.gui.matches.tile_view import CropOf
 from spinegui.gui.shell.task_queues import TaskQueue
 from spinegui.gui.shell.widgets import column, row, switch
-from spinegui.gui.state.open_film import OpenFilm, Picture, load_film
+from spinegui.gui.state.open_film import OpenFilm, OpenImage, load_film
 from spinegui.gui.state.page import Page
 from spinegui.gui.state.tiles import Tile
 from spinegui.gui.state.workspace import Workspace
@@ -52,7 +52,7 @@ class Comparison(QWidget):
     def compare(
         self, page: Page | None, tile: Tile | None, closeness: str = "", chosen: bool = False
     ) -> None:
-        """`chosen` says that the user picked this match."""
+        """Show a match beside the query. `chosen` says that the user picked it."""
         self.tile = tile
         self.terms.compare(page, tile)
         tiles = [page.tiles[0], tile] if page and tile and tile.match else []
@@ -109,8 +109,8 @@ def _form(tile: Tile) -> tuple[object, ...]:
     return tile.is_query, *(body.form for body in tile.bodies)
 
 
-def _window_on(picture: Picture, tile: Tile) -> Window:
-    """For the part of the film that the thumbnail shows."""
+def _window_on(picture: OpenImage, tile: Tile) -> Window:
+    """A window that suits the part of the film that the thumbnail shows."""
     corner, side = tile.square
     ends = to_pixels(np.array([corner, corner + side]), tile.body.shape.film)
     (left, top), (right, bottom) = np.maximum(np.sort(ends, axis=0), 0).astype(int).tolist()
@@ -125,4 +125,4 @@ def _scale_note(tiles: list[Tile]) -> str:
         return ""
     at_detector = any(tile.body.shape.film.unit == "mm at detector" for tile in tiles)
     note = "Shown at one scale" if true_scale(*tiles) else "Scaled to the same depth"
-    return note + ". * At the detector" * at_detector
+    return f"{note}. * At the detector" if at_detector else note

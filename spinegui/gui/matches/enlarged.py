@@ -16,6 +16,8 @@ _HINT = "Drag for window and level; wheel to zoom; Shift and drag to pan; double
 
 
 class Enlarged(Dialog):
+    """A dialog that fills the window with the comparison."""
+
     def __init__(
         self, parent: QWidget, comparison: Comparison, selection: Selection, marks: list[QAction]
     ) -> None:
@@ -39,7 +41,7 @@ class Enlarged(Dialog):
         if page and tile and tile.match:
             marked = "" if mark is None else f"marked {'right' if mark else 'wrong'}"
             words = (f"Match {tile.match.rank} of {len(page.result):,}", label_of(tile), closeness, marked)
-            notes = (*flags_of(tile), "simulated" * tile.body.shape.simulated)
+            notes = (*flags_of(tile), "simulated" if tile.body.shape.simulated else "")
             self.verdict.setText(" · ".join(filter(None, (*words, *notes))))
 
     def _step(self, by: int) -> None:

@@ -58,6 +58,8 @@ def _order(value: Value) -> tuple[int, float, str]:
 
 
 class FilterDialog(Form):
+    """Asks for a filter, offering the values that the shapes have."""
+
     def __init__(
         self,
         parent: QWidget,

@@ -19,6 +19,8 @@ _NOTHING_CLOSE = {
 
 
 class Header(QWidget):
+    """The title, controls, chips and remarks above the grid."""
+
     def __init__(self, search: Search, grading: Grading, actions: Actions) -> None:
         super().__init__()
         self._search, self._grading = search, grading
@@ -52,7 +54,7 @@ class Header(QWidget):
         self._refresh()
 
     def show_closeness(self, closeness: Mapping[str, str]) -> None:
-        """In place of the facts, so that the grid does not jump at the end of every drag."""
+        """Say so if no match is close. That takes the place of the facts, so that the grid does not jump."""
         words = set(closeness.values())
         best = next((word for word in ("close", "fair", "distant") if word in words), "")
         self.notice.setText("" if self._grading.blind else _NOTHING_CLOSE.get(best, ""))

@@ -47,6 +47,8 @@ def measured(tile: Tile) -> dict[str, str]:
 
 
 class Measurements(QWidget):
+    """A small table of the query's and a match's measurements."""
+
     def __init__(self) -> None:
         super().__init__()
         self._tiles: list[Tile] = []

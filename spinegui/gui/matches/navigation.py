@@ -34,6 +34,8 @@ class _Place:
 
 
 class Navigation:
+    """Takes the window to films and shapes, and remembers the way back."""
+
     def __init__(
         self,
         actions: Actions,
@@ -92,7 +94,7 @@ class Navigation:
         self._search.ask(Origin(body), spans=spans or self._search.query.spans)
 
     def remember(self) -> None:
-        """Back will return to the film and the query as they are now."""
+        """Note the film and the query as they are now, for Back to return to."""
         if shown := self._workspace.shown:
             self._push(
                 shown,

@@ -9,11 +9,10 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from spinegui.gui.matches.comparison import Comparison
-from spinegui.gui.matches.crop_fetcher import CropFetcher
+from spinegui.gui.matches.crops import CropScheduler
 from spinegui.gui.matches.enlarged import Enlarged
-from spinegui.gui.matches.grid import Grid
+from spinegui.gui.matches.grid import MatchGrid, Rankings
 from spinegui.gui.matches.header import Header
-from spinegui.gui.matches.rankings import Rankings
 from spinegui.gui.shell.actions import Actions
 from spinegui.gui.shell.prompts import present
 from spinegui.gui.shell.task_queues import TaskQueues
@@ -30,6 +29,8 @@ _ON_A_MATCH = ("open_match", "search_from_match", "side_by_side", "mark_right", 
 
 
 class ResultsPanel(QWidget):
+    """The header, the grid and the comparison, which follow the search."""
+
     changed = Signal()
     """Other matches, or another selection among them."""
     wanted = Signal()
@@ -42,7 +43,7 @@ class ResultsPanel(QWidget):
         grading: Grading,
         queues: TaskQueues,
         actions: Actions,
-        crops: CropFetcher,
+        crops: CropScheduler,
     ) -> None:
         super().__init__()
         self._workspace, self._search, self.grading = workspace, search, grading
@@ -50,7 +51,7 @@ class ResultsPanel(QWidget):
         self._question: Query | None = None
         self._enlarged: Enlarged | None = None
         self.header = Header(search, grading, actions)
-        self.grid = self.active_grid = Grid(self._crop_of)
+        self.grid = self.active_grid = MatchGrid(self._crop_of)
         self.rankings = Rankings(self._crop_of)
         enlarge = action_button(actions["side_by_side"])
         self.comparison = Comparison(workspace, queues["comparison"], self._crop_of, enlarge)
@@ -91,7 +92,7 @@ class ResultsPanel(QWidget):
 
     @property
     def current(self) -> Tile | None:
-        """None while another tab is shown."""
+        """The current tile, or None while another tab is shown."""
         return self.active_grid.current if self.isVisible() else None
 
     def go_to_matches(self) -> None:
@@ -111,7 +112,7 @@ class ResultsPanel(QWidget):
         self._compare()
 
     def _move_splitter(self, height: int) -> None:
-        """The terms take their room from the grid, and give it back."""
+        """Give the comparison this height, at the cost of the grid."""
         self._splitter.setSizes([sum(self._splitter.sizes()) - height, height])
 
     def _shrink(self) -> None:
@@ -161,7 +162,7 @@ class ResultsPanel(QWidget):
             self.active_grid.setFocus()
 
     def _grade_closeness(self, page: Page | None, same: bool) -> None:
-        """After the page is shown, and never during a drag: it takes a few dozen searches."""
+        """Work out how close the matches are. That takes a few dozen searches, so it waits for the drag to end."""
         queue = self._queues["closeness"]
         queue.drop()
         self._show_closeness(self.grid.captions.closeness if same else {})
@@ -180,7 +181,7 @@ class ResultsPanel(QWidget):
             grid.set_captions(closeness=closeness)
 
     def _ordered(self, page: Page) -> list[Tile]:
-        """Shuffled for a blind reading, in an order that stays put while the rater works."""
+        """The tiles by rank, or for a blind reading shuffled in an order that stays put while the rater works."""
         if not self.blind:
             return page.tiles
         salt = f"{page.origin.body.id}{self.grading.rater}"
@@ -207,7 +208,7 @@ class ResultsPanel(QWidget):
         if self._enlarged:
             self._compare()
 
-    def _choose(self, grid: Grid) -> None:
+    def _choose(self, grid: MatchGrid) -> None:
         self.active_grid = grid
         self._compare()
         self.changed.emit()

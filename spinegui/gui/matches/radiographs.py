@@ -13,7 +13,7 @@ from spinegui.gui.film.picture_layer import PictureLayer
 from spinegui.gui.matches.tile_painter import paint_rings, paint_spans
 from spinegui.gui.shell import drawing, theme
 from spinegui.gui.shell.drawing import Align
-from spinegui.gui.state.open_film import Picture
+from spinegui.gui.state.open_film import OpenImage
 from spinegui.gui.state.tiles import Tile
 from spinegui.imaging.display import Window
 from spinegui.records import Array, Facing
@@ -30,14 +30,14 @@ class Pane:
     tile: Tile
     title: str
     crop: QImage | None = None
-    picture: Picture | None = None
+    picture: OpenImage | None = None
     window: Window = field(default_factory=lambda: Window(0, 1))
     layer: PictureLayer = field(default_factory=PictureLayer)
 
 
 @dataclass(frozen=True)
 class Placing:
-    """From a film's upright frame to the screen."""
+    """The mapping from a film's upright frame to the screen."""
 
     centre: complex
     factor: complex
@@ -59,13 +59,13 @@ def true_scale(query: Tile, match: Tile) -> bool:
 
 
 def _endplates(tile: Tile) -> complex:
-    """From the back of the body to its front."""
+    """The direction of a body's endplates, from its back to its front."""
     z = tile.body.contour.landmarks @ [1, 1j]
     return complex(z[2] - z[0] + z[5] - z[3]) / 2
 
 
 class Radiographs(QWidget):
-    """Zoom and pan move both. Each has its own window, since no two films are exposed alike."""
+    """Two radiographs that zoom and pan together. Each has its own window, since no two are exposed alike."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -162,7 +162,7 @@ class Radiographs(QWidget):
                 self._paint_captions(painter, area.adjusted(3, 3, -3, -3), pane, placing)
 
     def _paint_film(
-        self, painter: QPainter, area: QRectF, pane: Pane, picture: Picture, placing: Placing
+        self, painter: QPainter, area: QRectF, pane: Pane, picture: OpenImage, placing: Placing
     ) -> None:
         film, reach = pane.tile.body.shape.film, math.hypot(area.width(), area.height())
         aside = complex(*area.center().toTuple()) - placing.middle

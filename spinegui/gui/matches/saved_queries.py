@@ -25,6 +25,8 @@ from spinegui.store.upright import sketched_contour
 
 
 class SavedQueryCommands:
+    """Binds the commands that save a query and list the saved ones."""
+
     def __init__(
         self,
         actions: Actions,
@@ -127,7 +129,7 @@ class SavedQueryCommands:
 
 
 def _read_saved(collection: Collection, name: str) -> tuple[SavedQuery, Origin]:
-    """A sketch whose own shape is not in the collection is shown by itself."""
+    """Read a saved query with its origin. A sketch whose shape is not in the collection stands by itself."""
     saved = collection.queries.get(name)
     query, table = saved.query, collection.table_for(saved.query.within)
     sketched = sketched_contour(query.sketch) if query.sketch else None

@@ -15,6 +15,8 @@ from spinegui.records import Progress
 
 
 class Scope:
+    """Fills the menu in which the searched collections are ticked."""
+
     def __init__(
         self,
         actions: Actions,

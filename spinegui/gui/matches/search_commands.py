@@ -22,7 +22,9 @@ from spinegui.store.attribute_names import title_of
 _DEFAULT = {"mode": "exact", "method": "combined"}
 
 
-class SearchMenu:
+class SearchCommands:
+    """Binds the commands that change the query or mark its matches."""
+
     def __init__(
         self,
         actions: Actions,
@@ -81,7 +83,7 @@ class SearchMenu:
         self._ask({name: not getattr(self._search.query, name)})
 
     def _use_spans(self, spans: tuple[Span, ...]) -> None:
-        """On the chosen shape, unless that is a match being looked at; else on the query's, or the film's only one."""
+        """Search by these spans: of the chosen shape unless it is a match, else the query's, else the only one."""
         shown, chosen, origin = self._workspace.shown, self._workspace.chosen, self._search.origin
         looked_at = self._results.active_grid.current
         if not self._results.isVisible():  # In the gallery and on the map a part asks for no query.

@@ -12,6 +12,8 @@ _CHECKED = "review=checked"
 
 
 class SearchSwitches:
+    """Binds the switches above the grid."""
+
     def __init__(
         self, actions: Actions, preferences: Preferences, search: Search, results: ResultsPanel
     ) -> None:
@@ -56,7 +58,7 @@ class SearchSwitches:
         self._marked = True
 
     def _go_to_unmarked(self) -> None:
-        """The ranking has moved, and the next to judge is the best that has no mark."""
+        """Select the best match that has no mark, once a mark has moved the ranking."""
         if self._marked:
             self._marked, grid, marks = False, self._results.active_grid, self._search.marks
             unmarked = (n for n, tile in enumerate(grid.tiles) if tile.match and tile.key not in marks)

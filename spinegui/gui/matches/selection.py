@@ -15,6 +15,8 @@ _MOST_RUNS = 1000
 
 
 class Selection(QObject):
+    """The selected places of a list view."""
+
     changed = Signal()
 
     def __init__(self, view: QAbstractItemView) -> None:
@@ -39,7 +41,7 @@ class Selection(QObject):
         return np.flatnonzero(chosen)
 
     def held(self) -> QSignalBlocker:
-        """While the list is being replaced, its places mean nothing to anyone else."""
+        """Hold back the signals while the list is being replaced, when its places mean nothing."""
         return QSignalBlocker(self)
 
     def go_to(self, place: int) -> None:
@@ -48,7 +50,7 @@ class Selection(QObject):
             self._model.setCurrentIndex(index, Flag.ClearAndSelect | Flag.Rows)
 
     def advance(self) -> None:
-        """After a key that judged one shape, on to the next."""
+        """Go on to the next shape, after a key has judged one."""
         if len(self.places) == 1:
             self.go_to(self.place + 1)
 

@@ -32,7 +32,7 @@ def picture_area(cell: QRectF) -> QRectF:
 
 
 def mark_buttons(cell: QRectF, side: Facing) -> dict[bool, QRectF]:
-    """Like every other badge they are on the posterior side, where they hide no spur."""
+    """Where a tile's buttons for right and wrong lie: on the posterior side, where they hide no spur."""
     area = picture_area(cell)
     left = area.left() + 3 if side == "right" else area.right() - _MARK - 3
     wrong = QRectF(left, area.center().y() + 2, _MARK, _MARK)
@@ -40,7 +40,7 @@ def mark_buttons(cell: QRectF, side: Facing) -> dict[bool, QRectF]:
 
 
 def paint_rings(painter: QPainter, tile: Tile, placed: Placed, on_picture: bool, weight: float = 1) -> None:
-    """`weight` thickens the lines."""
+    """Draw the outlines of a tile's bodies. `weight` thickens the lines."""
     for body in tile.bodies:
         ring, shape = placed(body.contour.ring), body.shape
         colour = theme.DIM_ON_FILM if shape.excluded else _FLAG_COLOURS.get(shape.review, theme.OUTLINE)
@@ -61,7 +61,7 @@ def paint_spans(painter: QPainter, tile: Tile, placed: Placed, weight: float = 1
 
 
 def _paint_picture(painter: QPainter, area: QRectF, tile: Tile, crop: QImage | None, side: Facing) -> None:
-    """All but the spans is painted once and kept, since a drag brings the same shapes up again and again."""
+    """Paint a tile's picture. All but the spans is kept, since a drag brings the same shapes up again and again."""
     (corner, extent), size, ratio = tile.square, area.width(), painter.device().devicePixelRatioF()
     scale, origin = np.array([size if side == "right" else -size, size]), (size if side == "left" else 0, 0)
 

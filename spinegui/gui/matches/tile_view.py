@@ -22,7 +22,7 @@ _WHILE_GRADING = 0.84
 
 
 class _Model(QStringListModel):
-    """Its rows are empty. The view asks for their number once a row, which Python could not answer in time."""
+    """A model of empty rows. The view asks for their number once a row, which Python could not answer in time."""
 
     def __init__(self, view: "TileView") -> None:
         super().__init__(view)
@@ -62,6 +62,8 @@ class _Delegate(QStyledItemDelegate):
 
 
 class TileView(QListView):
+    """A scrolling list of thumbnails."""
+
     def __init__(
         self, tile_at: Callable[[int], Tile | None], crop_of: CropOf, name: str, tile_width: int = 112
     ) -> None:
@@ -86,7 +88,7 @@ class TileView(QListView):
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
 
     def set_count(self, count: int, keep_place: bool) -> None:
-        """The selection is the caller's to restore."""
+        """Show so many tiles. The selection is the caller's to restore."""
         model, bar = self.model(), self.verticalScrollBar()
         scrolled = bar.value() if keep_place else 0
         if more := count - model.rowCount():
@@ -117,14 +119,14 @@ class TileView(QListView):
             self.scrollTo(first, QListView.ScrollHint.PositionAtTop)
 
     def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
-        """Qt would work out the place of every tile that has changed, in view or not."""
+        """Repaint what is in view. Qt would work out the place of every tile that has changed."""
         if sum(run.height() for each in (selected, deselected) for run in each.toList()) > _FEW:
             self.viewport().update()
         else:
             super().selectionChanged(selected, deselected)
 
     def keyboardSearch(self, search: str) -> None:
-        """Letters are commands here, and Qt would read every row for them."""
+        """Do nothing: letters are commands here, and Qt would read every row for them."""
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit()

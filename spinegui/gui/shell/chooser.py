@@ -46,7 +46,10 @@ class Chooser:
         then: Callable[[Path], object],
         overwrite: bool = True,
     ) -> None:
-        """`kinds` maps an ending, without its dot, to what such a file is called."""
+        """Ask for the name of a file to write.
+
+        `kinds` maps an ending, without its dot, to what such a file is called.
+        """
         endings = {f"{text} (*.{ending})": ending for ending, text in kinds.items()}
         dialog = self._dialog(title, QFileDialog.FileMode.AnyFile, list(endings))
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)

@@ -20,6 +20,8 @@ class Command(NamedTuple):
 
 
 class Menu(NamedTuple):
+    """A menu or a submenu."""
+
     title: str
     entries: "tuple[Command | Menu | None, ...]"
     """None is a separator."""

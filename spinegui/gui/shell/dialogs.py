@@ -16,6 +16,8 @@ T = TypeVar("T")
 
 
 class Dialogs:
+    """The file chooser and the progress bar of one window."""
+
     def __init__(self, window: QWidget, queues: TaskQueues, folder: Path) -> None:
         self.window, self._queues = window, queues
         self.chooser = Chooser(window, folder)
@@ -28,7 +30,7 @@ class Dialogs:
         otherwise: Then = None,
         failed: Failure | None = None,
     ) -> None:
-        """Long work, behind a progress bar with Cancel. `otherwise` is called if it fails or is cancelled.
+        """Do long work behind a progress bar with Cancel. `otherwise` is called if it fails or is cancelled.
 
         With `failed`, that is given the error, which is then not shown.
         """

@@ -29,7 +29,7 @@ def at(event: QSinglePointEvent) -> Array:
 
 
 def polygon(points: Array) -> QPolygonF:
-    """Of points on screen. Those within a pixel or so of the one before add nothing, and are left out."""
+    """Points on screen as Qt's polygon. Those within a pixel or so of the one before are left out."""
     z = np.asarray(points, float) @ (1, 1j)
     if len(z) > 60:
         travelled = abs(z[1:] - z[:-1]).cumsum() // 1.5
@@ -57,7 +57,7 @@ def transform(matrix: Array, offset: Array) -> QTransform:
 
 
 def map_square(painter: QPainter, corners: Array) -> None:
-    """From now on `IMAGE_CORNERS` are painted at these three points."""
+    """Transform the painter so that `IMAGE_CORNERS` are painted at these three points."""
     painter.setTransform(transform((corners[1:] - corners[0]).T, corners[0]), combine=True)
 
 
@@ -184,7 +184,7 @@ def round_length(most: float) -> float:
 
 
 def scale_bar(painter: QPainter, area: QRectF, scale: float, unit: str, longest: float) -> None:
-    """In the lower left corner. `scale` is screen pixels to one `unit`, and `longest` is in pixels."""
+    """Draw a scale bar at the lower left. `scale` is screen pixels to one `unit`, and `longest` is in pixels."""
     length = round_length(longest / scale)
     left, right, y = area.left() + 1, area.left() + 1 + length * scale, area.bottom()
     bar = np.array([(left, y - 5), (left, y), (right, y), (right, y - 5)])

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QLayout, QLayoutItem
 
 
 class FlowLayout(QLayout):
-    """Left to right, and on to another line when one is full."""
+    """Lays widgets out from left to right, and on to another line when one is full."""
 
     _GAP = 4
 

@@ -21,7 +21,7 @@ _SETTLED_SECONDS = 2
 
 
 def time_left(done: int, left: int, seconds: float) -> str:
-    """For work of which `done` steps took `seconds`. Empty until there is a pace to go by."""
+    """Say how long is left, if `done` steps took `seconds`. Empty until there is a pace to go by."""
     if done <= 0 or seconds < _SETTLED_SECONDS:
         return ""
     rest = seconds * left / done
@@ -31,6 +31,8 @@ def time_left(done: int, left: int, seconds: float) -> str:
 
 
 class ProgressDialog(Dialog):
+    """A progress bar with Cancel, for one piece of long work."""
+
     def __init__(self, parent: QWidget, title: str) -> None:
         super().__init__(parent, title)
         self.setWindowModality(Qt.WindowModality.WindowModal)
@@ -85,7 +87,7 @@ class ProgressDialog(Dialog):
         queues["long"].add(attempt, finished)
 
     def reject(self) -> None:
-        """Stays until the work has really stopped."""
+        """Ask the work to stop. The dialog stays until it really has."""
         self._cancelled = True
         self.cancel.setEnabled(False)
 

@@ -12,6 +12,8 @@ Standard = QDialogButtonBox.StandardButton
 
 
 class Dialog(QDialog):
+    """The base of the window's dialogs."""
+
     def __init__(self, parent: QWidget, title: str) -> None:
         super().__init__(parent.window())
         self.setWindowTitle(title)
@@ -28,7 +30,7 @@ def tell(parent: QWidget, text: str, icon: QMessageBox.Icon = QMessageBox.Icon.W
 
 
 def ask(parent: QWidget, text: str, choices: Sequence[Choice], default: bool = True) -> None:
-    """Cancel is added to the choices. Enter takes the first, or without `default` cancels."""
+    """Put a question with these choices and Cancel. Enter takes the first, or without `default` cancels."""
     box = QMessageBox(
         QMessageBox.Icon.Question,
         "spinegui",
@@ -44,7 +46,7 @@ def ask(parent: QWidget, text: str, choices: Sequence[Choice], default: bool = T
 
 
 class Form(Dialog):
-    """Stays open, and says why, if `on_accept` raises one of our errors."""
+    """A dialog of labelled fields. It stays open, and says why, if `on_accept` raises one of our errors."""
 
     def __init__(
         self, parent: QWidget, title: str, text: str, fields: Mapping[str, QWidget], verb: str = "OK"

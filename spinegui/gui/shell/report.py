@@ -34,6 +34,8 @@ def _text(notes: Sequence[Note], joins: Sequence[TableJoin], most: int | None) -
 
 
 class ReportDialog(Dialog):
+    """A summary of some work, with its notes by kind."""
+
     def __init__(
         self,
         parent: QWidget,

@@ -9,7 +9,7 @@ from PySide6.QtGui import QFontMetrics
 
 
 def shortened(metrics: QFontMetrics, text: str, others: Iterable[str], width: float) -> str:
-    """`text` within `width`, keeping the word in which it differs from any of `others` that would look the same."""
+    """Shorten a text to `width`, keeping the word in which it differs from any of `others` that would look alike."""
 
     def elided(each: str, mode: Qt.TextElideMode = Qt.TextElideMode.ElideMiddle) -> str:
         return metrics.elidedText(each, mode, int(width))

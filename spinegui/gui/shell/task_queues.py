@@ -16,7 +16,7 @@ Then = Callable[[], object] | None
 
 @dataclass(frozen=True)
 class _Delivery:
-    """Not a tuple, which Qt would copy into a list."""
+    """The outcome of some work, on its way to the GUI thread. Qt would copy a tuple into a list."""
 
     generation: int | None
     outcome: Any
@@ -25,6 +25,8 @@ class _Delivery:
 
 
 class TaskQueue(QObject):
+    """One worker thread, which does its work in order."""
+
     _finished = Signal(object)
 
     def __init__(self, queues: "TaskQueues", name: str) -> None:
@@ -36,7 +38,7 @@ class TaskQueue(QObject):
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     def add(self, work: Callable[[], T], then: Callable[[T], object], fail: Failure | None = None) -> None:
-        """Work that must be done whatever follows, such as an edit. It is done even if the window closes."""
+        """Queue work that must be done whatever follows, such as an edit. It is done even if the window closes."""
         self._submit(None, work, then, fail)
 
     def replace(
@@ -46,7 +48,7 @@ class TaskQueue(QObject):
         fail: Failure | None = None,
         interim: bool = False,
     ) -> None:
-        """Work that makes all earlier requests pointless: they are not started, or their results are dropped.
+        """Queue work in place of all earlier requests: they are not started, or their results are dropped.
 
         An `interim` request lets the result under way through, or a steady drag would never see one.
         """
@@ -113,7 +115,7 @@ class TaskQueues(QObject):
 
     @property
     def occupied(self) -> bool:
-        """Long work is under way. Nothing else may be started, even before its progress bar has appeared."""
+        """Whether long work is under way. Nothing else may then start, even before its progress bar has appeared."""
         return self["long"].pending > 0
 
     def fail(self, error: SpineError) -> None:

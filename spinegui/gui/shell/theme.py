@@ -27,6 +27,8 @@ BONE = QColor("#2b343d")
 
 @dataclass(frozen=True)
 class Theme:
+    """The colours of the dark or the light look."""
+
     window: str
     base: str
     raised: str
@@ -101,7 +103,7 @@ def apply_theme(light: bool) -> None:
 
 @cache
 def _icon_font() -> qtawesome.IconicFont:
-    """Given no folder, qtawesome loads all its fonts, and on Windows installs them among the user's own."""
+    """Load the one font of icons. Left alone, qtawesome loads all its fonts, and on Windows installs them."""
     folder = Path(qtawesome.__file__).with_name("fonts")
     font, names = (next(folder.glob(f"materialdesignicons6-*.{ending}")).name for ending in ("ttf", "json"))
     return qtawesome.IconicFont(("mdi6", font, names, str(folder)))
@@ -114,7 +116,7 @@ def icon(name: str, colour: QColor | None = None) -> QIcon:
 
 
 def closeness_colour(word: str, palette: QPalette) -> QColor:
-    """A close match is said in the accent's colour. All else under a name is dim."""
+    """The colour of a word under a match's name: the accent for `close`, and otherwise dim."""
     return (palette.accent() if word == "close" else palette.placeholderText()).color()
 
 

@@ -28,12 +28,12 @@ Part = QWidget | QLayout | None
 
 
 def tooltip(text: str) -> str:
-    """Qt reads a tooltip as HTML whenever it looks like some."""
+    """Escape a text for a tooltip, which Qt reads as HTML whenever it looks like some."""
     return f"<p style='white-space:pre-wrap'>{html.escape(text)}</p>"
 
 
 def caption(text: str) -> str:
-    """For a button or a menu, where `&` would mark a shortcut."""
+    """Escape a text for a button or a menu, where `&` would mark a shortcut."""
     return text.replace("&", "&&")
 
 
@@ -84,7 +84,7 @@ def switch(text: str, on: bool, toggled: Callable[[bool], object]) -> QToolButto
 
 
 def row(*parts: Part, margin: int = 0, spacing: int = 6) -> QBoxLayout:
-    """None is a stretch."""
+    """Lay parts out side by side. None is a stretch."""
     return _filled(QHBoxLayout(), parts, margin, spacing)
 
 
@@ -145,7 +145,7 @@ class NameBox(QComboBox):
         self.activated.connect(lambda number: picked(self.itemData(number)))
 
     def offer(self, texts: Mapping[str, str]) -> None:
-        """Each name with the text that stands for it."""
+        """List these names, each under the text that stands for it."""
         if texts != self._texts:
             self._texts = texts
             self.clear()

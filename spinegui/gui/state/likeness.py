@@ -10,7 +10,7 @@ LIKENESSES = ("region", "level")
 
 
 def rule_like(origin: Origin | None, name: str) -> str | None:
-    """Such as `level=L3`. None if the query's is not known."""
+    """The filter for the query's own level or region, such as `level=L3`. None if that is not known."""
     level = origin.body.shape.level if origin else None
     value = level if name == "level" else region_of(level)
     return str(Filter(name, "=", (value,))) if value else None
@@ -19,6 +19,6 @@ def rule_like(origin: Origin | None, name: str) -> str | None:
 def rules_in_step(
     where: tuple[str, ...], alike: Set[str], old: Origin | None, new: Origin
 ) -> tuple[str, ...]:
-    """`where`, with the filters that were taken from `old` now taken from `new`."""
+    """The filters `where`, with those that were taken from `old` now taken from `new`."""
     swaps = {rule_like(old, name): rule_like(new, name) for name in alike}
     return tuple(dict.fromkeys(filter(None, (swaps.get(rule, rule) for rule in where))))

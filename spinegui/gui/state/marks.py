@@ -25,6 +25,8 @@ class MarkSet:
 
 
 class Marks:
+    """All the sets of marks that the user has made in this collection."""
+
     def __init__(self) -> None:
         self._sets: list[MarkSet] = []
 

@@ -11,6 +11,8 @@ from spinegui.records import Array, Progress
 
 @dataclass(frozen=True)
 class Members:
+    """The open collection, those that are searched from it, and the loose films."""
+
     collection: Collection
     within: tuple[str, ...]
     """Those that are searched, as `Query.within` names them."""
@@ -18,7 +20,7 @@ class Members:
     """The films that are open without having been added. They can be searched from, and are never matches."""
 
     def table(self, progress: Progress, also: Collection | None = None) -> ShapeTable:
-        """For a worker thread. `also` is one that may not be searched, such as the query's own."""
+        """Their table of shapes, on a worker thread. `also` is a further collection, such as the query's own."""
         first = self.collection
         ticked = [first.other(first.path_of(path), progress) for path in self.within]
         return first.table([*ticked, *(each for each in (self.loose, also) if each is not None)], progress)
@@ -31,7 +33,8 @@ def searched(table: ShapeTable, within: tuple[str, ...]) -> Array:
 
 def names_of(table: ShapeTable) -> list[str]:
     """What there is to sort and filter by, beside how unusual a shape is."""
-    return [*table.names, *["excluded"] * bool((table.present & ~table.coded("excluded").missing).any())]
+    any_excluded = (table.present & ~table.coded("excluded").missing).any()
+    return [*table.names, "excluded"] if any_excluded else table.names
 
 
 def collection_of(table: ShapeTable, number: int) -> Collection:

@@ -44,22 +44,26 @@ class OpenShape:
 
     @cached_property
     def form(self) -> int:
-        """Differs when the outline has been moved, turned or its picture has changed."""
+        """A number that changes when the outline is moved or turned, or its picture changes."""
         return hash((self.id, self.contour.ring.tobytes(), _picture_key(self.shape.film)))
 
 
 @dataclass(frozen=True, eq=False)
-class Picture:
+class OpenImage:
+    """A film's radiograph with its pyramid of smaller copies, ready to draw."""
+
     radiograph: Radiograph
     levels: list[Array]
 
 
 @dataclass(frozen=True, eq=False)
 class OpenFilm:
+    """A film with its bodies, its discs and its image."""
+
     collection: Collection | None
     film: Film
     bodies: tuple[OpenShape, ...]
-    picture: Picture | None = None
+    picture: OpenImage | None = None
     trouble: str = ""
     """Why a film that has an image is shown without it."""
     discs: tuple[tuple[OpenShape, OpenShape], ...] = ()
@@ -102,7 +106,7 @@ class OpenFilm:
 
     @property
     def waits(self) -> bool:
-        """There is something on it for a person to accept."""
+        """Whether there is something on it for a person to accept."""
         return bool(self.film.reason or self.waiting("unchecked") or self.waiting("doubtful"))
 
     @cached_property
@@ -122,7 +126,7 @@ class OpenFilm:
 
 
 def load_film(collection: Collection, film_id: str, *at_hand: OpenFilm | None) -> OpenFilm:
-    """The picture of a film `at_hand` is used if it is this film's."""
+    """Read a film for the window. If one `at_hand` has the same image, that is not decoded again."""
     film = collection.film(film_id)
     bodies = tuple(OpenShape.of(shape, collection) for shape in collection.shapes_on(film_id))
     opened = OpenFilm(collection, film, bodies, discs=_discs(bodies))
@@ -138,11 +142,11 @@ def load_film(collection: Collection, film_id: str, *at_hand: OpenFilm | None) -
         radiograph = collection.images.read(film_id)
     except InputError as error:
         return replace(opened, trouble=str(error))
-    return replace(opened, picture=Picture(radiograph, pyramid(radiograph.pixels)) if radiograph else None)
+    return replace(opened, picture=OpenImage(radiograph, pyramid(radiograph.pixels)) if radiograph else None)
 
 
 def _discs(bodies: tuple[OpenShape, ...]) -> tuple[tuple[OpenShape, OpenShape], ...]:
-    """Doubtful bodies count here, so that a drag across their disc is told why it cannot be searched."""
+    """Pair the bodies across their discs. Doubtful ones count, so that a drag there is told why it finds nothing."""
     if len(bodies) < 2:
         return ()
     levels = [LEVELS.index(level) if (level := body.shape.level) in LEVELS else np.nan for body in bodies]

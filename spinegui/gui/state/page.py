@@ -42,7 +42,7 @@ class Origin:
         return self.body.shape.film.shown_facing or "right"
 
     def renewed(self) -> "Origin | None":
-        """As it is stored now; None if it no longer is. An edit of the outline ends a sketch of it."""
+        """This origin as it is stored now, or None if it no longer is. An edit of the outline ends a sketch of it."""
         if (collection := self.body.collection) is None:
             return self
         for shape in collection.shapes([self.body.id]):
@@ -51,7 +51,7 @@ class Origin:
         return None
 
     def complete(self, query: Query, table: ShapeTable) -> Query:
-        """`query` for this outline, without the marks of shapes that the table no longer has."""
+        """The query for this outline, without the marks of shapes that the table no longer has."""
         collection, shape_id = self.body.collection, self.body.id
         right, wrong = (
             tuple(key for key in keys if table.row(key) is not None)
@@ -69,6 +69,8 @@ class Origin:
 
 @dataclass(frozen=True, eq=False)
 class Page:
+    """A search's result, with the tiles that show it."""
+
     origin: Origin
     portable: Query
     """The query as it is saved, and as any other program would put it."""

@@ -22,6 +22,8 @@ _UNREFINED: dict[str, Any] = {"relevant": (), "irrelevant": (), "skip": ()}
 
 
 class Search(QObject):
+    """Holds the query and its marks, runs it whenever it changes, and signals the answer."""
+
     asked = Signal()
     """The query has changed; its answer is to come."""
     answered = Signal()
@@ -58,12 +60,12 @@ class Search(QObject):
 
     @property
     def mark_set(self) -> MarkSet | None:
-        """Each shape and part keeps its own marks, so a stray click loses none."""
+        """The marks of the query's shape and part. Each keeps its own, so a stray click loses none."""
         return self._marks.on(self.origin.body, self.query.spans) if self.origin else None
 
     @property
     def marks(self) -> dict[str, bool]:
-        """Of this query: a match's key to right or wrong."""
+        """This query's marks: a match's key to right or wrong."""
         return held.marks if (held := self.mark_set) else {}
 
     @property
@@ -114,7 +116,7 @@ class Search(QObject):
             self.restore(self.origin, replace(self.query, top=top), self.remarks)
 
     def mark(self, shape_ids: Iterable[str], right: bool) -> None:
-        """Giving shapes the mark that they all have takes it away."""
+        """Mark shapes as right or wrong. Giving them the mark that they all have takes it away."""
         ids, marks = list(shape_ids), self.marks
         clearing = all(marks.get(shape_id) is right for shape_id in ids)
         changed = marks | dict.fromkeys(ids, right)
@@ -122,7 +124,10 @@ class Search(QObject):
         self.follow_marks()
 
     def follow_marks(self) -> None:
-        """If that is wanted. Those marked right stay in the ranking, so it grows to leave a page to judge."""
+        """Refine, if that is wanted after each mark.
+
+        The ranking grows by those marked right, to leave a page to judge.
+        """
         if self.follows_marks and self.page:
             self.followed.emit()
             top = min(max(self.query.top, PAGE + sum(self.marks.values())), MAX_TOP)
@@ -134,11 +139,11 @@ class Search(QObject):
             self.marked.emit()
 
     def marks_on(self, body: OpenShape) -> list[MarkSet]:
-        """For each of its parts that has any."""
+        """A body's sets of marks, one for each part that has any."""
         return [held for held in self._marks if body.same_as(held.origin.body)]
 
     def take_saved_marks(self, spans: tuple[Span, ...], saved: Mapping[str, bool]) -> None:
-        """Of a part of the query's shape. Marks that have been made since are not thrown away for them."""
+        """Take in the saved marks of a part of the query's shape, without losing any that were made since."""
         if origin := self.origin:
             held = self._marks.on(origin.body, spans)
             query = (
@@ -149,7 +154,7 @@ class Search(QObject):
             self.marked.emit()
 
     def follow(self, old: OpenShape, new: OpenShape) -> None:
-        """A shape has moved to another collection, and takes its marks and its query along."""
+        """Move the marks and the query of a shape along with it to another collection."""
         for held in self._marks:
             if old.same_as(held.origin.body):
                 held.origin = Origin(new, held.origin.sketched)
@@ -157,12 +162,12 @@ class Search(QObject):
             self.restore(Origin(new, self.origin.sketched), self.query)
 
     def marks_kept(self, held: MarkSet | None, marks: Mapping[str, bool]) -> None:
-        """These marks of a set are now in a saved query or an export."""
+        """Note that these marks of a set are now in a saved query or an export."""
         if held and held.marks == marks:
             held.kept = True
 
     def forget_marks(self, **changes: Any) -> None:
-        """And search again, with these changes."""
+        """Drop all marks, and search again with these changes."""
         self._marks = Marks()
         self.ask(**_UNREFINED, **changes)
 
@@ -180,7 +185,7 @@ class Search(QObject):
     def unrefine(self) -> None:
         self.ask(**_UNREFINED)
 
-    def unbend(self) -> None:
+    def discard_sketch(self) -> None:
         if self.origin:
             self.ask(Origin(self.origin.body))
 
@@ -223,7 +228,7 @@ class Search(QObject):
         self.answered.emit()
 
     def _start_afresh(self) -> None:
-        """Filters and marks name things of the collection that was open before."""
+        """Drop the filters and marks, which name things of the collection that was open before."""
         self._settled, self._exact_seconds = (None, self.query), 0.0
         self.extras = replace(self.extras, attribute=None)
         if self.origin and not self._workspace.is_open(self.origin.body.collection):

@@ -26,6 +26,8 @@ class Extras:
 
 @dataclass(frozen=True, eq=False)
 class Tile:
+    """One thumbnail: a body or a disc, with what is picked out on it and said of it."""
+
     body: OpenShape
     spans: tuple[Span, ...]
     key: str = ""
@@ -49,7 +51,7 @@ class Tile:
 
     @property
     def bodies(self) -> tuple[OpenShape, ...]:
-        """From the top down."""
+        """Its body, or the two of a disc from the top down."""
         if self.partner is None:
             return (self.body,)
         return (self.body, self.partner) if self.disc == "below" else (self.partner, self.body)
@@ -68,7 +70,7 @@ class Tile:
 
 
 def tiles_at(table: ShapeTable, rows: Rows, spans: tuple[Span, ...], extras: Extras) -> list[Tile | None]:
-    """None for a shape that has been deleted since the table was made."""
+    """Make the tiles of some rows; None for a shape that has been deleted since the table was made."""
     own = as_rows(rows).tolist()
     across = table.neighbours(disc)[own].tolist() if spans and (disc := spans[0].disc) else [-1] * len(own)
     bodies = _bodies_at(table, [*own, *(row for row in across if row >= 0)])
@@ -89,7 +91,7 @@ def tiles_at(table: ShapeTable, rows: Rows, spans: tuple[Span, ...], extras: Ext
 
 
 def _bodies_at(table: ShapeTable, rows: list[int]) -> dict[int, OpenShape | None]:
-    """They are kept with the table, since a drag meets the same ones again and again."""
+    """Read the rows' bodies. They are kept with the table, since a drag meets the same ones again and again."""
     kept: dict[int, OpenShape | None] = table.remember("bodies", dict)
     found = {row: body for row in rows if (body := kept.get(row))}
     unread = [row for row in rows if row not in found]

@@ -20,6 +20,8 @@ _WATCH_MILLISECONDS = 700
 
 
 class Workspace(QObject):
+    """Holds the open collection and the film on show, and saves edits in order on a worker thread."""
+
     opened = Signal()
     """Another collection."""
     changed = Signal()
@@ -175,7 +177,7 @@ class Workspace(QObject):
         return bare is not None and bare.is_film(film.collection, film.film.id) and not film.film.outlined
 
     def note_outlining(self, film: OpenFilm) -> None:
-        """The networks have been set to work on the film on show."""
+        """Note that the networks have been set to work on the film on show."""
         self._being_outlined = film
         self.film_changed.emit()
 

@@ -22,6 +22,8 @@ _IN_MEMORY = 4000
 
 
 class CropFile:
+    """The kept crops of one collection, by name."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
         self._path = index_folder(store.path) / "crops-1.sqlite"
@@ -30,7 +32,7 @@ class CropFile:
         self.failing = False
 
     def read(self, names: Iterable[str]) -> dict[str, bytes]:
-        """Those that are there, and sound."""
+        """The JPEG data of those of these crops that are kept and sound."""
         names, unsaved = list(names), self._unsaved
         rows = self._select(f"SELECT name, checksum, picture FROM crops WHERE name {IN_LIST}", listed(names))
         found = {name: data for name, mark, data in rows if data and xxhash.xxh3_64_digest(data) == mark}
@@ -40,7 +42,7 @@ class CropFile:
         return {name for (name,) in self._select("SELECT name FROM crops", ())}
 
     def write(self, film_id: str, pictures: Mapping[str, bytes]) -> None:
-        """In place of the film's earlier crops."""
+        """Keep a film's crops, in place of its earlier ones."""
         rows = [(name, film_id, xxhash.xxh3_64_digest(data), data) for name, data in pictures.items()]
 
         def replace(db: sqlite3.Connection) -> None:

@@ -74,7 +74,7 @@ def outdated_files(store: Store, state: State) -> list[Path]:
 
 
 def remove(paths: list[Path]) -> list[Path]:
-    """Returns those that stay: Windows keeps a file for as long as any program has it mapped."""
+    """Delete files, and return those that stay: Windows keeps one for as long as any program has it mapped."""
     staying = []
     for path in paths:
         try:

@@ -26,7 +26,7 @@ from spinegui.table.index.segment import Segment, derive
 
 @dataclass(frozen=True, eq=False)
 class Member:
-    """Never changes once made, so any thread may read it."""
+    """The rows of one collection in one state. It never changes, so any thread may read it."""
 
     store: Store
     crop_file: CropFile
@@ -83,7 +83,7 @@ class Member:
         return segment[row]
 
     def column(self, name: str) -> CodedColumn:
-        """Another collection may spell the name with other capitals."""
+        """An attribute of every row, though another collection may spell its name with other capitals."""
         if name not in self.column_names:
             name = next((own for own in self.column_names if folded(own) == folded(name)), name)
         base, *tail = (segment.column(name) for segment in self.segments)

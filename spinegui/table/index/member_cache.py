@@ -85,7 +85,7 @@ class MemberCache:
         return member
 
     def _extend(self, old: Member, since: int, limit: int, progress: Progress) -> Member | None:
-        """None if as many as `limit` shapes have changed."""
+        """The member with the changes since a state's number, or None if as many as `limit` shapes have changed."""
         with self._store.reading():
             state, changed = self._store.state(), self._store.changed("shape", since, limit)
         return None if len(changed) == limit else old.after(state, changed, progress)
@@ -127,6 +127,9 @@ def _under(prefix: str, arrays: Mapping[str, Array]) -> dict[str, Array]:
 
 
 def _return_freed_memory() -> None:
-    """glibc keeps what an import has freed, and cannot use it for the index's large arrays."""
+    """Give freed memory back to the system.
+
+    glibc keeps what an import has freed, and cannot use it for the index's large arrays.
+    """
     if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
         libc.malloc_trim(0)

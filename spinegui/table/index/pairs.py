@@ -32,7 +32,10 @@ class BodyArrays:
 
 @dataclass(frozen=True, eq=False)
 class Pairs:
-    """Discs are numbered through the pieces. One that no row points to is no longer there."""
+    """Which rows face each other across a disc, with each disc's measurements and form.
+
+    Discs are numbered through the pieces. One that no row points to is no longer there.
+    """
 
     below: Array
     """(rows,) the row of the next body down, or -1."""
@@ -80,7 +83,7 @@ class Pairs:
         return sum(map(len, self.forms))
 
     def moved(self, old: Array, new: Array, size: int) -> Pairs:
-        """With `size` rows, of which `new` have taken the places of `old`; -1 in `new` is a shape that has gone."""
+        """The same discs among `size` rows, where `new` take the places of `old`; -1 is a shape that has gone."""
         place = np.append(np.arange(size, dtype=np.int32), np.int32(-1))
         place[old] = new
         below, numbers = np.full((2, size + 1), -1, np.int32)
@@ -90,7 +93,7 @@ class Pairs:
         return Pairs(below[:-1], numbers[:-1], self.measurements, self.forms)
 
     def renewed(self, rows: Array, fresh: Pairs) -> Pairs:
-        """With the discs of some rows replaced by `fresh`, whose rows are those; -1 is one to pass over."""
+        """These discs, with those of some rows replaced by `fresh`, whose rows are those; -1 is one to pass over."""
         below, numbers, held = self.below.copy(), self.numbers.copy(), rows >= 0
         below[rows[held]] = np.append(rows, -1)[fresh.below[held]]
         numbers[rows[held]] = np.where(fresh.below < 0, -1, fresh.numbers + len(self))[held]
@@ -103,7 +106,7 @@ class Pairs:
         return above
 
     def measurement(self, name: str) -> Array:
-        """(rows,) of the disc below each, or NaN."""
+        """A measurement of the disc below each row, or NaN."""
         line = list(DISC_MEASUREMENTS).index(name)
         return np.concatenate([*(piece[line] for piece in self.measurements), [np.nan]])[self.numbers]
 
@@ -116,7 +119,7 @@ class Pairs:
         return forms
 
     def arrays(self) -> dict[str, Array]:
-        """Of pairs that were found in one piece."""
+        """The arrays to save, for pairs that were found in one piece."""
         (measurements,), (forms,) = self.measurements, self.forms
         return {"below": self.below, "numbers": self.numbers, "measurements": measurements, "forms": forms}
 

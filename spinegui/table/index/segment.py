@@ -92,7 +92,7 @@ def derive(store: Store, ids: Sequence[str] | None, progress: Progress) -> tuple
 
 
 def _pieces(store: Store, ids: Sequence[str] | None) -> Iterator[_Piece]:
-    """Each piece is a short read of its own. What changes between two is in the log of changes."""
+    """Read shapes in pieces, each in a short transaction. What changes between two is in the log of changes."""
     last = ""
     only, parameters = ("", ()) if ids is None else (f"AND id {IN_LIST}", listed(ids))
     while True:
@@ -215,5 +215,5 @@ def _film_attributes(film: Film) -> dict[str, Value | None]:
 
 
 def _own_names(attributes: Mapping[str, Value | None]) -> dict[str, Value | None]:
-    """An earlier version may have stored an attribute under a name that has since become one of ours."""
+    """Rename the attributes whose names have become ours since an earlier version stored them."""
     return {own_name(name): value for name, value in attributes.items()}

@@ -50,3 +50,13 @@ def test_the_grid_says_what_is_a_guess_and_what_is_left_out(app):
     assert spurs["Upper spur ÷ depth"] == "–" != spurs["Lower spur ÷ depth"]
     app.drag_along("a_3", 0.5, 1.5)
     assert app.results.header.remarks.text() == "Left out because a corner in the span is unclear: 1."
+
+
+def test_the_question_waits_for_the_drag_to_end(app):
+    app.command("accept_film")
+    app.find("a_3")
+    before = app.view.geometry()
+    app.drag_along("a_2", 0.5, 1.5, release=False)
+    assert app.workspace.chosen.id == "a_2" and app.view.geometry() == before
+    app.release(app.on_outline("a_2", [1.5])[0])
+    assert app.film.banner.isVisible()

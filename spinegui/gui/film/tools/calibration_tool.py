@@ -10,6 +10,8 @@ from spinegui.gui.shell.prompts import ask_form
 
 
 class CalibrationTool(PointsTool):
+    """Takes two clicks, and asks how far apart they are."""
+
     hint = "Click two points whose true distance you know, such as the ends of a ruler or a marker."
     joined = True
 

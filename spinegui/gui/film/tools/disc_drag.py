@@ -17,7 +17,7 @@ def disc_spans(disc: Disc) -> tuple[Span, ...]:
 
 
 def _gap(film: OpenFilm, body: OpenShape, disc: Disc) -> shapely.Geometry:
-    """Between the facing endplates, upright. It is empty if the body has no such disc."""
+    """The upright area between the facing endplates. It is empty if the body has no such disc."""
     if (other := film.across(body, disc)) is None:
         return shapely.Polygon()
     upper, lower = (body, other) if disc == "below" else (other, body)
@@ -45,7 +45,7 @@ def disc_crossed(film: OpenFilm, body: OpenShape, start: Array, end: Array) -> D
 
 
 class DiscDrag(Gesture):
-    """From inside a body, or with `disc` from inside that disc of it."""
+    """A drag that chooses a disc. It starts inside a body, or with `disc` inside that disc of it."""
 
     def __init__(
         self, view: FilmView, film: OpenFilm, origin: Origin, start: Pointer, disc: Disc | None

@@ -49,6 +49,8 @@ class Bend(Gesture):
 
 
 class LandmarkDrag(Gesture):
+    """Drags one landmark along its outline."""
+
     def __init__(self, view: FilmView, body: OpenShape, number: int) -> None:
         self._view, self._body, self._number = view, body, number
         self._point = body.contour.landmarks[number - 1 : number]
@@ -101,6 +103,8 @@ class BendingTool(Tool):
 
 
 class EditTool(BendingTool):
+    """Corrects stored outlines and their landmarks."""
+
     hint = (
         "Drag the outline (Shift: one vertex). Double-click adds or removes a vertex. "
         "Shift-click the true edge to pin it and snap again. Landmarks can be dragged while shown (L)."
@@ -184,7 +188,7 @@ class EditTool(BendingTool):
             )
 
     def _vertex_edit(self, pointer: Pointer, reach: float) -> tuple[str, Callable[[], object]] | None:
-        """Removing the vertex within `reach` screen pixels, or else adding one."""
+        """The edit that removes the vertex within `reach` screen pixels, or else adds one."""
         if not (hit := self.outline_at(pointer)):
             return None
         body, ring = hit[0], hit[0].contour.ring

@@ -29,7 +29,7 @@ def film_to_draw_on(view: FilmView) -> OpenFilm | None:
 
 
 def add_outline(view: FilmView, film: OpenFilm, points: Array, source: Source) -> None:
-    """From four corners if `source` is `traced`; else the points are the outline."""
+    """Store a new outline: traced from four corners if `source` is `traced`, and otherwise as the points are."""
     film_id, radiograph = film.film.id, film.radiograph
 
     def store(collection: Collection) -> tuple[str, list[str]]:

@@ -67,6 +67,8 @@ class PointsTool(Tool):
 
 
 class NewOutlineTool(PointsTool):
+    """The base of the tools whose clicks become an outline."""
+
     def click(self, pointer: Pointer) -> None:
         last = self.view.camera.from_pixels(np.array(self.points[-1:]).reshape(-1, 2))
         twice = (np.linalg.norm(last - pointer.at, axis=1) < 3).any()  # The second half of a double click.
@@ -75,14 +77,16 @@ class NewOutlineTool(PointsTool):
             self.clicked(film)
 
     def clicked(self, film: OpenFilm) -> None:
-        """There is one more point."""
+        """Act on the point that has just been added."""
 
     def drag(self, start: Pointer) -> Gesture | None:
-        """Between outlines, a drag along one searches, so the tool need not be put down."""
+        """Search by a drag along an outline, if none is being made, so that the tool need not be put down."""
         return None if self.points else SpanTool(self.view).drag(start)
 
 
 class CornerTool(NewOutlineTool):
+    """Outlines a body from four clicks on its corners."""
+
     hint = (
         "Click once in the middle of a body; or click its four corners, on a spur's tip where there is one."
     )
@@ -101,6 +105,8 @@ class CornerTool(NewOutlineTool):
 
 
 class PolygonTool(NewOutlineTool):
+    """Outlines a body with a click for each vertex."""
+
     hint = (
         "Click round the body. Enter, a double click or the first point finishes. Backspace takes one back."
     )

@@ -40,6 +40,8 @@ class SketchDrag(Gesture):
 
 
 class SketchTool(BendingTool):
+    """Bends the query's outline, and searches as it changes."""
+
     hint = (
         "Drag an outline into the shape you have in mind; [ and ] change the reach. Nothing stored changes."
     )

@@ -22,7 +22,7 @@ _ACROSS = 0.4
 
 
 def span_from(fixed: float, travel: float, weight: float = 1.0) -> Span:
-    """From a position, so far either way. Its ends are in hundredths, so that what is shown is exact."""
+    """The span that runs so far from a position, either way. Its ends are in hundredths, so what is shown is exact."""
     length = max(round(abs(travel), 2), MIN_SPAN)
     if length >= 4:
         return Span(0.0, 4.0, weight)
@@ -36,7 +36,7 @@ def shorter_span(contour: Contour, one: float, other: float) -> Span:
 
 
 def origin_for(view: FilmView, body: OpenShape) -> Origin:
-    """A sketch that has been made of this body is kept."""
+    """The origin of a search from this body, with any sketch that has been made of it."""
     origin = view.search.origin
     if origin and origin.sketched and body is origin.as_drawn:
         return origin
@@ -87,6 +87,8 @@ class SpanDrag(Gesture):
 
 
 class SpanTool(Tool):
+    """Chooses the query by drags and clicks on outlines."""
+
     hint = "Drag along an outline or across a disc. A click inside a body searches from it, and outlines it if need be."
     shows_facts = True
 
@@ -153,7 +155,7 @@ class SpanTool(Tool):
             drawing.dots(painter, camera.from_upright(body.contour.points_at([position])), theme.ON_FILM, 4)
 
     def _outline_at(self, pointer: Pointer) -> None:
-        """The pointer may be inside a body that has been missed."""
+        """Outline the body under the pointer, in case one has been missed there."""
         shown = self.view.workspace.editable
         if shown and shown.picture and self.view.look.outlines and (film := film_to_draw_on(self.view)):
             add_body_at(self.view, film, self.view.camera.to_pixels(pointer.at))

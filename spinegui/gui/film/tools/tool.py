@@ -18,6 +18,8 @@ REACH = 10
 
 @dataclass(frozen=True, eq=False)
 class Pointer:
+    """Where the mouse is in the view, and which modifier keys are held."""
+
     at: Array
     """(2,) on screen."""
     modifiers: Qt.KeyboardModifier = Qt.KeyboardModifier.NoModifier
@@ -33,21 +35,23 @@ class Pointer:
 
 
 class Gesture:
+    """One drag, from the press of a button to its release."""
+
     def move(self, pointer: Pointer) -> None:
         raise NotImplementedError
 
     def finish(self) -> None:
-        """The button has been released."""
+        """End the drag, now that the button has been released."""
 
     def cancel(self) -> None:
         """Put back what was there before the press."""
 
     def paint(self, painter: QPainter) -> None:
-        """Over the film."""
+        """Draw the drag over the film."""
 
 
 class Tool:
-    """By itself, the Window tool: every drag falls through to window and level."""
+    """The base of the mouse tools. By itself, the Window tool: every drag falls through to window and level."""
 
     hint = "Drag up and down for level, left and right for window width."
     cursor = Qt.CursorShape.ArrowCursor
@@ -58,21 +62,21 @@ class Tool:
         self.view = view
 
     def drag(self, start: Pointer) -> Gesture | None:
-        """None leaves the drag to window and level."""
+        """The gesture that a drag from here starts. None leaves it to window and level."""
         return None
 
     def click(self, pointer: Pointer) -> None:
-        """With the left button."""
+        """Act on a click of the left button."""
 
     def double_click(self, pointer: Pointer) -> bool:
-        """False: it counts as another press."""
+        """Act on a double click. If this returns False, it counts as another press."""
         return False
 
     def hover(self, pointer: Pointer) -> Qt.CursorShape:
         return self.cursor
 
     def takes(self, key: Qt.Key) -> bool:
-        """A key that the tool takes is no shortcut meanwhile."""
+        """Whether the tool uses this key, which is then no shortcut."""
         return False
 
     def key(self, key: Qt.Key) -> None:
@@ -82,7 +86,7 @@ class Tool:
         """Forget the clicks made so far."""
 
     def paint(self, painter: QPainter) -> None:
-        """Over the film."""
+        """Draw the tool's own marks over the film."""
 
     def menu(self, pointer: Pointer) -> list[tuple[str, Callable[[], object]]]:
         """This tool's entries in the menu of a right click."""
@@ -105,7 +109,7 @@ class Tool:
         return best[:2] if best and best[2] <= reach else None
 
     def body_at(self, pointer: Pointer) -> OpenShape | None:
-        """The one whose outline is within reach, or else the one that the pointer is inside."""
+        """The body whose outline is within reach, or else the one that the pointer is inside."""
         if hit := self.outline_at(pointer):
             return hit[0]
         point = self.view.camera.to_upright(pointer.at)

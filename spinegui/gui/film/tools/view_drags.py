@@ -5,6 +5,8 @@ from spinegui.gui.film.view import FilmView
 
 
 class Pan(Gesture):
+    """Moves the film with the pointer."""
+
     def __init__(self, view: FilmView, start: Pointer) -> None:
         self.view, self.start, self.camera = view, start.at, view.camera
 
@@ -16,11 +18,15 @@ class Pan(Gesture):
 
 
 class Zoom(Pan):
+    """Zooms about the point at which the drag began."""
+
     def move(self, pointer: Pointer) -> None:
         self.view.set_camera(self.camera.zoomed(1.008 ** float(self.start[1] - pointer.at[1]), self.start))
 
 
 class Windowing(Gesture):
+    """Changes window and level."""
+
     def __init__(self, view: FilmView, start: Pointer) -> None:
         self.view, self.start, self.window = view, start.at, view.grey_window
 

@@ -46,7 +46,9 @@ class _Model(QAbstractTableModel):
         return text if role == Role.DisplayRole else tooltip(text) if text else None
 
 
-class Rows(QTableView):
+class GalleryTable(QTableView):
+    """The gallery's listing as a table, which a click on a heading sorts."""
+
     def __init__(self, gallery: Gallery) -> None:
         super().__init__()
         self._gallery, self._model = gallery, _Model(self)
@@ -95,7 +97,7 @@ class Rows(QTableView):
         bars[1].setValue(0 if renamed else scrolled[1])
 
     def keyboardSearch(self, search: str) -> None:
-        """Letters are commands here, and Qt would read every row for them."""
+        """Do nothing: letters are commands here, and Qt would read every row for them."""
 
     def _sort(self, number: int) -> None:
         question, self._clicked = self._gallery.question, (name := self.names[number])
