@@ -19,6 +19,7 @@ from spinegui.reports.results import PLAIN, ExportOptions, listed_matches
 from spinegui.reports.targets import check_target
 from spinegui.search.matches import Match
 from spinegui.search.results import SearchResult
+from spinegui.store.attribute_names import title_of
 from spinegui.table.indexed_contents import IndexedContents
 
 if TYPE_CHECKING:
@@ -154,7 +155,10 @@ def _legend(
         "Dashed: outlined automatically, and not checked by a person.": any(
             body.review != "checked" for panel in panels for body in panel.bodies
         ),
-        f"Below each panel: {attribute}.": attribute,
+        "A dotted corner is unclear on its film.": any(
+            body.unclear for panel in panels for body in panel.bodies
+        ),
+        f"Below each panel: {title_of(attribute or '')}.": attribute,
         "*At the detector, so magnified.": "mm at detector" in units,
         "No scale bar where the size of a pixel is not known.": "px" in units,
         "Without a rank: marked, but not among the ranked matches.": any(m.rank is None for m in matches),

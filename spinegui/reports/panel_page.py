@@ -7,6 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from spinegui.editing.corners import split_at_corners
 from spinegui.records import Array, Facing
 from spinegui.reports import figure_page
 from spinegui.reports.figure_page import BLUE, FAINT_INK, INK, MM_A_POINT, ORANGE, wrapped
@@ -118,10 +121,29 @@ class PanelPage:
             look["path_effects"] = [withStroke(linewidth=0.95 * scale, foreground="black", alpha=0.45)]
         for body in panel.bodies:
             dashes = "-" if body.review == "checked" else (0, (3, 2))
-            drawn: list[Any] = axes.fill(*placed(body.contour.ring), linestyle=dashes, **look)
-            for span in body.spans:
-                path = placed(body.contour.path(span))
-                drawn += axes.plot(*path, color=ORANGE, linewidth=1.3 * scale, solid_capstyle="round")
+            ring = body.contour.ring
+            lines: list[tuple[Array, Any, dict[str, Any]]] = [
+                (body.contour.path(span), "-", {"color": ORANGE, "linewidth": 1.3 * scale})
+                for span in body.spans
+            ]
+            edge = look
+            if body.unclear:  # Its edge is drawn in pieces, so the filled shape has none.
+                pen = {
+                    "color": look["edgecolor"],
+                    "linewidth": look["linewidth"],
+                    "path_effects": look.get("path_effects", []),
+                }
+                lines.insert(0, (np.vstack([ring, ring[:1]]), dashes, pen))
+                edge = look | {"edgecolor": "none", "linewidth": 0, "path_effects": []}
+            drawn: list[Any] = axes.fill(*placed(ring), linestyle=dashes, **edge)
+            for path, style, pen in lines:
+                clear, guessed = split_at_corners(path, body.contour.landmarks, body.unclear)
+                for piece in clear:
+                    drawn += axes.plot(*placed(piece), linestyle=style, solid_capstyle="round", **pen)
+                for piece in guessed:
+                    drawn += axes.plot(
+                        *placed(piece), linestyle=(0, (0.01, 2.2)), dash_capstyle="round", **pen
+                    )
             for artist in drawn if len(panel.bodies) > 1 else ():  # A disc's bodies reach beyond the square.
                 artist.set_clip_path(ground)
         if panel.distance is None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from spinegui.errors import ExportError
 from spinegui.geometry.contour import Contour
-from spinegui.records import Array, Disc, Facing, Progress, Shape, Span, Unit, Value
+from spinegui.records import Array, Corner, Disc, Facing, Progress, Shape, Span, Unit, Value
 from spinegui.reports.columns import MARKS
 from spinegui.reports.privacy.disclosure import Disclosure
 from spinegui.reports.privacy.pixels import sendable_ids
@@ -23,6 +23,7 @@ class PanelBody:
     """In the panel's unit square, upright."""
     spans: tuple[Span, ...]
     review: str = "checked"
+    unclear: frozenset[Corner] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,7 @@ def make_panels(
                 sendable[key] = sendable_ids(collection, film, with_burnt_in)
             withheld = not sendable[key].issuperset(shape.id for shape in group)
         panel = replace(
-            _framed([contour_of(shape) for shape in group], spans, [shape.review for shape in group]),
+            _framed([contour_of(shape) for shape in group], spans, group),
             unit=film.unit,
             facing=film.shown_facing,
             picture=None if withheld else pictures[n],
@@ -135,17 +136,19 @@ def _sketch_panel(result: SearchResult) -> Panel:
         contours.append(sketched_contour(query.sketch.neighbour))
     elif query.disc and row is not None:
         contours += map(contour_of, _stored(result, [result.table.neighbours(query.disc)[row]]))
-    return _framed(contours, query.spans, ["checked"] * len(contours))
+    return _framed(contours, query.spans)
 
 
-def _framed(contours: Sequence[Contour], spans: tuple[Span, ...], reviews: Sequence[str]) -> Panel:
+def _framed(contours: Sequence[Contour], spans: tuple[Span, ...], shapes: Sequence[Shape] = ()) -> Panel:
     """Makes a panel that frames `contours`, which are the named body's and, for a disc, its neighbour's."""
     if disc := spans[0].disc:
         square = disc_square(*(contours if disc == "below" else contours[::-1]))
         stretches = [spans, (spans[0].opposite,)]
     else:
         square, stretches = body_square(contours[0]), [spans]
-    bodies = map(PanelBody, map(square.holding, contours), stretches, reviews)
+    bodies = list(map(PanelBody, map(square.holding, contours), stretches))
+    for n, shape in enumerate(shapes):
+        bodies[n] = replace(bodies[n], review=shape.review, unclear=shape.unclear)
     return Panel(tuple(bodies), square.side)
 
 

@@ -160,3 +160,13 @@ def test_the_map_does_not_place_a_guess(study):
     table = study.table()
     for part, unplaced in (("anterior-superior", ["a_2"]), ("anterior-inferior", [])):
         assert table.ids(np.flatnonzero(table.present & np.isnan(table.modes(part).scores[:, 0]))) == unplaced
+
+
+def test_a_figure_draws_it_dotted_and_says_so(study):
+    for dotted in (True, False):
+        (axes,) = study.search("a_2", part="anterior-superior", top=2).figure().axes
+        assert any(line.is_dashed() for line in axes.lines) == dotted
+        assert (
+            "dotted corner" in " ".join(text.get_text().replace("\n", " ") for text in axes.texts)
+        ) == dotted
+        study.edit.settle_corner("a_2", "superior")
