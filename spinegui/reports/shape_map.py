@@ -22,6 +22,7 @@ from spinegui.reports.results import PLAIN, ExportOptions
 from spinegui.reports.shapes import export_shapes
 from spinegui.reports.targets import check_target
 from spinegui.search.results import SearchResult
+from spinegui.store.attribute_names import title_of
 from spinegui.table.indexed_contents import IndexedContents
 from spinegui.table.keys import Rows, as_rows
 from spinegui.table.modes import MODES, Modes
@@ -106,12 +107,12 @@ def map_figure(
     query = "Query"
     if result is not None and not result.query.sketch:
         query += f": {query_name(result, options.disclosure(result.table))}"
-    with figure_page.styled("".join([heading, note, colour or "", query, *names])):
+    with figure_page.styled("".join([heading, note, title_of(colour or ""), query, *names])):
         figure = figure_page.new_page()
         figure.set_layout_engine("constrained")
         layout: Any = [["map", "mean"], ["map", "x"], ["map", "y"]]
         axes = figure.subplot_mosaic(layout, width_ratios=(3.6, 1))
-        _scatter(axes["map"], found, pair, colouring, colour, wide=width_mm >= 100)
+        _scatter(axes["map"], found, pair, colouring, colour and title_of(colour), wide=width_mm >= 100)
         handles = _keys(axes["map"], names, colouring)
         if result is not None:
             handles += _mark_result(axes["map"], table, found, pair, result, query)
@@ -142,7 +143,7 @@ def _mapped(table: ShapeTable, modes: Modes, rows: Rows | None) -> Array:
 
 def _class_name(shown: Disclosure, colour: str | None, text: str, count: int) -> str:
     name = text if text in ("missing", "other or missing") else shown.value(colour or "", text)
-    return f"{colour}: {'(left out)' if name is None else str(name)[:40]} ({count:,})"
+    return f"{title_of(colour or '')}: {'(left out)' if name is None else str(name)[:40]} ({count:,})"
 
 
 def _rgb(colours: Any) -> Array:

@@ -6,7 +6,7 @@ import numpy as np
 
 from spinegui.records import Array, Span, counted
 from spinegui.study.outcomes import Outcome, measurement_of
-from spinegui.table.filters import Selection
+from spinegui.table.filters import Filtered
 from spinegui.table.shape_table import ShapeTable
 
 UNWEIGHTED = "The NHANES figures are unweighted: they describe its participants, not the US population."
@@ -17,7 +17,7 @@ SMOOTH = "The smooth outlines of NHANES are no source for how common spurs are."
 class Coverage:
     """Which shapes a summary has taken in."""
 
-    selection: Selection
+    selection: Filtered
     repeats: int
     rows: Array
     undecided: int

@@ -9,7 +9,8 @@ from spinegui.demo.films import simulate_film
 from spinegui.errors import Cancelled, InputError
 from spinegui.outlining import doubts
 from spinegui.outlining.tally import overlaps
-from spinegui.records import Doubt
+from spinegui.records import DetectedBody, Detection, Doubt, Note
+from tests.making import column, write_picture
 
 FILMS = {
     f"f{n}": simulate_film(60 + n, "lumbar", ("right", "left")[n % 2], size=(500, 700)) for n in range(3)
@@ -109,3 +110,11 @@ def test_a_persons_outline_is_checked(study):
     assert warnings(L2.outline + np.array([1.8 * L2.depth, 0])) == [Doubt.NO_BODY]
     study.edit.set_facing("f0", "left")
     assert warnings(L2.outline) == [doubts.other_facing("left")]
+
+
+def test_what_else_the_networks_notice_is_in_the_report(empty, tmp_path, monkeypatch):
+    found = Detection(tuple(map(DetectedBody, column().values())), "right", notes=(Doubt.SECOND_SPINE,))
+    monkeypatch.setattr("spinegui.detecting.outlining.detect", lambda *given: found)
+    empty.import_sources(write_picture(tmp_path / "a.png", column().values()))
+    report = empty.outlining.run()
+    assert (report.shapes, report.notes) == (4, [Note("remark", "a", Doubt.SECOND_SPINE)])

@@ -17,7 +17,7 @@ from spinegui.gui.state.networks import outline_film
 from spinegui.gui.state.review import Review
 from spinegui.gui.state.workspace import Workspace
 from spinegui.importing.plan import ImportReport, TableJoin
-from spinegui.records import Note, Progress, counted
+from spinegui.records import Note, Progress
 
 if TYPE_CHECKING:
     from spinegui.detecting.outlining import OutliningReport
@@ -107,17 +107,16 @@ class AutomaticOutlines:
         assert shown is not None
         key = (shown.collection, shown.film.id)
 
-        def work(collection: Collection) -> list[str] | None:
+        def work(collection: Collection) -> str | None:
             if not ((now := workspace.shown) and now.is_film(*key)):
                 return None  # The user only passed it on the way through the list.
             return outline_film(workspace, shown, collection)
 
-        def done(shape_ids: list[str] | None) -> None:
-            if shape_ids is None:
+        def done(outcome: str | None) -> None:
+            if outcome is None:
                 self._left_alone.discard(key)
             else:
-                advice = " Drag along one to search." if shape_ids else ""
-                workspace.say(f"Made {counted(len(shape_ids), 'outline')}.{advice}")
+                workspace.say(outcome)
 
         self._left_alone.add(key)
         workspace.edit(work, done, failed=failed)

@@ -6,21 +6,24 @@ from typing import TYPE_CHECKING
 from spinegui.collection import Collection
 from spinegui.gui.state.open_film import OpenFilm
 from spinegui.gui.state.workspace import Workspace
+from spinegui.records import counted
 
 if TYPE_CHECKING:
     from spinegui.detecting.outlining import Outlining
 
 
 def outlining_of(workspace: Workspace, collection: Collection) -> "Outlining":
-    """For a worker thread. A film that has not been added is outlined with the open collection's model too."""
+    """A collection's outlining with the open collection's model, which so serves loose films too."""
     teacher = workspace.collection
     return collection.outlining if teacher is None else collection.outlining.using(teacher)
 
 
-def outline_film(workspace: Workspace, film: OpenFilm, collection: Collection) -> list[str]:
-    """For a worker thread. Returns the ids of the shapes that it made."""
+def outline_film(workspace: Workspace, film: OpenFilm, collection: Collection) -> str:
+    """Outline a film, on a worker thread. Returns what there is to say of it."""
     detection = outlining_of(workspace, collection).detect(film.film.id, film.radiograph)
-    return collection.edit.add_detected(film.film.id, detection)
+    made = collection.edit.add_detected(film.film.id, detection)
+    advice = ["Drag along one to search."] if made else []
+    return " ".join([f"Made {counted(len(made), 'outline')}.", *detection.notes, *advice])
 
 
 def reorient(workspace: Workspace, film: OpenFilm, change: Callable[[Collection], object]) -> None:
