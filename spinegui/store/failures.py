@@ -15,7 +15,7 @@ _CAUSES = {
     sqlite3.SQLITE_BUSY: _IN_USE,
     sqlite3.SQLITE_NOTADB: "it is not a spinegui collection",
     sqlite3.SQLITE_CORRUPT: (
-        "the file is damaged. Restore a backup with spinegui restore, or from the File menu. "
+        "the file is damaged. Restore a backup with spinegui restore, or from File > Backups. "
         "One that is copied into place by hand is damaged by any leftover {journal}"
     ),
     sqlite3.SQLITE_CANTOPEN: "the file or its folder is read-only or out of reach",
