@@ -37,7 +37,7 @@ def collection_path(size: int = NHANES) -> Path:
 
     def fill(collection: Collection) -> None:
         for found in perturbed(size):
-            collection.run_import(collection.plan_import(found))
+            collection.run_import(collection.plan_import(found), index=False)
 
     return cached(f"perturbed-{size}", fill)
 

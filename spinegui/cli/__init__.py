@@ -41,6 +41,7 @@ class _Commands(click.Group):
     cls=_Commands,
     commands=[
         imports.import_,
+        imports.set_aside,
         *outlining.COMMANDS,
         *collections.COMMANDS,
         *safekeeping.COMMANDS,

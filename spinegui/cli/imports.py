@@ -1,4 +1,4 @@
-"""The command `import`."""
+"""The commands `import` and `set-aside`."""
 
 from __future__ import annotations
 
@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from spinegui.cli import options
-from spinegui.cli.outlining import model_option, outline_films
+from spinegui.cli.outlining import model_option
 from spinegui.cli.terminal import list_refused, say, watching
 from spinegui.errors import CollectionError, InputError
-from spinegui.records import Note
+from spinegui.records import Note, counted
 
 if TYPE_CHECKING:
     from spinegui.collection import Collection
@@ -72,28 +72,30 @@ def import_(
     if model and not outline:
         raise click.UsageError("--model goes with --outline.")
     with _opened_or_created(path, may_create=bool(sources)) as study:
-        networks = study.outlining.model(model) if outline else None
-        with watching() as progress:
-            plan = study.plan_import(sources, facing, metadata, progress, encoding, all_images)
-            report = study.run_import(plan, trace, replace, progress)
-        # The import is safe by now, so it is reported before the index, which may be interrupted.
-        for line in _report_lines(report, verbose):
-            say(line)
-        if networks:
-            report.notes += outline_films(study, study.outlining.waiting(report.film_ids), networks)
-        elif bare := len(set(report.film_ids).intersection(study.films_to_outline())):
-            say(f'Films without outlines: {bare:,}. To outline them: spinegui outline "{path}"')
+        saved: list[ImportReport] = []
         try:
-            if report.film_ids or report.updated:
-                with watching() as progress:
-                    study.prepare_index(progress)
+            with watching() as progress:
+                plan = study.plan_import(sources, facing, metadata, progress, encoding, all_images)
+                report = study.run_import(
+                    plan, trace, replace, progress, outline=outline, model=model, saved=saved.append
+                )
         except KeyboardInterrupt:
-            say("The import is saved. The next search will build the index.", aside=True)
+            if saved:
+                say("The import is saved. The next search will build the index.", aside=True)
             raise
         finally:
-            list_refused(report.notes)
+            for each in saved:  # An import that is saved is reported, even if what follows was stopped.
+                _show(study, each, verbose)
+        list_refused(report.notes)
         if sources and not report.film_ids and not report.joins:
             raise InputError("Nothing was imported: no source holds a film or an outline that can be used.")
+
+
+def _show(study: Collection, report: ImportReport, verbose: bool) -> None:
+    for line in _report_lines(report, verbose):
+        say(line)
+    if waiting := len(study.films_to_outline()):
+        say(f'Films that wait to be outlined: {waiting:,}. To outline them: spinegui outline "{study.path}"')
 
 
 @contextmanager
@@ -143,7 +145,7 @@ def _report_lines(report: ImportReport, verbose: bool) -> Iterator[str]:
             yield from (f"  {note}" for note in notes)
         else:
             yield from _by_cause(notes)
-        if kind == "left out":
+        if kind == "left out" and not set(notes) <= set(report.outlining.notes if report.outlining else ()):
             yield "  If a header is wrong, --all-images brings its image in."
 
 
@@ -152,6 +154,17 @@ def _by_cause(notes: Sequence[Note]) -> Iterator[str]:
     for note in notes:
         subjects[note.cause].append(note.subject)
     for cause, names in sorted(subjects.items(), key=lambda item: -len(item[1]))[:_LONG_LIST]:
-        more = f" and {len(names) - 3:,} more" * (len(names) > 3)
+        more = f" and {len(names) - 3:,} more" if len(names) > 3 else ""
         yield f"  {', '.join(names[:3])}{more}: {cause}"
     yield "  --verbose lists them all."
+
+
+@click.command("set-aside", short_help="List the grades that are set aside.")
+@options.collection
+def set_aside(path: Path) -> None:
+    """List the grades that count nowhere, because a film was turned or given the other facing, or an outline
+    was moved onto another bone. Each counts again once its shape has the corner that was read.
+    """
+    with options.opened(path) as (study, _):
+        notes = study.grades.set_aside()
+    say("\n  ".join([f"Set aside: {counted(len(notes), 'grade')}.", *map(str, notes)]))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -211,26 +211,14 @@ class Collection(IndexedContents):
 
         With `outline`, the films that come without outlines are then outlined, by `model` if one is named.
         """
-        networks = self.outlining.model(model) if outline else None
-        report = self.run_import(
-            self.plan_import(sources, facing, metadata, progress, encoding, all_images),
-            trace,
-            replace,
-            progress,
-        )
-        if outline:
-            report.outlining = self.outlining.run(self.outlining.waiting(report.film_ids), networks, progress)
-            report.notes += report.outlining.notes
-        self.prepare_index(progress)
-        return report
+        plan = self.plan_import(sources, facing, metadata, progress, encoding, all_images)
+        return self.run_import(plan, trace, replace, progress, outline=outline, model=model)
 
     def add(
         self, found: Found, facing: FacingChoice = None, progress: Progress = no_progress
     ) -> ImportReport:
         """Import films and shapes that a program has made."""
-        report = self.run_import(self.plan_import(found, facing, (), progress), progress=progress)
-        self.prepare_index(progress)
-        return report
+        return self.run_import(self.plan_import(found, facing, (), progress), progress=progress)
 
     def plan_import(
         self,
@@ -242,33 +230,31 @@ class Collection(IndexedContents):
         all_images: bool = False,
     ) -> Plan:
         """Read the sources and say what importing them would do. The films' facings may then be changed."""
-        from spinegui.formats.discovery.file_list import expand
         from spinegui.formats.found import Found
-        from spinegui.formats.layouts.metadata import read_metadata
-        from spinegui.formats.sources import read_sources
-        from spinegui.importing.facing import fill_facing
-        from spinegui.importing.importer import make_plan
+        from spinegui.importing.pipeline import plan_import
 
-        tables = [read_metadata(path, progress, encoding) for path in expand(_paths(metadata))]
-        found = (
-            sources
-            if isinstance(sources, Found)
-            else read_sources(_paths(sources), progress, encoding, all_images)
-        )
-        with self._store.watched(progress):
-            plan = make_plan(self._store, found, tables, progress)
-        fill_facing(plan, facing, progress)
-        return plan
+        given = sources if isinstance(sources, Found) else _paths(sources)
+        return plan_import(self._store, given, facing, _paths(metadata), encoding, all_images, progress)
 
     def run_import(
-        self, plan: Plan, trace: bool = False, replace: bool = False, progress: Progress = no_progress
+        self,
+        plan: Plan,
+        trace: bool = False,
+        replace: bool = False,
+        progress: Progress = no_progress,
+        *,
+        outline: bool = False,
+        model: AnyPath | None = None,
+        trust_facing: bool = False,
+        index: bool = True,
+        saved: Callable[[ImportReport], object] | None = None,
     ) -> ImportReport:
-        from spinegui.importing.importer import run_import
-        from spinegui.importing.shape_changes import Options
+        """Save a plan, outline its bare films if asked to, and build the index. `saved` is called after the first."""
+        from spinegui.importing.pipeline import run_import
+        from spinegui.importing.plan import ImportOptions
 
-        options = Options(trace, replace, self.outlining.model() if trace else None)
-        with self._store.watched(progress):
-            return run_import(self._store, plan, options, progress)
+        options = ImportOptions(trace, replace, outline, model, trust_facing, index)
+        return run_import(self, self._store, plan, options, progress, saved)
 
 
 def _paths(paths: AnyPath | Iterable[AnyPath]) -> list[Path]:

@@ -140,7 +140,7 @@ class Contents:
         return self._films.containing(containing)
 
     def films_to_outline(self, again: bool = False) -> list[str]:
-        """The ids of the films with an image and no shapes, on which the networks have not been run.
+        """List the films that wait for the networks: bare ones, and those turned or given another facing since.
 
         With `again`, also of those whose outlining nobody has accepted yet.
         """

@@ -10,7 +10,7 @@ import numpy as np
 
 from spinegui.editing.corners import TIP_LANDMARKS, edited_corners, settle
 from spinegui.editing.numbering import new_shape_ids
-from spinegui.editing.review import judge_pose_again
+from spinegui.editing.orientation import ORIENTATION_DOUBTS, reorient
 from spinegui.editing.review_edits import ReviewEdits
 from spinegui.editing.simulated_films import source_on
 from spinegui.errors import FacingError, InputError
@@ -18,7 +18,7 @@ from spinegui.formats.levels import normalise_level
 from spinegui.geometry.clean_up import clean_outline, is_quadrilateral
 from spinegui.geometry.frames import upright_matrix
 from spinegui.geometry.outline_edits import propose_level
-from spinegui.identity.bones import bones_of
+from spinegui.identity.fingerprints import identity_columns
 from spinegui.identity.places import place_of
 from spinegui.records import CORNER_POSITIONS, Array, Corner, DetectedBody, Facing, Source
 from spinegui.records.doubts import reason_code
@@ -35,7 +35,7 @@ from spinegui.store.rows import (
     read_shapes,
     unpack,
 )
-from spinegui.store.store import IN_LIST, Store, listed, put, update
+from spinegui.store.store import IN_LIST, listed, put, update
 from spinegui.store.upright import (
     contour_of,
     on_outline,
@@ -71,7 +71,7 @@ class Editor(ReviewEdits):
         return shape_id
 
     def set_outline(self, shape_id: str, outline: Array, source: Source = "drawn") -> None:
-        """Replace a shape's outline. That settles each unclear corner at which it changes.
+        """Replace a shape's outline. That checks the shape, and settles each unclear corner at which it changes.
 
         `source` says how it was made, and is taken by a shape that was only four corners.
         """
@@ -83,11 +83,12 @@ class Editor(ReviewEdits):
         with self._changing("Change outline", shape.film.id) as db:
             if source != shape.source == "corners only":
                 source = source_on(self._store, db, shape.film.id, source)
-            bone = bones_of(self._store, [shape_id])[shape_id]
-            update(db, "shapes", shape_id, outline=pack(outline), source=source, bone=bone)
+            identity = identity_columns(self._store, shape_id, np.asarray(outline, float))
+            update(db, "shapes", shape_id, outline=pack(outline), source=source, **identity)
             for corner in edited_corners(shape, outline):
                 settle(db, shape, corner, readable=True)
-            self._accept(db, [shape_id])
+            if shape.reason not in ORIENTATION_DOUBTS:
+                self._accept(db, [shape_id])
             renew_landmarks(self._store, [shape.film.id])
             self._check_order(shape_id)
 
@@ -105,7 +106,6 @@ class Editor(ReviewEdits):
             update(db, "shapes", shape_id, landmarks=pack(landmarks), corrected=corrected)
             if TIP_LANDMARKS.get(number) in shape.unclear:
                 settle(db, shape, TIP_LANDMARKS[number], readable=True)
-            self._accept(db, [shape_id])
             self._check_order(shape_id)
 
     def settle_corner(self, shape_id: str, corner: Corner, readable: bool = True) -> None:
@@ -120,10 +120,16 @@ class Editor(ReviewEdits):
             settle(db, shape, corner, readable)
 
     def reset_landmarks(self, shape_id: str) -> None:
-        self._update_shape("Reset landmarks", shape_id, corrected=0)
+        film_id = read_shape(self._store, shape_id).film.id
+        with self._changing("Reset landmarks", film_id) as db:
+            update(db, "shapes", shape_id, corrected=0)
+            renew_landmarks(self._store, [film_id])
 
     def set_level(self, shape_id: str, level: str | None) -> None:
-        self._update_shape("Change level", shape_id, level=normalise_level(level or "") or "")
+        """Give one body a level or another label, or with None take it away. That accepts no outline."""
+        shape = read_shape(self._store, shape_id)
+        with self._changing("Change level", shape.film.id) as db:
+            self._number(db, {shape: normalise_level(level or "")})
 
     def delete_shape(self, shape_id: str) -> None:
         """Also one whose attributes are damaged."""
@@ -198,13 +204,6 @@ class Editor(ReviewEdits):
         renew_landmarks(self._store, [film_id])
         return shape_id
 
-    def _update_shape(self, label: str, shape_id: str, **values: object) -> None:
-        film_id = read_shape(self._store, shape_id).film.id
-        with self._changing(label, film_id) as db:
-            update(db, "shapes", shape_id, **values)
-            self._accept(db, [shape_id])
-            renew_landmarks(self._store, [film_id])
-
     def _reorient(self, label: str, film_id: str, **values: object) -> None:
         with self._changing(label, film_id) as db:
             reorient(self._store, db, film_id, **values)
@@ -215,14 +214,6 @@ class Editor(ReviewEdits):
             raise InputError(
                 "That would take one corner landmark past another: 1, 8, 9 and 4 keep their order."
             )
-
-
-def reorient(store: Store, db: sqlite3.Connection, film_id: str, **values: object) -> None:
-    """Change a film's facing or turns. Landmarks placed by hand named other corners then, so they go."""
-    update(db, "films", film_id, **values)
-    db.execute("UPDATE shapes SET corrected = 0 WHERE film = ? AND corrected", (film_id,))
-    judge_pose_again(store, db, film_id)
-    renew_landmarks(store, [film_id])
 
 
 def _delete_shapes(db: sqlite3.Connection, ids: list[str]) -> None:

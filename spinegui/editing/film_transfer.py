@@ -6,18 +6,18 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from spinegui.editing.editor import free_id, reorient
-from spinegui.editing.grades import merge_grades
+from spinegui.editing.editor import free_id
 from spinegui.editing.history import History
 from spinegui.editing.images import SCALE_COLUMNS, same_film
+from spinegui.editing.kept_work import keeping_work, merge_grades
 from spinegui.editing.numbering import is_used
+from spinegui.editing.orientation import reorient
 from spinegui.editing.review import deleted_places
 from spinegui.editing.review_edits import film_scope
 from spinegui.errors import InputError
-from spinegui.identity.bones import bones_of
-from spinegui.identity.patients import Headers, is_generated_subject, unite_subjects
+from spinegui.identity.fingerprints import body_fingerprints, identity_columns
+from spinegui.identity.patients import Headers, header_of, is_generated_subject, unite_subjects
 from spinegui.identity.places import is_copy, pair_places, place_of
-from spinegui.imaging.image_file import ImageInfo, probe_image
 from spinegui.store.grades import read_grades
 from spinegui.store.rows import (
     attributes_text,
@@ -47,7 +47,7 @@ def adopt_film(store: Store, history: History, source: Store, film_id: str) -> s
         film |= image_columns(store, image)
     headers, fellows = Headers(store), []
     if film["patient"]:  # Its code was keyed with the other collection's secret.
-        info = _info(film)
+        info = header_of(film)
         film |= headers.columns(info) if info else {"patient": None}
         fellows = headers.films_of([info] if info else [])
         if is_generated_subject(film["subject"]):
@@ -62,28 +62,25 @@ def adopt_film(store: Store, history: History, source: Store, film_id: str) -> s
         ids = _shape_ids(store, shapes, known_shapes, film_id, new_id)
         scope = film_scope(new_id, film["name"], [*ids.values(), *(row["id"] for row in held)], True)
         edit.watch({**scope, ("films", "id"): [new_id, *fellows]})
-        if known_film:
-            _merge_film(store, db, dict(known_film), film, bool(held), bool(shapes))
-        else:
-            subject = new_id if film["subject"] == film_id else film["subject"]
-            put(db, "films", [film | {"id": new_id, "subject": subject}])
-            put(db, "pictures", [{"film": new_id, "data": row[0]} for row in pictures])
-        for shape in shapes:
-            if old := known_shapes.get(shape["id"]):
-                update(
-                    db,
-                    "shapes",
-                    old["id"],
-                    **_merged_shape(old, shape, bones_of(store, [old["id"]])[old["id"]]),
-                )
+        with keeping_work(store, db, [new_id]):
+            if known_film:
+                _merge_film(store, db, dict(known_film), film, bool(held), bool(shapes))
             else:
-                put(db, "shapes", [shape | {"id": ids[shape["id"]], "film": new_id}])
-        if known_film:
-            renew_landmarks(store, [new_id])
+                subject = new_id if film["subject"] == film_id else film["subject"]
+                put(db, "films", [film | {"id": new_id, "subject": subject}])
+                put(db, "pictures", [{"film": new_id, "data": row[0]} for row in pictures])
+            for shape in shapes:
+                if old := known_shapes.get(shape["id"]):
+                    update(db, "shapes", old["id"], **_merged_shape(store, old, shape))
+                else:
+                    put(db, "shapes", [shape | {"id": ids[shape["id"]], "film": new_id}])
+            if known_film:
+                renew_landmarks(store, [new_id])
         put(db, "deleted_places", [{"film": new_id, **place._asdict()} for place in deleted])
         unite_subjects(store, db, [new_id])
         headers.spellings.save(store, db)
-        merge_grades(store, [replace(grade, shape=ids[grade.shape]) for grade in grades])
+        bodies = body_fingerprints(store, ids.values())
+        merge_grades(store, db, {replace(g, shape=ids[g.shape]): bodies[ids[g.shape]] for g in grades})
     return new_id
 
 
@@ -118,6 +115,8 @@ def _merge_film(
         if not old_outlined and (new["facing"] or (new["turns"] and not old["facing"])):
             reorient(store, db, old["id"], **orientation)
     changes = {"flipped": old["flipped"] or new["flipped"], "attributes": _filled(old, new)}
+    if new["numbered"]:
+        changes["numbered"] = True
     if new["outlined"]:
         changes["negative"] = new["negative"]
     if _is_calibrated(new):
@@ -127,20 +126,13 @@ def _merge_film(
     update(db, "films", old["id"], **changes)
 
 
-def _info(row: _Row) -> ImageInfo | None:
-    """Of the film's image, if that is still in its place."""
-    image = film_of(row).image
-    info = probe_image(image) if image and image.is_file() else None
-    return info if info and info.fingerprint == row["fingerprint"] else None
-
-
 def _is_calibrated(row: _Row) -> bool:
     """Whether its scale is in millimetres, and is not merely what its image file says."""
-    film, info = film_of(row), _info(row)
+    film, info = film_of(row), header_of(row)
     return film.unit == "mm" and not (info and (info.spacing, info.unit) == (film.spacing, film.unit))
 
 
-def _merged_shape(old: _Row, new: _Row, bone: str) -> _Row:
+def _merged_shape(store: Store, old: _Row, new: _Row) -> _Row:
     """The collection's level, exclusion, attributes and outline stand, unless the other is a person's work on them."""
     landmarks = unpack(old["landmarks"]).copy()
     placed = [n for n in range(9) if new["corrected"] >> n & 1]
@@ -160,7 +152,7 @@ def _merged_shape(old: _Row, new: _Row, bone: str) -> _Row:
         "attributes": _filled(old, new),
         "corrected": old["corrected"] | new["corrected"],
         "landmarks": pack(landmarks),
-        "bone": old["bone"] if taken is old else bone,
+        **({} if taken is old else identity_columns(store, old["id"], unpack(new["outline"]))),
     } | {name: taken[name] for name in ("outline", "source", "review", "reason", "doubt", "corners")}
 
 

@@ -4,28 +4,22 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 
 from spinegui.editing.history import History
+from spinegui.editing.kept_work import (
+    Fingerprinted,
+    fingerprinted_grades,
+    merge_grades,
+    placed,
+    set_aside_grades,
+    set_aside_notes,
+)
 from spinegui.errors import InputError
-from spinegui.identity.bones import bones_of, is_same_bone
+from spinegui.identity.fingerprints import BodyFingerprint, body_fingerprints
 from spinegui.records import Note, Value
 from spinegui.store.attribute_names import Spellings
 from spinegui.store.grades import DECIDING, WITHOUT_SEVERITY, Grade, read_grades, timestamp
 from spinegui.store.store import IN_LIST, Store, listed, put
 
 _OTHER_BONE = "in this collection that id belongs to another bone than the one that was graded"
-
-
-def merge_grades(store: Store, grades: Sequence[Grade]) -> int:
-    """Of two grades by one rater, the later stands. Returns how many changed what a rater says."""
-    with store.writing() as db:
-        held = {_key(grade): grade for grade in read_grades(store, {grade.shape for grade in grades})}
-        latest = dict(held)
-        for grade in grades:
-            if _key(grade) not in latest or latest[_key(grade)].time < grade.time:
-                latest[_key(grade)] = grade
-        # A later time, or a withdrawal, is kept even when nothing shows: it decides later merges.
-        taken = [grade for key, grade in latest.items() if held.get(key) is not grade]
-        put(db, "grades", map(asdict, taken))
-    return sum(grade.value != (held[_key(grade)].value if _key(grade) in held else None) for grade in taken)
 
 
 class Grades:
@@ -78,33 +72,53 @@ class Grades:
             put(db, "grades", (asdict(g) for g in grades if g.value is not None or _key(g) in given))
             spellings.save(self._store, db)
 
-    def bones(self, shape_ids: Iterable[str]) -> dict[str, str]:
-        """For each shape that exists, a short text by which `merge` in another collection knows the bone."""
-        return bones_of(self._store, shape_ids)
+    def set_aside(self) -> list[Note]:
+        """List the grades that count nowhere, since their shape now lacks the corner or the bone that was read.
+
+        They count again as soon as it has it, as when a film's facing is changed back.
+        """
+        with self._store.reading():
+            grades = set_aside_grades(self._store)
+            return set_aside_notes(grades, self.fingerprints({grade.shape for grade in grades}))
+
+    def fingerprints(self, shape_ids: Iterable[str]) -> dict[str, BodyFingerprint]:
+        """Give what tells another collection the bone and the corners of each shape that exists."""
+        return body_fingerprints(self._store, shape_ids)
+
+    def fingerprinted(self, shape_ids: Iterable[str] | None = None) -> dict[Grade, BodyFingerprint]:
+        """Give the grades, those set aside too, each with the body that was read, for `merge` elsewhere."""
+        return fingerprinted_grades(self._store, None if shape_ids is None else list(shape_ids))
 
     def merge(
-        self, grades: Sequence[Grade], bones: Mapping[str, str] | None = None
+        self, grades: Iterable[Grade], fingerprints: Fingerprinted | None = None
     ) -> tuple[int, list[Note]]:
         """Take in a colleague's grades. Of two by one rater, the later stands. Returns how many were new.
 
-        `bones` says, by shape id, which bone was graded. A grade for another than ours is refused.
+        With its fingerprint, a grade goes to the corner that was read, or aside, and is refused for another bone.
         """
+        grades, fingerprints = list(grades), fingerprints or {}
         ids = sorted({grade.shape for grade in grades})
-        with self._history.recording("Import grades", {("grades", "shape"): ids}):
-            ours, theirs = self.bones(ids), bones or {}
+        with self._history.recording(
+            "Import grades", {("grades", "shape"): ids, ("shapes", "id"): ids}
+        ) as db:
+            ours, before = self.fingerprints(ids), {_key(grade): grade.value for grade in self.of(ids)}
             refused = {i: "no such shape in this collection" for i in ids if i not in ours}
-            refused |= {
-                i: _OTHER_BONE for i in ours if theirs.get(i) and not is_same_bone(ours[i], theirs[i])
-            }
-            grades = [grade for grade in grades if grade.shape not in refused]
-            taken = merge_grades(self._store, grades)
+            taken = {}
+            for grade in grades:
+                if grade.shape in ours:
+                    read = fingerprints.get(grade, ours[grade.shape])
+                    if ours[grade.shape].is_same_body(read):
+                        taken[grade] = read
+                    else:
+                        refused[grade.shape] = _OTHER_BONE
+            set_aside = merge_grades(self._store, db, taken)
             held = {_key(grade): grade for grade in self.of(ids)}
         notes = [Note("refused", shape_id, cause) for shape_id, cause in refused.items()]
-        for grade in grades:
-            if (old := held.get(_key(grade))) and old.time == grade.time and old.value != grade.value:
-                cause = f"{grade.rater}'s {grade.attribute} stays {old.value!r}: {grade.value!r} has the same time"
-                notes.append(Note("refused", grade.shape, cause))
-        return taken, notes
+        for new in filter(None, (placed(grade, read, ours[grade.shape]) for grade, read in taken.items())):
+            if (old := held.get(_key(new))) and old.time == new.time and old.value != new.value:
+                cause = f"{new.rater}'s {new.attribute} stays {old.value!r}: {new.value!r} has the same time"
+                notes.append(Note("refused", new.shape, cause))
+        return sum(grade.value != before.get(key) for key, grade in held.items()), notes + set_aside
 
     def _unknown(self, ids: Sequence[str]) -> list[str]:
         known = {

@@ -38,8 +38,8 @@ class Step:
 class Edit:
     """A step in the making."""
 
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self.db = db
+    def __init__(self, db: sqlite3.Connection, label: str) -> None:
+        self.db, self.label = db, label
         self.film: str | None = None
         self.scope: Scope = {}
         self.before: Rows = frozenset()
@@ -61,11 +61,11 @@ class History:
     def editing(self, label: str) -> Iterator[Edit]:
         """One transaction that is one step of undo."""
         with self._store.writing() as db:
-            yield (edit := Edit(db))
+            yield (edit := Edit(db, label))
             before, after = edit.before, _rows(db, edit.scope)
         if before != after:
             same = frozenset() if _reorients(before, after) else before & after
-            self.done = [*self.done[1 - _DEPTH :], Step(label, edit.film, before - same, after - same)]
+            self.done = [*self.done[1 - _DEPTH :], Step(edit.label, edit.film, before - same, after - same)]
             self.undone = []
 
     @contextmanager

@@ -1,15 +1,16 @@
 """The edits of a review: keeping detections, and accepting, numbering or excluding shapes."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from spinegui.editing.history import History, Scope
+from spinegui.editing.kept_work import keeping_work
 from spinegui.editing.numbering import levels_by_place
 from spinegui.editing.review import save_detection
 from spinegui.errors import FacingError, InputError
 from spinegui.formats.levels import normalise_level
-from spinegui.records import LEVELS, Detection, Shape
+from spinegui.records import LEVELS, Detection, Shape, counted
 from spinegui.store.rows import (
     film_row,
     name_digest,
@@ -29,7 +30,10 @@ class ReviewEdits:
         self._history = history
 
     def renumber(self, shape_id: str, level: str) -> None:
-        """Give one body its level, and the film's others theirs by their places above and below it."""
+        """Give one body its level, and the film's others theirs by their places above and below it.
+
+        That accepts no outline.
+        """
         if (named := normalise_level(level)) not in LEVELS:
             raise InputError(f"Counting starts from a level such as C3, T12 or L4, not from {level!r}.")
         film = read_shape(self._store, shape_id).film
@@ -40,12 +44,15 @@ class ReviewEdits:
             outlines = [shape.outline for shape in shapes]
             sure = [n for n, shape in enumerate(shapes) if n == 0 or shape.review != "doubtful"]
             counted = levels_by_place(film, [outlines[n] for n in sure], {0: str(named)})
+            lost = [
+                shapes[n].label for n, each in zip(sure, counted, strict=True) if shapes[n].level and not each
+            ]
+            if lost and not {LEVELS[0], LEVELS[-1]}.isdisjoint(counted):
+                raise InputError(
+                    f"Counting from {named} leaves no level for {lost[0]}, so nothing was changed."
+                )
             known = {n: each for n, each in zip(sure, counted, strict=True) if each}
-            for shape, each in zip(shapes, levels_by_place(film, outlines, known), strict=True):
-                if each != shape.level:
-                    update(db, "shapes", shape.id, level=each or "")
-            self._accept(db, [shape_id])
-            renew_landmarks(self._store, [film.id])
+            self._number(db, dict(zip(shapes, levels_by_place(film, outlines, known), strict=True)))
 
     def exclude(self, shape_ids: str | Iterable[str], reason: str | None) -> None:
         """Leave one shape or many out of every search; with None, let them in again."""
@@ -83,6 +90,15 @@ class ReviewEdits:
             self._accept(db, [row[0] for row in rows])
             update(db, "films", film_id, reason=None)
 
+    def _number(self, db: sqlite3.Connection, levels: Mapping[Shape, str | None]) -> None:
+        """Give shapes of one film their levels, as a person's word that outlining the film again keeps."""
+        changed = [shape for shape, level in levels.items() if level != shape.level]
+        for shape in changed:
+            update(db, "shapes", shape.id, level=levels[shape] or "")
+        if changed:
+            update(db, "films", changed[0].film.id, numbered=True)
+            renew_landmarks(self._store, [changed[0].film.id])
+
     def _shape_ids(self, film_id: str) -> list[str]:
         return [row[0] for row in self._store.select("SELECT id FROM shapes WHERE film = ?", (film_id,))]
 
@@ -114,7 +130,10 @@ class ReviewEdits:
         with self._history.editing(label) as edit:
             edit.film, name = film_id, film_row(self._store, film_id)["name"]
             edit.watch(film_scope(film_id, name, self._shape_ids(film_id), whole))
-            yield edit.db
+            with keeping_work(self._store, edit.db, [film_id]) as set_aside:
+                yield edit.db
+            if set_aside:
+                edit.label += f", which set aside {counted(len(set_aside), 'grade')}"
 
 
 def film_scope(film_id: str, name: str, shape_ids: list[str], with_picture: bool) -> Scope:

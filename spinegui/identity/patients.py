@@ -3,10 +3,11 @@
 import re
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from sqlite3 import Row
+from typing import Any
 
 from spinegui.errors import DamageError, InputError
 from spinegui.imaging.info import ImageInfo
@@ -57,18 +58,21 @@ def is_unread(film: Row, image: Path | str) -> bool:
     return film["patient"] is None and film["fingerprint"] is not None and may_be_dicom
 
 
-def unread_headers(store: Store, progress: Progress) -> dict[str, ImageInfo]:
-    """By id, for the films that came in before headers were read, and whose images can be found now."""
+def header_of(film: Row | Mapping[str, Any], folder: Path | None = None) -> ImageInfo | None:
+    """Read the header of a stored film's image, if that is unchanged and in reach of the collection's `folder`."""
     from spinegui.imaging.image_file import probe_image
 
+    with suppress(InputError, DamageError):
+        info = probe_image(film_of(film, folder).image or b"")
+        return info if info and info.fingerprint == film["fingerprint"] else None
+    return None
+
+
+def unread_headers(store: Store, progress: Progress) -> dict[str, ImageInfo]:
+    """Read the headers of the films that came in before headers were read, by film id."""
     rows = store.select("SELECT * FROM films WHERE patient IS NULL AND image NOT NULL AND NOT embedded")
-    headers = {}
-    for row in watched([row for row in rows if is_unread(row, row["image"])], "Reading headers", progress, 1):
-        with suppress(InputError, DamageError):
-            info = probe_image(film_of(row, store.path.parent).image or b"")
-            if info and info.fingerprint == row["fingerprint"]:
-                headers[row["id"]] = info
-    return headers
+    unread = watched([row for row in rows if is_unread(row, row["image"])], "Reading headers", progress, 1)
+    return {row["id"]: info for row in unread if (info := header_of(row, store.path.parent))}
 
 
 def save_headers(store: Store, db: sqlite3.Connection, infos: dict[str, ImageInfo]) -> None:

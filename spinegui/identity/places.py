@@ -54,6 +54,11 @@ def are_copies(ones: Sequence[Array], others: Sequence[Array]) -> bool:
     return 2 * sum(is_copy(ones[n], others[k]) for n, k in pairs.items()) > min(len(ones), len(others))
 
 
+def is_same_place(one: Place, other: Place) -> bool:
+    """True if two outlines on one image are of the same body."""
+    return bool(pair_places([one], [other]))
+
+
 def pair_places(ones: Sequence[Place], others: Sequence[Place]) -> dict[int, int]:
     """For each of `ones` that is the same body as one of `others`, the index of that. The nearest pair first."""
     one, other = np.array(ones).reshape(-1, 1, 3), np.array(others).reshape(1, -1, 3)

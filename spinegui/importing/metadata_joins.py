@@ -17,6 +17,7 @@ from spinegui.store.store import IN_LIST, Store, listed
 T = TypeVar("T")
 
 _OF_FILM = ("facing", "subject")
+_DETECTED = "SELECT DISTINCT film FROM shapes WHERE source = 'detected'"
 _REMEDY = "Correct one of them; nothing was imported."
 
 
@@ -38,8 +39,8 @@ def join_metadata(store: Store, plan: Plan, tables: Sequence[Metadata], progress
     # The more particular tables come first, since they may give the levels and subjects that others join on.
     for table in sorted(tables, key=lambda table: (table.key != "shape_id", table.key == "subject")):
         matched = joiner.join_shapes(table) if table.key == "shape_id" else joiner.join_films(table)
-        unmatched = tuple(key for key in table.rows if key not in matched)
-        plan.joins.append(TableJoin(table.origin.name, len(table.rows), unmatched, table.partial))
+        rest = {key: row for key, row in table.rows.items() if key not in matched}
+        plan.joins.append(TableJoin(replace(table, rows=rest), len(table.rows)))
     joiner.finish()
 
 
@@ -82,6 +83,7 @@ class _Joiner:
         stored = [_Keys(*row) for row in self._watched(rows) if row[0] not in self._planned]
         lookups = [self._lookup(table, films) for films in (planned, stored)]
         levels = self._levels() if any("level" in row for row in table.rows.values()) else {}
+        detected = {row[0] for row in self._store.select(_DETECTED)} if levels else set()
         matched, of_vertebrae = set(), {}
         for key, row in self._watched(table.rows.items()):
             owner = table.owners.get(key, key)
@@ -96,11 +98,15 @@ class _Joiner:
                 )
             level = str(row.get("level", ""))
             held = {shape: its for film_id in films for shape, its in levels.get(film_id, {}).items()}
-            # A row that names a vertebra is about that one, and not about the film's others.
-            if table.owners or (region_of(level) and any(held.values())):
+            # A row that names a vertebra is about that one, unless its level is all that the film's shapes lack.
+            gives_level = bool(held) and not any(held.values()) and detected.isdisjoint(films)
+            if table.owners or (region_of(level) and not gives_level):
                 of_vertebrae[key] = _shapes_at(
                     level, held, film_name(owner) if table.key == "image" else owner
                 )
+                own = {name: row[name] for name in row if name not in (*_OF_FILM, "level")}
+                for film_id in films if level and own else ():
+                    _merge(table, key, own, self._plan.by_level.setdefault(film_id, {}).setdefault(level, {}))
                 row = {name: row[name] for name in _OF_FILM if name in row}
             elif films:
                 matched.add(key)
@@ -124,7 +130,8 @@ class _Joiner:
         ):
             levels[film_id][shape_id] = level
         for film in self._watched(self._plan.films):
-            levels[film.id] |= {shape.id: shape.level for shape in film.shapes if shape.id and shape.level}
+            held = levels[film.id]
+            held |= {shape.id: shape.level or held.get(shape.id) for shape in film.shapes if shape.id}
         return levels
 
     def finish(self) -> None:

@@ -1,12 +1,13 @@
 """What an import is about to do."""
 
+import math
 from dataclasses import dataclass, field
 from pathlib import Path
 from sqlite3 import Row
 from typing import TYPE_CHECKING, Literal
 
-from spinegui.formats.found import FoundFilm, FoundShape
-from spinegui.records import Facing, Film, Note, Value, counted
+from spinegui.formats.found import FoundFilm, FoundShape, Metadata
+from spinegui.records import AnyPath, Facing, Film, Note, Value, counted
 from spinegui.store.attribute_names import Spellings
 from spinegui.store.upright import turned_facing
 
@@ -44,8 +45,24 @@ class PlannedFilm:
         return turned_facing(facing, self.file_turns, self.turns)
 
     @property
+    def stated_facing(self) -> Facing | None:
+        """The facing that this import gives, as against one that the film merely has in the collection."""
+        if self.stored and self.facing_from == "collection" and self.facing == self.stored["facing"]:
+            return self.asked
+        return self.facing
+
+    @property
     def picture(self) -> Path | bytes | None:
         return self.found.image or self.found.embedded
+
+    @property
+    def area(self) -> float | None:
+        """The area of its image in the square of its unit, if the size is known."""
+        info, stored = self.found.info, self.stored
+        size = (info.width, info.height) if info else self.found.size
+        if not size and stored and stored["width"]:
+            size = stored["width"], stored["height"]
+        return math.prod((*size, *self.film.spacing)) if size else None
 
     @property
     def film(self) -> Film:
@@ -64,19 +81,40 @@ class PlannedFilm:
 
 @dataclass(frozen=True)
 class TableJoin:
-    name: str
+    """How many rows of a metadata table found a film or a shape."""
+
+    rest: Metadata
+    """The table, with only the rows that matched nothing."""
     rows: int
-    unmatched: tuple[str, ...]
-    """The keys of the rows that matched nothing."""
-    partial: bool
+
+    @property
+    def name(self) -> str:
+        return self.rest.origin.name
+
+    @property
+    def unmatched(self) -> tuple[str, ...]:
+        return tuple(self.rest.rows)
 
     def __str__(self) -> str:
         text = f"{self.name}: {self.rows - len(self.unmatched):,} of {self.rows:,} rows matched"
-        return (
-            text
-            if self.partial or not self.unmatched
-            else f"{text}; not matched: {', '.join(self.unmatched)}"
-        )
+        if self.rest.partial or not self.unmatched:
+            return text
+        return f"{text}; not matched: {', '.join(self.unmatched)}"
+
+
+@dataclass(frozen=True)
+class ImportOptions:
+    """How a plan is to be carried out."""
+
+    trace: bool = False
+    replace: bool = False
+    outline: bool = False
+    model: AnyPath | None = None
+    """The file of the networks, if not the collection's own."""
+    trust_facing: bool = False
+    """The pictures are not asked, since the program that imports them has made them."""
+    index: bool = True
+    """A program that imports in many pieces needs it built only after the last."""
 
 
 @dataclass(slots=True)
@@ -89,6 +127,8 @@ class Plan:
     stored_shapes: dict[str, dict[str, Value]] = field(default_factory=dict)
     """Metadata for shapes that are in the collection and not in this import, by id."""
     stored_films: dict[str, dict[str, Value]] = field(default_factory=dict)
+    by_level: dict[str, dict[str, dict[str, Value]]] = field(default_factory=dict)
+    """Metadata for whichever body has a level, by film id and level."""
     spellings: Spellings | None = None
     spare_tables: list[Path] = field(default_factory=list)
     """Tables among the sources that could be joined as metadata, and have not been."""
@@ -114,8 +154,9 @@ class ImportReport:
     replaced: int = 0
     unchanged: int = 0
     """Shapes that the collection had already."""
-    updated: int = 0
-    """Films and shapes of the collection that gained or changed an attribute."""
+    updated_films: int = 0
+    updated_shapes: int = 0
+    """Those of the collection that gained or changed an attribute."""
     film_ids: list[str] = field(default_factory=list)
     """Of every film of the import that is now in the collection, new or not."""
     joins: list[TableJoin] = field(default_factory=list)
@@ -128,18 +169,24 @@ class ImportReport:
         return [note for note in self.notes if note.kind == "refused"]
 
     @property
+    def updated(self) -> int:
+        return self.updated_films + self.updated_shapes
+
+    @property
     def summary(self) -> str:
         shapes = "" if self.films and not self.shapes else f"{counted(self.shapes, 'shape')} and "
         parts = [f"Added {shapes}{counted(self.films, 'film')}."]
-        for count, text in (
-            (self.traced, "Traced from corners"),
-            (self.corners_only, "Only four corners, so not matched until traced"),
-            (self.doubtful, "Doubtful, so not matched until accepted"),
-            (self.replaced, "Replaced"),
-            (self.unchanged, "Already in the collection"),
-            (self.updated, "Given new attributes"),
-            (len(self.refused), "Refused"),
+        for count, noun, text in (
+            (self.traced, "shape", "Traced from corners: {}."),
+            (self.corners_only, "shape", "Only four corners, so not matched until traced: {}."),
+            (self.doubtful, "shape", "Doubtful, so not matched until accepted: {}."),
+            (self.replaced, "outline", "Replaced: {}."),
+            (self.unchanged, "shape", "Already in the collection: {}."),
+            (self.updated_films, "film", "Gave new attributes to {}."),
+            (self.updated_shapes, "shape", "Gave new attributes to {}."),
         ):
             if count:
-                parts.append(f"{text}: {count:,}.")
+                parts.append(text.format(counted(count, noun)))
+        if self.refused:
+            parts.append(f"Refused files, outlines or values: {len(self.refused):,}.")
         return " ".join([*parts, self.outlining.summary] if self.outlining else parts)

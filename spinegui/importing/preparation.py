@@ -1,24 +1,30 @@
 """The slow part of an import, done before the store is locked: tracing, judging and landmarks."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from spinegui.editing.images import bone_bright
 from spinegui.errors import InputError
 from spinegui.identity.film_verdicts import judge_rings
 from spinegui.importing.plan import PlannedFilm
-from spinegui.importing.shape_changes import NewShape, Options, Prepared
+from spinegui.importing.shape_changes import NewShape, Prepared
 from spinegui.records import Note
 from spinegui.records.doubts import WRONG_POSES
 from spinegui.store.rows import pack
 from spinegui.store.upright import landmarks_in_pixels, upright_rings
 
+if TYPE_CHECKING:
+    from spinegui.outlining.model import Model
 
-def finish(prepared: Prepared, options: Options) -> Prepared:
+
+def finish(prepared: Prepared, tracer: Model | None) -> Prepared:
     """Trace if asked, judge, and find landmarks. An outline that cannot be used is taken out, with a note."""
-    if options.trace:
+    if tracer:
         for film in prepared.films:
             if corners := [new for new in prepared.new if new.film is film and new.source == "corners only"]:
-                prepared.notes += _trace(film, corners, options)
+                prepared.notes += _trace(film, corners, tracer)
         untraced = [
             new for new in prepared.new if new.replaces and new.replaces["outline"] == pack(new.outline)
         ]
@@ -38,7 +44,7 @@ def _judge_and_measure(prepared: Prepared) -> None:
     owners = [*(films[shape.film] for shape in new), *(films[film] for _, film in others)]
     cleaned, matrices, numbers = upright_rings(outlines, owners)
     landmarks = landmarks_in_pixels(cleaned, matrices, numbers, levels)
-    verdicts = judge_rings(cleaned, numbers, levels)
+    verdicts = judge_rings(cleaned, numbers, levels, [film.area for film in gaining])
     unwanted = set()
     for n in sorted(n for n in {*cleaned.repaired, *cleaned.refused, *verdicts.passed_over} if n < len(new)):
         shape, name = new[n], str(new[n].found.id)
@@ -69,15 +75,14 @@ def _judge_and_measure(prepared: Prepared) -> None:
 def _is_open_to(shape: NewShape, cause: str) -> bool:
     """A person's word wins: a review in our export or in the collection, or how a film is turned."""
     is_turned_by_hand = shape.found.film.turns is not None and cause in WRONG_POSES
-    return shape.found.review is None and not shape.is_accepted and not is_turned_by_hand
+    return not shape.is_reviewed and not is_turned_by_hand
 
 
-def _trace(film: PlannedFilm, shapes: Sequence[NewShape], options: Options) -> list[Note]:
+def _trace(film: PlannedFilm, shapes: Sequence[NewShape], model: Model) -> list[Note]:
     from spinegui.imaging.reader import read_radiograph
     from spinegui.outlining.clicks import trace_body
     from spinegui.outlining.picture import Picture
 
-    assert options.model
     if film.picture is None:
         return [Note("remark", film.id, "there is no image to trace on, so its shapes stay four corners")]
     notes = []
@@ -89,7 +94,7 @@ def _trace(film: PlannedFilm, shapes: Sequence[NewShape], options: Options) -> l
     for shape in shapes:
         try:
             shape.outline, shape.source = (
-                trace_body(options.model, picture, film.film, shape.outline),
+                trace_body(model, picture, film.film, shape.outline),
                 "simulated" if radiograph.info.simulated else "traced",
             )
         except InputError as error:

@@ -1,30 +1,93 @@
 """Writing a prepared import into the store, inside its one transaction."""
 
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import accumulate, islice
 from typing import Any
 
 from spinegui.editing.images import SCALE_COLUMNS
+from spinegui.editing.kept_work import keeping_work
+from spinegui.editing.orientation import FACING_DOUBTS
+from spinegui.errors import CollectionError
 from spinegui.formats.found import FoundShape
 from spinegui.identity.known_films import origin_of
-from spinegui.identity.patients import Headers
-from spinegui.importing.plan import ImportReport, PlannedFilm
+from spinegui.identity.patients import Headers, save_headers, unite_subjects, unread_headers
+from spinegui.importing.pictures import Question
+from spinegui.importing.plan import ImportReport, Plan, PlannedFilm
 from spinegui.importing.shape_changes import NewShape, Prepared, is_guess
 from spinegui.importing.updater import Updater
-from spinegui.records import CLARITIES, CORNER_COLUMNS, Note, Value
+from spinegui.progress import watched
+from spinegui.records import CLARITIES, CORNER_COLUMNS, Note, Progress, Value
 from spinegui.records.doubts import reason_code
 from spinegui.store.attribute_names import own_name
 from spinegui.store.corners import UNCLEAR, corner_bits
 from spinegui.store.embedded_pictures import keepable
-from spinegui.store.rows import attributes_text, corrected_bits, film_of, image_columns, pack
-from spinegui.store.store import Store, put, update
+from spinegui.store.rows import attributes_text, corrected_bits, film_of, film_row, image_columns, pack
+from spinegui.store.source_files import is_known, marks_of, note_sources
+from spinegui.store.store import IN_LIST, Store, listed, put, update
 from spinegui.store.upright import renew_landmarks
 
 _INSERT = """INSERT INTO shapes (id, film, level, source, excluded, attributes, imported, corrected, landmarks,
-    outline, review, reason, doubt, bone, corners) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"""
+    outline, review, reason, doubt, body_fingerprint, corners, set_aside)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"""
+
+_ROWS_AT_ONCE = 2000
 
 
-class Saver:
+def save_import(
+    store: Store,
+    plan: Plan,
+    prepared: Sequence[Prepared],
+    answers: Sequence[Question],
+    replace: bool,
+    progress: Progress,
+) -> ImportReport:
+    """Save all of an import, or on an error or Cancel none of it."""
+    report = ImportReport(joins=list(plan.joins), notes=list(plan.notes))
+    marks = [marks_of(path) for path in watched(plan.files, "Noting the sources", progress)]
+    of_patients = [film.id for film in plan.films if film.found.info and film.found.info.patient]
+    unread = unread_headers(store, progress) if of_patients else {}
+    with store.writing() as db:
+        new_films = listed(film.id for film in plan.films if not film.stored)
+        if store.select(f"SELECT 1 FROM films WHERE id {IN_LIST} LIMIT 1", new_films):
+            raise CollectionError("Another import has just added films of the same names. Import again.")
+        unchanged = db.total_changes
+        saver = _Saver(store, db, report, replace, Headers(store, plan.spellings))
+        with keeping_work(store, db, _held_films(store, plan)) as set_aside:
+            saver.save_shapes(prepared, progress)
+            saver.save_metadata(plan, progress)
+        report.notes += set_aside
+        saver.doubt_facings(answers)
+        # A file that gave nothing new may be an export of ours, which must stay replaceable.
+        is_changed = db.total_changes != unchanged
+        note_sources(
+            db, (mark for own in marks if is_changed or _has_new_content(store, own) for mark in own)
+        )
+        if plan.spellings:
+            plan.spellings.save(store, db)
+        save_headers(store, db, unread)
+        unite_subjects(store, db, [*of_patients, *plan.stored_films])
+    return report
+
+
+def _held_films(store: Store, plan: Plan) -> list[str]:
+    """List the collection's films that the import may change."""
+    of_shapes = store.select(
+        f"SELECT DISTINCT film FROM shapes WHERE id {IN_LIST}", listed(plan.stored_shapes)
+    )
+    return [
+        *(film.id for film in plan.films if film.stored),
+        *plan.stored_films,
+        *(row[0] for row in of_shapes),
+    ]
+
+
+def _has_new_content(store: Store, marks: Sequence[str]) -> bool:
+    path, *content = marks[:2]
+    return is_known(store, [path]) and not is_known(store, content)
+
+
+class _Saver:
     def __init__(
         self, store: Store, db: sqlite3.Connection, report: ImportReport, replace: bool, headers: Headers
     ) -> None:
@@ -33,7 +96,38 @@ class Saver:
         self._updater = Updater(store, db, report, replace)
         self._texts: dict[tuple[tuple[str, Value], ...], str] = {}
 
-    def save(self, prepared: Prepared) -> None:
+    def save_shapes(self, prepared: Sequence[Prepared], progress: Progress) -> None:
+        sizes = [len(piece.new) + len(piece.known) for piece in prepared]
+        total = sum(sizes)
+        for piece, done in zip(prepared, accumulate(sizes, initial=0), strict=False):
+            progress("Saving", done, total)
+            self._save_piece(piece)
+
+    def save_metadata(self, plan: Plan, progress: Progress) -> None:
+        rows = iter(plan.stored_shapes.items())
+        for done in range(0, len(plan.stored_shapes), _ROWS_AT_ONCE):
+            progress("Saving metadata", done, len(plan.stored_shapes))
+            self._updater.shapes(dict(islice(rows, _ROWS_AT_ONCE)))
+        for film_id in watched(plan.stored_films, "Saving metadata", progress):
+            self._updater.film(film_id, plan.stored_films[film_id])
+        for film_id in watched(plan.by_level, "Saving metadata", progress):
+            if self._store.has("films", film_id):
+                self._updater.levels(film_id, plan.by_level[film_id])
+
+    def doubt_facings(self, answers: Sequence[Question]) -> None:
+        """Make the shapes doubtful whose picture faces another way than their film now does."""
+        for question in answers:
+            facing = film_row(self._store, question.film.id)["facing"]
+            if facing != question.answer:
+                cause = FACING_DOUBTS[facing]
+                for shape_id in question.outlines:
+                    update(
+                        self._db, "shapes", shape_id, review="doubtful", reason=reason_code(cause), doubt=1.0
+                    )
+                    self._report.notes.append(Note("doubtful", shape_id, cause))
+                self._report.doubtful += len(question.outlines)
+
+    def _save_piece(self, prepared: Prepared) -> None:
         report = self._report
         gaining = {shape.film for shape in prepared.new}
         for film in prepared.films:
@@ -101,9 +195,8 @@ class Saver:
             if not stored["fingerprint"]:
                 renew_landmarks(self._store, [film.id])
         given = {**film.attributes, "subject": film.subject}
-        untouched = film.facing_from == "collection" and film.facing == stored["facing"]
-        if facing := film.asked if untouched else film.facing:
-            given["facing"] = facing
+        if film.stated_facing:
+            given["facing"] = film.stated_facing
         self._updater.film(film.id, given)
 
     def _picture(self, film: PlannedFilm) -> dict[str, Any]:
@@ -136,8 +229,9 @@ class Saver:
                 review,
                 reason_code(shape.doubt),
                 1.0 if shape.doubt else None,
-                shape.bone,
+                shape.body_fingerprint,
                 _unclear_bits(shape),
+                old and old["set_aside"],
             ),
         )
 

@@ -4,13 +4,12 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from sqlite3 import Row
-from typing import TYPE_CHECKING
 
 from spinegui.formats.found import Found, FoundShape
-from spinegui.identity.bones import bones_of
+from spinegui.identity.fingerprints import body_fingerprints
 from spinegui.identity.patients import PICTURE_ENDINGS
 from spinegui.identity.places import is_copy, pair_places, place_of
-from spinegui.importing.plan import PlannedFilm
+from spinegui.importing.plan import ImportOptions, PlannedFilm
 from spinegui.progress import watched
 from spinegui.records import Array, Note, Progress, Source
 from spinegui.store.grades import is_judged
@@ -20,17 +19,6 @@ from spinegui.store.store import IN_LIST, Store, listed
 NO_FACING = "nothing says on which side the patient's front lies"
 _DELETED = "it was deleted from this collection; import with replace to bring it back"
 _UNDECODED = re.compile("[\ud800-\udfff]")
-
-if TYPE_CHECKING:
-    from spinegui.outlining.model import Model
-
-
-@dataclass(frozen=True)
-class Options:
-    trace: bool = False
-    replace: bool = False
-    model: "Model | None" = None
-    """What traces."""
 
 
 @dataclass(slots=True, eq=False)
@@ -42,15 +30,20 @@ class NewShape:
     source: Source
     replaces: Row | None
     landmarks: bytes = b""
-    bone: str | None = None
+    body_fingerprint: str | None = None
     """Of the shape that it replaces, if it is that body."""
     doubt: str | None = None
 
     @property
     def is_accepted(self) -> bool:
-        """It is an outline that the collection has already taken for a vertebra, to be traced or put back."""
+        """True if the collection has already taken this outline for a vertebra, and it is traced or put back."""
         old = self.replaces
         return old is not None and old["review"] == "checked" and old["imported"] == self.imported
+
+    @property
+    def is_reviewed(self) -> bool:
+        """True if the collection, or the export of ours that it comes from, has judged it already."""
+        return self.found.review is not None or self.is_accepted
 
 
 @dataclass(slots=True)
@@ -94,7 +87,7 @@ def drop_repeats(films: Sequence[PlannedFilm], progress: Progress) -> list[Note]
     return notes
 
 
-def sort_out(store: Store, films: Sequence[PlannedFilm], options: Options) -> Prepared:
+def sort_out(store: Store, films: Sequence[PlannedFilm], options: ImportOptions) -> Prepared:
     """Tell the shapes that are new from those that the collection has, or has had."""
     ids = [str(shape.id) for film in films for shape in film.shapes]
     stored = {row["id"]: row for row in store.select(f"SELECT * FROM shapes WHERE id {IN_LIST}", listed(ids))}
@@ -129,7 +122,7 @@ def _sort_shapes(
     film: PlannedFilm,
     stored: Mapping[str, Row],
     deleted: set[tuple[str, ...]],
-    options: Options,
+    options: ImportOptions,
 ) -> tuple[list[Note], list[NewShape], list[FoundShape]]:
     notes, new, known = [], [], []
     simulated = film.found.info is not None and film.found.info.simulated
@@ -161,11 +154,13 @@ def _is_read_anew(shape: FoundShape, film: PlannedFilm, old: Row) -> bool:
     return is_early and is_mask and is_copy(shape.outline, unpack(old["outline"]))
 
 
-def _replacing_trouble(store: Store, new: NewShape, old: Row, same: bool, options: Options) -> str | None:
+def _replacing_trouble(
+    store: Store, new: NewShape, old: Row, same: bool, options: ImportOptions
+) -> str | None:
     """If `new` may replace `old` and is the same body, it takes over the bone."""
     places = [place_of(new.outline)], [place_of(unpack(old["outline"]))]
     if same or (old["film"] == new.film.id and pair_places(*places)):
-        new.bone = bones_of(store, [old["id"]])[old["id"]]
+        new.body_fingerprint = str(body_fingerprints(store, [old["id"]])[old["id"]])
         if same or options.replace or (is_guess(old) and new.found.review in (None, "checked")):
             return None
         return "the collection has another outline of this body; import with replace to overwrite it"
@@ -183,7 +178,7 @@ def is_guess(row: Row) -> bool:
     return row["review"] != "checked" and row["imported"] is None
 
 
-def _facing_trouble(film: PlannedFilm, options: Options) -> str | None:
+def _facing_trouble(film: PlannedFilm, options: ImportOptions) -> str | None:
     if film.unsure and film.facing is None:
         return "its outlines do not tell front from back surely enough; give its facing"
     if film.facing is None:

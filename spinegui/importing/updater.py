@@ -8,7 +8,7 @@ import sqlite3
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from spinegui.editing.editor import reorient
+from spinegui.editing.orientation import reorient
 from spinegui.formats.names import copied_film
 from spinegui.identity.patients import is_generated_subject
 from spinegui.importing.plan import ImportReport
@@ -43,7 +43,7 @@ class Updater:
                     relevelled.add(row["film"])
                 attributes = attributes_text(own | changes)
                 update(self._db, "shapes", row["id"], level=level or row["level"], attributes=attributes)
-                self._report.updated += 1
+                self._report.updated_shapes += 1
         renew_landmarks(self._store, list(relevelled))
 
     def film(self, film_id: str, given: Mapping[str, Value]) -> None:
@@ -75,7 +75,15 @@ class Updater:
             reorient(self._store, self._db, film_id, facing=facing)
             if row["facing"]:
                 self._report.notes.append(Note("remark", film_id, f"it now faces {facing}"))
-        self._report.updated += 1
+        self._report.updated_films += 1
+
+    def levels(self, film_id: str, given: Mapping[str, Mapping[str, Value]]) -> None:
+        """Keep the rows that were joined by level, for whichever body comes to have that level."""
+        rows = json.loads(film_row(self._store, film_id)["by_level"] or "{}")
+        for level, values in given.items():
+            held, new = rows.get(level, {}), _renamed(values, ())
+            rows[level] = held | new if self._replace else new | held
+        update(self._db, "films", film_id, by_level=json.dumps(rows, sort_keys=True))
 
     def _attributes_on(self, film_id: str) -> dict[str, dict[str, Value]]:
         rows = self._store.select("SELECT id, attributes FROM shapes WHERE film = ?", (film_id,))

@@ -25,6 +25,7 @@ class Doubt(StrEnum):
     SECOND_SPINE = "The picture seems to hold a second spine, which was not outlined."
 
     # What they say of one body.
+    REORIENTED = "It was outlined before its film was turned or given this facing. Outline the film again."
     CUT_OFF = "The body is cut off by the edge of the film."
     FAINT = "Its edge is faint, so the outline is partly a guess."
     NO_BODY = "This may not be a vertebral body."
@@ -52,6 +53,8 @@ class Doubt(StrEnum):
     TOO_LARGE = "It is far larger than the bodies beside it."
     ON_A_BODY = "It lies on a larger body, and may be a part of it or an implant."
     BEHIND_A_BODY = "It lies behind a body, and may be a spinous process."
+    SPLIT = "It seems to be only part of a body, of which the outline beside it is the rest."
+    FILLS_THE_FILM = "It covers far more of its film than a vertebral body does."
     DOUBLE = "Another outline lies on the same body."
 
 

@@ -8,22 +8,30 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from spinegui.editing.contents import Contents
+from spinegui.editing.kept_work import Fingerprinted, placed
 from spinegui.errors import InputError
 from spinegui.formats.cells import column_key, keyword, parse_time, parse_value
 from spinegui.formats.film_fields import ATTRIBUTE_PREFIX
 from spinegui.formats.tables.writer import Row
 from spinegui.formats.text import TextFile
-from spinegui.identity.bones import is_same_bone
+from spinegui.identity.fingerprints import BodyFingerprint
 from spinegui.progress import watched
 from spinegui.records import Array, Note, Progress, Value, counted, no_progress
 from spinegui.reports.privacy.disclosure import Disclosure
-from spinegui.store.grades import GRADED_CORNERS, SCALES, WITHOUT_SEVERITY, Grade, timestamp, vote_of
+from spinegui.store.grades import (
+    CORNER_GRADES,
+    GRADED_CORNERS,
+    SCALES,
+    WITHOUT_SEVERITY,
+    Grade,
+    timestamp,
+    vote_of,
+)
 from spinegui.table.indexed_contents import IndexedContents
 from spinegui.table.shape_table import ShapeTable
 
 _KEY = ("shape_id", "corner", "rater")
 _TAIL = ("withdrawn", "time", "bone_code", "source", "collection")
-_CORNER_GRADES = {f"{corner}_{name}": (corner, name) for corner in GRADED_CORNERS for name in SCALES}
 _EXACT_TIME = re.compile(r"[\d-]{10}T[\d:]{8}\.\d{3}(Z|\+00:00)")
 """A time as spinegui writes it. Any other was typed, or rounded by a spreadsheet."""
 _DAY_AND_MONTH = re.compile(r"(\d\d?) ?[/.-] ?(\d\d?) ?[/.-] ?(?=\d)")
@@ -43,14 +51,14 @@ def grade_table(
         if grade.shape in sources and shown.allows(grade.attribute):
             groups[grade.shape, grade.corner, grade.rater][grade.name] = grade
     names = [*SCALES, *sorted({name for group in groups.values() for name in group} - set(SCALES))]
-    bones = collection.grades.bones({shape_id for shape_id, _, _ in groups})
+    fingerprints = collection.grades.fingerprints({shape_id for shape_id, _, _ in groups})
     rows: list[Row] = [
         [
             *(shown.id(shape_id, member), corner or None, rater),
             *(shown.value(grades[n].attribute, grades[n].value) if n in grades else None for n in names),
             ";".join(name for name, grade in grades.items() if grade.value is None) or None,
             max(grade.time for grade in grades.values()),
-            *(bones.get(shape_id), sources[shape_id], shown.collection_names[member]),
+            *(str(fingerprints[shape_id]), sources[shape_id], shown.collection_names[member]),
         ]
         for (shape_id, corner, rater), grades in watched(sorted(groups.items()), "Exporting grades", progress)
     ]
@@ -74,15 +82,14 @@ def import_grades(
     with path.open("rb") as file:
         is_collection = file.read(16) == b"SQLite format 3\0"
     notes: list[Note] = []
-    bones: dict[str, str] = {}
+    fingerprints: dict[Grade, BodyFingerprint] = {}
     typed: set[Grade] = set()
     saved = min(timestamp(datetime.fromtimestamp(path.stat().st_mtime, UTC)), timestamp())
     if is_collection:
         with Contents.open(path, read_only=True) as theirs:
-            grades = theirs.grades.of()
-            bones = theirs.grades.bones({grade.shape for grade in grades})
+            grades = list(fingerprints := theirs.grades.fingerprinted())
     else:
-        grades = list(_read_table(text := TextFile(path, encoding), saved, notes, bones, typed))
+        grades = list(_read_table(text := TextFile(path, encoding), saved, notes, fingerprints, typed))
         notes += text.notes
         collection.note_source(path)
     ours = _decoding(collection, {grade.shape for grade in grades})
@@ -96,18 +103,18 @@ def import_grades(
         )
         for grade in grades
     }
-    count, refused = collection.grades.merge(
-        list(taken.values()), {ours.get(shape_id, shape_id): bone for shape_id, bone in bones.items()}
-    )
+    fingerprints = {taken[grade]: read for grade, read in fingerprints.items()}
+    count, refused = collection.grades.merge(taken.values(), fingerprints)
     settled = {note.subject for note in refused}
     unsure = [new for old, new in taken.items() if old in typed and new.shape not in settled]
-    return count, [*notes, *refused, *_outdated(collection, unsure)]
+    return count, [*notes, *refused, *_outdated(collection, unsure, fingerprints)]
 
 
-def _outdated(collection: Contents, grades: Sequence[Grade]) -> Iterator[Note]:
+def _outdated(collection: Contents, grades: Sequence[Grade], fingerprints: Fingerprinted) -> Iterator[Note]:
     """Lists the grades that lost to a later one of their rater's, since they may have been meant to correct it."""
     held = {(g.shape, g.corner, g.rater, g.name): g for g in collection.grades.of({g.shape for g in grades})}
-    for grade in grades:
+    ours = collection.grades.fingerprints({grade.shape for grade in grades})
+    for grade in filter(None, (placed(g, fingerprints.get(g, ours[g.shape]), ours[g.shape]) for g in grades)):
         later = held.get((grade.shape, grade.corner, grade.rater, grade.name), grade)
         if later.time > grade.time and vote_of(later.value) != vote_of(grade.value):
             cause = (
@@ -122,11 +129,15 @@ def _words(grade: Grade) -> str:
 
 
 def _read_table(
-    file: TextFile, saved: str, notes: list[Note], bones: dict[str, str], typed: set[Grade]
+    file: TextFile,
+    saved: str,
+    notes: list[Note],
+    fingerprints: dict[Grade, BodyFingerprint],
+    typed: set[Grade],
 ) -> Iterator[Grade]:
     """Reads a table's grades. Those without a time count as of `saved`.
 
-    It adds the refused rows to `notes`, each shape's `bone_code` to `bones`, and to `typed` the grades whose
+    It adds the refused rows to `notes`, each grade's `bone_code` to `fingerprints`, and to `typed` the grades whose
     time is not as spinegui wrote it.
     """
     from spinegui.formats.tables.reader import find_tables, naming, open_sheets
@@ -138,7 +149,7 @@ def _read_table(
             raise InputError("It is neither a collection nor a table with the columns shape_id and rater.")
         for table in tables:
             names = {
-                key: key if key in (*SCALES, *_CORNER_GRADES) else name.removeprefix(ATTRIBUTE_PREFIX)
+                key: key if key in (*SCALES, *CORNER_GRADES) else name.removeprefix(ATTRIBUTE_PREFIX)
                 for key, name in table.names.items()
                 if key not in (*_KEY, *_TAIL)
             }
@@ -149,22 +160,17 @@ def _read_table(
                     values = {
                         name: parse_value(cells[key], table.decimal(key)) for key, name in names.items()
                     }
-                    if (bone := cells.get("bone_code")) and not _is_first_bone(
-                        bones, cells["shape_id"], bone
-                    ):
-                        raise InputError(f"An earlier row gives the id {cells['shape_id']} to another bone.")
                     text = cells.get("time", "")
                     grades = _row_grades(cells, values, _time_of(text, day_first) if text else saved)
+                    if code := cells.get("bone_code"):
+                        if not (read := BodyFingerprint.parse(code)):
+                            raise InputError("Its bone_code is not as spinegui wrote it.")
+                        fingerprints |= dict.fromkeys(grades, read)
                     if not _EXACT_TIME.fullmatch(text):
                         typed.update(grades)
                     yield from grades
                 except InputError as error:
                     notes.append(Note("refused", f"{path.name}, {table.where(row)}", str(error)))
-
-
-def _is_first_bone(bones: dict[str, str], shape_id: str, bone: str) -> bool:
-    first = bones.setdefault(shape_id, bone)
-    return first == bone or is_same_bone(first, bone)
 
 
 def _is_day_first(times: Iterable[str]) -> bool | None:
@@ -186,7 +192,7 @@ def _row_grades(cells: Mapping[str, str], values: Mapping[str, Value | None], ti
     corner = keyword(str(parse_value(cells.get("corner", "")) or ""))
     given: dict[str, Value | None] = dict.fromkeys(filter(None, cells.get("withdrawn", "").split(";")))
     given |= {name: value for name, value in values.items() if value is not None}
-    said = {_CORNER_GRADES.get(name, (corner, name)): value for name, value in given.items()}
+    said = {CORNER_GRADES.get(name, (corner, name)): value for name, value in given.items()}
     for (place, name), value in list(said.items()):
         if place and name in SCALES and value is not None:
             said[place, name] = keyword(str(value))
@@ -197,14 +203,6 @@ def _row_grades(cells: Mapping[str, str], values: Mapping[str, Value | None], ti
         Grade(cells["shape_id"], place, cells["rater"], name, value, time)
         for (place, name), value in said.items()
     ]
-
-
-def on_its_corner(grade: Grade) -> Grade:
-    """Moves a grade of the whole shape that is named like `superior_type` to the corner that it votes on."""
-    corner, name = _CORNER_GRADES.get(grade.name, ("", ""))
-    if corner and not grade.corner and (vote := vote_of(grade.value)) in SCALES[name]:
-        return replace(grade, corner=corner, name=name, value=vote)
-    return grade
 
 
 def _decoding(collection: IndexedContents, ids: set[str]) -> dict[str, str]:

@@ -8,6 +8,12 @@ from spinegui.store.store import Store
 STATEMENTS = (
     "ALTER TABLE films ADD COLUMN negative INTEGER NOT NULL DEFAULT 0",
     "ALTER TABLE shapes ADD COLUMN corners INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE films ADD COLUMN numbered INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE films ADD COLUMN by_level TEXT",
+    "ALTER TABLE shapes RENAME COLUMN bone TO body_fingerprint",
+    "ALTER TABLE shapes ADD COLUMN first_place TEXT",
+    "ALTER TABLE shapes ADD COLUMN set_aside TEXT",
+    "CREATE INDEX shapes_with_grades_set_aside ON shapes (id) WHERE set_aside NOT NULL",
     "DROP TRIGGER film_changed",
     """CREATE TRIGGER film_changed AFTER UPDATE ON films
 BEGIN

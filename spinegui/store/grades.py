@@ -17,6 +17,8 @@ SCALES = {
     "type": ("none", "claw", "traction", "both", "bridging", "unreadable"),
     "severity": ("slight", "moderate", "severe"),
 }
+CORNER_GRADES = {f"{corner}_{name}": (corner, name) for corner in GRADED_CORNERS for name in SCALES}
+"""The corner and the scale of each attribute such as `superior_type`."""
 DISPUTED = "disputed"
 DECIDING = " (deciding)"
 """Ends the rater's name on a deciding read, which so stands beside that rater's own and travels in any table."""
@@ -125,8 +127,17 @@ def vote_of(value: Value | None) -> Value | None:
     return " ".join(value.casefold().split()) if isinstance(value, str) else value
 
 
+def on_its_corner(grade: Grade) -> Grade:
+    """Move a grade of the whole shape that is named like `superior_type` to the corner that it votes on."""
+    corner, name = CORNER_GRADES.get(grade.name, ("", ""))
+    if corner and not grade.corner and (vote := vote_of(grade.value)) in SCALES[name]:
+        return replace(grade, corner=corner, name=name, value=vote)
+    return grade
+
+
 def is_judged(store: Store, shape_id: str) -> bool:
-    """Whether it has a grade, or is the query or a mark of a saved query."""
-    statement = """SELECT 1 FROM grades WHERE shape = ?
-        UNION ALL SELECT 1 FROM queries WHERE instr(query || marks || other_marks, ?)"""
+    """True if the shape has a grade, even one set aside, or is the query or a mark of a saved query."""
+    statement = """SELECT 1 FROM grades WHERE shape = ?1
+        UNION ALL SELECT 1 FROM shapes WHERE id = ?1 AND set_aside NOT NULL
+        UNION ALL SELECT 1 FROM queries WHERE instr(query || marks || other_marks, ?2)"""
     return bool(store.select(statement, (shape_id, json.dumps(shape_id))))

@@ -25,7 +25,9 @@ CREATE TABLE films (
     origin TEXT,                 -- digest of where its outlines came from
     outlined INTEGER,            -- set once the networks have been run on it
     reason TEXT,                 -- why they gave nothing searchable, until a person has seen to it
-    negative INTEGER NOT NULL DEFAULT 0  -- its image has bone dark, and is inverted whenever it is read
+    negative INTEGER NOT NULL DEFAULT 0, -- its image has bone dark, and is inverted whenever it is read
+    numbered INTEGER NOT NULL DEFAULT 0, -- a person has given levels, which outlining it again keeps
+    by_level TEXT                -- JSON: level to the attributes that a table gave to whichever body has it
 );
 CREATE INDEX films_by_content ON films (fingerprint) WHERE fingerprint NOT NULL;
 CREATE INDEX films_by_patient ON films (patient) WHERE patient != '';
@@ -47,11 +49,14 @@ CREATE TABLE shapes (
     review TEXT NOT NULL DEFAULT 'checked',
     reason TEXT,                 -- why it is doubtful: a code of records/doubts.py, or a file's own words
     doubt REAL,
-    bone TEXT,                   -- see bones.py; kept once the outline is no longer the first
-    corners INTEGER NOT NULL DEFAULT 0  -- which are unclear, and which a person has settled: see corners.py
+    body_fingerprint TEXT,       -- see identity/fingerprints.py; kept once the outline is no longer the first
+    corners INTEGER NOT NULL DEFAULT 0, -- which are unclear, and which a person has settled: see corners.py
+    first_place TEXT,            -- JSON: where its first outline lay, once it has been edited
+    set_aside TEXT               -- JSON: the grades of a corner or a bone that it does not have now
 );
 CREATE INDEX shapes_by_film ON shapes (film, level, id);
 CREATE INDEX shapes_to_review ON shapes (film, review, doubt, excluded) WHERE review != 'checked';
+CREATE INDEX shapes_with_grades_set_aside ON shapes (id) WHERE set_aside NOT NULL;
 
 -- What a user has deleted, so that importing its file again does not bring it back.
 CREATE TABLE deleted (

@@ -5,10 +5,10 @@ from PIL import Image
 from spinegui import Collection
 from spinegui.errors import FacingError, InputError
 from spinegui.imaging.info import SIMULATED_MARK
-from spinegui.records import DetectedBody, Detection, Query
+from spinegui.records import DetectedBody, Detection, Doubt, Query
 from spinegui.reports.provenance import methods_sentence
 from tests.contents import contents, ids
-from tests.making import body, column, pixels_of, write_picture
+from tests.making import body, column, pixels_of, write_picture, write_rows
 
 BODIES = list(column(7).values())
 
@@ -58,7 +58,6 @@ def test_the_most_doubtful_film_is_reviewed_first(bare):
         lambda study: study.edit.accept(["a_2"]),
         lambda study: study.edit.set_outline("a_2", body(3, (120, 180))),
         lambda study: study.edit.set_landmark("a_2", 2, (120, 140)),
-        lambda study: study.edit.set_level("a_2", "L2"),
         lambda study: study.edit.exclude("a_2", "blurred"),
         lambda study: study.grades.set(["a_2"], "superior", "AB", type="claw"),
         lambda study: study.queries.save("q", Query.of("F000_L1", part="whole"), {"a_2": True}),
@@ -75,14 +74,14 @@ def test_outlining_again_replaces_only_what_nobody_has_touched(bare, work):
     np.testing.assert_array_equal(bare.shape("a_1").outline, BODIES[0] + 4)
 
 
-def test_an_edit_checks_a_shape(bare):
+def test_drawing_checks_a_shape_but_a_landmark_or_a_level_does_not(bare):
     bare.edit.add_detected("a", detection(reasons=["Faint."] * 4))
     bare.edit.set_outline("a_1", body(3))
     bare.edit.set_landmark("a_2", 2, (120, 140))
     bare.edit.set_level("a_3", "L3")
     assert [(shape.review, shape.reason) for shape in bare.shapes_on("a")] == [
-        *[("checked", None)] * 3,
-        ("doubtful", "Faint."),
+        ("checked", None),
+        *[("doubtful", "Faint.")] * 3,
     ]
 
 
@@ -157,3 +156,45 @@ def test_whatever_is_outlined_on_a_simulated_image_is_called_simulated(tmp_path)
         assert "partly simulated collection" in methods_sentence(own.search("a_1", part="whole"))
         sentence = methods_sentence(own.search("a_1", part="whole", where="film=real"))
         assert "in the collection" in sentence and "like simulated vertebra a_1" in sentence
+
+
+def reviews(study):
+    return [(shape.review, shape.level) for shape in study.shapes_on("a")]
+
+
+def test_numbering_accepts_no_outline_and_outlasts_a_new_facing(bare):
+    bare.edit.add_detected("a", detection())
+    bare.edit.renumber("a_2", "L2")
+    bare.edit.set_level("a_4", "L6")
+    bare.grades.set(["a_1"], "", "AB", genant=1)
+    levels = ["L1", "L2", "L3", "L6"]
+    assert reviews(bare) == [("unchecked", level) for level in levels]
+    bare.edit.set_facing("a", "left")
+    assert reviews(bare) == [("doubtful", level) for level in levels]
+    assert "a" in bare.films_to_outline()
+    assert len(bare.edit.add_detected("a", detection(shift=3, facing="left"))) == 4
+    assert reviews(bare) == [("unchecked", level) for level in levels]
+    assert (bare.values("genant", ["a_1"]), bare.films_to_outline()) == ([1], ["b", "c"])
+
+
+def test_a_facing_that_a_table_changes_doubts_the_unchecked_shapes(bare, tmp_path):
+    bare.edit.add_detected("a", detection())
+    bare.edit.accept("a_1")
+    table = write_rows(tmp_path / "m.csv", [{"film": "a", "facing": "left"}])
+    bare.import_sources([], metadata=table, replace=True)
+    assert [shape.reason for shape in bare.shapes_on("a")] == [None, *[Doubt.REORIENTED] * 3]
+
+
+def test_shapes_that_were_excluded_for_their_facing_are_renewed_once_it_is_mended(bare):
+    bare.edit.set_facing("a", "left")
+    made = bare.edit.add_detected("a", detection(reasons=[Doubt.FACES_RIGHT] * 4, facing="left"))
+    bare.edit.exclude(made[:3], Doubt.FACES_RIGHT)
+    bare.edit.exclude(made[3], "implant")
+    bare.edit.accept_film("a")
+    bare.edit.set_facing("a", "right")
+    bare.edit.exclude(made[0], Doubt.REORIENTED)
+    assert bare.edit.add_detected("a", detection()) == made
+    assert [(s.review, s.excluded) for s in bare.shapes_on("a")] == [
+        *[("unchecked", None)] * 3,
+        ("unchecked", "implant"),
+    ]

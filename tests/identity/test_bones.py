@@ -183,8 +183,8 @@ def test_grades_for_another_bone_are_refused(empty, tmp_path, kind):
             own = write_labelme(tmp_path / str(seed) / "f.json", {"L3": body(0 if kind == "image" else seed)})
             collection.import_sources([own, shared], facing="right")
         copy.edit.set_outline("shared_L1", body(77))
-        copy.grades.set(graded := ["f_L3", "shared_L1"], "superior", "CD", type="claw")
-        count, notes = empty.grades.merge(copy.grades.of(), copy.grades.bones(graded))
+        copy.grades.set(["f_L3", "shared_L1"], "superior", "CD", type="claw")
+        count, notes = empty.grades.merge(copy.grades.of(), copy.grades.fingerprinted())
     assert (count, [note.subject for note in notes]) == (1, ["f_L3"])
     assert [grade.shape for grade in empty.grades.of()] == ["shared_L1"]
 

@@ -103,7 +103,9 @@ def test_an_import_stopped_at_any_step_leaves_the_collection_as_it_was(study, tm
                 raise error
 
         try:
-            study.run_import(study.plan_import(table, None, metadata, progress), progress=progress)
+            study.run_import(
+                study.plan_import(table, None, metadata, progress), progress=progress, index=False
+            )
         except error:
             assert (contents(study), study.state) == (before, state)
         else:

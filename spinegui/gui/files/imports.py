@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMessageBox
 
 from spinegui.collection import Collection
 from spinegui.gui.files.import_dialog import TABLES, ImportDialog, ReadOptions, Ticks
-from spinegui.gui.review.automatic_outlines import AutomaticOutlines
+from spinegui.gui.review.automatic_outlines import OUTLINING_STOPPED, AutomaticOutlines
 from spinegui.gui.shell.actions import Actions
 from spinegui.gui.shell.dialogs import Dialogs
 from spinegui.gui.shell.prompts import present, tell
@@ -84,24 +84,26 @@ class Imports:
         self._with_own(begin)
 
     def _run_import(self, plan: Plan, ticks: Ticks) -> None:
-        collection = self._workspace.required
+        workspace, collection = self._workspace, self._workspace.required
+        saved: list[ImportReport] = []
 
         def work(progress: Progress) -> ImportReport:
-            report = collection.run_import(plan, ticks.trace, ticks.replace, progress)
-            collection.prepare_index(progress)
-            return report
+            with workspace.steps.recording([collection], separately=True):
+                return collection.run_import(
+                    plan, ticks.trace, ticks.replace, progress, outline=ticks.outline, saved=saved.append
+                )
 
-        self._dialogs.run("Importing", work, partial(self._imported, ticks.outline))
+        def stopped() -> None:
+            if saved:
+                self._imported(saved[0], OUTLINING_STOPPED)
 
-    def _imported(self, outline: bool, report: ImportReport) -> None:
+        self._dialogs.run("Importing", work, self._imported, stopped)
+
+    def _imported(self, report: ImportReport, remark: str = "") -> None:
         self._outlining.leave_alone(report.film_ids)
-        self._workspace.refresh()
         if report.film_ids:
             self._workspace.show(self._workspace.required, report.film_ids[0])
-        if outline:
-            self._outlining.outline(report.film_ids, report)
-        else:
-            present(ReportDialog(self._dialogs.window, report.summary, report.notes, report.joins))
+        self._outlining.report(f"{report.summary} {remark}".strip(), report.notes, report.joins)
 
     def _import_grades(self, path: Path) -> None:
         def work(collection: Collection) -> tuple[int, list[Note]]:

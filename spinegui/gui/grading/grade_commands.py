@@ -17,11 +17,14 @@ from spinegui.gui.grading.rater import ask_rater
 from spinegui.gui.shell.actions import Actions
 from spinegui.gui.shell.dialogs import Dialogs
 from spinegui.gui.shell.preferences import Preferences
-from spinegui.gui.shell.prompts import ask_form
+from spinegui.gui.shell.prompts import ask_form, present
+from spinegui.gui.shell.report import ReportDialog
 from spinegui.gui.state.grading import Grading
 from spinegui.gui.state.workspace import Workspace
-from spinegui.records import Array, Value
+from spinegui.records import Array, Note, Value, counted
 from spinegui.store.grades import GRADED_CORNERS, SCALES, WITHOUT_SEVERITY
+
+_ALL_GRADED = "Everything in this list is graded. Select a shape to change its grade."
 
 
 class GradeMenu:
@@ -51,14 +54,23 @@ class GradeMenu:
         bind("blind", self._toggle_blind, opened, lambda: grading.blind)
         bind("rater", partial(ask_rater, dialogs.window, preferences, grading, lambda: None))
         bind("other_corner", self._other_corner, lambda: grading.active)
-        for name, scale in SCALES.items():
-            for value in scale:
-                bind(f"{name}_{value}", partial(self._grade_corner, {name: value}), self._can_grade)
-        bind("withdraw", partial(self._grade_corner, dict.fromkeys(SCALES)), self._can_grade)
+        for kind in SCALES["type"]:
+            grade = partial(self._grade_corner, {"type": kind})
+            bind(f"type_{kind}", grade, lambda: self._can_grade() and not self._attribute)
+        for digit, severity in enumerate(SCALES["severity"], 1):
+            bind(f"severity_{severity}", partial(self._give, digit, {"severity": severity}), self._can_grade)
+        bind("withdraw", partial(self._give, None, dict.fromkeys(SCALES)), self._can_grade)
+        bind("set_aside", self._list_set_aside, lambda: opened() and not grading.blind)
+        bar.digit_pressed.connect(self._grade_attribute)
         bind("grade_attribute", self._ask_attribute, self._can_grade)
         grading.changed.connect(self._note_reader)
-        tabs.changed.connect(self._take_stock)
+        tabs.changed.connect(self._count_what_is_left)
         workspace.opened.connect(grading.stop)
+
+    @property
+    def _attribute(self) -> str | None:
+        """The attribute that is being graded in place of a corner."""
+        return self._grading.reading.other if self._grading.reading else None
 
     def _can_grade(self) -> bool:
         return bool(self._grading.active and self._tabs.shapes and self._tabs.shapes.selection)
@@ -91,20 +103,23 @@ class GradeMenu:
             self._start(blind=True)
 
     def _other_corner(self) -> None:
-        if reading := self._grading.reading:
-            self._grading.change(corner=GRADED_CORNERS[1 - GRADED_CORNERS.index(reading.corner)], other=None)
+        """From another attribute, this leads back to the corner that was being graded."""
+        if self._attribute:
+            self._grading.change(other=None)
+        elif reading := self._grading.reading:
+            self._grading.change(corner=GRADED_CORNERS[1 - GRADED_CORNERS.index(reading.corner)])
 
     def _note_reader(self) -> None:
         """Another reader, or another order, starts at the first shape that is left."""
         reading = self._grading.reading
         before, self._reader = self._reader, (reading.signature, reading.blind) if reading else None
         self._starting |= self._reader != before
-        self._take_stock()
+        self._count_what_is_left()
 
     def _places(self) -> tuple[Array, Array]:
         """The places of the list that are to be graded, and those of them that are left."""
         reading, shapes = self._grading.reading, self._tabs.shapes
-        if not (reading and shapes and shapes.table is not None):
+        if not (reading and shapes and shapes.table is not None and len(shapes.table)):
             return np.empty(0, np.intp), np.empty(0, np.intp)
         rows = shapes.rows
         wanted = changeable(self._workspace, shapes.table, rows)
@@ -113,7 +128,7 @@ class GradeMenu:
         wanted[:1] &= shapes is self._tabs.gallery  # A grid starts with the query.
         return np.flatnonzero(wanted), np.flatnonzero(wanted & ~reading.graded(shapes.table)[rows])
 
-    def _take_stock(self) -> None:
+    def _count_what_is_left(self) -> None:
         (wanted, left), shapes = self._places(), self._tabs.shapes
         self._bar.say(self._grading.reading, len(left), len(wanted), shapes.current if shapes else None)
         if self._starting and shapes and not self._tabs.gallery.state.pending:
@@ -122,9 +137,7 @@ class GradeMenu:
                 shapes.setFocus()
                 # Several shapes were selected in order to be graded together.
                 if len(shapes.selection.places) <= 1:
-                    self._go_on(
-                        left, "Everything in this list is graded. Select a shape to change its grade."
-                    )
+                    self._go_on(left, _ALL_GRADED if len(wanted) else "This list has nothing to grade.")
 
     def _go_on(self, left: Array, otherwise: str) -> None:
         """With nothing left, nothing stays selected, so that one key too many changes no grade."""
@@ -141,9 +154,20 @@ class GradeMenu:
             left = self._places()[1]
             self._go_on(left[left > places[0]], "That was the end of the list.")
 
+    def _give(self, value: Value | None, of_corner: Mapping[str, Value | None]) -> None:
+        """A key grades whatever the bar says is being graded."""
+        if self._attribute:
+            self._grade_attribute(value)
+        else:
+            self._grade_corner(of_corner)
+
+    def _grade_attribute(self, value: Value | None) -> None:
+        if self._attribute and self._can_grade():
+            self._grade("", {self._attribute: value})
+            self._advance()
+
     def _grade_corner(self, values: Mapping[str, Value | None]) -> None:
         assert self._grading.reading is not None
-        self._grading.change(other=None)
         self._grade(self._grading.reading.corner, values)
         if "type" not in values or values["type"] in WITHOUT_SEVERITY:
             self._advance()
@@ -158,6 +182,16 @@ class GradeMenu:
         if reading and shapes and shapes.table is not None:
             edit_shapes(self._workspace, shapes.table, shapes.rows[shapes.selection.places], store)
 
+    def _list_set_aside(self) -> None:
+        collection = self._workspace.required
+
+        def show(notes: list[Note]) -> None:
+            summary = f"Set aside: {counted(len(notes), 'grade')}."
+            advice = " Each counts again once its shape has the corner that was read." if notes else ""
+            present(ReportDialog(self._dialogs.window, summary + advice, notes))
+
+        self._dialogs.run("Reading grades", lambda progress: collection.grades.set_aside(), show)
+
     def _ask_attribute(self) -> None:
         assert self._grading.reading is not None and self._tabs.shapes is not None
         name = QLineEdit(self._grading.reading.other or self._preferences.get("graded", ""))
@@ -167,9 +201,8 @@ class GradeMenu:
             if not (other := name.text().strip()):
                 raise InputError("Give the attribute a name.")
             self._preferences.set("graded", other)
-            self._grade("", {other: parse_value(value.text())})
             self._grading.change(other=other)
-            self._advance()
+            self._grade_attribute(parse_value(value.text()))
 
         text = f"For the selected shapes: {len(self._tabs.shapes.selection.places):,}."
         ask_form(self._dialogs.window, "Set an attribute", text, {"Attribute": name, "Value": value}, accept)

@@ -1,6 +1,7 @@
 """While someone grades: who, which corner, how much is left, and the keys."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QWidget
 
 from spinegui.gui.matches.captions import grades_said
@@ -9,17 +10,28 @@ from spinegui.gui.shell.flow_layout import FlowLayout
 from spinegui.gui.shell.widgets import OneLine, action_button, column, row
 from spinegui.gui.state.grading import Reading
 from spinegui.gui.state.tiles import Tile
+from spinegui.store.grades import SCALES
 
 
 class GradingBar(QWidget):
+    digit_pressed = Signal(int)
+    """While another attribute is graded, in place of a corner."""
+
     def __init__(self, actions: Actions) -> None:
         super().__init__()
         self.text, self.others, keys = OneLine(), OneLine("remark"), FlowLayout()
-        for action in actions.menu("Grade").actions():
-            if action.objectName().startswith(("type_", "severity_")):
-                key = action_button(action, role="key")
-                key.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
-                keys.addWidget(key)
+        self._corner_keys = [
+            action_button(actions[f"{name}_{value}"], role="key") for name in SCALES for value in SCALES[name]
+        ]
+        self._digits = [QAction(str(digit), self) for digit in range(10)]
+        self._digit_keys = [action_button(digit, role="key") for digit in self._digits]
+        for digit, action in enumerate(self._digits):
+            action.triggered.connect(lambda _=False, digit=digit: self.digit_pressed.emit(digit))
+        for key in (*self._corner_keys, *self._digit_keys):
+            key.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
+            keys.addWidget(key)
+        self._lent: dict[QAction, list[QKeySequence]] = {}
+        self._takes_digits: bool | None = None
         switches = [action_button(actions[name], text=False) for name in ("other_corner", "blind", "rater")]
         self.setLayout(
             layout := column(line := row(self.text, *switches, spacing=0), self.others, keys, spacing=0)
@@ -30,6 +42,7 @@ class GradingBar(QWidget):
 
     def say(self, reading: Reading | None, left: int, total: int, current: Tile | None) -> None:
         self.setVisible(reading is not None)
+        self._take_digits(bool(reading and reading.other))
         if reading:
             said = grades_said(current, reading.corner) if current else {}
             self.others.setVisible(reading.deciding and not reading.blind)
@@ -41,3 +54,28 @@ class GradingBar(QWidget):
             self.text.setText(
                 f"{reading.rater} is {'deciding' if reading.deciding else 'grading'} {what} · {count}"
             )
+
+    def _take_digits(self, wanted: bool) -> None:
+        """Show the digits in place of a corner's keys, and borrow them from any command that has one."""
+        if wanted == self._takes_digits:
+            return
+        self._takes_digits = wanted
+        for key in self._corner_keys:
+            key.setVisible(not wanted)
+        for key in self._digit_keys:
+            key.setVisible(wanted)
+        while self._lent:
+            action, shortcuts = self._lent.popitem()
+            action.setShortcuts(shortcuts)
+        for digit in self._digits:
+            digit.setShortcuts([])
+        if not wanted:
+            return
+        holders = {action.shortcut().toString(): action for action in self.window().findChildren(QAction)}
+        for digit in self._digits:
+            if holder := holders.get(digit.text()):
+                if holder.objectName().startswith("severity_"):  # These give their digit themselves.
+                    continue
+                self._lent[holder] = holder.shortcuts()
+                holder.setShortcuts([])
+            digit.setShortcut(QKeySequence(digit.text()))

@@ -16,12 +16,15 @@ from spinegui.gui.shell.task_queues import Failure
 from spinegui.gui.state.networks import outline_film
 from spinegui.gui.state.review import Review
 from spinegui.gui.state.workspace import Workspace
-from spinegui.importing.plan import ImportReport, TableJoin
+from spinegui.importing.plan import TableJoin
 from spinegui.records import Note, Progress
 
 if TYPE_CHECKING:
     from spinegui.detecting.outlining import OutliningReport
 
+OUTLINING_STOPPED = (
+    "Outlining was stopped. What was done is kept, and the button under the list of films resumes it."
+)
 _TEACH = (
     "Teach the outlining from this collection's checked shapes? It takes about five minutes, on this computer.\n\n"
     "Some subjects are set aside to compare the new networks with the present ones. The new ones are kept, in the "
@@ -44,7 +47,7 @@ class AutomaticOutlines:
         """Films that are not outlined merely by being shown: the user declined, or may have undone it."""
         bind = actions.bind
         bind("outline_film", self._outline_shown, lambda: (shown := workspace.editable) and shown.picture)
-        bind("outline_films", lambda: self.outline(review.to_outline), lambda: review.to_outline)
+        bind("outline_films", lambda: self._outline(review.to_outline), lambda: review.to_outline)
         bind(
             "outline_at_once",
             lambda: preferences.set("outline_at_once", not self._at_once()),
@@ -61,8 +64,8 @@ class AutomaticOutlines:
     def leave_alone(self, film_ids: Sequence[str]) -> None:
         self._left_alone |= {(self._workspace.collection, film_id) for film_id in film_ids}
 
-    def outline(self, film_ids: Sequence[str], imported: ImportReport | None = None) -> None:
-        """Behind a progress bar. The report, which comes after Cancel too, includes that of their import."""
+    def _outline(self, film_ids: Sequence[str]) -> None:
+        """Outline films behind a progress bar. A report comes after Cancel too."""
         workspace, collection = self._workspace, self._workspace.required
 
         def work(progress: Progress) -> "OutliningReport":
@@ -71,20 +74,15 @@ class AutomaticOutlines:
             collection.prepare_index(progress)
             return report
 
-        def finish(summary: str, notes: Sequence[Note] = ()) -> None:
-            before = imported or ImportReport()
-            heading = f"{imported.summary} {summary}" if imported else summary
-            self._report(heading, [*before.notes, *notes], before.joins)
+        def finish(report: "OutliningReport") -> None:
+            self.report(report.summary, report.notes)
 
         self.leave_alone(film_ids)
-        stopped = (
-            "Outlining was stopped. What was done is kept, and the button under the list of films resumes it."
-        )
-        self._dialogs.run(
-            "Outlining", work, lambda report: finish(report.summary, report.notes), partial(finish, stopped)
-        )
+        self._dialogs.run("Outlining", work, finish, partial(self.report, OUTLINING_STOPPED))
 
-    def _report(self, summary: str, notes: Sequence[Note], joins: Sequence[TableJoin]) -> None:
+    def report(self, summary: str, notes: Sequence[Note] = (), joins: Sequence[TableJoin] = ()) -> None:
+        """Show how an import or an outlining ended, with a button to review whatever waits for that."""
+
         def show() -> None:
             review = self._actions.choice("review", "Review them") if self._review.to_check else None
             present(ReportDialog(self._dialogs.window, summary, notes, joins, review))

@@ -263,6 +263,7 @@ MENUS = (
         C("grade_attribute", "Another attribute…", "V"),
         C("withdraw", "Withdraw my grade", "Shift+N"),
         None,
+        C("set_aside", "Grades that are set aside…", "Shift+F4"),
         C("agreement", "Agreement between raters…", "F4"),
     )),
     Menu("&Help", (

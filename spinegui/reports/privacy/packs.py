@@ -181,7 +181,7 @@ def _put_shapes(
     db: Connection, collection: IndexedContents, store: Store, shown: Disclosure, cut: _Cut
 ) -> None:
     ids, film = [shape.id for shape in cut.shapes], cut.shapes[0].film
-    bones = collection.grades.bones(ids)
+    fingerprints = collection.grades.fingerprints(ids)
     # Without the grades, which are packed as grades so that the colleague's are counted with them.
     own = own_attributes(store, film.id)
     for shape in sorted(cut.shapes, key=lambda shape: shown.id(shape.id)):
@@ -195,7 +195,7 @@ def _put_shapes(
             "attributes": attributes_text(safe.attributes),
             "corrected": corrected_bits(safe.corrected),
             "landmarks": pack(safe.landmarks - cut.corner),
-            "bone": bones.get(shape.id),
+            "body_fingerprint": str(fingerprints[shape.id]),
         }
         put(db, "shapes", [row])
     for grade in collection.grades.of(ids):

@@ -52,7 +52,7 @@ def test_a_dropped_folder_is_previewed_faced_traced_and_reported(app, study, lab
     app.key(Qt.Key.Key_F)
     app.press("Trace")
     app.press("Import")
-    assert "Added 12 shapes and 3 films. Traced from corners: 4." in app.dialog.summary.text()
+    assert "Added 12 shapes and 3 films. Traced from corners: 4 shapes." in app.dialog.summary.text()
     assert "cut.png" in app.dialog.details.toPlainText()
     app.press("Close")
     assert [study.film(name).facing for name in "abc"] == ["right", "left", "left"]
@@ -103,10 +103,10 @@ def test_a_flip_in_the_dialog_outlasts_a_table_that_says_nothing_about_facing(ap
 
 
 def test_cancel_leaves_the_collection_as_it_was(app, study, lab, monkeypatch):
-    from spinegui.importing import importer
+    from spinegui.importing import pipeline
 
-    state, cancelled, finish = study.state, threading.Event(), importer.finish
-    monkeypatch.setattr(importer, "finish", lambda *a, **k: cancelled.wait(60) and finish(*a, **k))
+    state, cancelled, finish = study.state, threading.Event(), pipeline.finish
+    monkeypatch.setattr(pipeline, "finish", lambda *a, **k: cancelled.wait(60) and finish(*a, **k))
     app.open(lab)
     app.press("◂ Left")
     app.click((5, 5), widget=app.dialog.go, wait=False)

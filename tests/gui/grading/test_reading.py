@@ -15,7 +15,7 @@ def begin(app, rater, command="grading"):
 
 
 def said(study, rater):
-    return {(g.shape, g.name): g.value for g in study.grades.of() if g.rater == rater and g.value}
+    return {(g.shape, g.name): g.value for g in study.grades.of() if g.rater == rater and g.value is not None}
 
 
 def test_grading_starts_at_the_first_ungraded_counts_down_and_stops_at_the_end(start, study):
@@ -117,3 +117,36 @@ def test_grading_leaves_many_matches_in_view_on_a_small_screen(app):
     begin(app, "AB")
     view = app.grid.viewport().rect()
     assert sum(view.contains(app.grid.visualRect(app.grid.model().index(n, 0))) for n in range(1, 21)) >= 17
+
+
+def test_the_keys_grade_the_attribute_that_the_bar_names(app, study):
+    begin(app, "AB", "grade_films")
+    app.command("grade_attribute")
+    app.dialog.fields["Attribute"].setText("genant")
+    app.dialog.fields["Value"].setText("2")
+    app.press("OK")
+    for key in (Qt.Key.Key_2, Qt.Key.Key_C, Qt.Key.Key_0, Qt.Key.Key_7):
+        app.key(key)
+    app.press("1", app.window.grading_bar)
+    assert app.window.grading_bar.text.text() == "AB is grading genant · 59 of 64 left"
+    shapes = ["F000_L1", "F000_L2", "F000_L3", "F000_L4", "F001_L1"]
+    assert said(study, "AB") == {(i, "genant"): n for i, n in zip(shapes, (2, 2, 0, 7, 1), strict=True)}
+    app.command("other_corner")
+    app.key(Qt.Key.Key_2)
+    assert study.values("superior_severity", ["F001_L2"]) == ["moderate"]
+    assert app.actions["window_0"].shortcut().toString() == "0"
+
+
+def test_a_sketch_in_a_collection_without_shapes_is_nothing_to_grade(start, empty):
+    app = start(empty.path)
+    app.command("average")
+    begin(app, "AB")
+    assert app.window.grading_bar.text.text().endswith("none to grade")
+
+
+def test_swapping_the_facing_says_that_grades_are_set_aside_and_a_command_lists_them(app, study):
+    study.grades.set(["F000_L2"], "superior", "AB", type="claw")
+    app.command("facing")
+    assert "set aside 1 grade" in app.window.statusBar().currentMessage()
+    app.command("set_aside")
+    assert "F000_L2: AB's superior_type, 'claw', is set aside" in app.dialog.details.toPlainText()

@@ -1,0 +1,117 @@
+"""Asking the pictures of an import which way their patients face, since a stated facing may be wrong."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from spinegui.editing.images import Images, bone_bright
+from spinegui.errors import InputError, SpineError
+from spinegui.importing.plan import Plan, PlannedFilm
+from spinegui.importing.shape_changes import Prepared
+from spinegui.progress import watched
+from spinegui.records import Array, Facing, Film, Note, Progress
+from spinegui.store.rows import film_of, film_row, read_shapes
+from spinegui.store.store import Store
+from spinegui.workers import in_parallel
+
+if TYPE_CHECKING:
+    from spinegui.imaging.radiograph import Radiograph
+    from spinegui.outlining.model import Model
+    from spinegui.outlining.picture import Picture
+
+
+@dataclass(slots=True)
+class Question:
+    """A film whose picture is asked, with the shapes that become doubtful if it contradicts the facing."""
+
+    film: Film
+    planned: PlannedFilm | None
+    outlines: dict[str, Array]
+    """By shape id."""
+    answer: Facing | None = None
+
+
+def ask_pictures(
+    store: Store,
+    images: Images,
+    plan: Plan,
+    prepared: Sequence[Prepared],
+    replace: bool,
+    networks: Callable[[], Model],
+    progress: Progress,
+) -> list[Question]:
+    """Return the questions that a picture has answered. Without networks, the plan gets a remark instead."""
+    if not (questions := list(_questions(store, plan, prepared, replace))):
+        return []
+    progress(stage := "Asking the pictures for their facing", 0, len(questions))
+    try:
+        model = networks()
+    except SpineError as error:
+        plan.notes.append(Note("remark", "The facings were not compared with the pictures", str(error)))
+        return []
+    from spinegui.outlining.checks import seen_facing
+
+    def ask(question: Question) -> Question:
+        with suppress(InputError):  # Outlines are of use even if their image is lost or damaged.
+            if picture := _picture_of(question.film, question.planned, images):
+                question.answer = seen_facing(model, picture, list(question.outlines.values()))
+        return question
+
+    asked = watched(in_parallel(ask, questions), stage, progress, 1, len(questions))
+    return [question for question in asked if question.answer]
+
+
+def _picture_of(film: Film, planned: PlannedFilm | None, images: Images) -> Picture | None:
+    """Read the image that the import brings for a film, or else the one that the collection has."""
+    from spinegui.imaging.reader import read_radiograph
+    from spinegui.outlining.picture import Picture
+
+    radiograph: Radiograph | None
+    if planned and planned.picture:
+        is_negative = bool(planned.stored and planned.stored["negative"])
+        radiograph = bone_bright(read_radiograph(planned.picture), is_negative)
+    else:
+        radiograph = images.read(film.id)
+    return Picture(radiograph.pixels, film.spacing, film.turns) if radiograph else None
+
+
+def _questions(store: Store, plan: Plan, prepared: Sequence[Prepared], replace: bool) -> Iterator[Question]:
+    """Ask about new shapes, and about all those of a film that gets its first picture or another facing."""
+    for piece in prepared:
+        pictured = [
+            film for film in piece.films if film.picture or (film.stored and film.stored["fingerprint"])
+        ]
+        new: dict[PlannedFilm, dict[str, Array]] = defaultdict(dict)
+        for shape in piece.new if pictured else ():
+            if not (shape.doubt or shape.is_reviewed):
+                new[shape.film][str(shape.found.id)] = shape.outline
+        for film in pictured:
+            outlines = new[film]
+            if film.stored and (
+                not film.stored["fingerprint"]
+                or (replace and film.stated_facing not in (None, film.stored["facing"]))
+            ):
+                outlines = _checked_outlines(store, film.id) | outlines
+            if outlines:
+                yield Question(film.film, film, outlines)
+    for film_id, values in plan.stored_films.items():
+        if replace and "facing" in values:
+            held = film_of(film_row(store, film_id))
+            if (
+                held.has_image
+                and held.facing != values["facing"]
+                and (outlines := _checked_outlines(store, film_id))
+            ):
+                yield Question(held, None, outlines)
+
+
+def _checked_outlines(store: Store, film_id: str) -> dict[str, Array]:
+    return {
+        shape.id: shape.outline
+        for shape in read_shapes(store, "film", [film_id])
+        if shape.review == "checked"
+    }
