@@ -26,6 +26,7 @@ from spinegui.reports import (
     export_map,
     export_result,
     export_shapes,
+    export_sheet,
     read_queries,
     run_batch,
 )
@@ -128,6 +129,14 @@ def searches(folder: Path, times: int) -> Iterator[Timing]:
                 result = study.search(ids[0], part="anterior-superior", top=top)
                 export = export_figure if ending in ("pdf", "png") else export_result
                 yield feature, "Python", python(partial(export, study, result, folder / f"p.{ending}"))
+        feature, sheet = f"Reading sheet of 200 matches {many}", folder / "sheet.html"
+        yield feature, "Command line", typed(*search, "--top", 200, "--output", sheet)
+        with Collection.open(path) as study:
+            rows = study.search(ids[0], part="anterior-superior", top=200).rows
+            yield feature, "Python", python(partial(export_sheet, study, sheet, rows=rows))
+        while len(app.matches) < 200 and app.search.has_more:
+            app.command("more")
+        yield feature, "Window", app.timed(partial(_sheet_in_window, app, folder / "window-sheet.html"))
         for number, kind in enumerate(("shapes", "outlines", "labelme", "grades")):
             feature, ending = f"Export {kind} {many}", "" if kind == "labelme" else ".csv"
             yield feature, "Command line", typed("export", path, folder / f"t-{kind}{ending}", "--as", kind)
@@ -243,6 +252,13 @@ def _export_in_window(app: TimedWindow, path: Path, top: int) -> None:
     app.press("OK")
     app.choose_file(path)
     assert path.exists()
+
+
+def _sheet_in_window(app: TimedWindow, path: Path) -> None:
+    app.command("sheet")
+    app.press("Write")
+    app.choose_file(path)
+    app.press("Close")
 
 
 def _export_shapes_in_window(app: TimedWindow, path: Path, choice: int) -> None:

@@ -1,4 +1,4 @@
-"""The commands `export`, `map` and `grades`, and where the matches of `search` and `batch` go."""
+"""The commands `export`, `map`, `sheet` and `grades`, and where the matches of `search` and `batch` go."""
 
 from __future__ import annotations
 
@@ -11,10 +11,10 @@ import click
 
 from spinegui.cli import options
 from spinegui.cli.terminal import list_refused, say, show_matches
-from spinegui.records import Progress, Span
+from spinegui.records import Array, Progress, Span
 
 if TYPE_CHECKING:
-    from spinegui.collection import Collection, Result
+    from spinegui.collection import Collection, Result, ShapeTable
     from spinegui.formats.tables.writer import Row
 
 
@@ -65,17 +65,19 @@ class Output:
         """Refuses a bad output before the search, so that a wrong name costs no wait."""
         from spinegui.formats.tables.writer import ENDINGS
         from spinegui.reports.figure_page import FIGURE_ENDINGS
+        from spinegui.reports.sheet.reading_sheet import SHEET_ENDINGS
         from spinegui.reports.targets import check_target
 
         if self.output:
-            check_target(study, self.output, ENDINGS + FIGURE_ENDINGS)
+            check_target(study, self.output, ENDINGS + FIGURE_ENDINGS + SHEET_ENDINGS)
 
     def write(
         self, study: Collection, result: Result, marks: Mapping[str, bool], progress: Progress
     ) -> Outcome:
         from spinegui.formats.tables.writer import ENDINGS
         from spinegui.reports.provenance import searched_names, simulated_label
-        from spinegui.reports.results import ExportOptions, export_result, result_table
+        from spinegui.reports.results import ExportOptions, export_result, listed_matches, result_table
+        from spinegui.reports.sheet.reading_sheet import SHEET_ENDINGS, export_sheet
 
         chosen, target = (
             ExportOptions(marks, self.only_marked, self.coded, self.keep, self.with_burnt_in),
@@ -92,6 +94,12 @@ class Output:
             return Outcome(asides, shown.notice, table=result_table(study, result, chosen, progress))
         if target.suffix.lower() in ENDINGS:
             return Outcome(asides, shown.notice, export_result(study, result, target, chosen, progress))
+        if target.suffix.lower() in SHEET_ENDINGS:
+            rows = [match.row for match in listed_matches(result, chosen)]
+            made = export_sheet(
+                result.table, target, rows=rows, with_burnt_in=self.with_burnt_in, progress=progress
+            )
+            return Outcome([*asides, *map(str, made.notes), str(made)], "", [target])
         from spinegui.reports.figure import export_figure
 
         look: dict[str, Any] = {
@@ -115,6 +123,29 @@ _where = click.option(
 )
 
 
+def _sorting(command: Any) -> Any:
+    """Adds the options that `_sorted_rows` takes."""
+    for option in (
+        click.option(
+            "--top", type=click.IntRange(min=1), metavar="N", help="With --sort, only the first N shapes."
+        ),
+        click.option("--descending", is_flag=True, help="With --sort, the largest first."),
+        click.option(
+            "--sort", metavar="NAME", help="Order the shapes by an attribute, a measurement or `unusual`."
+        ),
+    ):
+        command = option(command)
+    return command
+
+
+def _sorted_rows(
+    table: ShapeTable, rows: Array, sort: str | None, descending: bool, top: int | None
+) -> Array | None:
+    if (descending or top) and not sort:
+        raise click.UsageError("--descending and --top go with --sort.")
+    return table.sort(rows, sort, descending)[:top] if sort else None
+
+
 @click.command(short_help="Write outlines, measurements, attributes or grades.")
 @options.collection
 @click.argument("output", type=options.PATH)
@@ -125,9 +156,7 @@ _where = click.option(
     "labelme: one file a film. grades: one row a shape, corner and rater.",
 )
 @_where
-@click.option("--sort", metavar="NAME", help="Order the shapes by an attribute, a measurement or `unusual`.")
-@click.option("--descending", is_flag=True, help="With --sort, the largest first.")
-@click.option("--top", type=click.IntRange(min=1), metavar="N", help="With --sort, only the first N shapes.")
+@_sorting
 @options.coded
 @options.with_burnt_in
 def export(
@@ -138,15 +167,13 @@ def export(
     Without --as, a .csv, .tsv or .xlsx file gets the outline table, which imports again unchanged; a .json
     file gets one record a shape; and a folder gets LabelMe files.
     """
-    if (descending or top) and not sort:
-        raise click.UsageError("--descending and --top go with --sort.")
     is_folder = output.is_dir() or not output.suffix
     kind = kind or ("labelme" if is_folder else "shapes" if output.suffix.lower() == ".json" else "outlines")
     with options.opened(path) as (study, progress):
         from spinegui.reports.shapes import export_shapes
 
         table = study.table(progress=progress)
-        rows = table.sort(table.where(given["where"]), sort, descending)[:top] if sort else None
+        rows = _sorted_rows(table, table.where(given["where"]), sort, descending, top)
         remarks = table.remarks(given["where"])
         notice = export_shapes(table, output, kind, progress=progress, rows=rows, **given)
     Outcome(remarks, notice).show()
@@ -194,6 +221,40 @@ def map_(path: Path, output: Path, spans: list[Span], where: tuple[str, ...], **
     Outcome(remarks, notice, [output]).show()
 
 
+@click.command(short_help="Write a blind reading sheet for a colleague's browser.")
+@options.collection
+@click.argument("output", type=options.PATH)
+@_where
+@_sorting
+@click.option(
+    "--scale", metavar="NAME", help="Have this scale of 0 to 9 graded, such as genant, and not the spurs."
+)
+@click.option(
+    "--without", metavar="ID", multiple=True, help="Leave a case out, by its id or its code. Repeatable."
+)
+@options.with_burnt_in
+def sheet(
+    path: Path, output: Path, sort: str | None, descending: bool, top: int | None, **given: Any
+) -> None:
+    """Write OUTPUT.html, in which a colleague grades the shapes offline: shuffled, under codes, and with only the
+    pixels round each body.
+
+    The table that it saves comes back with spinegui grades COLLECTION TABLE.
+    """
+    with options.opened(path) as (study, progress):
+        from spinegui.reports import export_sheet
+
+        table = study.table(progress=progress)
+        passing = table.where(given["where"])
+        rows = _sorted_rows(table, passing[table.included[passing]], sort, descending, top)
+        made = export_sheet(table, output, rows=rows, progress=progress, **given)
+        remarks = table.remarks(given["where"])
+    Outcome([*remarks, *map(str, made.notes)], "", [output]).show()
+    say(str(made))
+    if any(case.picture for case in made.cases):
+        say("Lettering may be there that no header tells of, so page through it before you send it.")
+
+
 @click.command(short_help="Take in a colleague's grades.")
 @options.collection
 @click.argument("source", type=options.PATH)
@@ -214,4 +275,4 @@ def grades(path: Path, source: Path, encoding: str | None) -> None:
     list_refused(notes)
 
 
-COMMANDS = (export, map_, grades)
+COMMANDS = (export, map_, sheet, grades)

@@ -116,7 +116,7 @@ result_output = _together(
         *("--output", "-o"),
         type=PATH,
         metavar="FILE",
-        help="A table (.csv .tsv .xlsx .json) or a figure (.png .tif .pdf .svg), in place of standard output.",
+        help="A table (.csv .tsv .xlsx .json), a figure (.png .tif .pdf .svg) or a reading sheet (.html).",
     ),
     coded,
     _flag("--only-marked", "Write only the shapes that are marked right or wrong."),

@@ -10,6 +10,7 @@ from spinegui.reports.raters import agreement, disputes, export_agreement
 from spinegui.reports.results import ExportOptions, export_result, result_table
 from spinegui.reports.shape_map import export_map, map_figure
 from spinegui.reports.shapes import export_shapes
+from spinegui.reports.sheet.reading_sheet import export_sheet
 
 __all__ = [
     "ExportOptions",
@@ -23,6 +24,7 @@ __all__ = [
     "export_map",
     "export_result",
     "export_shapes",
+    "export_sheet",
     "import_grades",
     "map_figure",
     "methods_sentence",

@@ -123,7 +123,7 @@ def table_crops(
     return [np.array(Image.open(io.BytesIO(pictures[name]))) if name in pictures else None for name in names]
 
 
-def _picture(radiograph: Radiograph, film: Film, square: Square, size: int) -> Array:
+def upright_crop(radiograph: Radiograph, film: Film, square: Square, size: int) -> Array:
     """(size, size) uint8: the film under an upright square."""
     ends = to_pixels(np.array([square.corner, square.corner + square.side]), film)
     (x0, y0), (x1, y1) = ends.min(0).tolist(), ends.max(0).tolist()
@@ -140,7 +140,7 @@ def _picture(radiograph: Radiograph, film: Film, square: Square, size: int) -> A
 def _jpeg(radiograph: Radiograph, film: Film, body: Contour, below: Contour | None = None) -> bytes:
     square, most = (disc_square(body, below), DISC_SIZE) if below else (body_square(body), BODY_SIZE)
     size = int(np.clip(square.side / min(film.spacing), _LEAST_SIZE, most))
-    Image.fromarray(_picture(radiograph, film, square, size)).save(
+    Image.fromarray(upright_crop(radiograph, film, square, size)).save(
         data := io.BytesIO(), "JPEG", quality=_QUALITY, optimize=True
     )
     return data.getvalue()

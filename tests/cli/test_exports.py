@@ -92,3 +92,10 @@ def test_agreement_and_evaluation_can_be_coded(run, study):
         assert not any(secret in text for secret in ("Testname", "testname", "F00", "study.spine"))
     assert study.coded("F000_L1") in Path("disputed.csv").read_text("utf-8")
     assert "Testname" in run("agreement study.spine --coded --keep Testname").stdout
+
+
+def test_a_sheet_is_made_of_a_filter_or_of_matches(run, study):
+    output = run("sheet study.spine a.html --where level=L1 --sort age --top 3 --scale genant").output
+    assert "3 cases, 3 with a picture" in output and "attribute:genant" in Path("a.html").read_text("utf-8")
+    assert "5 cases" in run("search study.spine F000_L1 --part whole --top 5 -o b.html").output
+    assert "levle" in run("sheet study.spine c.html --where levle=L1", 1).output

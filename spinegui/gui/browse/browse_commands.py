@@ -74,6 +74,7 @@ class BrowseCommands:
         bind("exclude_selected", self._ask_exclude, self._has_selection)
         bind("include_selected", partial(self._exclude, None), self._has_selection)
         bind("export_selected", self._export, lambda: tabs.shapes and len(tabs.shapes.rows))
+        bind("sheet", self._ask_sheet, lambda: tabs.shapes and len(tabs.shapes.rows))
         for name, scores in (("export_map", False), ("export_scores", True)):
             bind(
                 name,
@@ -150,6 +151,14 @@ class BrowseCommands:
         assert shapes is not None and shapes.table is not None
         rows = self._selected() if shapes.selection else shapes.rows
         self._sharing.ask_selection(shapes.table, rows[rows >= 0])
+
+    def _ask_sheet(self) -> None:
+        """Send the whole list, unless several shapes are selected. The query of a grid is no match."""
+        shapes = self._tabs.shapes
+        assert shapes is not None and shapes.table is not None
+        listed = shapes.rows if shapes is self._tabs.gallery else shapes.rows[1:]
+        rows = self._selected() if len(shapes.selection.places) > 1 else listed
+        self._sharing.ask_sheet(shapes.table, rows[rows >= 0])
 
     def _export_map(self, scores: bool) -> None:
         plot, page = self._tabs.map.state.plot, self._search.page

@@ -13,6 +13,7 @@ from spinegui.gui.files.coded_choice import CodedChoice, KeepList, burnt_in_box
 from spinegui.gui.files.export_steps import FIGURE_KINDS, TABLE_KINDS, ExportSteps, read_disclosure
 from spinegui.gui.files.figure_form import Drawing, FigureForm, FigureSettings
 from spinegui.gui.files.picture_form import PictureForm, Preview, compressed
+from spinegui.gui.files.sheet_export import begin_sheet
 from spinegui.gui.shell.actions import Actions
 from spinegui.gui.shell.dialogs import Dialogs
 from spinegui.gui.shell.preferences import Preferences
@@ -59,6 +60,10 @@ class CollectionExports:
     def ask_selection(self, table: ShapeTable, rows: Array) -> None:
         title = f"Export {counted(len(rows), 'shape')}"
         self._steps.begin(lambda _: table, partial(self._ask_shapes, title, rows))
+
+    def ask_sheet(self, table: ShapeTable, rows: Array) -> None:
+        self._steps.refuse_if_blind()
+        begin_sheet(self._dialogs, table, rows)
 
     def ask_map(
         self,

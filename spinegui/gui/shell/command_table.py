@@ -62,6 +62,7 @@ MENUS = (
             None,
             C("export_shapes", "Outlines, measurements or grades…", "Ctrl+Shift+O"),
             C("pack", "A coded collection for a colleague…", "Ctrl+Shift+P"),
+            C("sheet", "A reading sheet of the list or the selection…", ""),
         ), "tray-arrow-up"),
         None,
         Menu("Opened film", (

@@ -3,6 +3,7 @@
 from PySide6.QtCore import QPoint
 
 from spinegui import Collection
+from tests.gui.driver import SHIFT
 from tests.imaging.dicom_files import write_dicom
 from tests.making import column, pixels_of, write_labelme, write_rows
 
@@ -68,3 +69,24 @@ def test_a_packs_form_says_what_goes_out_and_unticks_what_a_header_warns_of(star
     app.press("Pack")
     app.choose_file(tmp_path / "sent.spine")
     assert "17 films, 16 with a picture" in app.dialog.summary.text()
+
+
+def test_a_sheet_of_the_matches_shows_its_pictures_and_leaves_out_the_unticked(app, study, tmp_path):
+    app.drag_along("F000_L2", 0.5, 1.5)
+    matches = set(app.matches)
+    app.command("sheet")
+    assert app.dialog.pictures.rowCount() == len(matches)
+    tick(app, app.dialog.grid, 1)
+    [unticked] = app.dialog.pictures.unticked
+    app.press("Write")
+    app.choose_file(tmp_path / "a.html")
+    text = (tmp_path / "a.html").read_text("utf-8")
+    assert {shape.id for shape in study.shapes() if study.coded(shape.id) in text} == matches - {unticked}
+
+
+def test_a_sheet_of_a_selection_holds_only_that(app):
+    app.command("show_gallery")
+    app.click_thumbnail(1)
+    app.click_thumbnail(3, SHIFT)
+    app.command("sheet")
+    assert app.dialog.pictures.rowCount() == 3
