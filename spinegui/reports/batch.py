@@ -16,7 +16,7 @@ from spinegui.records import Note, Progress, Query, no_progress
 from spinegui.reports.columns import exported_columns, rows_of
 from spinegui.reports.privacy.disclosure import Disclosure
 from spinegui.reports.provenance import collection_record, search_record
-from spinegui.reports.results import PLAIN, match_listing, write_with_record
+from spinegui.reports.results import PLAIN, exported_matches, write_with_record
 from spinegui.search.engine import run_query
 from spinegui.search.results import SearchResult
 from spinegui.table.indexed_contents import IndexedContents
@@ -165,7 +165,7 @@ def run_batch(
         if isinstance(result, Note):
             refused.append(result)
         else:
-            rows += map(list, rows_of(columns, match_listing(result, PLAIN, shown, progress, number)))
+            rows += map(list, rows_of(columns, exported_matches(result, PLAIN, shown, progress, number)))
             records.append({"query_number": number, **search_record(result, shown)})
     record = {**collection_record(table, shown), "refused": len(refused), "queries": records}
     return BatchResult(

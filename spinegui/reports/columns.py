@@ -22,7 +22,7 @@ _OF_DISC = [name for name, (measurement, _) in MEASURED.items() if measurement i
 
 
 @dataclass(frozen=True, eq=False)
-class Listing:
+class ExportedRows:
     """Some rows of a table of shapes, on their way out."""
 
     rows: Array
@@ -31,7 +31,7 @@ class Listing:
 
 
 @dataclass(frozen=True, eq=False)
-class ShapeListing(Listing):
+class ExportedShapes(ExportedRows):
     shapes: Sequence[Shape]
 
     @cached_property
@@ -40,7 +40,7 @@ class ShapeListing(Listing):
 
 
 @dataclass(frozen=True, eq=False)
-class MatchListing(Listing):
+class ExportedMatches(ExportedRows):
     result: SearchResult
     matches: Sequence[Match]
     marks: Mapping[str, bool]
@@ -62,7 +62,7 @@ class MatchListing(Listing):
 class ExportedColumn:
     name: str
     cells: Callable[[Any], Any]
-    """Gives one value for each row of a listing."""
+    """Gives one value for each of the `ExportedRows`."""
     only: Subject | None = None
     """The kind of export that has it, if not both."""
     present: bool = True
@@ -127,19 +127,19 @@ def exported_columns(
     return chosen
 
 
-def rows_of(columns: Iterable[ExportedColumn], listing: Listing) -> Iterator[tuple[Any, ...]]:
-    return zip(*(column.cells(listing) for column in columns), strict=True)
+def rows_of(columns: Iterable[ExportedColumn], exported: ExportedRows) -> Iterator[tuple[Any, ...]]:
+    return zip(*(column.cells(exported) for column in columns), strict=True)
 
 
 def _stored(name: str, only: Subject | None = None) -> ExportedColumn:
     return ExportedColumn(name, lambda each: each.read(name, each.rows), only)
 
 
-def _of_matches(name: str, cells: Callable[[MatchListing], Any], present: bool = True) -> ExportedColumn:
+def _of_matches(name: str, cells: Callable[[ExportedMatches], Any], present: bool = True) -> ExportedColumn:
     return ExportedColumn(name, cells, "matches", present)
 
 
-def _of_shapes(name: str, cells: Callable[[ShapeListing], Any]) -> ExportedColumn:
+def _of_shapes(name: str, cells: Callable[[ExportedShapes], Any]) -> ExportedColumn:
     return ExportedColumn(name, cells, "shapes")
 
 

@@ -12,7 +12,7 @@ from spinegui.editing.contents import Contents
 from spinegui.formats.atomic import replacing, replacing_together
 from spinegui.formats.tables.writer import ENDINGS, Row, stage_table
 from spinegui.records import Array, Progress, no_progress
-from spinegui.reports.columns import MARKS, MatchListing, exported_columns, rows_of
+from spinegui.reports.columns import MARKS, ExportedMatches, exported_columns, rows_of
 from spinegui.reports.privacy.disclosure import Disclosure
 from spinegui.reports.provenance import collection_record, search_record
 from spinegui.reports.targets import check_target
@@ -54,17 +54,17 @@ def listed_matches(result: SearchResult, options: ExportOptions) -> list[Match]:
     return ranked + (result.unranked(list(marks)) if marks else [])
 
 
-def match_listing(
+def exported_matches(
     result: SearchResult,
     options: ExportOptions,
     shown: Disclosure,
     progress: Progress,
     query_number: int | None = None,
     read: Callable[[str, Array], Any] | None = None,
-) -> MatchListing:
+) -> ExportedMatches:
     """Lists a result for the exported columns to read. The table's values are those of `shown`, or of `read`."""
     matches, name = listed_matches(result, options), shown.key(result.table.portable(result.query).shape_id)
-    return MatchListing(
+    return ExportedMatches(
         rows=as_rows([match.row for match in matches]),
         read=read or shown.cells,
         result=result,
@@ -85,7 +85,7 @@ def result_table(
     """Gives a result's columns and rows. A marked shape that is not among the ranked has a distance and no rank."""
     shown = options.disclosure(result.table)
     columns = exported_columns(result.table, "matches", shown.allows, [result.query.disc])
-    rows = rows_of(columns, match_listing(result, options, shown, progress))
+    rows = rows_of(columns, exported_matches(result, options, shown, progress))
     return [column.name for column in columns], list(map(list, rows))
 
 
@@ -96,10 +96,10 @@ def result_columns(result: SearchResult) -> dict[str, Cells]:
     def read(name: str, rows: Array) -> Cells:
         return table.ids(rows) if name == "shape_id" else column_cells(table.column(name), rows)
 
-    listing = match_listing(result, PLAIN, Disclosure(table), no_progress, read=read)
-    listing = replace(listing, rows=result.rows, matches=result.matches)
+    exported = exported_matches(result, PLAIN, Disclosure(table), no_progress, read=read)
+    exported = replace(exported, rows=result.rows, matches=result.matches)
     columns = exported_columns(table, "matches", discs=[result.query.disc])
-    return {column.name: _typed(column.cells(listing)) for column in columns}
+    return {column.name: _typed(column.cells(exported)) for column in columns}
 
 
 def _typed(cells: Any) -> Cells:

@@ -15,7 +15,7 @@ from spinegui.formats.annotations.labelme_writer import write_labelme
 from spinegui.formats.layouts.outline_table_writer import SHAPE_FIELDS, OutlineBatch, write_outline_table
 from spinegui.formats.tables.writer import ENDINGS, Row, write_table
 from spinegui.records import CORNER_COLUMNS, Array, Film, Progress, Shape, Span, no_progress
-from spinegui.reports.columns import ShapeListing, exported_columns, rows_of
+from spinegui.reports.columns import ExportedShapes, exported_columns, rows_of
 from spinegui.reports.grades import grade_table
 from spinegui.reports.privacy.disclosure import Disclosure
 from spinegui.reports.privacy.pixels import BURNT_IN
@@ -180,7 +180,7 @@ def _some(ids: Sequence[str]) -> str:
 
 
 def _with_corners(shape: Shape) -> Shape:
-    """The shape with its unclear corners among its attributes, where an import finds them again."""
+    """Puts a shape's unclear corners among its attributes, where an import finds them again."""
     unclear = {name: "unclear" for name, corner in CORNER_COLUMNS.items() if corner in shape.unclear}
     return replace(shape, attributes={**shape.attributes, **unclear}) if unclear else shape
 
@@ -189,5 +189,5 @@ def _shape_table(
     table: ShapeTable, rows: Array, shown: Disclosure, progress: Progress
 ) -> tuple[list[str], Iterator[Row]]:
     columns = exported_columns(table, "shapes", shown.allows)
-    listings = (ShapeListing(piece, shown.cells, shapes) for piece, shapes in _pieces(table, rows, progress))
-    return [column.name for column in columns], (row for each in listings for row in rows_of(columns, each))
+    pieces = (ExportedShapes(piece, shown.cells, shapes) for piece, shapes in _pieces(table, rows, progress))
+    return [column.name for column in columns], (row for each in pieces for row in rows_of(columns, each))

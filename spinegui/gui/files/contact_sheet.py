@@ -137,7 +137,7 @@ class ContactSheet(QListView):
         ]
 
     def show_films(self, films: list[PlannedFilm]) -> None:
-        """Those that wait for a facing come first."""
+        """Lists the films, with those that wait for a facing first."""
         self._model.beginResetModel()
         self._model.films = sorted(films, key=lambda film: not (film.shapes and film.facing is None))
         self._model.endResetModel()

@@ -78,7 +78,7 @@ class Files:
         self._wants_a_film = False
 
     def start(self, path: Path | None) -> None:
-        """On `path` if there is one, and on the last collection; on a first run, the demo."""
+        """Open `path` if there is one, and the last collection; on a first run, the demo."""
         preferences = self._preferences
         self.loose.recover()
         last, then = preferences.get("last", ""), partial(self.open_paths, [path]) if path else None
@@ -140,7 +140,7 @@ class Files:
         )
 
     def _is_own_demo(self) -> bool:
-        """Not one that `spinegui demo` has written elsewhere."""
+        """Tell the window's own demo from one that `spinegui demo` has written elsewhere."""
         collection = self._workspace.collection
         return collection is not None and collection.path.parent == self._preferences.demo.resolve()
 
@@ -245,13 +245,13 @@ class Files:
 
 
 def _collection_at(path: Path) -> Path | None:
-    """The path itself, or the only collection in a folder."""
+    """Finds the collection that a path names: the file itself, or the only one in a folder."""
     found = list(path.glob("*.spine")) if path.is_dir() else [path] if path.suffix.lower() == ".spine" else []
     return found[0] if len(found) == 1 else None
 
 
 def _demo(folder: Path, reset: bool, progress: Progress) -> Collection:
-    """One that cannot be read is made again: it holds nobody's work."""
+    """Opens the demo. One that cannot be read is made again: it holds nobody's work."""
     from spinegui.demo import write_demo
 
     if (path := folder / "demo.spine").exists():

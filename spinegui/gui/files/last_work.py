@@ -21,7 +21,7 @@ class LastWork:
 
 
 def note_work(preferences: Preferences, workspace: Workspace, search: Search) -> None:
-    """Marks are not part of it: the user is asked about those."""
+    """Notes the film and the query. Marks are left out: the user is asked about those."""
     if (collection := workspace.collection) is None:
         return
     shown, origin = workspace.shown, search.origin
@@ -36,7 +36,7 @@ def note_work(preferences: Preferences, workspace: Workspace, search: Search) ->
 
 
 def read_work(noted: str, collection: Collection) -> LastWork:
-    """For a worker thread. Whatever has been deleted since is left out."""
+    """Reads what `note_work` noted, without whatever has been deleted since. It is for a worker thread."""
     work = LastWork()
     with suppress(SpineError, ValueError, TypeError, KeyError):  # Another version may have noted it.
         if (fields := json.loads(noted))["collection"] == str(collection.path):

@@ -83,7 +83,9 @@ class _RowChoice:
     def __init__(self, search: _SearchToExport, most: int, coded: CodedChoice) -> None:
         self._whole, self._coded, self._rows = search, coded, QComboBox()
         marks = search.options["marks"]
-        self._rows.addItems(["The best matches", f"The {len(marks)} marked"][: 1 + bool(marks)])
+        self._rows.addItem("The best matches")
+        if marks:
+            self._rows.addItem(f"The {len(marks)} marked")
         self._count = QSpinBox(minimum=1, maximum=most, value=search.query.top)
         self._rows.currentIndexChanged.connect(lambda index: self._count.setEnabled(index == 0))
         self.fields: dict[str, QWidget] = {"Rows": self._rows, "How many": self._count}
