@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from spinegui.cli import options
-from spinegui.cli.exports import Outcome
+from spinegui.cli.exports import CommandReport
 from spinegui.cli.terminal import say, show_table
 from spinegui.errors import QueryError
 from spinegui.records import Span
@@ -89,9 +89,9 @@ def evaluate(
         )
         for output in outputs:
             export_evaluation(study, outcome, output, width_mm, dpi, coded, keep)
-        ending = Outcome(shown.remarks(study.table().remarks(settings["where"])), shown.notice, outputs)
+        report = CommandReport(shown.remarks(study.table().remarks(settings["where"])), shown.notice, outputs)
     say(outcome.shown_by(shown).text())
-    ending.show()
+    report.show()
 
 
 @click.command("agreement", short_help="Measure how far raters agree, or list what they dispute.")
@@ -125,12 +125,12 @@ def agreement_(
         if output:
             check_target(study, output, ENDINGS)
             write_table(output, *table)
-        ending = Outcome([], shown.notice, [output] if output else [])
+        report = CommandReport([], shown.notice, [output] if output else [])
     if not disputed:
         say("\n\n".join(pair.text() for pair in pairs))
     elif not output:
         show_table(*table, on_terminal=table[0][:-1])
-    ending.show()
+    report.show()
 
 
 COMMANDS = (evaluate, agreement_)

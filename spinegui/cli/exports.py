@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CommandReport:
     """What a command has to say once its progress bar is gone."""
 
     asides: Sequence[str]
@@ -73,7 +73,7 @@ class Output:
 
     def write(
         self, study: Collection, result: Result, marks: Mapping[str, bool], progress: Progress
-    ) -> Outcome:
+    ) -> CommandReport:
         from spinegui.formats.tables.writer import ENDINGS
         from spinegui.reports.provenance import searched_names, simulated_label
         from spinegui.reports.results import ExportOptions, export_result, listed_matches, result_table
@@ -91,15 +91,15 @@ class Output:
             *shown.remarks(result.remarks),
         ]
         if target is None:
-            return Outcome(asides, shown.notice, table=result_table(study, result, chosen, progress))
+            return CommandReport(asides, shown.notice, table=result_table(study, result, chosen, progress))
         if target.suffix.lower() in ENDINGS:
-            return Outcome(asides, shown.notice, export_result(study, result, target, chosen, progress))
+            return CommandReport(asides, shown.notice, export_result(study, result, target, chosen, progress))
         if target.suffix.lower() in SHEET_ENDINGS:
             rows = [match.row for match in listed_matches(result, chosen)]
             made = export_sheet(
                 result.table, target, rows=rows, with_burnt_in=self.with_burnt_in, progress=progress
             )
-            return Outcome([*asides, *map(str, made.notes), str(made)], "", [target])
+            return CommandReport([*asides, *map(str, made.notes), str(made)], "", [target])
         from spinegui.reports.figure import export_figure
 
         look: dict[str, Any] = {
@@ -109,7 +109,7 @@ class Output:
         export_figure(
             study, result, target, self.width_mm, self.dpi, chosen, self.show, None, progress, **look
         )
-        return Outcome(asides, shown.notice, [target])
+        return CommandReport(asides, shown.notice, [target])
 
 
 def _title(text: str | None, no_title: bool) -> bool | str:
@@ -176,7 +176,7 @@ def export(
         rows = _sorted_rows(table, table.where(given["where"]), sort, descending, top)
         remarks = table.remarks(given["where"])
         notice = export_shapes(table, output, kind, progress=progress, rows=rows, **given)
-    Outcome(remarks, notice).show()
+    CommandReport(remarks, notice).show()
     say(f"Wrote {output} ({kind}).", aside=True)
 
 
@@ -218,7 +218,7 @@ def map_(path: Path, output: Path, spans: list[Span], where: tuple[str, ...], **
             **given,
         )
         remarks, notice = table.remarks(where), chosen.disclosure(table).notice
-    Outcome(remarks, notice, [output]).show()
+    CommandReport(remarks, notice, [output]).show()
 
 
 @click.command(short_help="Write a blind reading sheet for a colleague's browser.")
@@ -249,7 +249,7 @@ def sheet(
         rows = _sorted_rows(table, passing[table.included[passing]], sort, descending, top)
         made = export_sheet(table, output, rows=rows, progress=progress, **given)
         remarks = table.remarks(given["where"])
-    Outcome([*remarks, *map(str, made.notes)], "", [output]).show()
+    CommandReport([*remarks, *map(str, made.notes)], "", [output]).show()
     say(str(made))
     if any(case.picture for case in made.cases):
         say("Lettering may be there that no header tells of, so page through it before you send it.")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from spinegui.cli import options
-from spinegui.cli.exports import Outcome, Output
+from spinegui.cli.exports import CommandReport, Output
 from spinegui.cli.terminal import list_refused
 from spinegui.errors import QueryError
 from spinegui.records import Note, Progress, Query, Span
@@ -43,7 +43,7 @@ def _search(
     progress: Progress,
     saved: SavedQuery | None = None,
     save: str | None = None,
-) -> Outcome:
+) -> CommandReport:
     output.check(study)
     if save is not None:
         _check_name(study, save.strip(), query)
@@ -94,7 +94,7 @@ def batch(path: Path, queries: str, **given: Any) -> None:
 
 def _run_table(
     study: Collection, table: Path, settings: Mapping[str, Any], output: Output, progress: Progress
-) -> tuple[Outcome, list[Note]]:
+) -> tuple[CommandReport, list[Note]]:
     from spinegui.reports.batch import export_batch, read_queries, run_batch
     from spinegui.reports.targets import check_batch_target
 
@@ -107,7 +107,7 @@ def _run_table(
     written = export_batch(study, done, target, progress) if target and done.ran else []
     asides = [f"Ran {done.ran:,} of {len(entries):,} queries: {len(done.rows):,} rows.", *done.remarks]
     shown = (done.columns, done.rows) if target is None and done.ran else None
-    return Outcome(asides, done.notice, written, shown), done.refused
+    return CommandReport(asides, done.notice, written, shown), done.refused
 
 
 def _with_settings(saved: SavedQuery, settings: Mapping[str, Any]) -> SavedQuery:

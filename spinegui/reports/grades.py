@@ -18,6 +18,7 @@ from spinegui.identity.fingerprints import BodyFingerprint
 from spinegui.progress import watched
 from spinegui.records import Array, Note, Progress, Value, counted, no_progress
 from spinegui.reports.privacy.disclosure import Disclosure
+from spinegui.store.attribute_names import folded
 from spinegui.store.grades import (
     CORNER_GRADES,
     GRADED_CORNERS,
@@ -97,9 +98,13 @@ def import_grades(
     if ahead := sum(grade.time > now for grade in grades):
         cause = f"A time in the future counts as when the file was saved: {counted(ahead, 'grade')}."
         notes.append(Note("remark", path.name, cause))
+    names = _our_spellings(collection, {grade.name for grade in grades if not grade.corner})
     taken = {
         grade: replace(
-            grade, shape=ours.get(grade.shape, grade.shape), time=saved if grade.time > now else grade.time
+            grade,
+            shape=ours.get(grade.shape, grade.shape),
+            name=grade.name if grade.corner else names[grade.name],
+            time=saved if grade.time > now else grade.time,
         )
         for grade in grades
     }
@@ -108,6 +113,13 @@ def import_grades(
     settled = {note.subject for note in refused}
     unsure = [new for old, new in taken.items() if old in typed and new.shape not in settled]
     return count, [*notes, *refused, *_outdated(collection, unsure, fingerprints)]
+
+
+def _our_spellings(collection: IndexedContents, names: set[str]) -> dict[str, str]:
+    """Maps the names of scales to those that the collection has, so that `Genant` is no second `genant`."""
+    held = collection.table().attribute_names
+    ours = {folded(name): name for name in held}
+    return {name: name if name in held else ours.setdefault(folded(name), name) for name in sorted(names)}
 
 
 def _outdated(collection: Contents, grades: Sequence[Grade], fingerprints: Fingerprinted) -> Iterator[Note]:

@@ -132,6 +132,12 @@ def test_a_column_that_names_its_corner_grades_that_corner(study, out):
     assert (pair.shapes, pair.observed) == (2, 1)
 
 
+def test_a_scale_is_one_whatever_its_capitals(study, out):
+    study.grades.set(["F000_L1"], "", "A", genant=2)
+    import_grades(study, write_rows(out / "a.csv", [{"shape_id": "F000_L1", "rater": "B", "Genant": 2}]))
+    assert [(pair.attribute, pair.shapes) for pair in agreement(study)] == [("genant", 1)]
+
+
 def test_raters_agree_whatever_their_capitals(study, out):
     words = {"A": ["Yes", "No", "Not  sure"], "B": ["yes", "NO", "not sure"]}
     for rater, answers in words.items():

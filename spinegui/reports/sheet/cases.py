@@ -44,13 +44,13 @@ def cases_on_film(collection: Contents, ids: Sequence[str], with_burnt_in: bool)
     A shape whose picture is withheld is left out, since its outline alone would be another kind of reading.
     """
     shapes = list(collection.shapes(ids))
-    bone_codes = collection.grades.bones(ids)
+    fingerprints = collection.grades.fingerprints(ids)
     if not (shapes and shapes[0].film.has_image):
-        return [_case(shape, str(bone_codes[shape.id]), Sendable(shapes)) for shape in shapes]
+        return [_case(shape, str(fingerprints[shape.id]), Sendable(shapes)) for shape in shapes]
     film = read_sendable(collection, shapes[0].film.id, with_burnt_in)
     bodies = {body.id for body in film.bodies}
     return [
-        _case(shape, str(bone_codes[shape.id]), film)
+        _case(shape, str(fingerprints[shape.id]), film)
         if shape.id in bodies
         else Note("left out", shape.id, film.withheld or NO_BODY)
         for shape in shapes

@@ -53,7 +53,9 @@ class Reader:
     def save(self):
         """The downloaded table, under a name that the next download will not take."""
         self["save"].click()
-        [table] = self.wait_until(lambda: [p for p in self._downloads.glob("grades-*.csv") if p.stat().st_size])
+        [table] = self.wait_until(
+            lambda: [p for p in self._downloads.glob("grades-*.csv") if p.stat().st_size]
+        )
         return table.rename(self._downloads / f"{len(list(self._downloads.iterdir()))}.csv")
 
     def picture(self):

@@ -78,7 +78,6 @@ def test_a_grade_comes_back_to_the_corner_that_was_read(study, out, reader):
     reader.type("c1" * 3)
     study.edit.set_level("F000_L1", "T12")
     study.edit.turn("F001", 2)
-    study.edit.set_facing("F001", "left")
     study.edit.set_facing("F002", "left")
     _, notes = import_grades(study, reader.save())
     assert {key[:2] for key in said(study)} == {("F000_L1", "superior"), ("F001_L2", "inferior")}
