@@ -95,12 +95,13 @@ def summary(
     help="What puts a subject's films in order: a number, a date, or a list such as phase:before,after.",
 )
 @_where
-def changes(path: Path, output: Path, order: str, where: tuple[str, ...]) -> None:
+@options.coded
+def changes(path: Path, output: Path, order: str, where: tuple[str, ...], **coding: Any) -> None:
     """Pair the same vertebra on a subject's films, by its shape and its place in the column, and write how
     each measurement has moved to the table OUTPUT (.csv .tsv .xlsx .json)."""
     with options.opened(path) as (study, progress):
         found = study.changes(order, where=where, progress=progress)
-        found.save(output, progress)
+        found.save(output, progress, **coding)
     for text in (*found.remarks, f"Wrote {output}."):
         say(text, aside=True)
 

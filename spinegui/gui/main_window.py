@@ -38,6 +38,8 @@ from spinegui.gui.state.grading import Grading
 from spinegui.gui.state.review import Review
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.workspace import Workspace
+from spinegui.gui.study.summary_commands import SummaryCommands
+from spinegui.gui.study.visit_commands import VisitCommands
 from spinegui.gui.view_commands import ViewCommands
 
 _MESSAGE_MILLISECONDS = 8000
@@ -73,6 +75,10 @@ class MainWindow(QMainWindow):
             actions, dialogs, preferences, queues, workspace, search, films, film, navigation, outlining
         )
         self.sharing = CollectionExports(actions, dialogs, preferences, queues, workspace, grading)
+        self.summary = SummaryCommands(
+            actions, dialogs, preferences, queues, workspace, search, grading, tabs
+        )
+        self.visits = VisitCommands(actions, dialogs, preferences, queues, workspace, search, grading, tabs)
         self._bound = (
             ViewCommands(actions, dialogs, preferences, workspace, film, tabs),
             EditCommands(actions, dialogs, queues, workspace, film),

@@ -29,7 +29,11 @@ def _measurement_columns() -> dict[str, tuple[str, Unit | None]]:
 MEASURED = _measurement_columns()
 """Column name to (measurement, unit). A length has a column for each unit, so none pools two units."""
 
-_RESERVED = {*DESCRIPTIVE, *MEASURED, "shape_id", "collection", "excluded", "reason", "doubt"}
+CHANGE = "_change"
+"""Ends the name of a measurement's change since an earlier visit."""
+_CHANGES = {name + CHANGE: name for name in MEASURED}
+
+_RESERVED = {*_CHANGES, *DESCRIPTIVE, *MEASURED, "shape_id", "collection", "excluded", "reason", "doubt"}
 _RESERVED |= {"rank", "distance", "mark", "span", "query"}
 
 
@@ -38,6 +42,8 @@ _TITLES = {"superior_corner": "Upper corner", "inferior_corner": "Lower corner",
 
 def title_of(name: str) -> str:
     """What a person reads in place of a column's name. A user's attribute keeps its own."""
+    if name in _CHANGES:
+        return f"Change: {title_of(_CHANGES[name])}"
     if name not in MEASURED:
         return _TITLES.get(name, name)
     measurement, unit = MEASURED[name]

@@ -65,6 +65,8 @@ class Estimates(Findings):
     measure: str | None
     per: Per
     title: str
+    simulated: str
+    """`simulated`, `partly simulated` or empty."""
     examples: Array
     """For each of its rows, one of the table's that is in those groups."""
     figures: Mapping[str, Array]

@@ -14,14 +14,15 @@ from spinegui.formats.tables.writer import ENDINGS
 from spinegui.records import AnyPath, Array, Progress, Value, as_list, no_progress
 from spinegui.reports.figure_page import FIGURE_ENDINGS, check_size, save_page
 from spinegui.reports.targets import check_target
+from spinegui.store.attribute_names import title_of
 from spinegui.study.findings import Estimates, Per
 from spinegui.study.groups import Grouping, combine, grouping_of
 from spinegui.study.intervals import cell_means, mean_interval, share_interval
-from spinegui.study.outcomes import Outcome, counted_outcome, measured_outcome, measurement_of
+from spinegui.study.outcomes import Outcome, counted_outcome, measured_outcome
 from spinegui.study.repeats import without_repeats
 from spinegui.study.summary_figure import summary_figure
 from spinegui.study.summary_remarks import Coverage, summary_remarks
-from spinegui.table.filters import select
+from spinegui.table.filters import Filter, select
 from spinegui.table.shape_table import ShapeTable
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 
 _FIGURES = ("n", "count", "share", "mean", "sd", "median", "low", "high", "missing")
 _DIGITS = 6
+_SIGNS = {">=": "≥", "<=": "≤", "!=": "≠"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -118,6 +120,7 @@ def summarise(
         outcome.names[0] if measure else None,
         per,
         _title(table, rows, outcome.names[0] if measure else None, count, per, where),
+        table.simulated(rows),
         examples,
         figures,
         rows,
@@ -179,11 +182,21 @@ def _title(
     table: ShapeTable, rows: Array, measure: str | None, count: list[str], per: Per, where: list[str]
 ) -> str:
     if measure:
-        measurement = measurement_of(measure)
-        title = f"{measurement.title} ({measure})" if measurement else measure
+        title = title_of(measure)
         title += ", averaged for each person" if per == "subject" else ""
     else:
-        title = f"{'People' if per == 'subject' else 'Vertebrae'} with {' and '.join(count)}"
+        title = f"{'People' if per == 'subject' else 'Vertebrae'} with {_in_words(table, count)}"
     if where:
-        title += f", where {' and '.join(where)}"
+        title += f", where {_in_words(table, where)}"
     return f"{title} ({simulated})" if (simulated := table.simulated(rows)) else title
+
+
+def _in_words(table: ShapeTable, filters: list[str]) -> str:
+    words = []
+    for rule in (Filter.parse(text, table.names) for text in filters):
+        title = title_of(name := table.resolve(rule.name))
+        values = ", ".join(value or "missing" for value in rule.values)
+        words.append(
+            f"{title if title == name else title.lower()} {_SIGNS.get(rule.sign, rule.sign)} {values}"
+        )
+    return " and ".join(words)

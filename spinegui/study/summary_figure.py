@@ -13,6 +13,7 @@ from spinegui.errors import ExportError
 from spinegui.records import Array
 from spinegui.reports import figure_page
 from spinegui.reports.figure_page import BLUE, FAINT_INK, INK, ORANGE, width_of, wrapped
+from spinegui.store.attribute_names import title_of
 from spinegui.study.findings import Estimates
 from spinegui.study.groups import Grouping, combine, label_text
 
@@ -156,7 +157,7 @@ def _draw_legend(
 
 def _quantity(summary: Estimates) -> str:
     if summary.measure:
-        return f"Mean {summary.measure}"
+        return f"{title_of(summary.measure)}, mean"
     return "People (%)" if summary.per == "subject" else "Vertebrae (%)"
 
 
@@ -167,7 +168,8 @@ def _method(summary: Estimates) -> str:
     numbers = "n" if summary.measure else "count/n"
     if summary.figures["missing"].any():
         numbers += ", and in brackets how many more are missing"
-    return f"{bars}. Beside each is {numbers}."
+    method = f"{bars}. Beside each is {numbers}."
+    return f"The shapes are {summary.simulated}. {method}" if summary.simulated else method
 
 
 def _shortened(text: str, room_mm: float) -> str:

@@ -42,8 +42,7 @@ def summary_remarks(table: ShapeTable, outcome: Outcome, coverage: Coverage) -> 
         ).sum(),
         "Left out as excluded: {}.": (selection.passing & ~table.coded("excluded").missing).sum(),
         "Left out for want of a value to filter on: {}.": selection.unknown.sum(),
-        "Left out so that nobody counts twice: {} on people's further films. "
-        "Filter or group by the visit to choose the film.": coverage.repeats,
+        "Left out so that nobody counts twice: {} on people's further films.": coverage.repeats,
     }
     remarks = [text.format(counted(int(number), "shape")) for text, number in shapes.items() if number]
     if coverage.undecided:

@@ -42,7 +42,7 @@ class BrowseCommands:
         self._search = search
         bind, matches, gallery, shape_map = actions.bind, tabs.matches, tabs.gallery, tabs.map
         bind("show_matches", partial(tabs.turn_to, matches), checked=lambda: tabs.shown is matches)
-        bind("show_gallery", self._show_gallery, checked=lambda: tabs.shown is not matches)
+        bind("show_gallery", self._show_gallery, checked=lambda: tabs.shown in (gallery, shape_map))
         bind(
             "as_thumbnails",
             partial(self._show_list, table=False),

@@ -16,7 +16,8 @@ from spinegui.gui.state.search import Search
 from spinegui.gui.state.tiles import Extras, Tile, tiles_at
 from spinegui.gui.state.workspace import Workspace
 from spinegui.records import Array, Disc, Span
-from spinegui.store.attribute_names import IMAGE_COLUMN
+from spinegui.store.attribute_names import CHANGE, IMAGE_COLUMN
+from spinegui.study.pairing import Pairing
 
 BY_FILM = "film"
 _AHEAD = 40
@@ -37,6 +38,13 @@ class Subset:
     """All of them are wanted, whatever the search's filters say."""
 
 
+def paired(table: ShapeTable, order: str, within: tuple[str, ...]) -> Pairing:
+    """The searched shapes, paired from visit to visit. It is for a worker thread."""
+    return table.remember(
+        ("visits", order, within), lambda: Pairing.of(table, order, searched(table, within))
+    )
+
+
 @dataclass(frozen=True)
 class Question:
     """Which shapes the gallery lists, and in what order."""
@@ -49,13 +57,17 @@ class Question:
     subset: Subset | None = None
     blind_to: str | None = None
     """The rater from whom the order is hidden."""
+    visits: str | None = None
+    """The order of the visits, if only the shapes that an earlier one shows too are wanted, with their changes."""
 
-    def rows(self, table: ShapeTable) -> tuple[Array, int]:
+    def rows(self, table: ShapeTable, pairing: Pairing | None) -> tuple[Array, int]:
         """The rows that answer it, in their order, and how many shapes they were chosen from."""
         among = searched(table, self.within)
         total = int(np.count_nonzero(among))
         if self.subset:
             among &= np.isin(np.arange(len(among)), table.carried(self.subset.table, self.subset.rows))
+        if pairing:
+            among &= np.isin(np.arange(len(among)), pairing.later)
         if self.disc:
             among &= table.neighbours(self.disc) >= 0
         rows = table.where(self.where)
@@ -89,6 +101,7 @@ class Listing:
     extras: Extras
     moved: Array | None
     """If the listing before answered the same question: where each of its places is now, or -1."""
+    pairing: Pairing | None
     tiles: dict[int, Tile | None] = field(default_factory=dict)
 
     def read(self, places: list[int]) -> dict[int, Tile | None]:
@@ -128,13 +141,23 @@ class Gallery(QObject):
     def sort(self, by: str, descending: bool | None = None) -> None:
         """Order the list, by default with the most striking first: the largest spurs, but the lowest discs."""
         if descending is None:
-            descending = "spur" in by or by in ("doubt", "unusual")
+            descending = "spur" in by or by.startswith("height_loss") or by in ("doubt", "unusual")
         self.question = replace(self.question, by=by, descending=descending)
         self._list()
 
     def narrow(self, subset: Subset | None) -> None:
+        self._end_comparison()
         self.question = replace(self.question, subset=subset)
         self._list()
+
+    def compare(self, order: str) -> None:
+        """List the vertebrae that an earlier visit shows too, those whose upper spur has grown most first."""
+        self.question = replace(self.question, subset=None, visits=order)
+        self.sort("superior_spur_ratio" + CHANGE)
+
+    def _end_comparison(self) -> None:
+        if self.question.visits:
+            self.question = replace(self.question, visits=None, by=BY_FILM, descending=False)
 
     def tile_at(self, place: int) -> Tile | None:
         """The tile at a place in the list, or None until it has been read."""
@@ -182,11 +205,13 @@ class Gallery(QObject):
 
         def work() -> Listing:
             table, moved = members.table(self._queues.until_closed), None
+            pairing = paired(table, question.visits, question.within) if question.visits else None
+            table = pairing.table if pairing else table
             kept = table.carried(old.table, old.rows) if old and old.question == question else None
             if old and kept is not None and reading:  # A grade must not move the list under its reader.
                 rows, total = kept[kept >= 0], old.total
             else:
-                rows, total = question.rows(table)
+                rows, total = question.rows(table, pairing)
             if kept is not None:
                 places = np.full(len(table.present) + 1, -1)
                 places[rows] = np.arange(len(rows))
@@ -202,6 +227,7 @@ class Gallery(QObject):
                 spans,
                 extras,
                 moved,
+                pairing,
             )
             first = range(2 * _AHEAD) if moved is None else in_view
             listing.tiles.update(listing.read([place for place in first if place < len(rows)]))

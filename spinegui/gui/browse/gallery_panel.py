@@ -57,7 +57,9 @@ class GalleryPanel(QWidget):
         foot = row(self._selected, *(action_button(actions[name]) for name in _ON_SELECTION), spacing=0)
         foot.setContentsMargins(10, 2, 8, 2)
         foot.setStretch(0, 1)
-        self.setLayout(layout := column(head, self._stack, foot, spacing=0))
+        self.below = column()
+        """Room for another feature's panel about the current shape."""
+        self.setLayout(layout := column(head, self._stack, foot, self.below, spacing=0))
         layout.setStretch(1, 1)
         for view in (self.thumbnails, self.table_rows):
             view.selection.changed.connect(self._choose)
@@ -100,6 +102,8 @@ class GalleryPanel(QWidget):
     def _chips(self) -> list[Entry]:
         subset = self.state.question.subset
         own = [Entry(subset.title, lambda: self.state.narrow(None))] if subset else []
+        if visits := self.state.question.visits:
+            own.append(Entry(f"Since an earlier {visits.partition(':')[0]}", lambda: self.state.narrow(None)))
         return own if subset and subset.whole else [*own, *filter_chips(self._search)]
 
     def _show(self) -> None:

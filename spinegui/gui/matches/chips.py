@@ -94,7 +94,7 @@ def filter_chips(search: Search) -> list[Entry]:
     names = " and ".join("this collection" if path == FIRST else Path(path).name for path in within)
     scope = [Entry(f"In {names}", partial(search.ask, within=()))] if within else []
     return scope + [
-        Entry(_spoken(rule), partial(search.ask, where=where[:n] + where[n + 1 :]), ("filter", n))
+        Entry(spoken(rule), partial(search.ask, where=where[:n] + where[n + 1 :]), ("filter", n))
         for n, rule in enumerate(where)
     ]
 
@@ -130,7 +130,7 @@ def search_chips(search: Search) -> list[Entry]:
     return entries
 
 
-def _spoken(rule: str) -> str:
+def spoken(rule: str) -> str:
     """A filter as its chip says it."""
     if (parts := re.fullmatch(r"(\w+)([<>=!]+)(.*)", rule)) and title_of(parts[1]) != parts[1]:
         name, sign, rest = parts.groups()

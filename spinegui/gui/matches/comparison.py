@@ -1,23 +1,20 @@
 """Judging a match: it and the query as two radiographs, their measurements, and the terms of the distance."""
 
-import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QEnterEvent
 from PySide6.QtWidgets import QToolButton, QWidget
 
 from spinegui.gui.matches.captions import label_of
 from spinegui.gui.matches.measurements import Measurements
+from spinegui.gui.matches.pane_films import PaneFilms
 from spinegui.gui.matches.radiographs import Pane, Radiographs, true_scale
 from spinegui.gui.matches.terms import Terms
 from spinegui.gui.matches.tile_view import CropOf
 from spinegui.gui.shell.task_queues import TaskQueue
 from spinegui.gui.shell.widgets import column, row, switch
-from spinegui.gui.state.open_film import OpenFilm, OpenImage, load_film
 from spinegui.gui.state.page import Page
 from spinegui.gui.state.tiles import Tile
 from spinegui.gui.state.workspace import Workspace
-from spinegui.imaging.display import Window, percentile_window
-from spinegui.store.upright import to_pixels
 
 
 class Comparison(QWidget):
@@ -30,11 +27,10 @@ class Comparison(QWidget):
         self, workspace: Workspace, queue: TaskQueue, crop_of: CropOf, *buttons: QToolButton
     ) -> None:
         super().__init__()
-        self._workspace, self._queue, self._crop_of = workspace, queue, crop_of
-        self._at_hand: list[OpenFilm | None] = []
-        self._asked: list[Pane] = []
+        self._crop_of = crop_of
         self.tile: Tile | None = None
         self.radiographs, self.measurements, self.terms = Radiographs(), Measurements(), Terms()
+        self._films = PaneFilms(workspace, queue, self.radiographs)
         self.outlines = switch("Outlines", True, self._show_outlines)
         self.unfold = switch("Terms", False, self._unfold)
         self.unfold.setToolTip("The two outlines overlaid, and the terms that add up to their distance")
@@ -47,7 +43,6 @@ class Comparison(QWidget):
         self._layout = column(upper, self.terms, spacing=0)
         self.setLayout(self._layout)
         self._layout.setStretch(0, 1)
-        workspace.opened.connect(self._at_hand.clear)
 
     def compare(
         self, page: Page | None, tile: Tile | None, closeness: str = "", chosen: bool = False
@@ -66,10 +61,10 @@ class Comparison(QWidget):
         self.radiographs.show_panes(panes, page.origin.side if page else "right")
         self.measurements.show_tiles(tiles, _scale_note(tiles))
         if chosen:
-            self._read_films()
+            self._films.read()
 
     def enterEvent(self, event: QEnterEvent) -> None:
-        self._read_films()
+        self._films.read()
 
     def _unfold(self, shown: bool) -> None:
         height = self.height() + self.terms.height() * (1 if shown else -1)
@@ -81,43 +76,9 @@ class Comparison(QWidget):
         self.radiographs.outlines = shown
         self.radiographs.update()
 
-    def _read_films(self) -> None:
-        panes = [pane for pane in self.radiographs.panes if pane.crop and not pane.picture]
-        if not panes or panes == self._asked or not self.isVisible():
-            return
-        self._asked, at_hand = panes, [self._workspace.shown, *self._at_hand]
-        tiles = [pane.tile for pane in panes]
-
-        def read() -> list[tuple[OpenFilm, Window | None]]:
-            found = []
-            for body, tile in ((tile.body, tile) for tile in tiles):
-                assert body.collection is not None
-                at_hand.append(film := load_film(body.collection, body.shape.film.id, *at_hand))
-                found.append((film, _window_on(film.picture, tile) if film.picture else None))
-            return found
-
-        def show(found: list[tuple[OpenFilm, Window | None]]) -> None:
-            self._at_hand[:] = [film for film, _ in found]
-            for pane, (film, window) in zip(panes, found, strict=True):
-                pane.picture, pane.window = film.picture, window or pane.window
-            self.radiographs.update()
-
-        self._queue.replace(read, show, lambda error: None)
-
 
 def _form(tile: Tile) -> tuple[object, ...]:
     return tile.is_query, *(body.form for body in tile.bodies)
-
-
-def _window_on(picture: OpenImage, tile: Tile) -> Window:
-    """A window that suits the part of the film that the thumbnail shows."""
-    corner, side = tile.square
-    ends = to_pixels(np.array([corner, corner + side]), tile.body.shape.film)
-    (left, top), (right, bottom) = np.maximum(np.sort(ends, axis=0), 0).astype(int).tolist()
-    if not (part := picture.radiograph.pixels[top:bottom, left:right]).size:
-        return picture.radiograph.default_window
-    window = percentile_window(part)
-    return window.adjusted(window.centre, 1.15 * window.width)
 
 
 def _scale_note(tiles: list[Tile]) -> str:

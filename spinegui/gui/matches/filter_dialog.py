@@ -68,6 +68,7 @@ class FilterDialog(Form):
         within: tuple[str, ...],
         edited: str | None,
         use: Callable[[list[str]], object],
+        wording: tuple[str, str] = ("Filter", "Only the shapes that pass are ranked, listed or mapped."),
     ) -> None:
         self.name, self.rule = QComboBox(maxVisibleItems=25), QComboBox()
         self.ticks, self.value, self.upper = QListWidget(), QLineEdit(), QLineEdit()
@@ -80,7 +81,7 @@ class FilterDialog(Form):
             "and": self.upper,
             " ": self._facts,
         }
-        super().__init__(parent, "Filter", "Only the shapes that pass are ranked, listed or mapped.", fields)
+        super().__init__(parent, *wording, fields)
         self.on_accept = lambda: use(self._filters())
         self._queue, self._survey = queues["survey"], partial(_survey, table, within)
         names = [*names_of(table), "unusual"]

@@ -158,6 +158,8 @@ MENUS = (
             None,
             C("fit_map", "Fit the map", "Shift+Z", "fit-to-screen-outline", "Fit"),
         )),
+        C("show_summary", "Summary", "Alt+4"),
+        C("compare_visits", "Compare visits…"),
         None,
         C("enhance", "Enhance contrast", "A", short="Enhance"),
         C("hide_outlines", "Hide outlines", "H", short="Hide"),

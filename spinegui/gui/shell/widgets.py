@@ -66,6 +66,15 @@ def action_button(action: QAction, text: bool = True, role: str = "") -> QToolBu
     return widget
 
 
+def tool_button(text: str, clicked: Callable[[], object]) -> QToolButton:
+    """A flat button for what only its own panel can do, and so is in no menu."""
+    widget = QToolButton()
+    widget.setText(text)
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    widget.clicked.connect(lambda: clicked())
+    return widget
+
+
 def menu_button(menu: QMenu) -> QToolButton:
     widget = action_button(menu.menuAction())
     widget.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
