@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLineEdit
 from spinegui.collection import ShapeTable
 from spinegui.gui.browse.gallery import paired
 from spinegui.gui.browse.tabs import Tabs
+from spinegui.gui.files.coded_choice import CodedChoice
 from spinegui.gui.files.export_steps import TABLE_KINDS, ExportSteps
 from spinegui.gui.shell.actions import Actions
 from spinegui.gui.shell.dialogs import Dialogs
@@ -106,14 +107,17 @@ class VisitCommands:
 
     def _ask_export(self) -> None:
         """The pairs that are listed, in their order."""
-        if (pairing := self._pairing) is None or self._workspace.collection is None:
+        if (pairing := self._pairing) is None:
             return
         rows = self._tabs.gallery.rows
 
         def write(coding: dict[str, Any], path: Path, progress: Progress) -> None:
             changes_of(pairing.narrowed(rows)).save(path, progress, **coding)
 
-        title = "Export the changes"
-        self._steps.ask_coding(
-            title, lambda coding: self._steps.write(title, "changes", TABLE_KINDS, partial(write, coding))
-        )
+        def ask(_: ShapeTable, coded: CodedChoice) -> None:
+            def choose_file() -> None:
+                self._steps.write("Export the changes", "changes", TABLE_KINDS, partial(write, coded.coding))
+
+            ask_form(self._dialogs.window, "Export the changes", "", {"": coded}, choose_file)
+
+        self._steps.begin(lambda _: pairing.table, ask)
