@@ -63,10 +63,14 @@ def outline(path: Path, model: Path | None, again: bool) -> None:
     show_default=True,
     help="How long to learn.",
 )
-def teach(path: Path, output: Path | None, minutes: float) -> None:
+@click.option(
+    "--reset", is_flag=True, help="Do not teach, but go back to the model that comes with spinegui."
+)
+def teach(path: Path, output: Path | None, minutes: float, reset: bool) -> None:
     """Learn from the checked shapes, and keep the new model if it does better on subjects set aside."""
     with options.opened(path) as (study, progress):
-        report = study.outlining.teach(output, progress, minutes=minutes)
+        outlining = study.outlining
+        report = outlining.reset_model() if reset else outlining.teach(output, progress, minutes=minutes)
     say(str(report))
 
 

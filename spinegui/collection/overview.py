@@ -26,6 +26,7 @@ def summarise(collection: Collection, progress: Progress = no_progress) -> dict[
         "sources": table.coded("source").counts(table.present),
         "attributes": table.attribute_names,
         "measurements": table.measurement_names,
+        "outlining_model": collection.outlining.model_name,
         "saved_queries": collection.queries.names(),
         "films_with_a_repeated_level": [film.id for film in films if _repeats(film.levels)],
     }

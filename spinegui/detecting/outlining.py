@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from spinegui.editing.images import bone_bright
 from spinegui.errors import InputError
+from spinegui.formats.atomic import replacing
 from spinegui.imaging.radiograph import Radiograph
 from spinegui.outlining import checks, clicks
 from spinegui.outlining.detection import detect
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
 @dataclass(slots=True)
 class OutliningReport:
     films: int = 0
+    """Those that gave a searchable shape."""
     shapes: int = 0
     """Searchable ones."""
     doubtful: int = 0
@@ -54,7 +56,10 @@ class OutliningReport:
         if not self.films and not self.notes:
             return "No film was waiting to be outlined."
         text = f"Outlined {counted(self.films, 'film')}: {counted(self.shapes, 'searchable shape')}"
-        return f"{text}, and {self.doubtful:,} doubtful." if self.doubtful else f"{text}."
+        text += f", and {self.doubtful:,} doubtful." if self.doubtful else "."
+        if without := sum(note.kind in ("left out", "refused") for note in self.notes):
+            text += f" Nothing searchable came of {counted(without, 'film')}."
+        return text
 
 
 class Outlining:
@@ -167,6 +172,27 @@ class Outlining:
             progress,
         )
 
+    def reset_model(self) -> str:
+        """Go back to the model that comes with spinegui. Returns a sentence on where the taught one was saved."""
+        collection = self._collection
+        if (data := collection.model_data()) is None:
+            raise InputError(f"{collection.path.name} already uses the model that comes with spinegui.")
+        path = collection.path.with_name(f"{collection.path.stem}-{_taught_model(data).name}.model")
+        with replacing(path) as draft:
+            draft.write_bytes(data)
+        collection.set_model_data(None)
+        return f"The model that comes with spinegui is in use again. The taught one was saved as {path}."
+
+    @property
+    def model_name(self) -> str:
+        """Which model the collection uses, in words."""
+        data = self._teacher.model_data()
+        return (
+            f"taught on this collection ({_taught_model(data).name})"
+            if data
+            else "the one that comes with spinegui"
+        )
+
     def picture(self, film: Film, radiograph: Radiograph | None = None) -> Picture:
         return Picture(self._radiograph(film, radiograph).pixels, film.spacing, film.turns)
 
@@ -191,7 +217,7 @@ class Outlining:
         made = list(self._collection.shapes(self._collection.edit.add_detected(film_id, detection)))
         doubtful = sum(shape.review == "doubtful" for shape in made)
         self._collection.crops.keep(film_id, radiograph)
-        report.films += 1
+        report.films += len(made) > doubtful
         report.shapes += len(made) - doubtful
         report.doubtful += doubtful
         if reason := self._collection.film(film_id).reason:

@@ -12,7 +12,9 @@ import numpy as np
 
 from spinegui.errors import ExportError, InputError
 from spinegui.formats.atomic import replacing
+from spinegui.outlining.checks import seen_facing
 from spinegui.outlining.detection import detect
+from spinegui.outlining.doubts import other_facing
 from spinegui.outlining.model import Model
 from spinegui.outlining.picture import Picture
 from spinegui.outlining.tally import Tally, tally
@@ -88,26 +90,28 @@ def teach(
                 if each.review == "checked" and not each.excluded
             ]
             try:
-                yield film, picture_of(film), shapes
+                picture = picture_of(film)
             except InputError as error:
                 notes.append(Note("left out", film.id, str(error)))
+                continue
+            seen = seen_facing(model, picture, [shape.outline for shape in shapes])
+            if film.facing and seen not in (None, film.facing):
+                notes.append(Note("left out", film.id, other_facing(film.facing)))
+            else:
+                yield film, picture, shapes
 
     examples, read = Examples(model), 0
     for film, picture, shapes in films(taught, "Reading films"):
         examples.add(picture, film.facing == "right", [_truth(shape) for shape in shapes])
         read += 1
     if not read:
-        raise InputError(f"No film to teach on can be read. {notes[0]}")
+        raise InputError(f"No film is left to teach on. {notes[0]}")
     tuned = tune(model, examples, 60 * minutes, steps, progress)
-    results = []
+    old = new = Tally()
     for film, picture, shapes in films(tested, "Comparing the new model with the old"):
-        detections = (detect(each, picture, film.facing) for each in (model, tuned))
-        known = [shape.outline for shape in shapes]
-        results.append(
-            [tally(known, [body.outline for body in each.bodies if not body.reason]) for each in detections]
-        )
-    old, new = (sum((pair[n] for pair in results), Tally()) for n in (0, 1))
-    report = TeachingReport(read, len(results), old, new, tuple(notes))
+        old += tally(shapes, film.facing, detect(model, picture))
+        new += tally(shapes, film.facing, detect(tuned, picture))
+    report = TeachingReport(read, old.films, old, new, tuple(notes))
     if report.kept:
         collection.set_model_data(tuned.to_bytes())
     if output:
@@ -129,7 +133,7 @@ def _check_output(path: Path) -> None:
 
 
 def _divided(films: list[Film]) -> tuple[list[Film], list[Film]]:
-    """A fifth of the subjects are set aside, by a hash, so that a later teaching sets nearly the same aside."""
+    """Sets a fifth of the subjects aside, by a hash, so that a later teaching sets nearly the same aside."""
 
     def lot(subject: str) -> bytes:
         return hashlib.sha256(subject.encode()).digest()
@@ -156,4 +160,5 @@ def _truth(shape: Shape) -> Truth:
     depth, height = np.hypot(*(box[2] - box[3])), np.hypot(*(one - four))
     if shape.level == "C2" and height > 1.5 * depth:  # Its box leaves out the dens.
         box[:2] = box[[3, 2]] + (one - four) * depth / height
-    return Truth(shape.level, box, shape.outline)
+    upper, lower = (int(corner not in shape.unclear) for corner in ("superior", "inferior"))
+    return Truth(shape.level, box, shape.outline, (upper, lower))

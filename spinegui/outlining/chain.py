@@ -1,4 +1,4 @@
-"""The chain of sightings that is the spine."""
+"""The chain of candidates that is the spine."""
 
 from __future__ import annotations
 
@@ -6,19 +6,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from spinegui.outlining.finder import Sighting
+from spinegui.outlining.finder import Candidate
 from spinegui.outlining.layout import Box
 
 _WORTH = 0.15
-"""A sighting with a lower score joins the chain only where it closes a gap."""
+"""A candidate with a lower score joins the chain only where it closes a gap."""
 _GAP_COST = 0.3
 
 
-def best_chain(sightings: Sequence[Sighting]) -> list[Sighting]:
+def best_chain(candidates: Sequence[Candidate]) -> list[Candidate]:
     """From the top down: the likeliest bodies that stack up, with sizes and tilts that change gradually."""
-    ordered = sorted(sightings, key=lambda each: -each.score)[:80]
+    ordered = sorted(candidates, key=lambda each: -each.score)[:80]
     ordered.sort(key=lambda each: each.box.centre.imag)
-    best: list[tuple[float, list[Sighting]]] = []
+    best: list[tuple[float, list[Candidate]]] = []
     for lower in ordered:
         joined = ((total - _link_cost(chain[-1].box, lower.box), chain) for total, chain in best)
         total, chain = max([(0.0, []), *joined], key=lambda each: each[0])

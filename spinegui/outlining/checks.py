@@ -8,9 +8,9 @@ import numpy as np
 import shapely
 
 from spinegui.outlining import doubts, layout
-from spinegui.outlining.clicks import box_round, sighting_at
+from spinegui.outlining.clicks import box_round, candidate_at
 from spinegui.outlining.model import Model
-from spinegui.outlining.outliner import mask_of
+from spinegui.outlining.outliner import body_mask
 from spinegui.outlining.picture import Picture
 from spinegui.records import Array, Doubt, Facing
 
@@ -22,7 +22,7 @@ def seen_facing(model: Model, picture: Picture, outlines: Sequence[Array]) -> Fa
     """Returns the way that the bodies under these outlines face, or None if the picture does not make that clear."""
     chosen = outlines[:: -(-len(outlines) // _MOST_ASKED) or 1]
     boxes = [box_round(picture.from_image(outline)) for outline in chosen]
-    seen = [sighting_at(model, picture, [box]) for box in boxes if box.depth > 4]
+    seen = [candidate_at(model, picture, [box]) for box in boxes if box.depth > 4]
     votes = [(each.score**2, np.clip(each.right, -6, 6)) for each in seen if each and each.inverted < 0]
     odds = sum(weight * right for weight, right in votes) / max(sum(weight for weight, _ in votes), 1)
     return None if abs(odds) < doubts.FACING_ODDS else "right" if odds > 0 else "left"
@@ -44,11 +44,11 @@ def clashes(outline: Array, others: Mapping[str, Array]) -> list[str]:
 def misgivings(model: Model, picture: Picture, outline: Array, facing: Facing | None) -> list[str]:
     """What the picture says against an outline."""
     box = box_round(picture.from_image(outline))
-    seen = sighting_at(model, picture, [box])
+    seen = candidate_at(model, picture, [box])
     if seen is None or seen.score < 0.3:
-        unseen = mask_of(model, picture, box, facing != "left").verdicts[layout.NO_BODY] > 0.5
+        unseen = body_mask(model, picture, box, facing != "left").verdicts[layout.NO_BODY] > 0.5
         return [Doubt.NO_BODY] if unseen else []
-    if seen.frontal > doubts.FRONT_VIEW_ODDS + 1:
+    if seen.frontal > 1:
         return [Doubt.FRONT_VIEW]
     if facing and seen.right * (1 if facing == "left" else -1) > doubts.FACING_ODDS:
         return [doubts.other_facing(facing)]

@@ -18,11 +18,12 @@ from spinegui.geometry.outline_edits import order_corners, soft_drag
 from spinegui.geometry.outlines import as_complex, as_points
 from spinegui.imaging.tracing import checked_clicks, through_pins, trace_outline
 from spinegui.outlining import doubts, layout
-from spinegui.outlining.finder import Sighting, combine, look_closely
+from spinegui.outlining.finder import Candidate, combine, look_closely
 from spinegui.outlining.layout import Box
 from spinegui.outlining.model import Model
-from spinegui.outlining.outliner import kept_clear, mask_of, ring_of
+from spinegui.outlining.outliner import mask_of
 from spinegui.outlining.picture import Picture
+from spinegui.outlining.rings import kept_clear, ring_of
 from spinegui.records import Array, DetectedBody, Facing, Film
 
 NOTHING_THERE = "No vertebral body was found there. Click nearer its middle, or click its four corners."
@@ -46,7 +47,7 @@ def body_at(
     else:
         depths = np.sqrt(picture.width * picture.height) * np.array(_SHARES)
         guesses = [Box(place, depth, 0.8 * depth, 0) for depth in depths]
-    seen = sighting_at(model, picture, guesses)
+    seen = candidate_at(model, picture, guesses)
     if seen is None and not (rings and facing):
         raise InputError(NOTHING_THERE)
     right = facing == "right" if facing else seen is not None and seen.right > 0
@@ -57,7 +58,7 @@ def body_at(
     doubted = mask.verdicts[layout.NO_BODY] > 0.5 and (seen is None or seen.score < 0.5)
     if ring is None or doubted or (ring := kept_clear(ring, rings, picture)) is None:
         raise InputError(NOTHING_THERE)
-    return DetectedBody(picture.to_image(ring), None, *doubts.weigh(model, picture, mask, ring))
+    return doubts.judged(picture, mask, ring)
 
 
 def trace_body(
@@ -107,7 +108,7 @@ def box_round(ring: Array) -> Box:
     return replace(box, depth=0.92 * box.depth)
 
 
-def sighting_at(model: Model, picture: Picture, guesses: Sequence[Box]) -> Sighting | None:
+def candidate_at(model: Model, picture: Picture, guesses: Sequence[Box]) -> Candidate | None:
     place = np.array(guesses[0].centre)
     holding = [each for each in combine(look_closely(model, picture, guesses)) if each.box.radius(place) < 1]
     return max(holding, key=lambda each: each.score, default=None)

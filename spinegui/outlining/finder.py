@@ -26,7 +26,7 @@ _CLOSE_VIEW = (128, 256)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Sighting:
+class Candidate:
     """What may be a body, in the picture's frame."""
 
     box: Box
@@ -45,7 +45,7 @@ class Sighting:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Glance:
+class Votes:
     """What the finder saw in one view."""
 
     view: View
@@ -54,7 +54,7 @@ class Glance:
     """(n, channels), with the score, the centre, log depth and log height, and the tilt in the picture's frame."""
 
 
-def survey(model: Model, picture: Picture, sides: Sequence[float]) -> list[Glance]:
+def survey(model: Model, picture: Picture, sides: Sequence[float]) -> list[Votes]:
     views = []
     for side in sides:
         step = np.sqrt(picture.width * picture.height) / side
@@ -62,38 +62,38 @@ def survey(model: Model, picture: Picture, sides: Sequence[float]) -> list[Glanc
         views += [
             View(picture.centre + step * complex(x, y), step, (w, h)) for x, w in across for y, h in down
         ]
-    return list(in_parallel(lambda view: _glance(model, picture, view, 1), views))
+    return list(in_parallel(lambda view: _votes(model, picture, view, 1), views))
 
 
-def look_closely(model: Model, picture: Picture, boxes: Sequence[Box]) -> list[Glance]:
+def look_closely(model: Model, picture: Picture, boxes: Sequence[Box]) -> list[Votes]:
     """Round each box, turned to it and at the finder's best size, and mirrored too."""
     views = [
         View(box.centre, box.across * box.depth / layout.USUAL_DEPTH * zoom, _CLOSE_VIEW, mirrored)
         for box in boxes
         for zoom, mirrored in ((1.08, False), (0.88, True))
     ]
-    return list(in_parallel(lambda view: _glance(model, picture, view, 2), views))
+    return list(in_parallel(lambda view: _votes(model, picture, view, 2), views))
 
 
-def combine(glances: Sequence[Glance]) -> list[Sighting]:
-    """One sighting for each place. A view that should have seen a body there, and did not, counts against it."""
-    found = np.concatenate([glance.found for glance in glances])
-    owners = np.repeat(np.arange(len(glances)), [len(glance.found) for glance in glances])
+def combine(looks: Sequence[Votes]) -> list[Candidate]:
+    """One candidate for each place. A view that should have seen a body there, and did not, counts against it."""
+    found = np.concatenate([look.found for look in looks])
+    owners = np.repeat(np.arange(len(looks)), [len(look.found) for look in looks])
     centres, depths = found[:, 1] + 1j * found[:, 2], np.exp(found[:, 3])
-    trust = np.array([glance.weight * _clarity(glance.view, centres, depths) for glance in glances])
+    trust = np.array([look.weight * _clarity(look.view, centres, depths) for look in looks])
     weights = found[:, 0] * (trust[owners, np.arange(len(found))] + 0.01)
-    sightings = []
+    candidates = []
     for group in _groups(centres, depths, weights):
         mean = np.average(found[group], axis=0, weights=weights[group])
-        scores = np.zeros(len(glances))
+        scores = np.zeros(len(looks))
         np.maximum.at(scores, owners[group], found[group, 0])
         able = trust[:, group[0]]
         depth, height = np.exp(mean[layout.SIZE])
         box = Box(complex(mean[1], mean[2]), depth, height, mean[layout.TILT])
         right, frontal, inverted = mean[layout.RIGHT : layout.INVERTED + 1]
         score = float(scores @ able / max(able.sum(), 0.7))
-        sightings.append(Sighting(box, score, right, frontal, inverted, log_softmax(mean[layout.KIND])))
-    return [each for each in sightings if each.score > _LEAST_SCORE]
+        candidates.append(Candidate(box, score, right, frontal, inverted, log_softmax(mean[layout.KIND])))
+    return [each for each in candidates if each.score > _LEAST_SCORE]
 
 
 def _tiles(length: float) -> list[tuple[float, int]]:
@@ -103,8 +103,8 @@ def _tiles(length: float) -> list[tuple[float, int]]:
     return [(middle, size) for middle in np.linspace(-1, 1, count) * (length - size) / 2 * (count > 1)]
 
 
-def _glance(model: Model, picture: Picture, view: View, weight: float) -> Glance:
-    answers = model.run("finder", evened(picture.cut(view), layout.FINDER_CELL)[None])[0][0]
+def _votes(model: Model, picture: Picture, view: View, weight: float) -> Votes:
+    answers = model.run("finder", evened(picture.cut(view), layout.FINDER_CELL)[None, None])[0][0]
     chance = expit(answers[layout.CORE])
     voting = chance > _LEAST_SCORE / 2
     votes = answers[:, voting].T.astype(float)
@@ -124,7 +124,7 @@ def _glance(model: Model, picture: Picture, view: View, weight: float) -> Glance
         middle = max(1, round((0.38 * depths[group[0]] / layout.STRIDE) ** 2))
         mean[0] = votes[group[:middle], 0].sum() / middle
         found.append(mean)
-    return Glance(view, weight, np.reshape(found, (-1, layout.FINDER_CHANNELS)))
+    return Votes(view, weight, np.reshape(found, (-1, layout.FINDER_CHANNELS)))
 
 
 def _groups(centres: Array, depths: Array, weights: Array) -> list[Array]:

@@ -1,13 +1,16 @@
-"""What goes into the two networks and what comes out: all that training and use must agree on."""
+"""What goes into the three networks and what comes out: all that training and use must agree on."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from spinegui.outlining.views import View
+from spinegui.outlining.views import View, evened
 from spinegui.records import Array
+
+INPUTS = {"finder": 1, "outliner": 1, "corner": 2}
+"""The channels that each network takes."""
 
 STRIDE = 4
 """The finder answers for every fourth pixel each way."""
@@ -45,6 +48,14 @@ VERDICT = np.s_[:, :, 2:6, 2:6]
 """The cells over the body, whose mean is the verdict."""
 MASK_GAIN = 4
 
+CORNER_CROP = CORNER_DEPTH = 96
+"""The corner network sees a square one depth wide, with the corner as the upper one of a body that faces right."""
+CORNER_PLACE = 40 + 44j
+"""Where in that square the corner would lie without its spur."""
+CORNER_CELLS = (8, 3)
+"""It is shown the square evened twice: the finer keeps a hairline of cortex under gas."""
+# It gives the logit of bone for each pixel, as four channels at half the size, and the logit of a wrong tip.
+
 
 @dataclass(frozen=True, slots=True)
 class Box:
@@ -81,6 +92,17 @@ class Box:
         shift = _AHEAD * (1 if right else -1) - 0.68j * axis
         step = self.across * self.depth / CROP_DEPTH * (1.6 if axis else 1)
         return View(self.centre + shift * self.depth * self.across, step, (CROP, CROP), not right)
+
+    def corner_crop(self, corner: complex, right: bool, upper: bool) -> View:
+        """The corner network's view of an anterior corner. A lower corner is turned over."""
+        step = self.across * self.depth / CORNER_DEPTH * (1 if upper else -1)
+        view = View(0, step, (CORNER_CROP, CORNER_CROP), mirrored=right != upper)
+        return replace(view, centre=corner - complex(view.to_picture(np.array(CORNER_PLACE))))
+
+
+def corner_input(crop: Array) -> Array:
+    """Turns an (h, w) crop into the corner network's (2, h, w) input."""
+    return np.stack([evened(crop, cell) for cell in CORNER_CELLS])
 
 
 def kind_of(level: str) -> int:

@@ -1,7 +1,8 @@
-"""A model: the finder and the outliner, as one zip file of two ONNX graphs and one number. It holds data only."""
+"""A model: the three networks, as one zip file of ONNX graphs. It holds data only."""
 
 from __future__ import annotations
 
+import hashlib
 import io
 import os
 import zipfile
@@ -19,9 +20,8 @@ from spinegui.records import Array
 
 SHIPPED = Path(__file__).with_name("shipped.model")
 
-FAINTEST = 0.078
-
-_CHANNELS = {"finder": [layout.FINDER_CHANNELS], "outliner": [1, 4, 3]}
+_CHANNELS = {"finder": [layout.FINDER_CHANNELS], "outliner": [1, 4, 3], "corner": [4, 1]}
+"""Of each network's outputs."""
 _MAX_BYTES = 100_000_000
 _NO_MODEL = "This is not a spinegui model, or it is damaged. A model is the file that `spinegui teach --output` writes."
 
@@ -29,10 +29,8 @@ _NO_MODEL = "This is not a spinegui model, or it is damaged. A model is the file
 class Model:
     """Any number of threads may run it at once."""
 
-    def __init__(self, graphs: Mapping[str, bytes], faintest: float = FAINTEST) -> None:
-        """`faintest` is the blur of an outline's edge from which a body is doubtful."""
+    def __init__(self, graphs: Mapping[str, bytes]) -> None:
         self.graphs = dict(graphs)
-        self.faintest = faintest
 
     @staticmethod
     @cache
@@ -59,15 +57,14 @@ class Model:
             with zipfile.ZipFile(file) as archive:
                 if sum(entry.file_size for entry in archive.infolist()) > _MAX_BYTES:
                     raise InputError(_NO_MODEL)
-                graphs = {name: archive.read(f"{name}.onnx") for name in _CHANNELS}
-                model = cls(graphs, float(archive.comment or FAINTEST))
+                graphs = {Path(entry).stem: archive.read(entry) for entry in archive.namelist()}
+            if "corner" not in graphs:  # A model taught with 0.2.0 has only the other two.
+                graphs["corner"] = cls.shipped().graphs["corner"]
             # A tensor that is kept in another file names it under this key, and would be read from there.
             if any(b"location" in graph for graph in graphs.values()):
                 raise InputError(_NO_MODEL)
-            blank = np.zeros((1, 32, 32), np.float32)
-            if 0 < model.faintest < 1 and all(
-                [each.shape[1] for each in model.run(name, blank)] == _CHANNELS[name] for name in _CHANNELS
-            ):
+            model = cls(graphs)
+            if {name: model._channels(name) for name in graphs} == _CHANNELS:
                 return model
         except OSError:
             raise
@@ -75,17 +72,25 @@ class Model:
             pass
         raise InputError(_NO_MODEL)
 
+    @property
+    def name(self) -> str:
+        """A few characters that tell it from any other model."""
+        return hashlib.sha256(b"".join(graph for _, graph in sorted(self.graphs.items()))).hexdigest()[:8]
+
     def to_bytes(self) -> bytes:
         data = io.BytesIO()
         with zipfile.ZipFile(data, "w") as archive:
-            archive.comment = b"" if self.faintest == FAINTEST else repr(self.faintest).encode()
             for name, graph in self.graphs.items():
                 archive.writestr(zipfile.ZipInfo(f"{name}.onnx"), graph)
         return data.getvalue()
 
     def run(self, name: str, pictures: Array) -> list[Array]:
-        """The outputs, each (n, channels, h, w), for (n, h, w) float32 pictures. It uses one core."""
-        return self._sessions[name].run(None, {"pictures": pictures[:, None]})
+        """Runs a network, on one core, on (n, channels, h, w) float32 pictures. Each output has four axes too."""
+        return self._sessions[name].run(None, {"pictures": pictures})
+
+    def _channels(self, name: str) -> list[int]:
+        blank = np.zeros((1, layout.INPUTS[name], 32, 32), np.float32)
+        return [output.shape[1] for output in self.run(name, blank)]
 
     @cached_property
     def _sessions(self) -> dict[str, Any]:

@@ -30,6 +30,10 @@ class Picture:
         turned._turn(self.turns + quarters)
         return turned
 
+    def inverted(self) -> Picture:
+        """Returns the picture with black and white exchanged."""
+        return Picture(self.pixels.max() - self.pixels, self._spacing, self.turns)
+
     def _turn(self, turns: int) -> None:
         self.turns = turns % 4
         self._matrix = display_matrix(Film("", "", spacing=self._spacing, turns=turns))

@@ -48,6 +48,13 @@ def sampled(values: Array, first_pixels: Array, size: tuple[int, int]) -> Array:
     return _sampled(values, first - (0.5 + 0.5j), beside - first, below - first, *size)
 
 
+def resampled(values: Array, source: View, target: View, beyond: float = -30) -> Array:
+    """Lays (h, w) values that cover one view, at any fineness, over the pixels of another."""
+    floor = np.float32(beyond)
+    first_pixels = source.from_picture(target.first_pixels()) * (len(values) / source.size[1])
+    return sampled(np.maximum(values, floor) - floor, first_pixels, target.size) + floor
+
+
 @kernel(fastmath=True)
 def _sampled(
     picture: Array, first: complex, across: complex, down: complex, width: int, height: int

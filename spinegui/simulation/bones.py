@@ -25,7 +25,7 @@ def expose_column(plate: Plate, vertebrae: list[Vertebra]) -> list[Vertebra]:
         plate.vary()
         if body.level == "C2":
             vertebra = replace(vertebra, outline=expose_axis(plate, body, look))
-        elif neat and len(vertebra.outline) == len(body.ring) and body.level != "S1":
+        elif neat and not vertebra.grown and body.level != "S1":
             expose_body(plate, body, 0.11, 0.075 if body.level[0] == "C" else 0.13)
         else:
             plate.vary(*rng.lognormal(0, 0.2, 2))
@@ -40,17 +40,21 @@ def _body(plate: Plate, vertebra: Vertebra, look: Look) -> None:
     rng, body = plate.rng, vertebra.body
     ring, depth, half = body.ring, body.depth, body.depth / 2
     # In a third of people the first sacral segment looks much like the bodies above it.
-    sacral, grown = body.level == "S1" and rng.random() < 0.67, len(vertebra.outline) != len(ring)
+    sacral, grown = body.level == "S1" and rng.random() < 0.67, vertebra.grown
     density, cortex = (
         look.density * (rng.uniform(0.1, 0.8) if sacral else 1),
         look.cortex * (depth / 35) ** 0.5,
     )
     density *= 1.35 if body.level[0] == "C" else 1
     # A body is round, so the beam crosses less of it at the front, and less again in a spur.
-    edge = rng.uniform(0.22 if grown else 0.35, 0.85)
-    plate.sharp.fill(vertebra.outline, edge * density)
+    edge = rng.uniform(0.3 if grown else 0.35, 0.9)
+    shown = max(look.front, 0.7) if grown else look.front
+    plate.sharp.fill(vertebra.outline, shown * edge * density)
+    for front in np.linspace(0.75, 0.1, 4):
+        fading = np.column_stack([np.minimum(ring[::2, 0], front * half), ring[::2, 1]])
+        plate.soft.fill(body.on_plate(fading), (1 - shown) * density / 4)
     core = np.column_stack([np.minimum(ring[:, 0], half * rng.uniform(0.98, 1.15)), ring[:, 1]])
-    plate.sharp.fill(body.on_plate(core), (1 - edge) * rng.uniform(0.2, 0.7) * density)
+    plate.sharp.fill(body.on_plate(core), shown * (1 - edge) * rng.uniform(0.2, 0.7) * density)
     for front in (0.8, 0.5):
         inner = np.column_stack([ring[::3, 0].clip(-0.95 * half, front * half), 0.9 * ring[::3, 1]])
         plate.soft.fill(body.on_plate(inner), rng.uniform(0, 0.25) * density)
@@ -63,7 +67,7 @@ def _body(plate: Plate, vertebra: Vertebra, look: Look) -> None:
     sides = np.array([1, look.walls[0], 0.3 if sacral else 1, look.walls[1]]) * rng.lognormal(0, 0.3, 4)
     strength = cortex * np.repeat(sides, np.diff([*body.corners, len(ring)]))
     strength *= np.maximum(1 + 0.4 * wander(len(ring), 16, rng), 0.1)
-    strength *= np.clip(1 - 3 * (ring[:, 0] / half - 1), rng.uniform(0.2, 0.9), 1)
+    strength *= np.clip(1 - 3 * (ring[:, 0] / half - 1), min(rng.uniform(0.3, 1.2), 1), 1)
     inward = normals(ring)
     outer = 1 / (1 + 6 * vertebra.gaping * rng.random())
     for inset, share in ((0.005, 0.4), (0.005 + look.line / 2, 0.35), (0.005 + look.line, 0.25)):
@@ -75,13 +79,25 @@ def _body(plate: Plate, vertebra: Vertebra, look: Look) -> None:
         plate.sharp.fill(body.on_plate(ring), rng.uniform(0, 0.3) * density)
         rim = vertebra.outline + 0.012 * depth * normals(vertebra.outline)
         plate.sharp.stroke(
-            rim, cortex * between(0.03, 0.5, rng) * np.maximum(1 + 0.5 * wander(len(rim), 20, rng), 0)
+            rim, cortex * between(0.07, 0.6, rng) * np.maximum(1 + 0.5 * wander(len(rim), 20, rng), 0)
         )
     for side, endplate, wear in zip(
         (1, -1), (slice(upper_front), slice(lower_front, lower_back)), vertebra.wear, strict=True
     ):
         if not (sacral and side < 0):
             _endplate(plate, vertebra, ring[endplate], side, wear, density, cortex)
+    for rim, endplate in zip(vertebra.rims, (ring[:upper_front], ring[lower_front:lower_back]), strict=True):
+        if rim is not None:
+            plate.ridge(body.on_plate(rim), rng.uniform(0.05, 0.7) * cortex)
+            cup = np.concatenate([rim, endplate[::-1]])
+            plate.sharp.fill(body.on_plate(cup), rng.uniform(0.1, 0.7) * density)
+            plate.soft.stroke(body.on_plate(endplate * (1, 0.85)), rng.uniform(0, 1.5) * cortex)
+    for corner in (upper_front, lower_front):
+        if rng.random() < 0.5:  # The rim is dense where the beam runs along it.
+            near = np.exp(-((np.hypot(*(ring - ring[corner]).T) / (between(0.05, 0.25, rng) * depth)) ** 2))
+            near *= between(0.08, 0.5, rng) * cortex
+            for inset in (0.018, 0.034):
+                plate.sharp.stroke(body.on_plate(ring + inset * depth * inward), near)
     if rng.random() < 0.4:  # Turned a little, a body shows its posterior wall twice.
         wall = np.add(ring[lower_back:], (abs(look.parallax[0]) * rng.uniform(0.5, 1.6) * depth / 35, 0))
         plate.ridge(body.on_plate(wall), cortex * look.walls[1] * np.hanning(len(wall)))
@@ -92,7 +108,12 @@ def _body(plate: Plate, vertebra: Vertebra, look: Look) -> None:
             body.on_plate(spline(course, False)),
             rng.normal(0.1, 0.2) * look.mottling * cortex * np.hanning(13),
         )
-    if rng.random() < 0.3:  # Fat, or a hardened ligament, before the wall.
+    if rng.random() < 0.3:  # Fat that follows the wall and its spurs.
+        halo = vertebra.outline - between(0.015, 0.06, rng) * depth * normals(vertebra.outline)
+        ahead = ((halo - body.centre) @ body.axes[0] / half - 0.8).clip(0, 0.2) / 0.2
+        layer = plate.sharp if rng.random() < 0.4 else plate.soft
+        layer.stroke(halo, -between(0.003, 0.03, rng) * depth * density * ahead)
+    if rng.random() < 0.25:  # Fat, or a hardened ligament, before the wall.
         line = body.on_plate(
             np.column_stack([half * rng.normal(1.16, 0.05, 3), np.array([-0.7, 0, 0.7]) * body.height])
         )

@@ -7,17 +7,14 @@ Lengths are millimetres; anterior is towards +x.
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 import numpy as np
-import shapely
 
-from spinegui.geometry.outlines import as_complex, as_points
-from spinegui.geometry.rings import evenly
 from spinegui.records import Array
 from spinegui.simulation import cervical, lumbar
 from spinegui.simulation.bodies import Body, Build, Spur, body_outline
-from spinegui.simulation.curves import band, between, spline, wander
+from spinegui.simulation.curves import between, wander
+from spinegui.simulation.spurs import drawn_out, with_outgrowths
 
 BUILDS = (
     *cervical.BUILDS[:-1],
@@ -48,6 +45,10 @@ class Vertebra:
     """How far the beam looks into its endplates: the width of their ellipses, as a share of its depth."""
     wear: tuple[float, float]
     """Of the discs above and below."""
+    grown: bool
+    """Its outline holds an outgrowth."""
+    rims: tuple[Array | None, Array | None]
+    """(n, 2) in its own frame: the rim that still stands round a sunken upper or lower endplate."""
 
 
 def stack_column(
@@ -63,20 +64,58 @@ def stack_column(
     frames = [_frame(build) for build in builds]
     near = range(max(0, focus - reach), min(count, focus + reach + 1))
     manner = rng.normal(size=6)
-    bodies, boxes = list(frames), {}
+    bodies, boxes, rims, faint = list(frames), {}, {}, []
     for place in near:
-        spurs = Spur.at_random(wears[place], rng), Spur.at_random(wears[place + 1], rng)
-        bodies[place], boxes[place] = _shaped(builds[place], spurs, gaping[place], manner, rng)
+        moulded, pulled, added = _spurs(builds[place], wears[place : place + 2], rng)
+        body, boxes[place] = _shaped(builds[place], moulded, gaping[place], manner, rng)
+        if body.level != "C2":
+            body = drawn_out(body, pulled, rng)
+        bodies[place], rims[place] = _sunken(body, rng)
+        faint.append(added)
     centres = np.cumsum(
         [(0, 0), *(_step(bodies[n], bodies[n + 1], builds[n].disc, rng) for n in range(count - 1))], axis=0
     )
     centres += middle - centres[focus]
     bodies = [replace(body, centre=centre) for body, centre in zip(bodies, centres, strict=True)]
-    outlines = _with_outgrowths([bodies[place] for place in near], wears[near.start + 1 :], rng)
+    outlines = with_outgrowths([bodies[place] for place in near], faint, wears[near.start + 1 :], rng)
     return bodies, [
-        Vertebra(bodies[n], outline, bodies[n].on_plate(boxes[n]), gaping[n], (wears[n], wears[n + 1]))
+        Vertebra(
+            bodies[n],
+            bodies[n].on_plate(bodies[n].ring) if outline is None else outline,
+            bodies[n].on_plate(boxes[n]),
+            gaping[n],
+            (wears[n], wears[n + 1]),
+            outline is not None,
+            rims[n],
+        )
         for n, outline in zip(near, outlines, strict=True)
     ]
+
+
+def _spurs(build: Build, wears: Array, rng: np.random.Generator) -> list[tuple[Spur, Spur]]:
+    """Chooses the spurs of both corners: those moulded as the demo's are, those drawn out, and faint ones."""
+    spurs = [Spur.at_random(wear + rng.normal(-0.05, 0.15), rng) for wear in wears]
+    if build.level == "C2":
+        spurs = [Spur(), Spur()]
+    ways = rng.choice(3, 2, p=(0.17, 0.6, 0.23))
+    return [
+        (spurs[0] if ways[0] == way else Spur(), spurs[1] if ways[1] == way else Spur()) for way in range(3)
+    ]
+
+
+def _sunken(body: Body, rng: np.random.Generator) -> tuple[Body, tuple[Array | None, Array | None]]:
+    """Now and then lets an endplate sink within its rim. Returns the rims that are left standing too."""
+    ring, rims = body.ring.copy(), []
+    broken = body.level[0] in "TL" and rng.random() < 0.07
+    for plate, side in ((slice(body.corners[1]), 1), (slice(*body.corners[2:]), -1)):
+        rim = body.ring[plate]
+        sinks = broken and rng.random() < 0.6 + 0.25 * side
+        if sinks:
+            along = (2 * rim[:, 0] / body.depth - rng.normal(0, 0.08)) / rng.uniform(0.65, 0.92)
+            cup = np.clip(1 - along**2, 0, 1) ** rng.uniform(0.7, 1.5)
+            ring[plate, 1] -= rng.uniform(0.35, 0.8) * cup * rim[:, 1]
+        rims.append(rim if sinks else None)
+    return replace(body, ring=ring), (rims[0], rims[1])
 
 
 def _builds(narrowing: Array, rng: np.random.Generator) -> list[Build]:
@@ -176,57 +215,3 @@ def _step(upper: Body, lower: Body, disc: float, rng: np.random.Generator) -> Ar
     gaps = np.interp(places, *above.T) - np.interp(places, *below.T)
     step[1] += max(disc - gaps.mean(), 0.025 * upper.depth - gaps.min())
     return step @ axes
-
-
-def _with_outgrowths(bodies: list[Body], wears: Array, rng: np.random.Generator) -> list[Array]:
-    """The outlines on the plate, with large and bridging claws. No two overlap."""
-    shapes = [shapely.Polygon(body.on_plate(body.ring)).buffer(0) for body in bodies]
-    changed = set()
-    for n, (upper, lower) in enumerate(pairwise(bodies)):
-        if upper.level != "C2" and rng.random() < 0.3 * wears[n] - 0.06:
-            rims = [
-                b.on_plate(np.array([b.depth, s * b.height]) / 2) for b, s in ((upper, 0.9), (lower, -0.9))
-            ]
-            forward = (upper.axes[0] + lower.axes[0]) / 2 * upper.depth
-            share = rng.uniform(0.15, 0.85)
-            meeting = (1 - share) * rims[0] + share * rims[1] + forward * rng.uniform(0.1, 0.42)
-            for place, rim, side in ((n, rims[0], 1), (n + 1, rims[1], -1)):
-                if rng.random() < 0.75:
-                    shapes[place] = _with_claw(shapes[place], bodies[place], rim, meeting, side, rng)
-                    changed.add(place)
-        if shapes[n].intersects(shapes[n + 1]):
-            cut, kept = (n, n + 1) if rng.random() < 0.5 else (n + 1, n)
-            rounding = 0.015 * upper.depth
-            rest = shapes[cut].difference(shapes[kept].buffer(rounding, 3))
-            shapes[cut] = _largest(rest.buffer(-rounding, 3).buffer(rounding, 3))
-            changed.add(cut)
-    return [
-        as_points(evenly(as_complex(shapely.orient_polygons(shapes[n]).exterior.coords[:-1]), 160))
-        if n in changed
-        else body.on_plate(body.ring)
-        for n, body in enumerate(bodies)
-    ]
-
-
-def _with_claw(
-    shape: shapely.Polygon, body: Body, rim: Array, meeting: Array, side: int, rng: np.random.Generator
-) -> shapely.Polygon:
-    forward, towards_disc = body.axes[0] * body.depth, side * body.axes[1] * body.depth
-    base = rng.uniform(0.14, 0.32)
-    root = rim - 0.1 * forward - 0.4 * base * towards_disc
-    tip = root + (meeting - root) * rng.uniform(0.7, 1.1)
-    bow = (root + tip) / 2 + rng.uniform(0, 0.09) * (forward - 0.6 * towards_disc)
-    course = spline([root, bow, tip], closed=False)
-    widths = np.interp(
-        np.linspace(0, 1, len(course)),
-        (0, 0.6, 1),
-        (base, base * rng.uniform(0.5, 0.9), base * rng.uniform(0.15, 0.6)),
-    )
-    claw = shapely.Polygon(band(course, widths * body.depth)).buffer(0)
-    fillet, rounding = 0.07 * body.depth, 0.02 * body.depth
-    return _largest(shape.union(claw).buffer(fillet, 4).buffer(-fillet - rounding, 4).buffer(rounding, 4))
-
-
-def _largest(shape: shapely.Geometry) -> shapely.Polygon:
-    parts = shapely.get_parts(shape)
-    return parts[shapely.area(parts).argmax()]

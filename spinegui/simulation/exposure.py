@@ -10,15 +10,15 @@ from PIL import Image, ImageDraw, ImageFont
 
 from spinegui.records import Array
 from spinegui.simulation.curves import between
-from spinegui.simulation.plate import blurred, noise_tile, resized
+from spinegui.simulation.plate import blurred, noise_tile, random_field, resized
 
 _GRAINS = (0.5, 0.8, 1.3, 2.2, 4.0, 7.0)
 
 
-def mix(spine: Array, around: Array, stranger: Array, depth: float, rng: np.random.Generator) -> Array:
-    """`stranger` is the soft tissue of another scene, and `depth` a body's in pixels."""
+def mix(spine: Array, around: Array, elsewhere: Array, depth: float, rng: np.random.Generator) -> Array:
+    """Adds up a scene's layers, and the soft tissue of a scene `elsewhere`. `depth` is a body's, in pixels."""
     shape = spine.shape
-    bone = spine * np.exp(rng.uniform(0.1, 0.6) * _field(shape, between(0.8, 4, rng) * depth, rng))
+    bone = spine * np.exp(rng.uniform(0.1, 0.6) * random_field(shape, between(0.8, 4, rng) * depth, rng))
     trabeculae = _texture(shape, between(0.012, 0.05, rng) * depth, rng)
     bone += trabeculae * between(0.015, 0.16, rng) * np.minimum(bone, 0.12)
     tissue = around * between(0.45, 1.5, rng)
@@ -26,12 +26,12 @@ def mix(spine: Array, around: Array, stranger: Array, depth: float, rng: np.rand
     bone *= np.exp(-rng.uniform(0, 3) * np.maximum(around - around.mean(), -0.1))
     picture = bone * between(0.6, 1.9, rng) + tissue
     if rng.random() < 0.5:
-        picture += stranger * rng.uniform(-0.4, 0.8)
-    for grain in (0.05, 0.15):
+        picture += elsewhere * rng.uniform(-0.4, 0.8)
+    for grain in (0.025, 0.06, 0.15):
         texture = _texture(shape, grain * depth * between(0.5, 2, rng), rng)
         if rng.random() < 0.3:  # Veins and pockets, in place of clouds.
             texture = float(rng.choice((-1.6, 1.6))) * np.abs(texture)
-        picture += between(0.0007, 0.01, rng) * texture * np.exp(0.5 * _field(shape, 2 * depth, rng))
+        picture += between(0.0007, 0.012, rng) * texture * np.exp(0.5 * random_field(shape, 2 * depth, rng))
     return stretched(picture)
 
 
@@ -51,16 +51,17 @@ def expose(
         picture = picture + metal * (
             np.maximum(rng.uniform(0.8, 1.5) - picture, 0.15) if rng.random() < 0.7 else 0.3
         )
-    if rng.random() < 0.3 * harshness:
-        picture = blurred(picture.copy(), rng.uniform(0.015, 0.032) * depth)
+    if rng.random() < 0.4 * harshness:
+        picture = blurred(picture.copy(), between(0.008, 0.032, rng) * depth)
     noise = (
         harshness
-        * between(0.0012, 0.0005 * depth, rng)
-        * _texture(shape, between(0.3, 0.9, rng), rng, even=True)
+        * between(0.00005, 0.0008, rng)
+        * depth
+        * _texture(shape, between(0.3, max(0.9, 0.014 * depth), rng), rng, even=True)
     )
-    picture = picture + noise * np.exp(0.4 * _field(shape, 3 * depth, rng))
-    if rng.random() < 0.12 * harshness:  # A small file, enlarged.
-        coarse = np.multiply(shape, min(1, rng.uniform(20, 45) / depth)).astype(int)
+    picture = picture + noise * np.exp(0.4 * random_field(shape, 3 * depth, rng))
+    if rng.random() < 0.22 * harshness:  # A small file, enlarged.
+        coarse = np.multiply(shape, min(1, rng.uniform(22, 80) / depth)).astype(int)
         picture = resized(resized(picture, tuple(coarse)), shape)
     if rng.random() < 0.04 * harshness:  # Some machines emboss.
         picture = picture + rng.normal(0, 0.03 * depth) * (picture - np.roll(picture, 1, rng.integers(2)))
@@ -68,28 +69,29 @@ def expose(
         sharpening = between(0.2, 2.5, rng) * harshness
         picture = picture + sharpening * (picture - _smooth(picture, rng.choice((1, 2, 4, 8))))
     if rng.random() < 0.25 * harshness:  # Glare, or uneven light behind a photographed film.
-        picture = picture + rng.uniform(0.05, 0.25) * _field(shape, 4 * depth, rng)
-    slope, middle = between(1.5, 7, rng), rng.uniform(0.25, 0.75)
+        picture = picture + rng.uniform(0.05, 0.25) * random_field(shape, 4 * depth, rng)
+    slope, middle = between(1.2, 6.5, rng), rng.uniform(0.25, 0.75)
     picture = 1 / (1 + np.exp(np.clip(slope * (middle - picture), -20, 20)))
-    if rng.random() < 0.15 * harshness:
+    if rng.random() < 0.1 * harshness:
         picture = np.clip(
             picture, *np.percentile(picture[::4, ::4], rng.uniform((0, 80), (25, 100))).tolist()
         )
     contrast = between(0.25, 1, rng)
     picture = picture * contrast + rng.uniform(0, 1 - contrast)
-    if rng.random() < 0.3 * harshness:
+    if rng.random() < 0.25 * harshness:
         _rule(picture, depth, rng)
     if rng.random() < 0.06 * harshness:
         _letter(picture, depth, rng)
     return picture.astype(np.float32)
 
 
-def collimate(picture: Array, edge: Array, outwards: Array, rng: np.random.Generator) -> None:
-    """Blanks, in place, all beyond the straight line through `edge`: the end of the field, or of the file."""
+def collimate(picture: Array, edge: Array, outwards: Array, rng: np.random.Generator) -> Array:
+    """Blanks, in place, all beyond the straight line through `edge`, and returns the pixels that this hides."""
     rows, columns = np.ogrid[: picture.shape[0], : picture.shape[1]]
     beyond = (columns + 0.5 - edge[0]) * outwards[0] + (rows + 0.5 - edge[1]) * outwards[1]
     cover = np.clip(beyond / between(0.7, 4, rng) + 0.5, 0, 1)
     picture += cover * (rng.choice((0, 0, 0, 1, rng.random())) - picture)
+    return beyond > 0
 
 
 def _rule(picture: Array, depth: float, rng: np.random.Generator) -> None:
@@ -117,12 +119,6 @@ def _letter(picture: Array, depth: float, rng: np.random.Generator) -> None:
     font = ImageFont.load_default(round(between(0.25, 1.3, rng) * depth) + 4)
     ImageDraw.Draw(ink).text(tuple(rng.uniform(0, ink.size)), text, 255, font)
     picture += np.asarray(ink) / 255 * (rng.choice((0, 1, 1)) - picture)
-
-
-def _field(shape: tuple[int, ...], reach: float, rng: np.random.Generator) -> Array:
-    """Values of about unit spread that change over `reach` pixels."""
-    knots = rng.standard_normal([round(side / reach) + 2 for side in shape], np.float32)
-    return resized(knots, shape)
 
 
 def _texture(shape: tuple[int, ...], grain: float, rng: np.random.Generator, even: bool = False) -> Array:

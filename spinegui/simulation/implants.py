@@ -20,6 +20,8 @@ def expose_implants(plate: Plate, bodies: list[Body]) -> None:
             _pedicle_screws(plate, fused)
         for body in fused[:-1][: rng.integers(0, 3)]:
             _cage(plate, body)
+    if rng.random() < 0.05:
+        _replacement(plate, bodies[rng.integers(len(bodies))])
     if rng.random() < 0.03:
         body = bodies[rng.integers(len(bodies))]
         for centre in rng.normal(0, 0.12 * body.depth, (4, 2)):
@@ -63,6 +65,17 @@ def _front_plate(plate: Plate, bodies: list[Body]) -> None:
     for body, head in zip(bodies, heads, strict=True):
         for _ in range(2):
             _screw(plate, head, body.on_plate(rng.normal((-0.25, 0), 0.08) * body.depth), 3.5)
+
+
+def _replacement(plate: Plate, body: Body) -> None:
+    """A cage in place of a whole body: solid, with holes, or a mesh."""
+    rng = plate.rng
+    half = rng.uniform((0.36, 0.45), (0.55, 0.75)) * (body.depth, body.height)
+    plate.sharp.fill(body.on_plate(np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * half), 1)
+    counts, hole, fading = rng.integers(1, 6, 2), rng.uniform(0, 0.7), rng.uniform(0.3, 1)
+    for cell in np.ndindex(*counts):
+        centre = ((np.add(cell, 0.5)) * 2 / counts - 1) * half
+        plate.sharp.fill(body.on_plate(oval(centre, hole * half / counts, rng, 0)), -fading)
 
 
 def _cage(plate: Plate, above: Body) -> None:

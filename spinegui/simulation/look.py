@@ -25,6 +25,8 @@ class Look:
     parallax: Array
     """Half the shift between the left and the right side of the arches."""
     mottling: float
+    front: float
+    """How much of a body's density is left at its anterior wall: on many films hardly any."""
 
     @classmethod
     def at_random(cls, rng: np.random.Generator) -> Look:
@@ -37,4 +39,5 @@ class Look:
             (arches, arches * between(0.4, 2.2, rng)),
             rng.normal(0, between(0.6, 3.4, rng), 2),
             between(0.1, 1.3, rng),
+            min(rng.uniform(0.05, 1.7), 1),
         )

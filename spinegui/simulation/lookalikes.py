@@ -1,11 +1,11 @@
-"""Pictures that must not be taken for a lateral spine: front views, limbs, charts and lettering."""
+"""Pictures that must not be taken for a lateral spine: front views, MR slices, limbs, charts and lettering."""
 
 import numpy as np
 
 from spinegui.records import Array
 from spinegui.simulation.bodies import Body, Spur
 from spinegui.simulation.column import BUILDS, stack_column
-from spinegui.simulation.curves import band, between, oval, sketch, spline, wander
+from spinegui.simulation.curves import band, between, normals, oval, sketch, spline, wander
 from spinegui.simulation.look import Look
 from spinegui.simulation.plate import Plate
 from spinegui.simulation.surroundings import expose_surroundings, long_bone
@@ -41,6 +41,26 @@ def expose_front_view(spine: Plate, around: Plate, focus: int) -> list[tuple[str
     # Any soft tissue will do, so long as it does not give the view away.
     expose_surroundings(around, stack_column(focus, 0, spine.field * rng.uniform(0.1, 0.9, 2), rng)[0])
     return boxes
+
+
+def expose_slice(plate: Plate, focus: int, reach: int) -> None:
+    """A sagittal MR slice: nothing overlaps, the cortex is dark, and marrow, discs and fluid have any grey."""
+    rng = plate.rng
+    bodies, vertebrae = stack_column(focus, reach, plate.field / 2, rng)
+    marrow, disc, fluid, fat = rng.uniform((0.02, -0.06, -0.05, 0.05), (0.25, 0.25, 0.4, 0.35))
+    for offset, width, grey in ((-0.8, 0.5, fluid), (-0.8, 0.2, -fluid * rng.random()), (-2.6, 0.8, fat)):
+        course = spline([body.on_plate(np.array([offset * body.depth, 0])) for body in bodies[::2]], False)
+        plate.sharp.fill(band(course, width * bodies[focus].depth * rng.uniform(0.7, 1.2)), grey)
+    dark, line = between(0.03, 0.3, rng), between(0.005, 0.03, rng)
+    for vertebra in vertebrae:
+        body = vertebra.body
+        plate.sharp.fill(vertebra.outline, marrow * rng.uniform(0.85, 1.15))
+        plate.sharp.stroke(vertebra.outline - line * body.depth * normals(vertebra.outline), -dark)
+        nucleus = oval((0, body.height / 2 + 0.12 * body.depth), np.array([0.42, 0.08]) * body.depth, rng)
+        plate.sharp.fill(body.on_plate(nucleus), disc * rng.uniform(0.2, 1.2))
+        for x in (-1.25, -1.75, 1, 1.6, 2.2):
+            organ = oval(rng.normal((x, 0.3), 0.1), rng.uniform(0.1, 0.4, 2), rng, 0.25) * body.depth
+            plate.bone(body.on_plate(organ), rng.uniform(-0.05, fat), -dark * rng.random())
 
 
 def expose_no_spine(spine: Plate, around: Plate) -> None:

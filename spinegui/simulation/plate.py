@@ -188,6 +188,12 @@ def resized(picture: Array, shape: tuple[int, ...]) -> Array:
     return np.asarray(Image.fromarray(picture).resize((shape[1], shape[0]), Image.Resampling.BILINEAR))
 
 
+def random_field(shape: tuple[int, ...], reach: float, rng: np.random.Generator) -> Array:
+    """Returns values of about unit spread that change over `reach` pixels."""
+    knots = rng.standard_normal([round(side / reach) + 2 for side in shape], np.float32)
+    return np.asarray(Image.fromarray(knots).resize((shape[1], shape[0]), Image.Resampling.BICUBIC)) * 0.85
+
+
 def _expand(counts: Array) -> tuple[Array, Array]:
     """For counts 2, 3: the owners 0 0 1 1 1, and their own indices 0 1 0 1 2."""
     owners = np.repeat(np.arange(len(counts)), counts)

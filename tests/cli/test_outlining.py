@@ -3,7 +3,7 @@ from PIL import Image
 from spinegui import Collection
 from spinegui.demo.films import simulate_film
 from spinegui.detecting.outlining import Outlining
-from spinegui.outlining.model import SHIPPED
+from spinegui.outlining.model import SHIPPED, Model
 
 
 def write_film(path, seed):
@@ -37,3 +37,15 @@ def test_a_bad_model_is_refused_before_anything_is_imported(run, tmp_path):
 def test_teach_passes_on_its_options_and_prints_the_report(run, study, monkeypatch):
     monkeypatch.setattr(Outlining, "teach", lambda self, output, progress, minutes: f"{output} {minutes}")
     assert run("teach study.spine --output lab.model --minutes 2").stdout == "lab.model 2.0\n"
+
+
+def test_info_names_a_taught_model_and_reset_saves_it_and_goes_back(run, tmp_path):
+    shipped = Model.shipped()
+    taught = Model(shipped.graphs | {"finder": shipped.graphs["finder"] + b"\x32\x01x"})  # With a doc string.
+    with Collection.create(tmp_path / "lab.spine") as study:
+        study.set_model_data(taught.to_bytes())
+    assert f"Outlining model: taught on this collection ({taught.name})" in run("info lab.spine").stdout
+    assert f"lab-{taught.name}.model" in run("teach lab.spine --reset").stdout
+    assert Model.load(tmp_path / f"lab-{taught.name}.model").graphs == taught.graphs
+    assert "Outlining model: the one that comes with spinegui" in run("info lab.spine").stdout
+    assert "already uses" in run("teach lab.spine --reset", 1).stderr

@@ -6,7 +6,7 @@ from spinegui.demo.films import simulate_film
 from spinegui.detecting import teaching
 from spinegui.errors import Cancelled, ExportError, InputError
 from spinegui.outlining.model import Model
-from spinegui.outlining.tally import Tally, tally
+from spinegui.outlining.tally import Tally
 
 needs_torch = pytest.mark.skipif(not teaching.find_spec("torch"), reason="needs the extra `teach`")
 
@@ -33,8 +33,16 @@ def test_the_new_model_is_kept_only_if_it_is_better(study, tmp_path, monkeypatch
     assert "3 of 3 bodies found" in str(report) and report.kept == better
     shipped, used = Model.shipped().graphs, study.outlining.model().graphs
     assert Model.load(tmp_path / "lab.model").graphs == used
-    assert [used[name] != shipped[name] for name in shipped] == [better, better]
+    assert [used[name] != shipped[name] for name in shipped] == 3 * [better]
     assert (study.model_data() is not None) == better
+
+
+@needs_torch
+def test_a_film_whose_facing_the_picture_contradicts_is_not_taught(study, monkeypatch):
+    monkeypatch.setattr(teaching, "seen_facing", lambda model, picture, outlines: "left")
+    monkeypatch.setattr(teaching, "_divided", lambda films: ([study.film("b")], [study.film("a")]))
+    with pytest.raises(InputError, match=r"No film is left to teach on\. b: The film is set to face right"):
+        study.outlining.teach(steps=1)
 
 
 @needs_torch
@@ -57,14 +65,3 @@ def test_without_pytorch_the_message_says_how_to_get_it(study, monkeypatch):
     monkeypatch.setattr(teaching, "find_spec", lambda name: None)
     with pytest.raises(InputError, match=r'pip install "\.\[teach\]"'):
         study.outlining.teach()
-
-
-def test_the_tally_ignores_shapes_where_a_film_is_not_outlined():
-    def square(top):
-        return [(0, top), (10, top), (10, top + 10), (0, top + 10)]
-
-    known = [square(0), square(12)]
-    good, poor = tally(known, [square(0), square(13), square(50)]), tally(known, [square(0), square(18)])
-    assert (good.found, good.strays, poor.found, poor.strays) == (2, 0, 1, 1)
-    assert good.beats(poor) and not poor.beats(good) and not good.beats(good)
-    assert tally(known, []) == Tally(bodies=2)

@@ -14,13 +14,7 @@ from spinegui.outlining.picture import Picture
 from spinegui.outlining.tally import overlaps
 from spinegui.records import Doubt
 from spinegui.simulation.scenes import WHITE, simulate_scene
-
-
-def bodies_on(detection, outlines):
-    """The detected body at each outline."""
-    table = overlaps(outlines, [body.outline for body in detection.bodies])
-    assert (table.max(axis=1) > 0.85).all()
-    return [detection.bodies[n] for n in table.argmax(axis=1)]
+from tests.outlining.bodies import bodies_on
 
 
 @pytest.mark.parametrize(("region", "facing"), [("lumbar", "left"), ("cervical", "right")])

@@ -8,14 +8,14 @@ from spinegui.errors import InputError, SpineError
 from spinegui.outlining.model import SHIPPED, Model
 
 
-def test_the_shipped_model_is_two_graphs_within_15_mb():
+def test_the_shipped_model_is_three_graphs_within_15_mb():
     assert SHIPPED.stat().st_size < 15e6
-    assert zipfile.ZipFile(SHIPPED).namelist() == ["finder.onnx", "outliner.onnx"]
+    assert zipfile.ZipFile(SHIPPED).namelist() == ["finder.onnx", "outliner.onnx", "corner.onnx"]
 
 
 def test_anything_else_is_refused_by_name(model, tmp_path):
     whole, graphs = model.to_bytes(), model.graphs
-    swapped = Model({"finder": graphs["outliner"], "outliner": graphs["finder"]}).to_bytes()
+    swapped = Model(graphs | {"finder": graphs["outliner"], "outliner": graphs["finder"]}).to_bytes()
     no_graphs = Model(dict.fromkeys(graphs, b"text")).to_bytes()
     for data in (
         b"",
@@ -48,3 +48,12 @@ def test_a_runtime_that_cannot_be_loaded_is_named_as_the_cause(monkeypatch):
         SpineError, match="needs ONNX Runtime, which could not be loaded: import of onnxruntime"
     ):
         Model.load(SHIPPED)
+
+
+def test_a_model_of_two_networks_gets_the_shipped_corner_network(model, tmp_path):
+    """As 0.2.0 wrote it, with its limit on faint edges as the zip's comment."""
+    with zipfile.ZipFile(tmp_path / "earlier.model", "w") as archive:
+        archive.comment = b"0.1"
+        for name in ("finder", "outliner"):
+            archive.writestr(f"{name}.onnx", model.graphs[name])
+    assert Model.load(tmp_path / "earlier.model").graphs == model.graphs

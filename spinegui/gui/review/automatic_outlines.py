@@ -1,6 +1,6 @@
 """Automatic outlining: of the film on show, of all that wait for it, and teaching the networks."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -53,11 +53,7 @@ class AutomaticOutlines:
             lambda: preferences.set("outline_at_once", not self._at_once()),
             checked=self._at_once,
         )
-        bind(
-            "teach",
-            lambda: ask(dialogs.window, _TEACH, [("Teach", self._teach)]),
-            workspace.has_own_collection,
-        )
+        bind("teach", self._offer_teaching, workspace.has_own_collection)
         workspace.film_changed.connect(self._outline_if_bare)
         workspace.opened.connect(self._left_alone.clear)
 
@@ -120,10 +116,22 @@ class AutomaticOutlines:
         workspace.edit(work, done, failed=failed)
         workspace.note_outlining(shown)
 
-    def _teach(self) -> None:
+    def _offer_teaching(self) -> None:
         collection = self._workspace.required
+        choices = [
+            (
+                "Teach",
+                lambda: self._change_model(lambda progress: collection.outlining.teach(progress=progress)),
+            )
+        ]
+        if collection.model_data():
+            reset = partial(self._change_model, lambda progress: collection.outlining.reset_model())
+            choices.append(("Go back to the shipped model", reset))
+        ask(self._dialogs.window, _TEACH, choices)
+
+    def _change_model(self, work: Callable[[Progress], object]) -> None:
         self._dialogs.run(
             "Teaching",
-            lambda progress: str(collection.outlining.teach(progress=progress)),
+            lambda progress: str(work(progress)),
             lambda report: tell(self._dialogs.window, report, QMessageBox.Icon.Information),
         )

@@ -44,8 +44,8 @@ class Muon(torch.optim.AdamW):
 
 def _orthogonal(matrix: Tensor) -> Tensor:
     """Its singular values brought near 1 by Newton-Schulz steps."""
-    x = (matrix / (matrix.norm() + 1e-9)).bfloat16()
+    x = matrix / (matrix.norm() + 1e-9)
     for first, second, third in _STEPS:
         gram = x @ x.T
         x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=second, alpha=third), x, beta=first)
-    return x.float()
+    return x

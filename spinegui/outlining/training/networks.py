@@ -1,4 +1,4 @@
-"""The two networks, described once and run by two builders: one computes in PyTorch, one writes ONNX."""
+"""The three networks, described once and run by two builders: one computes in PyTorch, one writes ONNX."""
 
 from __future__ import annotations
 
@@ -47,6 +47,15 @@ def outliner(b: Builder, x: Any) -> list[Any]:
     ]
 
 
+def corner(b: Builder, x: Any) -> list[Any]:
+    """(n, 2, 96, 96) to the mask, four pixels a cell, and the odds that its tip is wrong."""
+    x = b.relu(b.conv("stem", x, 24, 5, 2))
+    stages = [x, *_descend(b, x, ((40, 1), (64, 2), (96, 1)))]
+    coarse, _, fine = _ascend(b, stages, (64, 40, 16))
+    verdict = b.relu(b.conv("judge", coarse, 32, stride=2))
+    return [b.conv("mask", fine, 4, last=True), b.conv("wrong", verdict, 1, 1, last=True)]
+
+
 def _descend(b: Builder, x: Any, stages: tuple[tuple[int, int], ...]) -> list[Any]:
     """Each stage halves the size, and has so many channels and residual blocks."""
     outputs = []
@@ -76,7 +85,7 @@ class Network(nn.Module):
         self.layers = nn.ModuleDict()
         self._fresh = stored is None
         with torch.no_grad():
-            self(torch.zeros(2, 1, 64, 64))
+            self(torch.zeros(2, layout.INPUTS[design.__name__], 64, 64))
         if stored is None and "answers" in self.layers:  # Few cells are the core of a body.
             self.layers["answers"].bias.data[layout.CORE] = -3
         if stored is not None:

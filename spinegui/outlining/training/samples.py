@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 import shapely
 
@@ -14,12 +16,15 @@ from spinegui.simulation.curves import between
 from spinegui.simulation.exposure import collimate, expose, mix, stretched
 from spinegui.simulation.plate import Layer
 from spinegui.simulation.scenes import WHITE, Scene, Truth
+from spinegui.simulation.shadows import cover, shadows_across
 
 FINDER_VIEW = (128, 192)
+_SPUR_REACH = 0.45
+"""In depths: so far round a corner that is not known, nothing is taught."""
 Sample = dict[str, Array]
 
 
-def finder_sample(scene: Scene, stranger: Scene, rng: np.random.Generator) -> Sample:
+def finder_sample(scene: Scene, other: Scene, rng: np.random.Generator) -> Sample:
     """`answers` has the finder's channels, with the kind's index in the first of `KIND`, or -1.
 
     `counted` weighs each answer about `CORE`, and `inside` those about the rest.
@@ -31,7 +36,11 @@ def finder_sample(scene: Scene, stranger: Scene, rng: np.random.Generator) -> Sa
     chosen = Box.through(rng.choice(near)) if len(near) else Box(complex(width, height) / 2, 32, 26, 0)
     zoom = chosen.depth / between(*layout.DEPTHS, rng) if real else between(0.95, 1.6, rng)
     pose = rng.choice((0, np.pi, np.pi / 2), p=(1, 0, 0) if real else (0.925, 0.06, 0.015))
-    turn = rng.normal(0, 0.16) if rng.random() < 0.6 else chosen.tilt + rng.normal(0, 0.12)
+    turn = (
+        rng.normal(0, rng.choice((0.16, 0.4), p=(0.8, 0.2)))
+        if rng.random() < 0.6
+        else chosen.tilt + rng.normal(0, 0.12)
+    )
     centre = chosen.centre + zoom * complex(*rng.normal(0, (22, 22)))
     if rng.random() < 0.22:
         centre = complex(*rng.uniform(0, (width, height)))
@@ -39,21 +48,25 @@ def finder_sample(scene: Scene, stranger: Scene, rng: np.random.Generator) -> Sa
         margin = np.minimum(0.48 * zoom * np.array(FINDER_VIEW), (width / 2, height / 2))
         centre = complex(*np.clip((centre.real, centre.imag), margin, (width, height) - margin))
     view = View(centre, zoom * np.exp(1j * (turn + pose)), FINDER_VIEW, rng.random() < 0.5)
-    picture = _picture(scene, stranger, view, chosen.depth / zoom, rng)
+    picture, _ = _picture(scene, other, view, chosen.depth / zoom, rng)
+    # In a negative it must see nothing, so that a film and its negative are told apart.
+    if negative := rng.random() < (0.07 if scene.bodies else 0.5):
+        picture = 1 - picture
 
     cells = layout.cell_centres((FINDER_VIEW[1] // layout.STRIDE, FINDER_VIEW[0] // layout.STRIDE))
     shown = _within(view.to_picture(cells), scene)
     if rng.random() < 0.2:
         outwards = np.exp(1j * (np.pi / 2 * rng.integers(4) + rng.normal(0, 0.06)))
         edge = complex(*FINDER_VIEW) / 2 + outwards * rng.uniform(15, 80)
-        collimate(picture, as_points(np.array([edge]))[0], as_points(np.array([outwards]))[0], rng)
+        _collimate(picture, edge, outwards, rng)
         shown &= ((cells - edge) / outwards).real < 0
 
     answers = np.zeros((layout.FINDER_CHANNELS, *cells.shape), np.float32)
     counted, inside = np.full(cells.shape, not real, np.float32), np.zeros(cells.shape, np.float32)
     unsure = np.zeros(cells.shape, bool)
     boxes = view.from_picture(boxes)
-    seen = (abs(as_points(boxes) * 2 / FINDER_VIEW - 1) < 1.05).all(axis=2).any(axis=1) & (pose != np.pi / 2)
+    seen = (abs(as_points(boxes) * 2 / FINDER_VIEW - 1) < 1.05).all(axis=2).any(axis=1)
+    seen &= pose != np.pi / 2 and not negative
     for index in np.flatnonzero(seen):
         body, box = scene.bodies[index], Box.through(boxes[index])
         radius = box.radius(cells)
@@ -83,8 +96,8 @@ def finder_sample(scene: Scene, stranger: Scene, rng: np.random.Generator) -> Sa
     }
 
 
-def outliner_sample(scene: Scene, stranger: Scene, rng: np.random.Generator) -> Sample:
-    """`mask` is the share of each pixel that is the body, and `known` says whether it and `corners` count."""
+def outliner_sample(scene: Scene, other: Scene, rng: np.random.Generator) -> Sample:
+    """Cuts out one body. `mask` is the share of each pixel that is the body, and `counted` where that is known."""
     height, _width = scene.spine.shape
     real = scene.around is None
     bodies = [body for body in scene.bodies if body.level != "S1"]
@@ -102,27 +115,76 @@ def outliner_sample(scene: Scene, stranger: Scene, rng: np.random.Generator) -> 
         centre = true.centre + true.depth * true.across * (aside if rng.random() < 0.75 else on_disc)
     box = Box(centre, true.depth * np.exp(0.065 * error[2]), true.height, true.tilt + 0.065 * error[3])
     view = box.crop(right=True, axis=body.level == "C2" and (not real or _has_dens(body, true)))
-    picture = _picture(scene, stranger, view, true.depth / abs(view.step), rng)
-
     corners = view.from_picture(as_complex(body.box))
+    wall = complex(corners[1] + rng.uniform(0, 0.7) * (corners[2] - corners[1]))
+    picture, hidden = _picture(scene, other, view, true.depth / abs(view.step), rng, wall)
+
+    mask = _mask(body.box if body.outline is None else body.outline, view)
+    if (mask * hidden).sum() > 0.55 * mask.sum() > 0:
+        verdict = layout.NO_BODY
     if verdict == layout.WHOLE and rng.random() < 0.13:
         outwards = np.exp(1j * (np.pi / 2 * rng.choice((0, 1, 1, 2, 3, 3)) + rng.normal(0, 0.25)))
-        cut = rng.uniform(0.1, 0.5) if rng.random() < 0.4 else -rng.uniform(0.04, 0.4)
-        edge = outwards * ((corners / outwards).real.max() - cut * layout.CROP_DEPTH)
-        collimate(picture, as_points(np.array([edge]))[0], as_points(np.array([outwards]))[0], rng)
+        cut = rng.uniform(0.1, 0.9) if rng.random() < 0.45 else -rng.uniform(0.04, 0.4)
+        _collimate(
+            picture, outwards * ((corners / outwards).real.max() - cut * layout.CROP_DEPTH), outwards, rng
+        )
         verdict = layout.CUT_OFF if cut > 0 else verdict
-    layer = Layer(view.size, np.array(view.size), 0)
-    if body.outline is not None:
-        layer.fill(as_points(view.from_picture(as_complex(body.outline))), 1)
-    mask = layer.filled().clip(0, 1)
-    whole = verdict == layout.WHOLE
+    counted = np.ones_like(mask)
+    for corner, weight in zip(corners[1:3], body.weights, strict=True):
+        if not weight:
+            counted[abs(layout.cell_centres(mask.shape, 1) - corner) < _SPUR_REACH * layout.CROP_DEPTH] = 0
     return {
         "picture": evened(picture, layout.OUTLINER_CELL)[None],
         "mask": mask,
+        "counted": counted,
         "corners": as_points(corners).astype(np.float32),
         "verdict": np.array(verdict),
-        "known": np.array([whole and body.outline is not None, whole], np.float32),
     }
+
+
+def corner_sample(scene: Scene, other: Scene, rng: np.random.Generator) -> Sample:
+    """Cuts out one corner. `plain` is how far forward it would lie without a spur, and `hidden` whether it is."""
+    body, upper = (choices := corners_in(scene))[rng.integers(len(choices))]
+    true, corner = Box.through(as_complex(body.box)), complex(*body.box[1 if upper else 2])
+    error = rng.normal(size=4) * rng.choice((0.6, 1, 2), p=(0.45, 0.45, 0.1))
+    box = replace(true, depth=true.depth * np.exp(0.08 * error[2]), tilt=true.tilt + 0.09 * error[3])
+    view = box.corner_crop(corner + 0.035 * true.depth * complex(*error[:2]), True, upper)
+    place, depth = complex(view.from_picture(np.array(corner))), true.depth / abs(view.step)
+    picture, hidden = _picture(scene, other, view, depth, rng, place)
+    if rng.random() < 0.06:
+        outwards = np.exp(1j * rng.normal(-0.5, 0.9))
+        hidden |= _collimate(picture, place + outwards * rng.uniform(-0.1, 0.5) * depth, outwards, rng)
+    assert body.outline is not None
+    near = abs(layout.cell_centres(picture.shape, 1) - place - 0.02 * depth) < 0.09 * depth
+    return {
+        "picture": layout.corner_input(picture),
+        "mask": _mask(body.outline, view),
+        "plain": np.array((place - layout.CORNER_PLACE).real / layout.CORNER_DEPTH, np.float32),
+        "hidden": np.array(hidden[near].mean() > 0.45, np.float32),
+    }
+
+
+def corners_in(scene: Scene) -> list[tuple[Truth, bool]]:
+    """Lists a scene's known anterior corners, as often as each counts: its body, and whether it is the upper."""
+    found = []
+    for body in scene.bodies:
+        margin = 0.4 * np.hypot(*(body.box[2] - body.box[3]))
+        for upper, corner, weight in zip((True, False), body.box[1:3], body.weights, strict=True):
+            inside = (corner > margin).all() and (corner + margin < scene.spine.shape[::-1]).all()
+            spurless = (body.level, upper) in (("C2", True), ("S1", False))
+            if inside and body.outline is not None and not spurless:
+                found += weight * [(body, upper)]
+    return found
+
+
+def _mask(outline: Array, view: View) -> Array:
+    layer = Layer(view.size, np.array(view.size), 0)
+    layer.fill(as_points(view.from_picture(as_complex(outline))), 1)
+    return layer.filled().clip(0, 1)
+
+
+def _collimate(picture: Array, edge: complex, outwards: complex, rng: np.random.Generator) -> Array:
+    return collimate(picture, *as_points(np.array([edge, outwards])), rng)
 
 
 def _within(points: Array, scene: Scene) -> Array:
@@ -134,16 +196,30 @@ def _has_dens(body: Truth, box: Box) -> bool:
     return body.outline is not None and shapely.Polygon(body.outline).area > 1.3 * box.depth * box.height
 
 
-def _picture(scene: Scene, stranger: Scene, view: View, depth: float, rng: np.random.Generator) -> Array:
-    spine = _cut(scene.spine, view)
-    if scene.around is None:
-        return expose(stretched(spine), None, depth, rng, harshness=0.4)
-    other = stranger.spine if stranger.around is None else stranger.around
-    elsewhere = View(
-        complex(*other.shape[::-1]) / 2, rng.uniform(0.6, 1) * np.exp(1j * rng.uniform(0, 7)), view.size
-    )
-    picture = mix(spine, _cut(scene.around, view), _cut(other, elsewhere), depth, rng)
-    return expose(picture, None if scene.metal is None else _cut(scene.metal, view), depth, rng)
+def _picture(
+    scene: Scene,
+    other: Scene,
+    view: View,
+    depth: float,
+    rng: np.random.Generator,
+    place: complex | None = None,
+) -> tuple[Array, Array]:
+    """Exposes a view of a scene, with shadows across `place`. Also returns the pixels that metal or a label hides."""
+    picture = _cut(scene.spine, view)
+    if scene.around is not None:
+        tissue = other.spine if other.around is None else other.around
+        elsewhere = View(
+            complex(*tissue.shape[::-1]) / 2, rng.uniform(0.6, 1) * np.exp(1j * rng.uniform(0, 7)), view.size
+        )
+        picture = mix(picture, _cut(scene.around, view), _cut(tissue, elsewhere), depth, rng)
+    if place is not None:
+        picture = shadows_across(picture, place, depth, rng)
+    metal = None if scene.metal is None else _cut(scene.metal, view)
+    picture = expose(stretched(picture), metal, depth, rng, harshness=0.4 if scene.around is None else 1)
+    hidden = np.zeros(picture.shape, bool) if metal is None else metal > 0.6
+    if place is not None and rng.random() < 0.04:
+        hidden |= cover(picture, place, depth, rng)
+    return picture, hidden
 
 
 def _cut(layer: Array, view: View) -> Array:

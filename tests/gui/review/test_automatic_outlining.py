@@ -11,6 +11,7 @@ from spinegui import Collection
 from spinegui.demo.films import simulate_film
 from spinegui.detecting.outlining import Outlining
 from spinegui.gui.shell.progress import ProgressDialog
+from spinegui.outlining.model import SHIPPED
 from tests.gui.jobs import drop, overlap
 
 
@@ -122,3 +123,12 @@ def test_teaching_says_what_it_lacks(start, xray, tmp_path):
     app.command("teach")
     app.press("Teach")
     assert "checked" in (message := app.message()) or "PyTorch" in message
+
+
+def test_a_taught_collection_can_go_back_to_the_shipped_model(start, tmp_path):
+    with Collection.create(tmp_path / "lab.spine") as study:
+        study.set_model_data(SHIPPED.read_bytes())
+    app = start(tmp_path / "lab.spine")
+    app.command("teach")
+    app.press("Go back to the shipped model")
+    assert "was saved as" in app.message() and app.workspace.collection.model_data() is None
