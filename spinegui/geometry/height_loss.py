@@ -37,13 +37,12 @@ def usual_heights(levels: Iterable[object]) -> Array:
 
 
 @np.errstate(all="ignore")
-def height_loss(heights: Array, usual: Array, films: Array, trusted: Array) -> Array:
+def height_loss(heights: Array, usual: Array, films: Array) -> Array:
     """(n,) shares from 0 to 1, for bodies that are listed film by film from the top down.
 
-    `heights` are (n, 3), from the back, and `usual` their levels' `usual_heights`. Only the (n,) `trusted`
-    bodies predict others. NaN for a body that has no such neighbour.
+    `heights` are (n, 3), from the back, and `usual` their levels' `usual_heights`. NaN for a lone body.
     """
-    logs, neighbours = np.log(heights), _neighbours(films, trusted)
+    logs, neighbours = np.log(heights), _neighbours(films)
     # A fracture lowers one wall more than the other, so the better kept one tells a neighbour's size.
     sizes = np.maximum(logs[:, 0] - usual[:, 0], logs[:, 2] - usual[:, 2])
     predicted = usual + _median(np.append(sizes, np.nan)[neighbours])[:, None]
@@ -54,12 +53,12 @@ def height_loss(heights: Array, usual: Array, films: Array, trusted: Array) -> A
     return np.clip(1 - np.exp((logs - predicted).min(axis=1)), 0, 1)
 
 
-def _neighbours(films: Array, trusted: Array) -> Array:
-    """(n, 2 * _NEIGHBOURS) the nearest trusted bodies of the same film, from the top down, or -1."""
-    listed = np.pad(np.flatnonzero(trusted), _NEIGHBOURS, constant_values=-1)
-    until, steps = np.cumsum(trusted)[:, None], np.arange(_NEIGHBOURS)
-    found = listed[np.hstack([until - trusted[:, None] + steps, until + _NEIGHBOURS + steps])]
-    return np.where(films[found] == films[:, None], found, -1)
+def _neighbours(films: Array) -> Array:
+    """(n, 2 * _NEIGHBOURS) the nearest bodies of the same film, from the top down, or -1."""
+    found = np.arange(len(films))[:, None] + np.r_[-_NEIGHBOURS:0, 1 : _NEIGHBOURS + 1]
+    return np.where(
+        np.pad(films, _NEIGHBOURS, constant_values=-1)[found + _NEIGHBOURS] == films[:, None], found, -1
+    )
 
 
 def _median(values: Array) -> Array:

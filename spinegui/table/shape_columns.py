@@ -240,10 +240,10 @@ class ShapeColumns(Keys):
 
     def _height_losses(self) -> Array:
         levels, films = self.coded("level"), self.films
-        rows = self.down_the_films(self.present & ~self.unusable & ~levels.among(ODD_LEVELS))
+        rows = self.down_the_films(self.included & ~levels.among(ODD_LEVELS))
         usual = usual_heights([*levels.values, None])[levels.codes[rows]]
         losses = np.full(len(films), np.nan)
-        losses[rows] = height_loss(self.heights(rows), usual, films[rows], self.included[rows])
+        losses[rows] = height_loss(self.heights(rows), usual, films[rows])
         return losses
 
     def _make_column(self, name: str) -> Column:

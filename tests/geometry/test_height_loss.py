@@ -6,10 +6,9 @@ from spinegui.geometry.height_loss import USUAL_HEIGHTS, height_loss, usual_heig
 from tests.study.cohorts import collection_of, film
 
 
-def losses(heights, levels, films=None, trusted=None):
+def losses(heights, levels, films=None):
     films = np.zeros(len(levels), int) if films is None else np.array(films)
-    trusted = np.ones(len(levels), bool) if trusted is None else np.array(trusted)
-    return height_loss(heights, usual_heights(levels), films, trusted)
+    return height_loss(heights, usual_heights(levels), films)
 
 
 @pytest.mark.parametrize(
@@ -26,10 +25,10 @@ def test_a_wedge_a_hollow_and_a_crush_show_in_that_body_alone(kept, expected, ha
     assert np.delete(found, 8).max() < 0.001
 
 
-def test_only_trusted_bodies_of_the_same_film_predict():
-    heights = np.array([[20.0], [20], [10], [90], [90]]) * [1, 1, 1]
-    found = losses(heights, [None] * 5, [0, 0, 0, 0, 1], [True, True, False, False, True])
-    np.testing.assert_allclose(found, [0, 0, 0.48, 0, np.nan], atol=0.001)
+def test_only_bodies_of_the_same_film_predict():
+    heights = np.array([[20.0], [20], [20], [10], [90]]) * [1, 1, 1]
+    found = losses(heights, [None] * 5, [0, 0, 0, 0, 1])
+    np.testing.assert_allclose(found, [0, 0, 0, 0.48, np.nan], atol=0.001)
 
 
 def test_it_is_a_column_that_follows_the_films_other_bodies(tmp_path):

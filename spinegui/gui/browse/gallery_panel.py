@@ -67,6 +67,7 @@ class GalleryPanel(QWidget):
             view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
             view.addActions([actions[name] for name in (*_ON_SELECTION, "include_selected")])
         crops.arrived.connect(self.thumbnails.viewport().update)
+        grading.changed.connect(lambda: self.thumbnails.set_captions(reading=grading.reading))
         state.asked.connect(self._show_question)
         state.listed.connect(self._show)
         state.tiles_read.connect(self._show_tiles)

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import shapely
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPixmap
 
+from spinegui.geometry.outlines import as_complex, as_points, unit
 from spinegui.gui.film import labels
 from spinegui.gui.film.camera import Camera
 from spinegui.gui.shell import drawing, theme
@@ -49,6 +51,14 @@ def paint_body(painter: QPainter, camera: Camera, film: OpenFilm, body: OpenShap
         if state != "checked" and painter.fontMetrics().horizontalAdvance(text) > 0.65 * (high - low)[0]:
             text = level + ("×" if shape.excluded else "?")
         drawing.badge_at(painter, (low + high) / 2, text, theme.WRONG if repeated else colour)
+
+
+def paint_pointer(painter: QPainter, camera: Camera, body: OpenShape) -> None:
+    """An arrowhead behind the posterior wall, which says which body is meant and covers none of it."""
+    landmarks = as_complex(camera.from_upright(body.contour.landmarks))
+    back, front = landmarks[[0, 3]].mean(), landmarks[[2, 5]].mean()
+    head = back - 0.2 * (front - back) + unit(front - back) * np.array([0, -16 + 8j, -16 - 8j])
+    drawing.ring(painter, as_points(head), theme.FILM, 1.2, theme.MATCH)
 
 
 def paint_spans(

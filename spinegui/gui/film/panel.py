@@ -54,6 +54,7 @@ class FilmPanel(QWidget):
         self.banner = Banner()
         self.empty = EmptyState("radiology-box-outline")
         self._tool_buttons: dict[str, QAction] = {}
+        self._on_a_scale = False
         self._stack = QStackedWidget()
         self._stack.addWidget(self.empty)
         self._stack.addWidget(self.view)
@@ -62,6 +63,8 @@ class FilmPanel(QWidget):
         workspace.opened.connect(self._refresh)
         review.changed.connect(self._refresh)
         grading.changed.connect(lambda: self._hide_names(grading.blind))
+        grading.changed.connect(lambda: self._hide_outlines_on_a_scale(grading))
+        self.view.look_changed.connect(lambda: grading.change(outlines=self.view.look.outlines))
         self.mouse.released.connect(self._show_notice)
         self.mouse.tool_changed.connect(self._show_tools)
         self._show_tools()
@@ -107,6 +110,12 @@ class FilmPanel(QWidget):
             self.banner.say(
                 *notice(self._workspace, self._actions, self._review.active, self.view.look.blind)
             )
+
+    def _hide_outlines_on_a_scale(self, grading: Grading) -> None:
+        """A reader of whole bodies starts without outlines, and has them back at the end."""
+        before, self._on_a_scale = self._on_a_scale, bool(grading.reading and grading.reading.other)
+        if before != self._on_a_scale:
+            self.view.set_look(outlines=not self._on_a_scale)
 
     def _hide_names(self, blind: bool) -> None:
         self.view.set_look(blind=blind)

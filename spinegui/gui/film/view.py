@@ -180,6 +180,8 @@ class FilmView(QWidget):
                 details += f"   W {self.grey_window.width:.0f}  L {self.grey_window.centre:.0f}"
             if self.look.outlines or not film.picture:
                 self._paint_outlines(painter, film)
+            elif self._picked_out and (chosen := self.workspace.chosen):
+                overlay.paint_pointer(painter, self.camera, chosen)
             overlay.paint_captions(
                 painter, self.camera, film, details if film.picture else "No image", self.look.blind
             )

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from typing import Any
 
 import numpy as np
 from PySide6.QtWidgets import QLineEdit
@@ -20,6 +21,7 @@ from spinegui.gui.shell.preferences import Preferences
 from spinegui.gui.shell.prompts import ask_form, present
 from spinegui.gui.shell.report import ReportDialog
 from spinegui.gui.state.grading import Grading
+from spinegui.gui.state.scales import DIGITS, GENANT, parse_scale
 from spinegui.gui.state.workspace import Workspace
 from spinegui.records import Array, Note, Value, counted
 from spinegui.store.grades import GRADED_CORNERS, SCALES, WITHOUT_SEVERITY
@@ -51,6 +53,7 @@ class GradeMenu:
             lambda: grading.active,
         )
         bind("grade_films", self._film_by_film, opened)
+        bind("grade_scale", self._ask_scale, opened)
         bind("blind", self._toggle_blind, opened, lambda: grading.blind)
         bind("rater", partial(ask_rater, dialogs.window, preferences, grading, lambda: None))
         bind("other_corner", self._other_corner, lambda: grading.active)
@@ -61,7 +64,7 @@ class GradeMenu:
             bind(f"severity_{severity}", partial(self._give, digit, {"severity": severity}), self._can_grade)
         bind("withdraw", partial(self._give, None, dict.fromkeys(SCALES)), self._can_grade)
         bind("set_aside", self._list_set_aside, lambda: opened() and not grading.blind)
-        bar.digit_pressed.connect(self._grade_attribute)
+        bar.digit_pressed.connect(self._grade_by_key)
         bind("grade_attribute", self._ask_attribute, self._can_grade)
         grading.changed.connect(self._note_reader)
         tabs.changed.connect(self._count_what_is_left)
@@ -75,13 +78,13 @@ class GradeMenu:
     def _can_grade(self) -> bool:
         return bool(self._grading.active and self._tabs.shapes and self._tabs.shapes.selection)
 
-    def _start(self, blind: bool = False) -> None:
-        """Without matches to grade, it is the gallery's list."""
+    def _start(self, **how: Any) -> None:
+        """Without matches to grade, it is the gallery's list. `how` are fields of `Reading`."""
 
         def start() -> None:
             if not (self._tabs.shapes and len(self._tabs.shapes.rows)):
                 self._tabs.turn_to(self._tabs.gallery)
-            self._grading.start(blind=blind)
+            self._grading.start(**how)
 
         if self._grading.rater:
             start()
@@ -89,12 +92,12 @@ class GradeMenu:
             ask_rater(self._dialogs.window, self._preferences, self._grading, start)
 
     def _film_by_film(self) -> None:
-        blind = self._grading.blind
+        reading = self._grading.reading
         self._grading.stop()
         self._tabs.gallery.state.narrow(None)
         self._tabs.gallery.state.sort(BY_FILM)
         self._tabs.turn_to(self._tabs.gallery)
-        self._start(blind)
+        self._start(**{name: getattr(reading, name) for name in ("blind", "other", "scale") if reading})
 
     def _toggle_blind(self) -> None:
         if self._grading.active:
@@ -154,12 +157,20 @@ class GradeMenu:
             left = self._places()[1]
             self._go_on(left[left > places[0]], "That was the end of the list.")
 
-    def _give(self, value: Value | None, of_corner: Mapping[str, Value | None]) -> None:
+    def _give(self, digit: int | None, of_corner: Mapping[str, Value | None]) -> None:
         """A key grades whatever the bar says is being graded."""
-        if self._attribute:
-            self._grade_attribute(value)
-        else:
+        if not self._attribute:
             self._grade_corner(of_corner)
+        elif digit is None:
+            self._grade_attribute(None)
+        else:
+            self._grade_by_key(digit)
+
+    def _grade_by_key(self, digit: int) -> None:
+        """A digit that is not on the scale does nothing."""
+        for key in self._grading.reading.scale if self._grading.reading else ():
+            if key.digit == digit:
+                self._grade_attribute(key.value)
 
     def _grade_attribute(self, value: Value | None) -> None:
         if self._attribute and self._can_grade():
@@ -192,6 +203,22 @@ class GradeMenu:
 
         self._dialogs.run("Reading grades", lambda progress: collection.grades.set_aside(), show)
 
+    def _ask_scale(self) -> None:
+        name = QLineEdit(self._preferences.get("scale_name", "genant"))
+        values = QLineEdit(self._preferences.get("scale_values", GENANT))
+
+        def accept() -> None:
+            if not (other := name.text().strip()):
+                raise InputError("Give the scale a name.")
+            scale, blind = parse_scale(values.text()), self._grading.blind
+            self._preferences.set("scale_name", other)
+            self._preferences.set("scale_values", values.text())
+            self._starting = self._grading.active
+            self._start(blind=blind, other=other, scale=scale)
+
+        text = f"One key grades one body. For fractures, the name is genant and the values are {GENANT}."
+        ask_form(self._dialogs.window, "Grade on a scale", text, {"Name": name, "Values": values}, accept)
+
     def _ask_attribute(self) -> None:
         assert self._grading.reading is not None and self._tabs.shapes is not None
         name = QLineEdit(self._grading.reading.other or self._preferences.get("graded", ""))
@@ -201,7 +228,8 @@ class GradeMenu:
             if not (other := name.text().strip()):
                 raise InputError("Give the attribute a name.")
             self._preferences.set("graded", other)
-            self._grading.change(other=other)
+            if other != self._attribute:
+                self._grading.change(other=other, scale=DIGITS)
             self._grade_attribute(parse_value(value.text()))
 
         text = f"For the selected shapes: {len(self._tabs.shapes.selection.places):,}."

@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QWidget
 from spinegui.gui.matches.captions import grades_said
 from spinegui.gui.shell.actions import Actions
 from spinegui.gui.shell.flow_layout import FlowLayout
-from spinegui.gui.shell.widgets import OneLine, action_button, column, row
+from spinegui.gui.shell.widgets import OneLine, action_button, caption, column, row
 from spinegui.gui.state.grading import Reading
+from spinegui.gui.state.scales import Scale
 from spinegui.gui.state.tiles import Tile
 from spinegui.store.grades import SCALES
 
@@ -31,7 +32,7 @@ class GradingBar(QWidget):
             key.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
             keys.addWidget(key)
         self._lent: dict[QAction, list[QKeySequence]] = {}
-        self._takes_digits: bool | None = None
+        self._scale: Scale | None = None
         switches = [action_button(actions[name], text=False) for name in ("other_corner", "blind", "rater")]
         self.setLayout(
             layout := column(line := row(self.text, *switches, spacing=0), self.others, keys, spacing=0)
@@ -42,7 +43,7 @@ class GradingBar(QWidget):
 
     def say(self, reading: Reading | None, left: int, total: int, current: Tile | None) -> None:
         self.setVisible(reading is not None)
-        self._take_digits(bool(reading and reading.other))
+        self._take_digits(reading.scale if reading and reading.other else ())
         if reading:
             said = grades_said(current, reading.corner) if current else {}
             self.others.setVisible(reading.deciding and not reading.blind)
@@ -55,15 +56,16 @@ class GradingBar(QWidget):
                 f"{reading.rater} is {'deciding' if reading.deciding else 'grading'} {what} · {count}"
             )
 
-    def _take_digits(self, wanted: bool) -> None:
-        """Show the digits in place of a corner's keys, and borrow them from any command that has one."""
-        if wanted == self._takes_digits:
+    def _take_digits(self, wanted: Scale) -> None:
+        """Show a scale's keys in place of a corner's keys, and borrow the digits from any command that has one."""
+        if wanted == self._scale:
             return
-        self._takes_digits = wanted
+        self._scale, texts = wanted, {key.digit: key.text for key in wanted}
         for key in self._corner_keys:
             key.setVisible(not wanted)
-        for key in self._digit_keys:
-            key.setVisible(wanted)
+        for number, (digit, key) in enumerate(zip(self._digits, self._digit_keys, strict=True)):
+            digit.setIconText(caption(texts.get(number, "")))
+            key.setVisible(number in texts)
         while self._lent:
             action, shortcuts = self._lent.popitem()
             action.setShortcuts(shortcuts)

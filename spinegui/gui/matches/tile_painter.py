@@ -60,7 +60,9 @@ def paint_spans(painter: QPainter, tile: Tile, placed: Placed, weight: float = 1
             drawing.line(painter, path, colour, 2.2 * weight)
 
 
-def _paint_picture(painter: QPainter, area: QRectF, tile: Tile, crop: QImage | None, side: Facing) -> None:
+def _paint_picture(
+    painter: QPainter, area: QRectF, tile: Tile, crop: QImage | None, side: Facing, bare: bool
+) -> None:
     """Paint a tile's picture. All but the spans is kept, since a drag brings the same shapes up again and again."""
     (corner, extent), size, ratio = tile.square, area.width(), painter.device().devicePixelRatioF()
     scale, origin = np.array([size if side == "right" else -size, size]), (size if side == "left" else 0, 0)
@@ -71,7 +73,7 @@ def _paint_picture(painter: QPainter, area: QRectF, tile: Tile, crop: QImage | N
     states = [
         (body.form, body.shape.review, bool(body.shape.excluded), body.shape.unclear) for body in tile.bodies
     ]
-    key, ground = f"{states} {crop and crop.cacheKey()} {side} {size} {ratio}", QPixmap()
+    key, ground = f"{states} {crop and crop.cacheKey()} {side} {size} {ratio} {bare}", QPixmap()
     if not QPixmapCache.find(key, ground):
         ground = QPixmap(round(size * ratio), round(size * ratio))
         ground.setDevicePixelRatio(ratio)
@@ -80,12 +82,14 @@ def _paint_picture(painter: QPainter, area: QRectF, tile: Tile, crop: QImage | N
             drawing.smooth(own)
             if crop:
                 drawing.image(own, crop, drawing.IMAGE_CORNERS * scale + origin)
-            paint_rings(own, tile, placed, crop is not None)
+            if not bare:
+                paint_rings(own, tile, placed, crop is not None)
         QPixmapCache.insert(key, ground)
     painter.save()
     painter.translate(area.topLeft())
     painter.drawPixmap(0, 0, ground)
-    paint_spans(painter, tile, placed)
+    if not bare:
+        paint_spans(painter, tile, placed)
     painter.restore()
 
 
@@ -100,7 +104,8 @@ def paint_tile(
     hovered: bool,
 ) -> None:
     area = picture_area(cell)
-    _paint_picture(painter, area, tile, crop, captions.side)
+    bare = bool(crop and captions.reading and captions.reading.hides_outlines)
+    _paint_picture(painter, area, tile, crop, captions.side, bare)
     _paint_badges(painter, area.adjusted(3, 3, -3, -3), tile, captions, font)
     if tile.match and not captions.blind:
         _paint_marks(painter, cell, captions.side, captions.marks.get(tile.key), hovered)

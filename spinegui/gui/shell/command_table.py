@@ -254,6 +254,7 @@ MENUS = (
     Menu("G&rade", (
         C("grading", "Grade the list on show", "G", short="Grade"),
         C("grade_films", "Grade film by film", "F3"),
+        C("grade_scale", "Grade fractures, or on another scale…"),
         C("blind", "Blind: shuffled, without names, ranks or others' grades", "Shift+B", "eye-off-outline"),
         C("rater", "Rater…", "Shift+G", "account-outline"),
         C("other_corner", "The other corner", "D", "swap-vertical"),

@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from spinegui.collection import ShapeTable
+from spinegui.gui.state.scales import DIGITS, Scale
 from spinegui.gui.state.search import Search
 from spinegui.records import Array, Span
 from spinegui.store.attribute_names import own_name
@@ -22,6 +23,15 @@ class Reading:
     """This read settles what the raters dispute."""
     other: str | None = None
     """The attribute that is being graded, if it is not the corner's spur."""
+    scale: Scale = DIGITS
+    """That attribute's values, with their keys."""
+    outlines: bool = True
+    """Whether the film pane shows them."""
+
+    @property
+    def hides_outlines(self) -> bool:
+        """An outline would sway the reader of a whole body, so its thumbnails have one only if the film has."""
+        return bool(self.other) and not self.outlines
 
     @property
     def signature(self) -> str:
