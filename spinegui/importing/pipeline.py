@@ -5,6 +5,8 @@
 
 from __future__ import annotations
 
+import gc
+import json
 import os
 from collections.abc import Callable, Sequence
 from functools import cache, partial
@@ -34,6 +36,8 @@ from spinegui.workers import in_parallel
 if TYPE_CHECKING:
     from spinegui.detecting.outlining import Outlining
     from spinegui.outlining.model import Model
+
+_MANY_SHAPES = 50_000
 
 
 def plan_import(
@@ -65,19 +69,15 @@ def run_import(
 ) -> ImportReport:
     """Save a plan in full or not at all, outline its bare films if asked to, and build the index.
 
-    `saved` is given the report once the import is safe, for a caller that must show it even if the rest is stopped.
+    The plan has no films once it is saved. `saved` is given the report then, for a caller that must show it even if the
+    rest is stopped.
     """
     networks = cache(lambda: _outlining(collection).model(options.model))
     if options.outline or options.trace:
         networks()  # A model that cannot be used stops the import before anything is saved.
     with store.watched(progress):
-        prepared = _prepare(store, plan, options, networks, progress)
-        answers = []
-        if not options.trust_facing:
-            answers = ask_pictures(
-                store, collection.images, plan, prepared, options.replace, networks, progress
-            )
-        report = save_import(store, plan, prepared, answers, options.replace, progress)
+        report = _save(collection, store, plan, options, networks, progress)
+    _release(plan, report)
     if saved:
         saved(report)
     if options.outline:
@@ -90,6 +90,16 @@ def run_import(
     if options.index:
         collection.prepare_index(progress)
     return report
+
+
+def _release(plan: Plan, report: ImportReport) -> None:
+    """Free what has been read and saved, since the index of a large import needs as much memory again."""
+    # Python frees memory a megabyte at a time, and one film id that lay among the shapes would hold all of that.
+    film_ids, report.film_ids = json.dumps(report.film_ids), []
+    plan.films, plan.stored_shapes = [], {}
+    if report.shapes > _MANY_SHAPES:
+        gc.collect()  # The readers' caches refer back to all that they have read.
+    report.film_ids = json.loads(film_ids)
 
 
 def _join_the_rest(store: Store, report: ImportReport, replace: bool, progress: Progress) -> None:
@@ -134,6 +144,20 @@ def _plan(store: Store, found: Found, tables: Sequence[Metadata], progress: Prog
     plan.notes += drop_repeats(plan.films, progress)
     join_metadata(store, plan, tables, progress)
     return plan
+
+
+def _save(
+    collection: IndexedContents,
+    store: Store,
+    plan: Plan,
+    options: ImportOptions,
+    networks: Callable[[], Model],
+    progress: Progress,
+) -> ImportReport:
+    prepared, answers = _prepare(store, plan, options, networks, progress), []
+    if not options.trust_facing:
+        answers = ask_pictures(store, collection.images, plan, prepared, options.replace, networks, progress)
+    return save_import(store, plan, prepared, answers, options.replace, progress)
 
 
 def _prepare(
