@@ -23,7 +23,7 @@ from spinegui.workers import in_parallel
 
 T = TypeVar("T")
 
-_BURNED_IN = "Its header says that the picture itself shows who the patient is. Look at it before sharing it."
+_BURNED_IN = "Its header says that the picture itself shows who the patient is, so exports withhold it."
 _STRAY = "It is no radiograph, and is named after none. If it is a mask, end its name in _mask."
 
 

@@ -115,7 +115,7 @@ def _body(
     points, places = every_point[members], [every_place[index] for index in members]
     name, placed = level or "A body", int(np.isfinite(points).all(axis=1).sum())
     if 1 < len(set(places)) < len(places) and all(places):
-        return KeypointOutline(level, trouble=f"A corner of {name} is marked twice.", is_fault=True)
+        return KeypointOutline(level, trouble=f"{name} has a corner that is marked twice.", is_fault=True)
     if placed < max(4, len(points)):
         wanted = "four corners" if len(points) <= 4 else f"{len(points)} points"
         return KeypointOutline(level, trouble=f"{name} has {placed} of its {wanted}.")
