@@ -17,6 +17,7 @@ from spinegui.errors import FacingError, InputError
 from spinegui.formats.levels import normalise_level
 from spinegui.geometry.clean_up import clean_outline, is_quadrilateral
 from spinegui.geometry.frames import upright_matrix
+from spinegui.geometry.given_landmarks import still_given
 from spinegui.geometry.outline_edits import propose_level
 from spinegui.identity.fingerprints import identity_columns
 from spinegui.identity.places import place_of
@@ -85,6 +86,8 @@ class Editor(ReviewEdits):
                 source = source_on(self._store, db, shape.film.id, source)
             identity = identity_columns(self._store, shape_id, np.asarray(outline, float))
             update(db, "shapes", shape_id, outline=pack(outline), source=source, **identity)
+            if shape.given is not None:
+                update(db, "shapes", shape_id, given=pack(still_given(shape.given, shape.outline, outline)))
             for corner in edited_corners(shape, outline):
                 settle(db, shape, corner, readable=True)
             if shape.reason not in ORIENTATION_DOUBTS:

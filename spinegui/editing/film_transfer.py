@@ -153,7 +153,7 @@ def _merged_shape(store: Store, old: _Row, new: _Row) -> _Row:
         "corrected": old["corrected"] | new["corrected"],
         "landmarks": pack(landmarks),
         **({} if taken is old else identity_columns(store, old["id"], unpack(new["outline"]))),
-    } | {name: taken[name] for name in ("outline", "source", "review", "reason", "doubt", "corners")}
+    } | {name: taken[name] for name in ("outline", "source", "review", "reason", "doubt", "corners", "given")}
 
 
 def _filled(old: _Row, new: _Row) -> str:

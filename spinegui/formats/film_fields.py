@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Any, cast, get_args
 
+import numpy as np
+
 from spinegui.errors import InputError
 from spinegui.formats.cells import is_missing, parse_facing, parse_number
 from spinegui.formats.found import FoundFilm, FoundShape
@@ -11,8 +13,12 @@ from spinegui.records import Array, Film, Review, Shape, Source, Unit, Value
 
 FILM_FIELDS = ("subject", "facing", "pixel_width", "pixel_height", "pixel_unit", "turns")
 REVIEW_FIELDS = ("review", "reason", "excluded", "corrected_landmarks")
+GIVEN_FIELD = "given_landmarks"
 SOURCES: dict[str, Source] = {source.lower(): source for source in get_args(Source)}
 VERTEX_NUMBERS = ("vertex", "vertex_index", "vertex_id", "point", "point_index", "point_id")
+
+_FURTHEST_GIVEN = 0.03
+"""From the outline, as a share of its length."""
 
 ATTRIBUTE_PREFIX = "attribute:"
 """Before the name of an attribute that would be taken for one of the outline table's own columns."""
@@ -61,6 +67,26 @@ def landmarks_text(placed: Mapping[int, Array]) -> str | None:
     if not placed:
         return None
     return " ".join("{}:{!r}:{!r}".format(n, *placed[n].tolist()) for n in sorted(placed))
+
+
+def given_text(given: Array | None) -> str | None:
+    """Write the six landmarks that a file gave as `120.5:88 170:93`, with `nan:nan` for one that no longer counts."""
+    return None if given is None else " ".join(f"{x!r}:{y!r}" for x, y in given.tolist())
+
+
+def apply_given_field(shape: FoundShape, text: str) -> None:
+    """Give the shape the landmarks that `given_text` wrote, but for those that its outline has since left behind."""
+    if is_missing(text):
+        return
+    import shapely
+
+    try:
+        given = np.array(text.replace(":", " ").split(), float).reshape(6, 2)
+    except ValueError:
+        raise InputError(f"{GIVEN_FIELD} must be six points, each written as x:y.") from None
+    ring = shapely.LinearRing(shape.outline)
+    is_near = shapely.distance(ring, shapely.points(np.nan_to_num(given))) <= _FURTHEST_GIVEN * ring.length
+    shape.given = np.where(is_near[:, None], given, np.nan)
 
 
 def apply_review_fields(shape: FoundShape, fields: Mapping[str, str]) -> None:

@@ -64,6 +64,8 @@ class FoundShape:
     """Why a person left it out of searches."""
     corrected: Mapping[int, tuple[float, float]] = field(default_factory=dict)
     """The landmarks that a person placed: by number (1 to 9), x and y in image pixels."""
+    given: Array | None = None
+    """(6, 2) the points of morphometry beside the outline: along one endplate, and the same way along the other."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,6 +10,9 @@ from spinegui.formats.found import FoundShape
 from spinegui.records import MAX_VERTICES, Array
 
 _NOT_PAIRS = "its points are not all pairs of numbers."
+BY_ENDPLATE = [0, 1, 2, 5, 4, 3]
+"""Takes six points from ring order, starting at a corner before a middle, to the order of landmarks 1 to 6."""
+
 _QUADRILATERALS = [
     ring for a, b, c, d in combinations(range(6), 4) for ring in ((a, b, c, d), (a, b, d, c), (a, c, b, d))
 ]
@@ -121,6 +124,16 @@ def six_point_ring(points: Array) -> Array | None:
 
     None for any other points. Those that are in ring order already stay as they are.
     """
+    if (ring := six_point_order(points)) is None:
+        return None
+    if {(ring[k] - ring[k - 1]) % 6 for k in range(6)} in ({1}, {5}):
+        return points
+    angles = np.arctan2(*(points - points.mean(axis=0)).T[::-1])
+    return points[np.roll(ring, -angles[ring].argmin())]  # It starts where `by_angle` would.
+
+
+def six_point_order(points: Array) -> list[int] | None:
+    """Find the ring order of the six points of morphometry, from a corner before a middle. None for other points."""
     if len(points) != 6:
         return None
     z = [complex(x, y) for x, y in points.tolist()]
@@ -140,12 +153,15 @@ def six_point_ring(points: Array) -> Array | None:
         0.25 < ((z[ring[k + 1]] - z[ring[k]]) / (z[ring[k + 2]] - z[ring[k]])).real < 0.75 for k in (0, 3)
     ):
         return None
-    if {(ring[k] - ring[k - 1]) % 6 for k in range(6)} in ({1}, {5}):
-        return points
-    first = int(
-        np.arctan2(*(points - points.mean(axis=0)).T[::-1])[list(ring)].argmin()
-    )  # As `by_angle` starts.
-    return points[np.roll(ring, -first)]
+    return list(ring)
+
+
+def give_landmarks(shape: FoundShape, points: Array) -> bool:
+    """Make six points beside an outline its landmarks, if they are those of morphometry. Says whether they are."""
+    if (ring := six_point_order(points)) is None or len(shape.outline) <= 6:
+        return False
+    shape.given = points[ring][BY_ENDPLATE]
+    return True
 
 
 def settle_order(shape: FoundShape) -> FoundShape:

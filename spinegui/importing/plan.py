@@ -157,6 +157,8 @@ class ImportReport:
     updated_films: int = 0
     updated_shapes: int = 0
     """Those of the collection that gained or changed an attribute."""
+    given_landmarks: int = 0
+    """Shapes of the collection that gained the landmarks which their files give."""
     film_ids: list[str] = field(default_factory=list)
     """Of every film of the import that is now in the collection, new or not."""
     joins: list[TableJoin] = field(default_factory=list)
@@ -184,6 +186,7 @@ class ImportReport:
             (self.unchanged, "shape", "Already in the collection: {}."),
             (self.updated_films, "film", "Gave new attributes to {}."),
             (self.updated_shapes, "shape", "Gave new attributes to {}."),
+            (self.given_landmarks, "shape", "Gave their files' landmarks to {}."),
         ):
             if count:
                 parts.append(text.format(counted(count, noun)))

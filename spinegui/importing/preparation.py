@@ -43,7 +43,9 @@ def _judge_and_measure(prepared: Prepared) -> None:
     levels = [*(shape.found.level for shape in new), *(each.level for each, _ in others)]
     owners = [*(films[shape.film] for shape in new), *(films[film] for _, film in others)]
     cleaned, matrices, numbers = upright_rings(outlines, owners)
-    landmarks = landmarks_in_pixels(cleaned, matrices, numbers, levels)
+    landmarks = landmarks_in_pixels(
+        cleaned, matrices, numbers, levels, outlines, [each.found.given for each in new]
+    )
     verdicts = judge_rings(cleaned, numbers, levels, [film.area for film in gaining])
     unwanted = set()
     for n in sorted(n for n in {*cleaned.repaired, *cleaned.refused, *verdicts.passed_over} if n < len(new)):

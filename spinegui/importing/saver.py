@@ -28,8 +28,8 @@ from spinegui.store.store import IN_LIST, Store, listed, put, update
 from spinegui.store.upright import renew_landmarks
 
 _INSERT = """INSERT INTO shapes (id, film, level, source, excluded, attributes, imported, corrected, landmarks,
-    outline, review, reason, doubt, body_fingerprint, corners, set_aside)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"""
+    outline, review, reason, doubt, body_fingerprint, corners, set_aside, given)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"""
 
 _ROWS_AT_ONCE = 2000
 
@@ -143,6 +143,7 @@ class _Saver:
         self._db.executemany(_INSERT, map(self._row, prepared.new))
         placed = {shape.film for shape in prepared.new if shape.found.corrected}
         renew_landmarks(self._store, [film.id for film in gaining if film.stored or film in placed])
+        self._updater.given_landmarks(prepared.known)
         self._updater.shapes(
             {
                 str(shape.id): _stated(shape)
@@ -232,6 +233,7 @@ class _Saver:
                 shape.body_fingerprint,
                 _unclear_bits(shape),
                 old and old["set_aside"],
+                None if found.given is None else pack(found.given),
             ),
         )
 

@@ -5,17 +5,19 @@ What is missing is filled in. What differs stays as it is and is reported, unles
 
 import json
 import sqlite3
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from spinegui.editing.orientation import reorient
+from spinegui.formats.found import FoundShape
 from spinegui.formats.names import copied_film
+from spinegui.geometry.given_landmarks import still_given
 from spinegui.identity.patients import is_generated_subject
 from spinegui.importing.plan import ImportReport
 from spinegui.records import Note, Value
 from spinegui.store.attribute_names import own_name
 from spinegui.store.grades import graded_attributes
-from spinegui.store.rows import attributes_text, film_row
+from spinegui.store.rows import attributes_text, film_row, pack, unpack
 from spinegui.store.store import IN_LIST, Store, listed, update
 from spinegui.store.upright import renew_landmarks
 
@@ -45,6 +47,20 @@ class Updater:
                 update(self._db, "shapes", row["id"], level=level or row["level"], attributes=attributes)
                 self._report.updated_shapes += 1
         renew_landmarks(self._store, list(relevelled))
+
+    def given_landmarks(self, shapes: Iterable[FoundShape]) -> None:
+        """Give shapes the landmarks of their files, if they have none yet. What a user placed or edited stays."""
+        found = {str(shape.id): shape for shape in shapes if shape.given is not None}
+        select = f"SELECT id, film, outline FROM shapes WHERE id {IN_LIST} AND (given IS NULL OR ?)"
+        rows = self._store.select(select, (*listed(found), self._replace)) if found else []
+        for shape_id, _, outline in rows:
+            shape = found[shape_id]
+            assert shape.given is not None
+            is_edited = outline != pack(shape.outline)
+            given = still_given(shape.given, shape.outline, unpack(outline)) if is_edited else shape.given
+            change = "UPDATE shapes SET given = ?1 WHERE id = ?2 AND given IS NOT ?1"
+            self._report.given_landmarks += self._db.execute(change, (pack(given), shape_id)).rowcount
+        renew_landmarks(self._store, list({row["film"] for row in rows}))
 
     def film(self, film_id: str, given: Mapping[str, Value]) -> None:
         """Attributes, and perhaps `subject`, `facing` and a `level` for its shapes that have none."""

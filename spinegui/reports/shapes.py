@@ -127,12 +127,13 @@ def _batches(
         if not (stored := read_outlines(table.members[member].store, ids)):
             continue
         piece, ids = piece[[i in stored for i in ids]], [i for i in ids if i in stored]
-        films, outlines, corrected = zip(*map(stored.__getitem__, ids), strict=True)
+        films, outlines, corrected, given = zip(*map(stored.__getitem__, ids), strict=True)
         yield OutlineBatch(
             [shown.id(shape_id, member) for shape_id in ids],
             [shown.film(film, member) for film in films],
             outlines,
             corrected,
+            given,
             [shown.cells(name, piece) for name in (*SHAPE_FIELDS, *names)],
         )
 

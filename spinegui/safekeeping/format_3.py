@@ -13,6 +13,7 @@ STATEMENTS = (
     "ALTER TABLE shapes RENAME COLUMN bone TO body_fingerprint",
     "ALTER TABLE shapes ADD COLUMN first_place TEXT",
     "ALTER TABLE shapes ADD COLUMN set_aside TEXT",
+    "ALTER TABLE shapes ADD COLUMN given BLOB",
     "CREATE INDEX shapes_with_grades_set_aside ON shapes (id) WHERE set_aside NOT NULL",
     "DROP TRIGGER film_changed",
     """CREATE TRIGGER film_changed AFTER UPDATE ON films

@@ -128,11 +128,14 @@ def read_shapes(store: Store, column: str, values: Iterable[str]) -> list[Shape]
     return [_shape_of(row, films[row["film"]], grades.get(row["id"], {})) for row in rows]
 
 
-def read_outlines(store: Store, ids: Iterable[str]) -> dict[str, tuple[Film, Array, dict[int, Array]]]:
-    """By id, a shape's film, outline and corrected landmarks: what a table lacks, at less cost than a `Shape`."""
+def read_outlines(
+    store: Store, ids: Iterable[str]
+) -> dict[str, tuple[Film, Array, dict[int, Array], Array | None]]:
+    """Reads by id a shape's film, outline, and corrected and given landmarks, at less cost than a `Shape`."""
     with store.reading():
         rows = store.select(
-            f"SELECT id, film, outline, corrected, landmarks FROM shapes WHERE id {IN_LIST}", listed(ids)
+            f"SELECT id, film, outline, corrected, landmarks, given FROM shapes WHERE id {IN_LIST}",
+            listed(ids),
         )
         films = read_films(store, {row["film"] for row in rows})
     return {
@@ -140,8 +143,9 @@ def read_outlines(store: Store, ids: Iterable[str]) -> dict[str, tuple[Film, Arr
             films[film],
             unpack(outline),
             {n: unpack(landmarks)[n - 1] for n in _corrected_numbers(corrected)} if corrected else {},
+            _given(given),
         )
-        for shape_id, film, outline, corrected, landmarks in rows
+        for shape_id, film, outline, corrected, landmarks, given in rows
     }
 
 
@@ -156,6 +160,11 @@ def outlined_films(store: Store, with_image: bool = False) -> list[str]:
     condition = "AND (embedded OR image NOT NULL)" if with_image else ""
     select = f"SELECT id FROM films WHERE id IN (SELECT film FROM shapes) {condition} ORDER BY id"
     return [row[0] for row in store.select(select)]
+
+
+def _given(blob: bytes | None) -> Array | None:
+    """A damaged value counts as none, and the row's checksum shows the damage."""
+    return unpack(blob) if isinstance(blob, bytes) and len(blob) == 6 * 16 else None
 
 
 def _corrected_numbers(bits: int) -> frozenset[int]:
@@ -178,6 +187,7 @@ def _shape_of(row: Row, film: Film, grades: Mapping[str, Value | None]) -> Shape
         review=row["review"],
         reason=reason_sentence(row["reason"]),
         doubt=row["doubt"],
+        given=_given(row["given"]),
         unclear=unclear,
         unreadable=unclear and unclear & corners_in(row["corners"], film, SETTLED),
     )

@@ -52,7 +52,8 @@ CREATE TABLE shapes (
     body_fingerprint TEXT,       -- see identity/fingerprints.py; kept once the outline is no longer the first
     corners INTEGER NOT NULL DEFAULT 0, -- which are unclear, and which a person has settled: see corners.py
     first_place TEXT,            -- JSON: where its first outline lay, once it has been edited
-    set_aside TEXT               -- JSON: the grades of a corner or a bone that it does not have now
+    set_aside TEXT,              -- JSON: the grades of a corner or a bone that it does not have now
+    given BLOB                   -- the six landmarks that its file gave beside the outline; NaN where that is edited
 );
 CREATE INDEX shapes_by_film ON shapes (film, level, id);
 CREATE INDEX shapes_to_review ON shapes (film, review, doubt, excluded) WHERE review != 'checked';

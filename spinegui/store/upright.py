@@ -7,6 +7,7 @@ import numpy as np
 from spinegui.geometry.clean_up import Cleaned, clean_outline, clean_outlines
 from spinegui.geometry.contour import Contour
 from spinegui.geometry.frames import upright_matrix
+from spinegui.geometry.given_landmarks import with_given
 from spinegui.geometry.landmarks import find_landmarks
 from spinegui.geometry.outlines import Outlines
 from spinegui.records import Array, Facing, Film, Shape, Sketch, opposite
@@ -47,13 +48,22 @@ def upright_rings(outlines: Sequence[Array], films: Sequence[Film]) -> tuple[Cle
 
 
 def landmarks_in_pixels(
-    cleaned: Cleaned, matrices: Array, numbers: Array, levels: Sequence[str | None]
+    cleaned: Cleaned,
+    matrices: Array,
+    numbers: Array,
+    levels: Sequence[str | None],
+    outlines: Sequence[Array],
+    given: Sequence[Array | None],
 ) -> Array:
-    """(n, 9, 2) automatic landmarks, from what `upright_rings` gives. An outline that has none is refused."""
+    """Find (n, 9, 2) landmarks, from what `upright_rings` made of `outlines` and from those that their files gave.
+
+    An outline that has none is refused.
+    """
     with np.errstate(all="ignore"):
         landmarks = find_landmarks(cleaned.rings, numbers, levels) @ np.linalg.inv(matrices).transpose(
             0, 2, 1
         )
+        landmarks = with_given(landmarks, outlines, given)
     for n in np.flatnonzero(~np.isfinite(landmarks).all(axis=(1, 2))).tolist():
         cleaned.refused.setdefault(n, "No corners can be found on the outline.")
     return landmarks
@@ -67,10 +77,11 @@ def renew_landmarks(store: Store, film_ids: Sequence[str]) -> None:
     shapes = read_shapes(store, "film", film_ids)
     if not shapes:
         return
-    cleaned, matrices, numbers = upright_rings(
-        [shape.outline for shape in shapes], [shape.film for shape in shapes]
+    outlines, levels = [shape.outline for shape in shapes], [shape.level for shape in shapes]
+    cleaned, matrices, numbers = upright_rings(outlines, [shape.film for shape in shapes])
+    found = landmarks_in_pixels(
+        cleaned, matrices, numbers, levels, outlines, [shape.given for shape in shapes]
     )
-    found = landmarks_in_pixels(cleaned, matrices, numbers, [shape.level for shape in shapes])
     with store.writing() as db:
         for n, (shape, landmarks) in enumerate(zip(shapes, found, strict=True)):
             if n in cleaned.refused:  # An earlier version took this outline.

@@ -74,6 +74,7 @@ def batch_of(shapes):
     return OutlineBatch(
         *([getattr(shape, name) for shape in shapes] for name in ("id", "film", "outline")),
         [{number: shape.landmarks[number - 1] for number in shape.corrected} for shape in shapes],
+        [shape.given for shape in shapes],
         [[getattr(shape, name) for shape in shapes] for name in SHAPE_FIELDS]
         + [[shape.attributes.get(name) for shape in shapes] for name in ATTRIBUTES],
     )

@@ -7,12 +7,13 @@ import numpy as np
 
 from spinegui.errors import InputError
 from spinegui.formats.annotations.collector import Collector, label_and_attributes
+from spinegui.formats.annotations.keypoints import find_keypoint_bodies
 from spinegui.formats.found import Found, FoundFilm
 from spinegui.formats.image_finder import ImageFinder
 from spinegui.formats.json_values import dict_of, list_of, size_of, text_of
 from spinegui.formats.levels import split_level
 from spinegui.formats.names import film_name
-from spinegui.formats.vertices import area, is_box, parse_flat_outline, parse_keypoints
+from spinegui.formats.vertices import area, give_landmarks, is_box, parse_flat_outline, parse_keypoints
 from spinegui.records import Array, Progress
 
 _CVAT_STATES = ("occluded", "rotation", "keyframe", "track_id")
@@ -55,7 +56,11 @@ def _add(collector: Collector, film: FoundFilm, entry: dict[str, Any], category:
     if outline is not None and points is not None and len(np.unique(outline, axis=0)) == 4:
         outline = None  # Their box, perhaps turned.
     if outline is not None and not (is_box(outline) and "bbox" in entry):
-        collector.outline(film, label, outline, attributes)
+        shape = collector.outline(film, label, outline, attributes)
+        if points is not None:
+            for body in find_keypoint_bodies(label, points, names):
+                if body.outline is not None:
+                    give_landmarks(shape, body.outline)
     elif points is not None:
         collector.keypoints(film, label, points, names, attributes)
     else:

@@ -18,7 +18,7 @@ from spinegui.formats.json_values import tally, text_of
 from spinegui.formats.labels import names_something_else
 from spinegui.formats.levels import is_level, normalise_level, split_level
 from spinegui.formats.names import file_name, film_name
-from spinegui.formats.vertices import area, settle_order
+from spinegui.formats.vertices import area, give_landmarks, settle_order
 from spinegui.records import Array, Facing, Note, Value
 
 Attributes = Mapping[str, Value]
@@ -78,7 +78,6 @@ class Collector:
         self, film: FoundFilm, label: str, points: Array, names: Sequence[str], attributes: Attributes
     ) -> None:
         """Add all the points of one body, or of one spine, as `find_keypoint_bodies` takes them."""
-        names = names if len(names) == len(points) else [""] * len(points)
         self._add_bodies(film, label, points, names, [attributes] * len(points))
 
     def _add_bodies(
@@ -155,13 +154,31 @@ class Collector:
             spare.update(small)
         if spare:
             self._others["lesser piece of a body"] += len(spare)
-        if from_points := set(self._from_points):
-            drawn = (shape for shape in self.found.shapes if shape not in from_points)
-            outlined = {(shape.film, shape.level) for shape in drawn if is_level(shape.level or "")}
-            beside = [shape for shape in from_points if (shape.film, shape.level) in outlined]
-            self._others.update("set of points beside its outline" for _ in beside)
-            spare.update(beside)
+        spare.update(
+            self._points_beside_outlines([shape for shape in self.found.shapes if shape not in spare])
+        )
         self.found.shapes = [shape for shape in self.found.shapes if shape not in spare]
+
+    def _points_beside_outlines(self, shapes: list[FoundShape]) -> Iterator[FoundShape]:
+        """Find the keypoints of bodies that are also outlined. Six of them become the outline's landmarks."""
+        from_points = set(self._from_points)
+        drawn: dict[FoundFilm, list[FoundShape]] = defaultdict(list)
+        for shape in shapes if from_points else ():
+            if shape not in from_points:
+                drawn[shape.film].append(shape)
+        for points in self._from_points:
+            if outlined := next((each for each in drawn[points.film] if _is_same_body(each, points)), None):
+                if not give_landmarks(outlined, points.outline):
+                    self._others["set of points beside its outline"] += 1
+                yield points
+
+
+def _is_same_body(outlined: FoundShape, points: FoundShape) -> bool:
+    """Whether they have one level or, where one has none, lie in one place."""
+    if is_level(outlined.level or "") and is_level(points.level or ""):
+        return outlined.level == points.level
+    apart = np.linalg.norm(outlined.outline.mean(axis=0) - points.outline.mean(axis=0))
+    return len(points.outline) == 6 and bool(apart < 0.25 * np.sqrt(area(points.outline)))
 
 
 def _attribute_text(value: Any) -> str:

@@ -67,9 +67,10 @@ def may_be_bodies(count: int) -> bool:
 def find_keypoint_bodies(label: str, points: Array, names: Sequence[str]) -> Iterator[KeypointOutline]:
     """Sort keypoints into bodies.
 
-    `points` is (n, 2), with NaN for one that was not placed. `names` has n names, which may be empty. They may be
+    `points` is (n, 2), with NaN for one that was not placed. `names` count only if there are n. They may be
     of one body, or of a whole spine: with levels in their names, or with as many for each body in a row.
     """
+    names = names if len(names) == len(points) else [""] * len(points)
     points, places = points.copy(), [split_level(name)[1] for name in names]
     by_level: dict[str | None, list[int]] = defaultdict(list)
     for index, name in enumerate(names):

@@ -11,7 +11,13 @@ from spinegui.errors import InputError
 from spinegui.formats.annotations.collector import Collector, label_and_attributes
 from spinegui.formats.annotations.labelme_writer import NO_LEVEL, OUR_KEY
 from spinegui.formats.cells import clean_text, keyword
-from spinegui.formats.film_fields import SOURCES, apply_film_fields, apply_review_fields
+from spinegui.formats.film_fields import (
+    GIVEN_FIELD,
+    SOURCES,
+    apply_film_fields,
+    apply_given_field,
+    apply_review_fields,
+)
 from spinegui.formats.found import Found, FoundFilm, FoundShape
 from spinegui.formats.image_finder import ImageFinder
 from spinegui.formats.json_values import dict_of, list_of, size_of, text_of
@@ -113,6 +119,7 @@ def _restore(shape: FoundShape, outline: Array, ours: dict[str, Any]) -> None:
     """Give the shape what our own export says of it."""
     shape.id, shape.outline = text_of(ours.get("id")) or None, outline
     shape.source = SOURCES.get(text_of(ours.get("source")).lower(), "imported")
+    apply_given_field(shape, text_of(ours.get(GIVEN_FIELD)))
     apply_review_fields(settle_order(shape), {name: text_of(value) for name, value in ours.items()})
 
 

@@ -17,7 +17,7 @@ from PIL import Image, PngImagePlugin
 
 from spinegui.errors import ExportError, InputError
 from spinegui.formats.atomic import replacing_together, unwritable
-from spinegui.formats.film_fields import REVIEW_FIELDS, film_fields, review_fields
+from spinegui.formats.film_fields import GIVEN_FIELD, REVIEW_FIELDS, film_fields, given_text, review_fields
 from spinegui.formats.names import comparable_name
 from spinegui.imaging.image_file import probe_image
 from spinegui.records import Array, Film, Progress, Shape, no_progress
@@ -152,6 +152,8 @@ def _document(shapes: list[Shape], picture: str, size: tuple[int, ...] | None) -
 def _polygon(shape: Shape) -> dict[str, Any]:
     ours = {"id": shape.id, "source": shape.source, "attributes": dict(shape.attributes)}
     ours |= {name: text for name, text in zip(REVIEW_FIELDS, review_fields(shape), strict=True) if text}
+    if shape.given is not None:
+        ours[GIVEN_FIELD] = given_text(shape.given)
     return {
         "label": shape.level or NO_LEVEL,
         "points": np.ascontiguousarray(shape.outline),

@@ -12,6 +12,7 @@ from spinegui.errors import InputError
 from spinegui.formats.discovery.own_exports import is_pseudonym
 from spinegui.formats.film_fields import agree
 from spinegui.formats.found import Found, FoundFilm, FoundShape
+from spinegui.formats.vertices import give_landmarks
 from spinegui.records import Note
 
 _STATED = ("subject", "facing", "spacing", "unit", "turns")
@@ -106,6 +107,7 @@ class Merger:
         for shape in shapes:
             if not shape.id and (first := with_id.get((shape.film, shape.outline.tobytes()))):
                 first.level = first.level or shape.level
+                first.given = shape.given if first.given is None else first.given
                 first.attributes = {**shape.attributes, **first.attributes}
                 copies[shape] = None
                 continue
@@ -144,12 +146,17 @@ class Merger:
             _move(found, dict.fromkeys(twins))
 
     def prefer_outlines(self) -> None:
-        """Passes over the four corners of a vertebra whose whole outline is in another file."""
+        """Passes over the corners of a vertebra whose whole outline is in another file, and takes its six points."""
         shapes = [shape for shape in self.found.shapes if shape.film in self._shared and shape.level]
         outlined = {(shape.film, shape.level) for shape in shapes if shape.source != "corners only"}
         corners = (shape for shape in shapes if shape.source == "corners only" and not shape.id)
         spare = dict.fromkeys(shape for shape in corners if (shape.film, shape.level) in outlined)
         self._pass_over(spare, "Another file has the whole outline of these four corners.")
+        whole = {(shape.film, shape.level): shape for shape in shapes if len(shape.outline) > 6}
+        sixes = (shape for shape in shapes if not shape.id and (shape.film, shape.level) in whole)
+        taken = {shape for shape in sixes if give_landmarks(whole[shape.film, shape.level], shape.outline)}
+        if taken:
+            self.found.shapes = [shape for shape in self.found.shapes if shape not in taken]
 
     def _pass_over(self, shapes: Collection[FoundShape], cause: str) -> None:
         if shapes:

@@ -10,6 +10,7 @@ from spinegui.formats.cells import clean_text, is_missing, parse_value
 from spinegui.formats.found import Found, FoundFilm, FoundShape, Metadata
 from spinegui.formats.levels import normalise_level
 from spinegui.formats.tables.reader import ROW, Table
+from spinegui.formats.vertices import BY_ENDPLATE
 from spinegui.records import Array, Note, Value
 
 RING = [11, *range(80, 93), 0, 8, 1, *range(12, 23), 2, 9, 3, *range(37, 52), 10, *range(60, 65)]
@@ -62,7 +63,8 @@ def read_outlines(table: Table) -> Found:
         found.notes += mistyped
         without += int((~whole).sum()) - len(mistyped)
         rows = block.select(ROW, "seqn", "dxxlabel", "dxxsqscr").filter(whole).iter_rows()
-        for (row, seqn, label, grade), outline in zip(rows, points[whole, 6:][:, RING], strict=True):
+        outlines, landmarks = points[whole, 6:][:, RING], points[whole, :6][:, BY_ENDPLATE]
+        for (row, seqn, label, grade), outline, given in zip(rows, outlines, landmarks, strict=True):
             name, level, genant = participant(seqn), normalise_level(label), parse_value(grade)
             if not (name and level):
                 found.notes.append(_refusal(table, row, "SEQN or DXXLABEL is empty."))
@@ -71,7 +73,15 @@ def read_outlines(table: Table) -> Found:
                 films[name] = FoundFilm(name, table.path, subject=name, facing="right")
             attributes = {} if genant is None else {"genant": genant}
             found.shapes.append(
-                FoundShape(films[name], outline.copy(), f"{name}_{level}", level, "NHANES DXA", attributes)
+                FoundShape(
+                    films[name],
+                    outline.copy(),
+                    f"{name}_{level}",
+                    level,
+                    "NHANES DXA",
+                    attributes,
+                    given=given,
+                )
             )
     found.films += films.values()
     if without:

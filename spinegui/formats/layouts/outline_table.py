@@ -10,10 +10,12 @@ from spinegui.formats.cells import holds_codes, is_missing, parse_code, parse_va
 from spinegui.formats.film_fields import (
     ATTRIBUTE_PREFIX,
     FILM_FIELDS,
+    GIVEN_FIELD,
     REVIEW_FIELDS,
     SOURCES,
     agree,
     apply_film_fields,
+    apply_given_field,
     apply_review_fields,
 )
 from spinegui.formats.found import Found, FoundFilm, FoundShape
@@ -27,7 +29,7 @@ from spinegui.formats.tables.reader import Table
 from spinegui.formats.vertices import check_count, in_ring_order, settle_order, unplaced, without_centre
 from spinegui.records import Note, Progress, Value
 
-_OWN = {"shape_id", "film", "image", "level", *FILM_FIELDS}
+_OWN = {"shape_id", "film", "image", "level", GIVEN_FIELD, *FILM_FIELDS}
 
 
 def is_header(keys: set[str]) -> bool:
@@ -137,6 +139,8 @@ class _Builder:
                 attributes,
             )
         )
+        if given := cells.get(GIVEN_FIELD):
+            apply_given_field(shape, given)
         if self._has_review:
             apply_review_fields(shape, cells)
         return shape

@@ -12,13 +12,15 @@ import numpy as np
 
 from spinegui.errors import ExportError
 from spinegui.formats.atomic import replacing
-from spinegui.formats.cells import column_key
+from spinegui.formats.cells import FORMULA_START, column_key
 from spinegui.formats.film_fields import (
     ATTRIBUTE_PREFIX,
     FILM_FIELDS,
+    GIVEN_FIELD,
     REVIEW_FIELDS,
     VERTEX_NUMBERS,
     film_fields,
+    given_text,
     landmarks_text,
 )
 from spinegui.formats.tables.writer import DELIMITERS, Row, table_line, write_table
@@ -38,23 +40,27 @@ class OutlineBatch(NamedTuple):
     outlines: Sequence[Array]
     corrected: Sequence[Mapping[int, Array]]
     """The landmarks that a person placed, by number."""
+    given: Sequence[Array | None]
+    """Those that a file gave. They are long, so only a shape's first row has them, in the last column."""
     columns: Sequence[Row]
     """One for each of `SHAPE_FIELDS`, and then for each attribute."""
 
 
 def write_outline_table(path: Path, batches: Iterable[OutlineBatch], attribute_names: Sequence[str]) -> None:
     """Write one row a vertex, as CSV, TSV or XLSX by the ending of `path`."""
-    header = [*_COLUMNS, *map(_column_name, attribute_names)]
+    header = [*_COLUMNS, *map(_column_name, attribute_names), GIVEN_FIELD]
     if delimiter := DELIMITERS.get(path.suffix.lower()):
         with replacing(path) as draft, draft.open("wb") as file:
             file.write(table_line(header, delimiter).encode(errors="replace"))
             file.writelines(in_parallel(partial(_lines, delimiter=delimiter), batches))
     elif path.suffix.lower() == ".xlsx":
         rows = (
-            (shape_id, *point, *rest)
+            (shape_id, *point, *rest, None if number else given_text(given))
             for batch in batches
-            for shape_id, outline, *rest in zip(batch.ids, batch.outlines, *_columns(batch), strict=True)
-            for point in outline.tolist()
+            for shape_id, outline, given, *rest in zip(
+                batch.ids, batch.outlines, batch.given, *_columns(batch), strict=True
+            )
+            for number, point in enumerate(outline.tolist())
         )
         write_table(path, header, rows)
     else:
@@ -86,6 +92,9 @@ def _lines(batch: OutlineBatch, delimiter: str) -> memoryview:
     texts = (_cells(column, delimiter) for column in _columns(batch))
     ends = pl.Series(list(map(delimiter.join, zip(*texts, strict=True))))
     rows = pl.DataFrame({"start": starts[owners], "x": points[:, 0], "y": points[:, 1], "end": ends[owners]})
+    given = pl.Series([given_text(each) for each in batch.given], dtype=pl.String)
+    given = given.str.replace(f"^({FORMULA_START})", "'${1}")
+    rows = rows.with_columns(given=pl.when(owners.ne_missing(owners.shift())).then(given[owners]))
     rows.write_csv(content := io.BytesIO(), include_header=False, separator=delimiter, quote_style="never")
     return content.getbuffer()
 
@@ -106,7 +115,7 @@ def _cell(value: Value | None, delimiter: str) -> str:
 
 
 def _column_name(attribute: str) -> str:
-    taken = column_key(attribute) in ("", *_COLUMNS, *VERTEX_NUMBERS) or attribute.startswith(
+    taken = column_key(attribute) in ("", *_COLUMNS, GIVEN_FIELD, *VERTEX_NUMBERS) or attribute.startswith(
         ATTRIBUTE_PREFIX
     )
     return ATTRIBUTE_PREFIX + attribute if taken else attribute

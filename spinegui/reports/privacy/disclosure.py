@@ -120,6 +120,7 @@ class Disclosure:
             landmarks=shape.landmarks,
             attributes={name: value for name, value in attributes.items() if value is not None},
             corrected=shape.corrected,
+            given=shape.given,
             excluded=self._text("excluded", shape.excluded),
             review=shape.review,
             reason=self._text("reason", shape.reason),

@@ -195,6 +195,7 @@ def _put_shapes(
             "attributes": attributes_text(safe.attributes),
             "corrected": corrected_bits(safe.corrected),
             "landmarks": pack(safe.landmarks - cut.corner),
+            "given": None if safe.given is None else pack(safe.given - cut.corner),
             "body_fingerprint": str(fingerprints[shape.id]),
         }
         put(db, "shapes", [row])
