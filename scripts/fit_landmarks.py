@@ -20,7 +20,7 @@ def main(data: Path) -> None:
     rings, truth = nhanes.rings.take(np.arange(0, len(nhanes.films), EVERY)), nhanes.truth[::EVERY]
 
     films, levels = nhanes.films[::EVERY], nhanes.levels[::EVERY]
-    tried = np.arange(10, 31) / 50
+    tried = np.arange(31) / 50
     means = [errors(find_landmarks(rings, films, levels, (x, x)), truth)[:, [2, 5]].mean(0) for x in tried]
     print(f"SETBACKS = {tuple(tried[np.argmin(means, 0)].tolist())}")
 

@@ -8,13 +8,15 @@ from spinegui.geometry.arcs import Arcs
 from spinegui.geometry.corner_names import Bodies
 from spinegui.geometry.corners import along_sides, settle_corners, side_lengths
 from spinegui.geometry.outlines import Outlines, as_points
-from spinegui.geometry.roots import SETBACKS, STEPS, find_roots
+from spinegui.geometry.roots import SETBACKS, find_roots
+from spinegui.geometry.spur_model import POINTS, estimate_spurs
 from spinegui.records import Array
 
-LANDMARKS_VERSION = 3
+LANDMARKS_VERSION = 4
 """Raised whenever an outline would get other landmarks, so that collections find theirs again."""
 
-_SHARES = np.arange(STEPS + 1) / STEPS
+_SHARES = np.linspace(0, 1, POINTS // 2 + 1)
+"""Twice as many points on a side as the regression reads."""
 
 
 def find_landmarks(
@@ -38,9 +40,11 @@ def find_landmarks(
 
 def _place(arcs: Arcs, corners: Array, setbacks: tuple[float, float]) -> Array:
     """(n, 9) points, from the arcs of landmarks 1, 8, 9 and 4."""
-    top, front, bottom, _ = along_sides(arcs, corners, _SHARES).transpose(1, 0, 2)
-    upper = find_roots(top, front, bottom[:, ::-1], setbacks[0])
-    lower = find_roots(bottom[:, ::-1].conj(), front[:, ::-1].conj(), top.conj(), setbacks[1])
+    points = along_sides(arcs, corners, _SHARES)
+    sizes, _ = estimate_spurs(points[..., :-1:2].reshape(-1, POINTS))
+    top, front, bottom, _ = points.transpose(1, 0, 2)
+    upper = find_roots(top, front, sizes[:, 0], "superior", setbacks[0])
+    lower = find_roots(bottom[:, ::-1].conj(), front[:, ::-1].conj(), sizes[:, 1], "inferior", setbacks[1])
     one, eight, nine, four = corners.T
     sides = side_lengths(corners).T
     to_three, to_six = upper * sides[0], lower * sides[2]

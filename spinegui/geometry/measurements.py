@@ -13,6 +13,7 @@ import numpy as np
 
 from spinegui.geometry.height_loss import height_loss
 from spinegui.geometry.outlines import as_complex, unit
+from spinegui.geometry.roots import beyond_plain, spur_step
 from spinegui.records import Array
 
 Corner = Literal["superior", "inferior"]
@@ -22,11 +23,8 @@ _POSTERIOR, _MIDDLE, _ANTERIOR = range(3)
 _SPUR_ROWS = {"superior": (0, 2, 7), "inferior": (3, 5, 8)}
 """The posterior corner, the spur's root and its tip."""
 
-_PLAIN = {"superior": 0.063, "inferior": 0.08}
-"""How far, in depths, landmarks 8 and 9 lie from 3 and 6 on an ordinary NHANES body."""
-_RISES, _PLAIN_SHARES = (-0.2, -0.06, 0.0, 0.14), (0.5, 1.0, 1.0, 0.4)
-"""The further a tip lies from the endplate's line, in depths towards the disc, the less of a plain corner lies
-between it and the root."""
+_DENS_HEIGHTS = (1.55, 1.8)
+"""Between these heights, over the lower endplate's length, a body passes from an ordinary one to C2 with its dens."""
 _LEAST_SPUR = 0.025
 """A shorter spur, in depths, has no direction to speak of."""
 
@@ -51,9 +49,20 @@ class Measurement:
 
 
 def depths(landmarks: Array) -> Array:
-    """(...) the mean length of the two endplates, 1 to 3 and 4 to 6, from (..., 9, 2) landmarks."""
+    """Gives the mean length of the two endplates, 1 to 3 and 4 to 6, from (..., 9, 2) landmarks.
+
+    C2 has only the lower one.
+    """
     z = as_complex(landmarks)
-    return (abs(z[..., 2] - z[..., 0]) + abs(z[..., 5] - z[..., 3])) / 2
+    top, base = abs(z[..., 2] - z[..., 0]), abs(z[..., 5] - z[..., 3])
+    return base + _upper_endplate_share(landmarks) * (top - base) / 2
+
+
+def _upper_endplate_share(landmarks: Array) -> Array:
+    """1 for a body whose top is an endplate, falling to 0 for one so tall that its top is a dens."""
+    z = as_complex(landmarks)
+    tallest = np.maximum(_height(_POSTERIOR, landmarks), _height(_ANTERIOR, landmarks))
+    return np.interp(tallest / (abs(z[..., 5] - z[..., 3]) + 1e-300), _DENS_HEIGHTS, (1, 0))
 
 
 def _height(place: int, landmarks: Array) -> Array:
@@ -65,24 +74,23 @@ def _height_ratio(place: int, landmarks: Array) -> Array:
     return _height(place, landmarks) / _height(_POSTERIOR, landmarks)
 
 
-def _spur(corner: Corner, landmarks: Array) -> Array:
-    """The complex step from root to tip: forwards along the endplate, and towards the disc."""
-    back, root, tip = as_complex(landmarks)[:, _SPUR_ROWS[corner]].T
-    step = (tip - root) * unit(root - back).conj()
-    return step.conj() if corner == "superior" else step
-
-
-def _spur_ratio(corner: Corner, landmarks: Array) -> Array:
-    spur = _spur(corner, landmarks) / depths(landmarks)
-    return np.maximum(abs(spur) - _PLAIN[corner] * np.interp(spur.imag, _RISES, _PLAIN_SHARES), 0)
+def _spur_step(corner: Corner, landmarks: Array) -> Array:
+    step = spur_step(*as_complex(landmarks)[:, _SPUR_ROWS[corner]].T)
+    return step if corner == "superior" else step.conj()
 
 
 def _spur_length(corner: Corner, landmarks: Array) -> Array:
-    return _spur_ratio(corner, landmarks) * depths(landmarks)
+    back, root, _ = as_complex(landmarks)[:, _SPUR_ROWS[corner]].T
+    length = np.maximum(beyond_plain(_spur_step(corner, landmarks), corner), 0) * abs(root - back)
+    return length * _upper_endplate_share(landmarks) if corner == "superior" else length
+
+
+def _spur_ratio(corner: Corner, landmarks: Array) -> Array:
+    return _spur_length(corner, landmarks) / depths(landmarks)
 
 
 def _spur_angle(corner: Corner, landmarks: Array) -> Array:
-    degrees = np.angle(_spur(corner, landmarks), deg=True)
+    degrees = np.angle(_spur_step(corner, landmarks), deg=True)
     return np.where(_spur_ratio(corner, landmarks) > _LEAST_SPUR, degrees, np.nan)
 
 

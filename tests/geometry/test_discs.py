@@ -52,6 +52,13 @@ def test_a_missing_body_makes_no_pair_even_if_it_had_collapsed():
     assert pairs([box(0), box(70 + 20 + 25 + 20)]) == []
 
 
+def test_two_bodies_round_a_flat_one_that_has_no_outline_make_no_disc():
+    t6, t7, t9, t10 = box(0), box(85), box(85 + 70 + 15 + 12 + 15), box(282)
+    assert pairs([t7, t9], levels=[7, 9]) == []
+    assert pairs([t6, t7, t9, t10]) == [(0, 1), (2, 3)]
+    assert pairs([t6, t7, t9, t10], levels=[6, 7, 8, 9]) == [(0, 1), (1, 2), (2, 3)]
+
+
 def test_levels_decide_about_an_unusually_wide_gap():
     assert [pairs([box(0), box(135)], levels) for levels in ([1, 2], [1, 3])] == [[(0, 1)], []]
 

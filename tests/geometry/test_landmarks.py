@@ -36,8 +36,7 @@ def test_an_upright_box_is_read_as_upright(box):
 @pytest.mark.parametrize("name", ["claw", "traction spur"])
 def test_the_height_is_measured_behind_a_spur(name):
     plain, spurred = landmarks_of([BODIES["plain"], BODIES[name]], films=[0, 1])
-    back, up = plain[2] - spurred[2]
-    assert 0 < back < 12 and abs(up) < 2
+    assert np.linalg.norm(spurred[2] - plain[2]) < 8
     assert np.linalg.norm(spurred[7] - plain[7]) > 20
 
 

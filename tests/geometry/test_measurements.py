@@ -26,8 +26,7 @@ def test_a_plain_corner_has_no_spur_and_so_no_angle():
 @pytest.mark.parametrize(("corner", "flip"), [("superior", 1), ("inferior", -1)])
 def test_a_spur_angle_is_positive_towards_the_disc(spur, low, high, corner, flip):
     found = measured(body(spur=spur) * (1, flip))
-    # A claw is measured from its foot, which on these bodies spreads well behind the corner.
-    assert abs(spur) - 3 < found[f"{corner}_spur_length"] < abs(spur) + (8 if low > 0 else 4)
+    assert abs(spur) - 3 < found[f"{corner}_spur_length"] < abs(spur) + 2
     assert low < found[f"{corner}_spur_angle"] < high
 
 

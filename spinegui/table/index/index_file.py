@@ -24,7 +24,7 @@ from spinegui.version import __version__
 
 _ALIGNMENT = 64
 _PIECE = 1 << 25
-_LAYOUT = 5
+_LAYOUT = 6
 """Raised whenever a segment's arrays change their meaning."""
 _MEASURED = xxh32_hexdigest(" ".join(MEASUREMENTS).encode())
 """An index that lacks a new measurement is built again."""
