@@ -65,7 +65,7 @@ def perturbed(size: int) -> Iterator[Found]:
     outlines = np.array([shape.outline for shape in originals])
     for copy, first in enumerate(range(0, size, len(originals))):
         found, films = Found(), dict[str, FoundFilm]()
-        sketched = _bent(outlines[: size - first], np.random.default_rng(copy))
+        sketched = bent(outlines[: size - first], np.random.default_rng(copy))
         for shape, outline in zip(originals, sketched, strict=False):
             name = f"{shape.film.name}v{copy}"
             if name not in films:
@@ -78,7 +78,7 @@ def perturbed(size: int) -> Iterator[Found]:
         yield found
 
 
-def _bent(outlines: Array, random: np.random.Generator) -> Array:
+def bent(outlines: Array, random: np.random.Generator) -> Array:
     rings = outlines @ [1, 1j]
     centred = rings - rings.mean(axis=1, keepdims=True)
     radii, bearings = centred.std(axis=1, keepdims=True), centred / np.abs(centred)

@@ -36,7 +36,9 @@ def spur_tasks(study: Study) -> Iterator[Task]:
             yield from ((query, f"anterior-{corner}", alike) for query in sorted(alike))
 
 
-def found_by_page(collection: Collection, tasks: Sequence[Task], marking: bool) -> Array:
+def found_by_page(
+    collection: Collection, tasks: Sequence[Task], marking: bool, where: Sequence[str] = ()
+) -> Array:
     """(tasks, PAGES) how many shapes were right."""
     found = []
     for query, part, right in tasks:
@@ -48,6 +50,7 @@ def found_by_page(collection: Collection, tasks: Sequence[Task], marking: bool) 
                 part=part,
                 top=PAGE,
                 other_subjects=True,
+                where=where,
                 skip=seen,
                 relevant=[shape_id for shape_id in marked if shape_id in right],
                 irrelevant=[shape_id for shape_id in marked if shape_id not in right],

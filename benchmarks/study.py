@@ -1,6 +1,6 @@
 """How well fractures and changes between visits are found, and how long a summary and `changes` take.
 
-python -m benchmarks.study [fractures] [visits] [--copies 3] [--seed 0] [--keep FOLDER]
+python -m benchmarks.study [fractures] [visits] [speed] [--copies 3] [--seed 0] [--keep FOLDER]
 
 `visits` outlines 1 + 2 * COPIES versions of each real film afresh, unless `--keep` names a folder that has them.
 """
@@ -9,12 +9,15 @@ import argparse
 import json
 import math
 import tempfile
+from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import polars as pl
 
 from benchmarks.collections import collection_path, print_table
+from benchmarks.feedback import found_by_page
 from benchmarks.second_visits import compare_visits, make_visits
 from spinegui import Collection
 from spinegui.geometry.measurements import MEASUREMENTS
@@ -43,6 +46,24 @@ def fractures() -> None:
             for name, each in groups.items()
         ],
     )
+
+
+def feedback() -> None:
+    """As benchmarks.feedback, within each half of the participants. Its constants were chosen on the even ones."""
+    rows = []
+    with Collection.open(collection_path()) as nhanes:
+        for (is_odd,), shapes in nhanes.to_polars().sort("subject").group_by(pl.col("subject").cast(int) % 2):
+            fractured = set(shapes.filter(pl.col("genant") > 0)["shape_id"])
+            tasks = [(query, "anterior", fractured) for query in sorted(fractured)]
+            found = partial(
+                found_by_page, nhanes, tasks, where=[f"subject={','.join(shapes['subject'].unique())}"]
+            )
+            with patch("spinegui.search.height_lesson.WEIGHT", 0):
+                without, outline_alone = found(marking=False).sum(), found(marking=True).sum()
+            gains = (f"{each / without:.2f}x" for each in (outline_alone, found(marking=True).sum()))
+            rows.append(("Odd" if is_odd else "Even, tuned on", len(tasks), *gains))
+    header = ("Participants", "Queries", "Marks teach the outline", "And `height_loss`")
+    print_table("Fractures found in three pages with feedback, against without", header, sorted(rows))
 
 
 def visits(folder: Path, copies: int, seed: int) -> None:
@@ -106,16 +127,21 @@ def _print_reach(bodies: pl.DataFrame, limits: dict[str, float]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("parts", nargs="*", default=["fractures", "visits"])
+    parser.add_argument("parts", nargs="*", default=["fractures", "visits", "speed"])
     parser.add_argument("--copies", type=int, default=3)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--keep", type=Path)
     given = parser.parse_args()
     if "fractures" in given.parts:
         fractures()
+        feedback()
     if "visits" in given.parts:
         with tempfile.TemporaryDirectory() as scratch:
             visits(given.keep or Path(scratch), given.copies, given.seed)
+    if "speed" in given.parts:
+        from benchmarks.study_speed import print_speeds
+
+        print_speeds()
 
 
 if __name__ == "__main__":

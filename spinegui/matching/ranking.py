@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -70,11 +69,17 @@ def search(
     allowed: Array,
     groups: Array | None = None,
     max_distance: float | None = None,
+    added: Array | None = None,
 ) -> Ranking:
     """The `top` nearest of the `allowed` (n,) rows.
 
     With (n,) `groups`, the ranking runs on until it holds `top` groups; the caller keeps the first of each.
+    `added` is (n,) costs, none negative, that are part of the distances.
     """
+
+    def distances(rows: Array) -> Array:
+        return score(index, probe, rows) + (0 if added is None else added[rows])
+
     leaders = _Leaders(top, groups, max_distance)
     corners = [
         (corner, stretch.samples)
@@ -88,18 +93,20 @@ def search(
                 [_pre_retrieve(index, c.name, shape, top, allowed, groups) for c, shape in corners]
             )
         )
-        leaders.offer(rows, score(index, probe, rows))
+        leaders.offer(rows, distances(rows))
         return Ranking(leaders.rows, leaders.distances, mode, len(rows) * (probe.method != "procrustes"))
     if probe.method == "dp":
         # Any shapes give a limit at which the DP may give up. Those alike in form give a tight one.
         trial = _Leaders(top, groups, max_distance)
         likeness = _hiding(likenesses(index, probe), allowed)
         rows = np.flatnonzero(likeness <= min(_roughly_least(likeness, trial.first_round), _FAR))
-        trial.offer(rows, score(index, probe, rows))
+        trial.offer(rows, distances(rows))
         bounds = path_bounds(index, probe, trial.limit)
     else:
         bounds = form_bounds(index, probe)
-    _take_in_order(leaders, _hiding(bounds, allowed), partial(score, index, probe))
+    if added is not None:
+        bounds = bounds + added
+    _take_in_order(leaders, _hiding(bounds, allowed), distances)
     scored = {"combined": leaders.offered, "dp": len(index), "procrustes": 0}[probe.method]
     return Ranking(leaders.rows, leaders.distances, "exact", scored)
 

@@ -18,6 +18,8 @@ class Evidence(NamedTuple):
     row: int
     probe: matching.Probe | DiscProbe
     form: Array
+    added: float | None = None
+    """What the marks add for its `height_loss`."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ class Match:
     @cached_property
     def alignments(self) -> tuple[matching.Alignment, ...]:
         """For each span of the query: the paired points and the terms of the distance. A disc has none."""
-        _, _, probe, form = self._evidence
+        probe, form = self._evidence.probe, self._evidence.form
         return () if isinstance(probe, DiscProbe) else matching.align(probe, form)
 
     @property
@@ -70,7 +72,10 @@ class Match:
         """The parts that the distance is the sum of."""
         if isinstance(probe := self._evidence.probe, DiscProbe):
             return probe.terms(self._evidence.form)
-        return {name: sum(each.terms[name] for each in self.alignments) for name in self.alignments[0].terms}
+        terms = {name: sum(each.terms[name] for each in self.alignments) for name in self.alignments[0].terms}
+        if self._evidence.added is not None:
+            terms["marks"] += self._evidence.added
+        return terms
 
     @property
     def correspondences(self) -> Array:

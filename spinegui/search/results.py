@@ -30,7 +30,8 @@ def make_matches(scorer: Scorer, found: Sequence[tuple[float, str, int]], ranked
     for rank, ((distance, shape_id, row), form, number) in enumerate(
         zip(found, forms, numbers, strict=True), 1
     ):
-        evidence = Evidence(table.key_in(number, shape_id), row, scorer.probe, form)
+        added = None if scorer.added is None else float(scorer.added[row])
+        evidence = Evidence(table.key_in(number, shape_id), row, scorer.probe, form, added)
         yield Match(rank if ranked else None, shape_id, distance, table.collection_names[number], evidence)
 
 

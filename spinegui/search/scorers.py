@@ -14,6 +14,7 @@ from spinegui.geometry.outlines import Outlines
 from spinegui.matching.discs import DiscProbe, describe_discs
 from spinegui.matching.ranking import least
 from spinegui.records import Array, Disc, Query, Sketch
+from spinegui.search.height_lesson import height_costs
 from spinegui.store.upright import contour_of, sketched_contour
 from spinegui.table.shape_table import ShapeTable
 
@@ -26,14 +27,20 @@ class BodyScorer:
 
     table: ShapeTable
     probe: matching.Probe
+    added: Array | None = None
+    """(rows,) costs that the marks add to the distances."""
     disc = None
 
     def score(self, rows: Array) -> Array:
-        return matching.score(self.table.index, self.probe, rows)
+        return matching.score(self.table.index, self.probe, rows) + (
+            0 if self.added is None else self.added[rows]
+        )
 
     def rank(self, query: Query, allowed: Array, groups: Array | None) -> matching.Ranking:
         index = self.table.index
-        return matching.search(index, self.probe, query.top, query.mode, allowed, groups, query.max_distance)
+        return matching.search(
+            index, self.probe, query.top, query.mode, allowed, groups, query.max_distance, self.added
+        )
 
 
 @dataclass(frozen=True)
@@ -43,6 +50,7 @@ class DiscScorer:
     table: ShapeTable
     probe: DiscProbe
     disc: Disc
+    added = None
 
     def score(self, rows: Array) -> Array:
         return self.probe.distances([self.table.forms(rows, self.disc)]).astype(np.float64)
@@ -64,9 +72,8 @@ def make_scorer(table: ShapeTable, query: Query, form: Array) -> Scorer:
     )
     if query.disc:
         return DiscScorer(table, DiscProbe.make(form, query.spans[0], right, wrong), query.disc)
-    return BodyScorer(
-        table, matching.Probe.make(form, query.spans, query.method, query.anywhere, right, wrong)
-    )
+    probe = matching.Probe.make(form, query.spans, query.method, query.anywhere, right, wrong)
+    return BodyScorer(table, probe, height_costs(table, query) if query.irrelevant else None)
 
 
 def form_of(table: ShapeTable, query: Query) -> Array:
