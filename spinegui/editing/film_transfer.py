@@ -8,16 +8,17 @@ from typing import Any
 
 from spinegui.editing.editor import free_id
 from spinegui.editing.history import History
-from spinegui.editing.images import SCALE_COLUMNS, same_film
+from spinegui.editing.images import SCALE_COLUMNS
 from spinegui.editing.kept_work import keeping_work, merge_grades
 from spinegui.editing.numbering import is_used
 from spinegui.editing.orientation import reorient
 from spinegui.editing.review import deleted_places
 from spinegui.editing.review_edits import film_scope
 from spinegui.errors import InputError
+from spinegui.identity.films import same_film
 from spinegui.identity.fingerprints import body_fingerprints, identity_columns
 from spinegui.identity.patients import Headers, header_of, is_generated_subject, unite_subjects
-from spinegui.identity.places import is_copy, pair_places, place_of
+from spinegui.identity.places import is_copy, pair_outlines
 from spinegui.store.grades import read_grades
 from spinegui.store.rows import (
     attributes_text,
@@ -86,8 +87,8 @@ def adopt_film(store: Store, history: History, source: Store, film_id: str) -> s
 
 def _same_shapes(shapes: list[_Row], held: list[_Row]) -> dict[str, _Row]:
     """By id, the held shape that each is."""
-    ours, theirs = ([place_of(unpack(row["outline"])) for row in rows] for rows in (shapes, held))
-    return {shapes[n]["id"]: held[k] for n, k in pair_places(ours, theirs).items()}
+    ours, theirs = ([unpack(row["outline"]) for row in rows] for rows in (shapes, held))
+    return {shapes[n]["id"]: held[k] for n, k in pair_outlines(ours, theirs).items()}
 
 
 def _shape_ids(

@@ -2,15 +2,14 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from sqlite3 import Row
-from typing import Any
 
 from spinegui.editing.history import History
 from spinegui.errors import InputError
 from spinegui.formats.names import film_name
+from spinegui.identity.films import same_film
 from spinegui.identity.patients import Headers, is_unread, save_headers, unite_subjects
 from spinegui.imaging.image_file import ImageInfo, fingerprint, probe_image
 from spinegui.imaging.reader import Radiograph, read_radiograph
@@ -184,13 +183,3 @@ class Images:
                     db, "films", film_id, **dict(zip(SCALE_COLUMNS, (*info.spacing, info.unit), strict=True))
                 )
             renew_landmarks(self._store, [i for i, info in unscaled.items() if len(set(info.spacing)) > 1])
-
-
-def same_film(store: Store, film: Mapping[str, Any]) -> Row | None:
-    """The stored film with this one's picture, at best in the same place; without a picture, with its name."""
-    rows = store.select(
-        "SELECT * FROM films WHERE fingerprint IS ?1 AND (?1 NOT NULL OR name = ?3)"
-        " ORDER BY image IS ?2 DESC, name = ?3 DESC, id LIMIT 1",
-        (film["fingerprint"], film["image"], film["name"]),
-    )
-    return rows[0] if rows else None

@@ -7,7 +7,7 @@ from dataclasses import replace
 from spinegui.editing.numbering import levels_by_place, new_shape_ids
 from spinegui.editing.orientation import ORIENTATION_DOUBTS
 from spinegui.editing.simulated_films import source_on
-from spinegui.identity.places import Place, pair_places, place_of
+from spinegui.identity.places import Place, pair_outlines, pair_places, place_of
 from spinegui.records import LEVELS, DetectedBody, Detection, Doubt, Film, Shape
 from spinegui.records.doubts import reason_code
 from spinegui.store.corners import SETTLED, UNCLEAR, corner_bits
@@ -66,7 +66,7 @@ def save_detection(store: Store, db: sqlite3.Connection, film_id: str, detection
     unusable = upright_rings([body.outline for body in bodies], [film] * len(bodies))[0].refused
     bodies = [body for n, body in enumerate(bodies) if n not in unusable]
 
-    pairs = pair_places([place_of(b.outline) for b in bodies], [place_of(s.outline) for s in earlier])
+    pairs = pair_outlines((body.outline for body in bodies), (shape.outline for shape in earlier))
     renewed = {n: earlier[k] for n, k in pairs.items()}
     given = {n: shape.id for n, shape in renewed.items()}
     ids = new_shape_ids(store, film, [body.outline for body in bodies], kept, given)

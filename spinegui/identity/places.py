@@ -1,6 +1,6 @@
 """Where a body lies on its film, which is what makes it that body whatever it is called."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -50,13 +50,18 @@ def is_copy(one: Array, other: Array) -> bool:
 
 def are_copies(ones: Sequence[Array], others: Sequence[Array]) -> bool:
     """Whether most of the shorter list of outlines are copies of outlines in the other."""
-    pairs = pair_places([*map(place_of, ones)], [*map(place_of, others)])
+    pairs = pair_outlines(ones, others)
     return 2 * sum(is_copy(ones[n], others[k]) for n, k in pairs.items()) > min(len(ones), len(others))
 
 
 def is_same_place(one: Place, other: Place) -> bool:
     """True if two outlines on one image are of the same body."""
     return bool(pair_places([one], [other]))
+
+
+def pair_outlines(ones: Iterable[Array], others: Iterable[Array]) -> dict[int, int]:
+    """Pair the outlines on one image that are of the same body, as `pair_places` does."""
+    return pair_places([*map(place_of, ones)], [*map(place_of, others)])
 
 
 def pair_places(ones: Sequence[Place], others: Sequence[Place]) -> dict[int, int]:

@@ -7,11 +7,12 @@ from pathlib import PureWindowsPath
 from typing import TypeVar, cast
 
 from spinegui.errors import InputError
-from spinegui.formats.found import Metadata
+from spinegui.formats.found import FoundShape, Metadata
 from spinegui.formats.names import film_name
 from spinegui.importing.plan import Plan, PlannedFilm, TableJoin
 from spinegui.progress import watched
 from spinegui.records import Facing, Note, Progress, Value, region_of
+from spinegui.store.attribute_names import Spellings
 from spinegui.store.store import IN_LIST, Store, listed
 
 T = TypeVar("T")
@@ -29,6 +30,37 @@ class _Keys:
     name: str
     image: str | None
     subject: str
+
+
+def respell(
+    spellings: Spellings, shapes: Sequence[FoundShape], tables: Sequence[Metadata], progress: Progress
+) -> list[Metadata]:
+    """Give each attribute one spelling, so that `Age` in this year's table is last year's `age`.
+
+    The shapes are changed in place, and the tables are returned.
+    """
+    settled: set[str] = set()
+
+    def respelt(values: Mapping[str, Value]) -> Mapping[str, Value]:
+        if values.keys() <= settled:
+            return values
+        spelt = {spellings.of(name): value for name, value in values.items()}
+        if len(spelt) < len(values):  # One file has both spellings, so they are two attributes.
+            return values
+        settled.update(spelt)
+        return spelt
+
+    for shape in watched(shapes, "Reading attributes", progress):
+        shape.attributes = respelt(shape.attributes)
+    return [
+        replace(
+            table,
+            rows={
+                k: dict(respelt(table.rows[k])) for k in watched(table.rows, "Reading attributes", progress)
+            },
+        )
+        for table in tables
+    ]
 
 
 def join_metadata(store: Store, plan: Plan, tables: Sequence[Metadata], progress: Progress) -> None:

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(slots=True)
-class Question:
+class FacingCheck:
     """A film whose picture is asked, with the shapes that become doubtful if it contradicts the facing."""
 
     film: Film
@@ -43,7 +43,7 @@ def ask_pictures(
     replace: bool,
     networks: Callable[[], Model],
     progress: Progress,
-) -> list[Question]:
+) -> list[FacingCheck]:
     """Return the questions that a picture has answered. Without networks, the plan gets a remark instead."""
     if not (questions := list(_questions(store, plan, prepared, replace))):
         return []
@@ -55,7 +55,7 @@ def ask_pictures(
         return []
     from spinegui.outlining.checks import seen_facing
 
-    def ask(question: Question) -> Question:
+    def ask(question: FacingCheck) -> FacingCheck:
         with suppress(InputError):  # Outlines are of use even if their image is lost or damaged.
             if picture := _picture_of(question.film, question.planned, images):
                 question.answer = seen_facing(model, picture, list(question.outlines.values()))
@@ -79,7 +79,9 @@ def _picture_of(film: Film, planned: PlannedFilm | None, images: Images) -> Pict
     return Picture(radiograph.pixels, film.spacing, film.turns) if radiograph else None
 
 
-def _questions(store: Store, plan: Plan, prepared: Sequence[Prepared], replace: bool) -> Iterator[Question]:
+def _questions(
+    store: Store, plan: Plan, prepared: Sequence[Prepared], replace: bool
+) -> Iterator[FacingCheck]:
     """Ask about new shapes, and about all those of a film that gets its first picture or another facing."""
     for piece in prepared:
         pictured = [
@@ -97,7 +99,7 @@ def _questions(store: Store, plan: Plan, prepared: Sequence[Prepared], replace: 
             ):
                 outlines = _checked_outlines(store, film.id) | outlines
             if outlines:
-                yield Question(film.film, film, outlines)
+                yield FacingCheck(film.film, film, outlines)
     for film_id, values in plan.stored_films.items():
         if replace and "facing" in values:
             held = film_of(film_row(store, film_id))
@@ -106,7 +108,7 @@ def _questions(store: Store, plan: Plan, prepared: Sequence[Prepared], replace: 
                 and held.facing != values["facing"]
                 and (outlines := _checked_outlines(store, film_id))
             ):
-                yield Question(held, None, outlines)
+                yield FacingCheck(held, None, outlines)
 
 
 def _checked_outlines(store: Store, film_id: str) -> dict[str, Array]:

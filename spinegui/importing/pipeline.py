@@ -19,14 +19,13 @@ from spinegui.formats.found import Found, Metadata
 from spinegui.formats.layouts.metadata import read_metadata
 from spinegui.formats.sources import read_sources
 from spinegui.importing.facing import FacingChoice, fill_facing, in_pieces
-from spinegui.importing.identity import plan_films
-from spinegui.importing.metadata_joins import join_metadata
+from spinegui.importing.metadata_joins import join_metadata, respell
+from spinegui.importing.naming import plan_films
 from spinegui.importing.pictures import ask_pictures
 from spinegui.importing.plan import ImportOptions, ImportReport, Plan, TableJoin
 from spinegui.importing.preparation import finish
 from spinegui.importing.saver import save_import
 from spinegui.importing.shape_changes import NO_FACING, Prepared, drop_repeats, sort_out, storable
-from spinegui.importing.spelling import respell
 from spinegui.records import Note, Progress, counted
 from spinegui.store.attribute_names import Spellings
 from spinegui.store.store import Store

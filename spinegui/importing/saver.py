@@ -10,9 +10,9 @@ from spinegui.editing.kept_work import keeping_work
 from spinegui.editing.orientation import FACING_DOUBTS
 from spinegui.errors import CollectionError
 from spinegui.formats.found import FoundShape
-from spinegui.identity.known_films import origin_of
+from spinegui.identity.namesakes import origin_of
 from spinegui.identity.patients import Headers, save_headers, unite_subjects, unread_headers
-from spinegui.importing.pictures import Question
+from spinegui.importing.pictures import FacingCheck
 from spinegui.importing.plan import ImportReport, Plan, PlannedFilm
 from spinegui.importing.shape_changes import NewShape, Prepared, is_guess
 from spinegui.importing.updater import Updater
@@ -38,7 +38,7 @@ def save_import(
     store: Store,
     plan: Plan,
     prepared: Sequence[Prepared],
-    answers: Sequence[Question],
+    answers: Sequence[FacingCheck],
     replace: bool,
     progress: Progress,
 ) -> ImportReport:
@@ -114,7 +114,7 @@ class _Saver:
             if self._store.has("films", film_id):
                 self._updater.levels(film_id, plan.by_level[film_id])
 
-    def doubt_facings(self, answers: Sequence[Question]) -> None:
+    def doubt_facings(self, answers: Sequence[FacingCheck]) -> None:
         """Make the shapes doubtful whose picture faces another way than their film now does."""
         for question in answers:
             facing = film_row(self._store, question.film.id)["facing"]

@@ -8,7 +8,7 @@ from sqlite3 import Row
 from spinegui.formats.found import Found, FoundShape
 from spinegui.identity.fingerprints import body_fingerprints
 from spinegui.identity.patients import PICTURE_ENDINGS
-from spinegui.identity.places import is_copy, pair_places, place_of
+from spinegui.identity.places import is_copy, pair_outlines
 from spinegui.importing.plan import ImportOptions, PlannedFilm
 from spinegui.progress import watched
 from spinegui.records import Array, Note, Progress, Source
@@ -158,8 +158,7 @@ def _replacing_trouble(
     store: Store, new: NewShape, old: Row, same: bool, options: ImportOptions
 ) -> str | None:
     """If `new` may replace `old` and is the same body, it takes over the bone."""
-    places = [place_of(new.outline)], [place_of(unpack(old["outline"]))]
-    if same or (old["film"] == new.film.id and pair_places(*places)):
+    if same or (old["film"] == new.film.id and pair_outlines([new.outline], [unpack(old["outline"])])):
         new.body_fingerprint = str(body_fingerprints(store, [old["id"]])[old["id"]])
         if same or options.replace or (is_guess(old) and new.found.review in (None, "checked")):
             return None

@@ -26,7 +26,8 @@ def marks_of(path: Path) -> list[str]:
             marks.append(fingerprint(real))
             # With the name, since a deleted file's number is soon given to another.
             identity = f"{status.st_dev} {status.st_ino} {real.name.casefold()}"
-            marks += [f"file {digest(os.fsencode(identity))}"] * bool(status.st_ino)
+            if status.st_ino:
+                marks.append(f"file {digest(os.fsencode(identity))}")
     return marks
 
 

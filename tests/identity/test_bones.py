@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from spinegui import Collection
-from spinegui.identity import known_films
+from spinegui.identity import namesakes
 from spinegui.records import DetectedBody, Detection
 from spinegui.reports.shapes import export_shapes
 from tests.contents import contents, ids
@@ -104,8 +104,8 @@ def test_each_namesake_is_compared_with_a_few_others_only(empty, tmp_path, monke
 
     compared = []
     for name in ("_may_be", "_has_no_other_picture"):
-        real = getattr(known_films, name)
-        monkeypatch.setattr(known_films, name, lambda *given, real=real: compared.append(1) or real(*given))
+        real = getattr(namesakes, name)
+        monkeypatch.setattr(namesakes, name, lambda *given, real=real: compared.append(1) or real(*given))
     assert import_folder("a", 0).film_ids[-1] == "IM0001-60"
     assert import_folder("moved", 0).unchanged == 60
     assert import_folder("others", 300).films == 60

@@ -1,4 +1,4 @@
-"""Which of an import's films the collection has already.
+"""Which of an import's films the collection has already under the same name.
 
 A film is known by its image's content. Without one, a name alone says nothing, since every hospital has an
 IM0001: the outlines, their ids, the subject or the place that they came from must agree as well.
@@ -14,7 +14,8 @@ import numpy as np
 
 from spinegui.formats.found import FoundFilm, FoundShape
 from spinegui.formats.names import comparable_name
-from spinegui.identity.places import are_copies, pair_places, place_of
+from spinegui.identity.bodies import shape_rows
+from spinegui.identity.places import are_copies, pair_outlines, place_of
 from spinegui.progress import watched
 from spinegui.records import Array, Progress
 from spinegui.store.rows import digest, pack, unpack
@@ -36,11 +37,7 @@ def _path_digest(path: str) -> str:
     return digest(os.fsencode(os.path.normcase(path)))
 
 
-def shape_rows(store: Store, film_id: str) -> list[Row]:
-    return store.select("SELECT id, imported, outline FROM shapes WHERE film = ? ORDER BY id", (film_id,))
-
-
-class _Held:
+class _HeldFilm:
     """A film of the collection."""
 
     def __init__(self, store: Store, row: Row) -> None:
@@ -71,11 +68,11 @@ def stored_namesakes(store: Store, shapes: Shapes, progress: Progress) -> dict[F
             rows[name].append(row)
     pairing = _Pairing(shapes, progress)
     for name in watched(sorted(rows), "Looking for known films", progress):
-        pairing.pair(films[name], [_Held(store, row) for row in rows[name]])
+        pairing.pair(films[name], [_HeldFilm(store, row) for row in rows[name]])
     if foreign := [film for film in shapes if not film.name.isascii() and film not in pairing.rows]:
         # Format 1 took all text that is not Unicode for Windows-1252, so it may have other letters in a name.
         early = store.select("SELECT * FROM films WHERE origin IS NULL AND name GLOB '*[^ -~]*'")
-        pairing.pair_by_outlines(foreign, [_Held(store, row) for row in early])
+        pairing.pair_by_outlines(foreign, [_HeldFilm(store, row) for row in early])
     return pairing.rows
 
 
@@ -94,17 +91,17 @@ class _Pairing:
         self._shapes, self._progress = shapes, progress
         self._claimed: set[str] = set()
         self._films: list[FoundFilm] = []
-        self._held: list[_Held] = []
+        self._held: list[_HeldFilm] = []
         self.rows: dict[FoundFilm, Row] = {}
 
-    def pair_by_outlines(self, films: list[FoundFilm], held: list[_Held]) -> None:
+    def pair_by_outlines(self, films: list[FoundFilm], held: list[_HeldFilm]) -> None:
         self._films, self._held = films, held
         self._by(self._digests, lambda h: h.digests, _has_no_other_picture)
 
     def _digests(self, film: FoundFilm) -> Iterator[str]:
         return (digest(pack(shape.outline)) for shape in self._shapes[film])
 
-    def pair(self, films: list[FoundFilm], held: list[_Held]) -> None:
+    def pair(self, films: list[FoundFilm], held: list[_HeldFilm]) -> None:
         self._films, self._held, shapes = films, held, self._shapes
         self._by(lambda f: [str(f.image)], lambda h: [h.row["image"]], _may_be)
         self._by(
@@ -123,12 +120,12 @@ class _Pairing:
     def _by(
         self,
         of_film: Callable[[FoundFilm], Iterable[Hashable]],
-        of_held: Callable[[_Held], Iterable[Hashable]],
-        fits: Callable[[FoundFilm, _Held], bool],
+        of_held: Callable[[_HeldFilm], Iterable[Hashable]],
+        fits: Callable[[FoundFilm, _HeldFilm], bool],
     ) -> None:
         if not self._any_left():
             return
-        index: dict[Hashable, deque[_Held]] = defaultdict(deque)
+        index: dict[Hashable, deque[_HeldFilm]] = defaultdict(deque)
         for held in self._held:
             for key in of_held(held):
                 index[key].append(held)
@@ -154,13 +151,13 @@ class _Pairing:
         self._held = [held for held in self._held if held.row["id"] not in self._claimed]
         return bool(self._films and self._held)
 
-    def _free(self, queue: deque[_Held] | None) -> Iterable[_Held]:
+    def _free(self, queue: deque[_HeldFilm] | None) -> Iterable[_HeldFilm]:
         while queue and queue[0].row["id"] in self._claimed:
             queue.popleft()
         return queue or ()
 
     def _take(
-        self, film: FoundFilm, among: Iterable[_Held], fits: Callable[[FoundFilm, _Held], bool]
+        self, film: FoundFilm, among: Iterable[_HeldFilm], fits: Callable[[FoundFilm, _HeldFilm], bool]
     ) -> None:
         for held in among:
             if held.row["id"] not in self._claimed and fits(film, held):
@@ -168,12 +165,12 @@ class _Pairing:
                 self._claimed.add(held.row["id"])
                 return
 
-    def _is_copy(self, film: FoundFilm, held: _Held) -> bool:
+    def _is_copy(self, film: FoundFilm, held: _HeldFilm) -> bool:
         outlines = [shape.outline for shape in self._shapes[film]]
         fits = _has_no_other_picture(film, held) and _has_its_size(film, held.row)
         return fits and are_copies(outlines, held.outlines)
 
-    def _owns_ids(self, film: FoundFilm, held: _Held) -> bool:
+    def _owns_ids(self, film: FoundFilm, held: _HeldFilm) -> bool:
         """Another folder's IM0001 has the id IM0001_L3 too, and its other bodies must not join this person's."""
         if not _may_be(film, held):
             return False
@@ -182,28 +179,33 @@ class _Pairing:
         ids = {row["id"] for row in held.shapes}
         shared = [shape for shape in self._shapes[film] if shape.id in ids]
         return len(shared) == len(self._shapes[film]) or all(
-            pair_places([place_of(shape.outline)], [*map(place_of, held.outlines)]) for shape in shared
+            pair_outlines([shape.outline], held.outlines) for shape in shared
         )
 
-    def _is_redrawn(self, film: FoundFilm, held: _Held) -> bool:
+    def _is_redrawn(self, film: FoundFilm, held: _HeldFilm) -> bool:
         """One folder's tables add to each other. A file with all its bodies elsewhere has been written over."""
-        places = [place_of(shape.outline) for shape in self._shapes[film]]
-        return _may_be(film, held) and bool(
-            film.scope or pair_places(places, [*map(place_of, held.outlines)])
-        )
+        outlines = (shape.outline for shape in self._shapes[film])
+        return _may_be(film, held) and bool(film.scope or pair_outlines(outlines, held.outlines))
 
     def _lacks(self, film: FoundFilm) -> list[tuple[str, bool]]:
         """An image meets the outlines that came without it, and outlines meet a bare film."""
-        kinds = ["bare", *["of unknown origin"] * bool(film.scope)] if self._shapes[film] else ["any"]
+        kinds = ["bare" if self._shapes[film] else "any"]
+        if self._shapes[film] and film.scope:
+            kinds.append("of unknown origin")
         return [(kind, pictured) for kind in kinds for pictured in ([False] if film.info else [False, True])]
 
 
-def _offers(held: _Held) -> list[tuple[str, bool]]:
-    kinds = ["any", *["bare"] * (not held.shapes), *["of unknown origin"] * (not held.row["origin"])]
+def _offers(held: _HeldFilm) -> list[tuple[str, bool]]:
+    """List the kinds of film that a held one is, each with whether it has an image, to meet `_lacks`."""
+    kinds = ["any"]
+    if not held.shapes:
+        kinds.append("bare")
+    if not held.row["origin"]:
+        kinds.append("of unknown origin")
     return [(kind, bool(held.row["fingerprint"])) for kind in kinds]
 
 
-def _has_no_other_picture(film: FoundFilm, held: _Held) -> bool:
+def _has_no_other_picture(film: FoundFilm, held: _HeldFilm) -> bool:
     """An outline in common outweighs a subject that was corrected, or an image that was saved again."""
     row = held.row
     return (
@@ -218,7 +220,7 @@ def _has_its_size(film: FoundFilm, row: Row) -> bool:
     return not size or not row["width"] or size == (row["width"], row["height"])
 
 
-def _may_be(film: FoundFilm, held: _Held) -> bool:
+def _may_be(film: FoundFilm, held: _HeldFilm) -> bool:
     row = held.row
     if film.info and row["fingerprint"]:
         return film.info.fingerprint == row["fingerprint"]
