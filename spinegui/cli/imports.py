@@ -100,7 +100,7 @@ def _show(study: Collection, report: ImportReport, verbose: bool) -> None:
 
 @contextmanager
 def _opened_or_created(path: Path, may_create: bool) -> Iterator[Collection]:
-    """A new collection that nothing came into is removed again."""
+    """Open a collection, or create it. A new one that nothing came into is removed again."""
     from spinegui.collection import Collection
 
     if path.is_dir():

@@ -57,7 +57,7 @@ class Contents:
 
     @classmethod
     def create(cls, path: AnyPath) -> Self:
-        """A new, empty collection. An existing file is never overwritten."""
+        """Create an empty collection. An existing file is never overwritten."""
         return cls(create_store(Path(path)))
 
     def close(self) -> None:
@@ -84,12 +84,12 @@ class Contents:
         return Images(self._store, self.history)
 
     def path_of(self, within: str) -> Path:
-        """The file that an entry of `Query.within` names. A bare name is a file beside this one."""
+        """Find the file that an entry of `Query.within` names. A bare name is a file beside this one."""
         return self.path if within == FIRST else (self.path.parent / within).resolve()
 
     @property
     def state(self) -> State:
-        """Differs after every change, by any program."""
+        """A name for the present contents, which differs after every change, by any program."""
         return self._store.state()
 
     @property
@@ -97,12 +97,12 @@ class Contents:
         return bool(self._store.setting("demo"))
 
     def mark_as_demo(self) -> None:
-        """From now on nothing can be imported."""
+        """Make this the demo, into which nothing can be imported."""
         with self._store.writing() as db:
             put(db, "settings", [{"name": "demo", "value": "yes"}])
 
     def coded(self, text: str) -> str:
-        """A code for an id: always the same in this collection and its copies, and meaningless without it."""
+        """Make a code for an id: always the same in this collection and its copies, and meaningless without it."""
         return code_of(self._secret, text)
 
     @cached_property
@@ -113,7 +113,7 @@ class Contents:
         return read_shape(self._store, shape_id)
 
     def shapes(self, shape_ids: Iterable[str] | None = None) -> Iterator[Shape]:
-        """Those of the given shapes that exist, in that order; or all, film by film."""
+        """Read those of the given shapes that exist, in that order; or all, film by film."""
         if shape_ids is not None:
             ids = list(shape_ids)
             found = {shape.id: shape for shape in read_shapes(self._store, "id", ids)}
@@ -125,7 +125,7 @@ class Contents:
             yield from sorted(shapes, key=lambda shape: (shape.film.id, shape.id))
 
     def shapes_on(self, film_id: str) -> list[Shape]:
-        """From the top down."""
+        """Read a film's shapes, from the top down."""
         shapes = read_shapes(self._store, "film", [film_id])
         return sorted(shapes, key=lambda shape: shape.landmarks.mean(0) @ upright_matrix(shape.film)[1])
 
@@ -136,7 +136,7 @@ class Contents:
         return self._store.select("SELECT count(*) FROM films")[0][0]
 
     def films(self, containing: str = "") -> list[FilmEntry]:
-        """All, or those with this text in their id, their subject, or a shape's id or label, in any case."""
+        """List all films, or those with this text in their id, their subject, or a shape's id or label, in any case."""
         return self._films.containing(containing)
 
     def films_to_outline(self, again: bool = False) -> list[str]:
@@ -147,26 +147,26 @@ class Contents:
         return films_to_outline(self._store, again)
 
     def films_to_teach(self) -> list[Film]:
-        """Those with an image and a checked shape."""
+        """List the films that have an image and a checked shape."""
         return films_to_teach(self._store)
 
     def films_to_review(self) -> list[str]:
-        """The ids of the films that have something for a person to accept, the most doubtful first."""
+        """List the ids of the films that have something for a person to accept, the most doubtful first."""
         return films_to_review(self._store)
 
     def model_data(self) -> bytes | None:
-        """The networks that were taught on this collection, if any."""
+        """Read the networks that were taught on this collection, if any."""
         rows = self._store.select("SELECT data FROM models WHERE name = 'outlining'")
         return rows[0][0] if rows else None
 
     def set_model_data(self, data: bytes | None) -> None:
-        """With None, the collection goes back to the networks that come with spinegui."""
+        """Keep taught networks. With None, the collection goes back to those that come with spinegui."""
         with self._store.writing() as db:
             db.execute("DELETE FROM models WHERE name = 'outlining'")
             put(db, "models", [{"name": "outlining", "data": data}] if data else [])
 
     def came_from(self, path: AnyPath) -> bool:
-        """Whether this is one of the files that were imported, under whatever name it has now."""
+        """Tell whether this is one of the files that were imported, under whatever name it has now."""
         return is_known(self._store, marks_of(Path(path)))
 
     def note_source(self, path: AnyPath) -> None:
@@ -175,7 +175,7 @@ class Contents:
             note_sources(db, marks_of(Path(path)))
 
     def check(self, progress: Progress = no_progress) -> list[Note]:
-        """What is damaged, by the id of its shape or film. Empty if the collection is sound."""
+        """List what is damaged, by the id of its shape or film. The list is empty if the collection is sound."""
         with self._store.watched(progress):
             return backups.find_damage(self._store, progress)
 
@@ -194,11 +194,11 @@ class Contents:
 
     @staticmethod
     def restore_file(path: AnyPath, backup: AnyPath, progress: Progress = no_progress) -> Path | None:
-        """`restore`, for a collection that is not open, cannot be opened or is gone."""
+        """Restore a collection that is not open, cannot be opened or is gone."""
         return backups.restore(Path(backup), Path(path), progress)
 
     def film_with_image(self, path: AnyPath) -> str | None:
-        """The id of the film that this image file already is, by its content or else by its place."""
+        """Find the id of the film that this image file already is, by its content or else by its place."""
         return self.images.film_with(Path(path))
 
     def adopt(self, other: Contents, film_id: str) -> str:

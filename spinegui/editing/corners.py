@@ -23,7 +23,7 @@ def settle(db: sqlite3.Connection, shape: Shape, corner: Corner, readable: bool)
 
 
 def edited_corners(shape: Shape, outline: Array) -> list[Corner]:
-    """The unclear corners of a shape at which a new outline, in image pixels, differs from its own."""
+    """Find the unclear corners of a shape at which a new outline, in image pixels, differs from its own."""
     if not shape.unclear:
         return []
     matrix = upright_matrix(shape.film).T

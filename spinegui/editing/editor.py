@@ -47,7 +47,7 @@ from spinegui.store.upright import (
 
 
 def free_id(stem: str, taken: Callable[[str], bool]) -> str:
-    """`stem`, else `stem-2`, `stem-3` and so on."""
+    """Return the first of `stem`, `stem-2`, `stem-3` and so on that is not taken."""
     return next(name for n in count(1) if not taken(name := stem if n == 1 else f"{stem}-{n}"))
 
 
@@ -57,7 +57,7 @@ class Editor(ReviewEdits):
     def add_shape(
         self, film_id: str, outline: Array, level: str | None = None, source: Source = "drawn"
     ) -> str:
-        """Returns the new shape's id. Without a level, one is proposed from its neighbours."""
+        """Add an outline to a film, and return its id. Without a level, one is proposed from its neighbours."""
         with self._changing("Add outline", film_id) as db:
             return self._add(db, film_id, outline, level, source)
 
@@ -135,7 +135,7 @@ class Editor(ReviewEdits):
             self._number(db, {shape: normalise_level(level or "")})
 
     def delete_shape(self, shape_id: str) -> None:
-        """Also one whose attributes are damaged."""
+        """Delete a shape with its grades, even if its attributes are damaged."""
         if not (rows := self._store.select("SELECT film, outline FROM shapes WHERE id = ?", (shape_id,))):
             raise no_such_shape(self._store, shape_id)
         film_id, outline = rows[0]
@@ -145,7 +145,7 @@ class Editor(ReviewEdits):
             _delete_shapes(db, [shape_id])
 
     def delete_film(self, film_id: str) -> None:
-        """With its shapes and their grades. The image file stays where it is."""
+        """Delete a film with its shapes and their grades. The image file stays where it is."""
         with self._changing("Delete film", film_id, whole=True) as db:
             row = film_row(self._store, film_id)
             _delete_shapes(db, self._shape_ids(film_id))

@@ -36,7 +36,7 @@ _Row = dict[str, Any]
 
 
 def adopt_film(store: Store, history: History, source: Store, film_id: str) -> str:
-    """Returns the film's id in `store`."""
+    """Copy a film from `source`, or merge it into the same film in `store`. Returns its id there."""
     store.refuse_if_demo()
     with source.reading():
         film = dict(film_row(source, film_id))
@@ -86,7 +86,7 @@ def adopt_film(store: Store, history: History, source: Store, film_id: str) -> s
 
 
 def _same_shapes(shapes: list[_Row], held: list[_Row]) -> dict[str, _Row]:
-    """By id, the held shape that each is."""
+    """Find the held shape that each shape is, by id."""
     ours, theirs = ([unpack(row["outline"]) for row in rows] for rows in (shapes, held))
     return {shapes[n]["id"]: held[k] for n, k in pair_outlines(ours, theirs).items()}
 
@@ -128,13 +128,16 @@ def _merge_film(
 
 
 def _is_calibrated(row: _Row) -> bool:
-    """Whether its scale is in millimetres, and is not merely what its image file says."""
+    """Tell whether a film's scale is in millimetres, and is not merely what its image file says."""
     film, info = film_of(row), header_of(row)
     return film.unit == "mm" and not (info and (info.spacing, info.unit) == (film.spacing, film.unit))
 
 
 def _merged_shape(store: Store, old: _Row, new: _Row) -> _Row:
-    """The collection's level, exclusion, attributes and outline stand, unless the other is a person's work on them."""
+    """Merge two rows of one body.
+
+    The collection's level, exclusion, attributes and outline stand, unless the other is a person's work on them.
+    """
     landmarks = unpack(old["landmarks"]).copy()
     placed = [n for n in range(9) if new["corrected"] >> n & 1]
     landmarks[placed] = unpack(new["landmarks"])[placed]

@@ -30,7 +30,7 @@ class Grades:
         self._history = history
 
     def of(self, shape_ids: Iterable[str] | None = None) -> list[Grade]:
-        """The grades of the given shapes, or of all; withdrawn ones too."""
+        """Read the grades of the given shapes, or of all; withdrawn ones too."""
         return read_grades(self._store, shape_ids)
 
     def set(self, shape_ids: Sequence[str], corner: str, rater: str, **values: Value | None) -> None:
@@ -45,7 +45,7 @@ class Grades:
         values: Mapping[str, Value | None],
         deciding: bool = False,
     ) -> None:
-        """`set`, for any names. A `deciding` read settles what the raters dispute."""
+        """Grade shapes as `set` does, under any names. A `deciding` read settles what the raters dispute."""
         shape_ids = [shape_ids] if isinstance(shape_ids, str) else list(shape_ids)
         if deciding and rater.strip():
             rater = rater.strip().removesuffix(DECIDING) + DECIDING

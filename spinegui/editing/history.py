@@ -45,7 +45,7 @@ class Edit:
         self.before: Rows = frozenset()
 
     def watch(self, scope: Scope) -> None:
-        """To be called once, before anything is changed."""
+        """Say which rows the edit may touch. It is called once, before anything is changed."""
         self.scope, self.before = scope, _rows(self.db, scope)
 
 
@@ -59,7 +59,7 @@ class History:
 
     @contextmanager
     def editing(self, label: str) -> Iterator[Edit]:
-        """One transaction that is one step of undo."""
+        """Open one transaction that is one step of undo."""
         with self._store.writing() as db:
             yield (edit := Edit(db, label))
             before, after = edit.before, _rows(db, edit.scope)
@@ -70,7 +70,7 @@ class History:
 
     @contextmanager
     def recording(self, label: str, scope: Scope) -> Iterator[sqlite3.Connection]:
-        """`editing`, where the scope is known beforehand."""
+        """Open an edit whose scope is known beforehand."""
         with self.editing(label) as edit:
             edit.watch(scope)
             yield edit.db
@@ -110,12 +110,18 @@ def _column(rows: Rows, table: str, column: str) -> set[str]:
 
 
 def _reorients(one: Rows, other: Rows) -> bool:
-    """Such a step holds all the film's shapes: any that came later has landmarks for the wrong side."""
+    """Tell whether a step turns a film or changes its facing.
+
+    Such a step holds all the film's shapes: any that came later has landmarks for the wrong side.
+    """
     return any(_column(one, "films", name) != _column(other, "films", name) for name in ("facing", "turns"))
 
 
 def _exchange(db: sqlite3.Connection, old: Rows, new: Rows) -> bool:
-    """False if that would overwrite, or leave stranded, what an import or another window has written."""
+    """Replace the `old` rows by the `new`.
+
+    False if that would overwrite, or leave stranded, what an import or another window has written.
+    """
 
     def exists(rows: str, ids: set[str]) -> bool:
         return db.execute(f"SELECT 1 FROM {rows} {IN_LIST}", listed(ids)).fetchone() is not None

@@ -26,7 +26,7 @@ class _Inverted(Radiograph):
 
 
 def bone_bright(radiograph: Radiograph, negative: bool) -> Radiograph:
-    """A film's image, inverted if the film is a `negative`. It may have been read before that was known."""
+    """Return a film's image, inverted if the film is a `negative`. It may have been read before that was known."""
     if isinstance(radiograph, _Inverted) == negative:
         return radiograph
     pixels = radiograph.pixels
@@ -46,7 +46,7 @@ class Images:
         self._history = history
 
     def read(self, film_id: str) -> Radiograph | None:
-        """A film's image with bone bright, or None if it has none.
+        """Read a film's image with bone bright, or None if it has none.
 
         Raises InputError if it is missing, or is not the one that was outlined.
         """
@@ -71,7 +71,7 @@ class Images:
         raise InputError(f"The image {path.name} is no longer where it was. Use Locate images to find it.")
 
     def film_with(self, image: Path) -> str | None:
-        """The film that has this file's content, else the one whose image was at this place."""
+        """Find the film that has this file's content, else the one whose image was at this place."""
         place = image_columns(self._store, image := image.resolve())
         with suppress(InputError):
             wanted = {"fingerprint": fingerprint(image), "name": film_name(image.name), **place}

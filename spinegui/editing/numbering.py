@@ -15,7 +15,10 @@ from spinegui.store.upright import upright_rings
 
 
 def is_used(store: Store, shape_id: str) -> bool:
-    """A deleted shape's id is not used again, since grades and marks kept elsewhere may still name it."""
+    """Tell whether a shape has or has had this id.
+
+    A deleted shape's id is not used again, since grades and marks kept elsewhere may still name it.
+    """
     statement = (
         "SELECT 1 FROM shapes WHERE id = ? UNION ALL SELECT 1 FROM deleted WHERE id = ? AND kind = 'shape'"
     )
@@ -27,7 +30,7 @@ def _centres(outlines: Sequence[Array]) -> Array:
 
 
 def levels_by_place(film: Film, outlines: Sequence[Array], known: Mapping[int, str]) -> list[str | None]:
-    """The level of each outline, counted outwards from those whose index is in `known`."""
+    """Give the level of each outline, counted outwards from those whose index is in `known`."""
     rings = upright_rings(outlines, [film] * len(outlines))[0].rings
     levels = [known.get(n) for n in range(len(outlines))]
     centres = _centres(outlines)
@@ -41,7 +44,7 @@ def levels_by_place(film: Film, outlines: Sequence[Array], known: Mapping[int, s
 def new_shape_ids(
     store: Store, film: Film, outlines: Sequence[Array], others: Sequence[Shape], given: Mapping[int, str]
 ) -> list[str]:
-    """`<film>_<n>`, counted from the top, for each outline whose index is not in `given`."""
+    """Make the id `<film>_<n>`, counted from the top, for each outline whose index is not in `given`."""
     down = upright_matrix(film)[1]
     heights = _centres([*outlines, *(other.outline for other in others)]) @ down
     ids = dict(given)

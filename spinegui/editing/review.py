@@ -104,7 +104,7 @@ def _has_work(store: Store, row: sqlite3.Row) -> bool:
 
 
 def _orient(store: Store, db: sqlite3.Connection, film_id: str, detection: Detection, outlined: bool) -> None:
-    """A facing or a turn that the data or a person gave stands."""
+    """Give a film the detected facing and turn, unless the data or a person gave it one."""
     row = film_row(store, film_id)
     if row["facing"] is None and detection.facing:
         turns = row["turns"] if outlined or row["turns"] else detection.turns % 4
@@ -113,7 +113,7 @@ def _orient(store: Store, db: sqlite3.Connection, film_id: str, detection: Detec
 
 
 def _unclear_bits(film: Film, detection: Detection, body: DetectedBody) -> int:
-    """The `corners` of a detected body. Where its pose is in doubt, so is which corner was meant: all are marked."""
+    """Give the `corners` of a detected body. All are marked if the pose, and so which was meant, is in doubt."""
     if body.unclear and (film.facing is None or body.reason in ORIENTATION_DOUBTS):
         return UNCLEAR
     seen = replace(film, facing=detection.facing, turns=detection.turns % 4) if detection.facing else film

@@ -103,7 +103,7 @@ class ReviewEdits:
         return [row[0] for row in self._store.select("SELECT id FROM shapes WHERE film = ?", (film_id,))]
 
     def _accept(self, db: sqlite3.Connection, shape_ids: Sequence[str]) -> None:
-        """A shape stays doubtful for as long as its film has no facing."""
+        """Mark shapes as checked, unless their film has no facing."""
         db.execute(
             f"UPDATE shapes SET review = 'checked', reason = NULL, doubt = NULL WHERE id {IN_LIST}"
             " AND review != 'checked' AND (SELECT facing FROM films WHERE films.id = film) NOT NULL",

@@ -11,7 +11,7 @@ from spinegui.store.store import Store, update
 
 
 def source_on(store: Store, db: sqlite3.Connection, film_id: str, source: Source) -> Source:
-    """The source of a new outline on this film. A detected one keeps its own, and its film is marked instead."""
+    """Give the source of a new outline on this film. A detected one keeps its own, and its film is marked instead."""
     if not _is_simulated(store, film_id):
         return source
     if source != "detected":

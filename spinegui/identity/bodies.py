@@ -62,7 +62,7 @@ def held_bodies(shapes: Sequence[FoundShape], held: Sequence[Row], has_image: bo
 
 
 def drop_doubles(shapes: list[FoundShape]) -> list[Note]:
-    """Of one image's outlines that have no ids, a repeated one goes and a second of one body is doubtful."""
+    """Drop the repeats among one image's outlines that have no ids, and doubt a second outline of one body."""
     notes, kept = [], list[FoundShape]()
     places = [place_of(shape.outline) for shape in shapes]
     for n, shape in enumerate(shapes):

@@ -72,7 +72,7 @@ def match_films(store: Store, shapes: dict[FoundFilm, list[FoundShape]], progres
 
 
 def same_film(store: Store, film: Mapping[str, Any]) -> Row | None:
-    """The stored film with this one's picture, at best in the same place; without a picture, with its name."""
+    """Find the stored film with this one's picture, at best at the same path; without one, with its name."""
     rows = store.select(
         "SELECT * FROM films WHERE fingerprint IS ?1 AND (?1 NOT NULL OR name = ?3)"
         " ORDER BY image IS ?2 DESC, name = ?3 DESC, id LIMIT 1",
@@ -82,7 +82,7 @@ def same_film(store: Store, film: Mapping[str, Any]) -> Row | None:
 
 
 def _is_blank(film: FoundFilm) -> bool:
-    """A stand-in for images that could not be shared, which says nothing of whose film it is."""
+    """Tell whether a film's image is all one grey: a stand-in, which says nothing of whose film it is."""
     from spinegui.imaging.reader import read_preview
 
     with suppress(InputError):

@@ -28,7 +28,7 @@ _NEAREST = 8
 
 
 def origin_of(film: FoundFilm) -> str:
-    """Films of one name and origin are one film: the origin is a file, or for tables their folder."""
+    """Give a digest of where a film came from: its file, or for a table its folder."""
     return _path_digest(film.scope or str(film.origin))
 
 
@@ -53,12 +53,12 @@ class _HeldFilm:
 
     @cached_property
     def digests(self) -> set[str]:
-        """Of its outlines as they are, and as they were read."""
+        """The digests of its outlines, as they are and as they were read."""
         return {mark for row in self.shapes for mark in (row["imported"], digest(row["outline"])) if mark}
 
 
 def stored_namesakes(store: Store, shapes: Shapes, progress: Progress) -> dict[FoundFilm, Row]:
-    """For each found film that the collection has under its name, the row. No row is given twice."""
+    """Find the row of each film that the collection has under its name. No row is given twice."""
     films: dict[str, list[FoundFilm]] = defaultdict(list)
     for film in shapes:
         films[film.name].append(film)
@@ -85,7 +85,10 @@ def _films_named(store: Store, names: set[str], progress: Progress) -> Iterator[
 
 
 class _Pairing:
-    """The surer signs choose first. Each is a look-up, so that thousands of films may share a name."""
+    """Pairs found films with held ones, by one sign after another.
+
+    The surer signs choose first. Each is a look-up, so that thousands of films may share a name.
+    """
 
     def __init__(self, shapes: Shapes, progress: Progress) -> None:
         self._shapes, self._progress = shapes, progress
@@ -171,7 +174,10 @@ class _Pairing:
         return fits and are_copies(outlines, held.outlines)
 
     def _owns_ids(self, film: FoundFilm, held: _HeldFilm) -> bool:
-        """Another folder's IM0001 has the id IM0001_L3 too, and its other bodies must not join this person's."""
+        """Tell whether the shape ids that two films share mean the same bodies.
+
+        Another folder's IM0001 has the id IM0001_L3 too, and its other bodies must not join this person's.
+        """
         if not _may_be(film, held):
             return False
         if film.info or film.subject or held.row["origin"] == origin_of(film):
@@ -183,12 +189,18 @@ class _Pairing:
         )
 
     def _is_redrawn(self, film: FoundFilm, held: _HeldFilm) -> bool:
-        """One folder's tables add to each other. A file with all its bodies elsewhere has been written over."""
+        """Tell whether a film from the same origin is still the same film.
+
+        One folder's tables add to each other. A file with all its bodies elsewhere has been written over.
+        """
         outlines = (shape.outline for shape in self._shapes[film])
         return _may_be(film, held) and bool(film.scope or pair_outlines(outlines, held.outlines))
 
     def _lacks(self, film: FoundFilm) -> list[tuple[str, bool]]:
-        """An image meets the outlines that came without it, and outlines meet a bare film."""
+        """List the kinds of held film that this one would complete.
+
+        An image meets the outlines that came without it, and outlines meet a bare film.
+        """
         kinds = ["bare" if self._shapes[film] else "any"]
         if self._shapes[film] and film.scope:
             kinds.append("of unknown origin")
@@ -206,7 +218,7 @@ def _offers(held: _HeldFilm) -> list[tuple[str, bool]]:
 
 
 def _has_no_other_picture(film: FoundFilm, held: _HeldFilm) -> bool:
-    """An outline in common outweighs a subject that was corrected, or an image that was saved again."""
+    """True unless the two films have different images, at different paths."""
     row = held.row
     return (
         not film.info

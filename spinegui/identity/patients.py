@@ -42,7 +42,7 @@ class Headers:
         }
 
     def films_of(self, infos: Iterable[ImageInfo]) -> list[str]:
-        """The ids of the collection's films of the same patients."""
+        """List the ids of the collection's films of the same patients."""
         codes = listed(filter(None, (info.patient_code(self._secret) for info in infos)))
         return [
             row[0]
@@ -53,7 +53,7 @@ class Headers:
 
 
 def is_unread(film: Row, image: Path | str) -> bool:
-    """Whether it came in before headers were read, from what may be a DICOM file."""
+    """Tell whether a film came in before headers were read, from what may be a DICOM file."""
     may_be_dicom = not str(image).lower().endswith(PICTURE_ENDINGS)
     return film["patient"] is None and film["fingerprint"] is not None and may_be_dicom
 
@@ -76,7 +76,10 @@ def unread_headers(store: Store, progress: Progress) -> dict[str, ImageInfo]:
 
 
 def save_headers(store: Store, db: sqlite3.Connection, infos: dict[str, ImageInfo]) -> None:
-    """For films whose subjects were given by a single import, with no regard to placeholder names."""
+    """Store the headers of films that came in before headers were read.
+
+    For films whose subjects were given by a single import, with no regard to placeholder names.
+    """
     if not infos:
         return
     headers = Headers(store)
@@ -113,7 +116,7 @@ def unite_subjects(store: Store, db: sqlite3.Connection, film_ids: Iterable[str]
 
 
 def _subject(patient: str, rows: Sequence[Row], unstated: Sequence[Row]) -> str:
-    """The first that was stated, else the first code, since tables kept elsewhere may use either."""
+    """Choose a patient's subject: the first that was stated, else the first code, which tables may use too."""
     stated = (row["subject"] for row in rows if row not in unstated)
     codes = (row["subject"] for row in unstated if row["subject"] != row["id"])
     return next(stated, None) or next(codes, f"P-{patient}")

@@ -18,7 +18,7 @@ _DIRECTIONS = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
 
 
 class Place(NamedTuple):
-    """In image pixels: an outline's centre, and the side of a square as large as it."""
+    """An outline's centre, and the side of a square as large as it, in image pixels."""
 
     x: float
     y: float
@@ -26,7 +26,7 @@ class Place(NamedTuple):
 
 
 def place_of(outline: Array) -> Place:
-    """From the outline's extent in eight directions, so that its vertices' order and spacing do not matter."""
+    """Find where an outline lies, from its extent in eight directions, whatever its vertices' order and spacing."""
     if not len(outline) or not abs(outline).max() < 1e100:
         return Place(np.nan, np.nan, np.nan)
     low, high = _extent(outline)
@@ -40,7 +40,7 @@ def _extent(outline: Array) -> tuple[Array, Array]:
 
 
 def is_copy(one: Array, other: Array) -> bool:
-    """Whether two outlines are one drawing, rounded, resampled or nudged, and not two of one body."""
+    """Tell whether two outlines are one drawing, rounded, resampled or nudged, and not two of one body."""
     place = place_of(one)
     if not np.isfinite(place.side + place_of(other).side):
         return False
@@ -49,7 +49,7 @@ def is_copy(one: Array, other: Array) -> bool:
 
 
 def are_copies(ones: Sequence[Array], others: Sequence[Array]) -> bool:
-    """Whether most of the shorter list of outlines are copies of outlines in the other."""
+    """Tell whether most of the shorter list of outlines are copies of outlines in the other."""
     pairs = pair_outlines(ones, others)
     return 2 * sum(is_copy(ones[n], others[k]) for n, k in pairs.items()) > min(len(ones), len(others))
 
@@ -65,7 +65,7 @@ def pair_outlines(ones: Iterable[Array], others: Iterable[Array]) -> dict[int, i
 
 
 def pair_places(ones: Sequence[Place], others: Sequence[Place]) -> dict[int, int]:
-    """For each of `ones` that is the same body as one of `others`, the index of that. The nearest pair first."""
+    """Map the index of each of `ones` to that of the same body in `others`. The nearest are paired first."""
     one, other = np.array(ones).reshape(-1, 1, 3), np.array(others).reshape(1, -1, 3)
     small, large = np.minimum(one, other)[..., 2], np.maximum(one, other)[..., 2]
     apart = np.linalg.norm((one - other)[..., :2], axis=-1)

@@ -16,7 +16,7 @@ _PIECE = 4000
 
 
 def in_pieces(films: Sequence[PlannedFilm], shapes: int = _PIECE) -> Iterator[list[PlannedFilm]]:
-    """Whole films, about so many shapes at a time."""
+    """Yield lists of whole films, with about so many shapes in each."""
     piece, count = [], 0
     for film in films:
         piece.append(film)
@@ -65,7 +65,10 @@ def _faces_its_own_way(film: PlannedFilm) -> bool:
 
 
 def _face_mirrored(films: Sequence[PlannedFilm], choice: Facing) -> None:
-    """The user's word is for the originals, and these may be mirrored copies. Only their outlines can tell."""
+    """Give a facing to films that may be mirrored copies.
+
+    The user's word is for the originals, and these may be mirrored copies. Only their outlines can tell.
+    """
     for piece in in_pieces(films):
         _guess(piece)
     unsure = [film for film in films if film.unsure]

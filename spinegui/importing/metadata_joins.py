@@ -64,7 +64,10 @@ def respell(
 
 
 def join_metadata(store: Store, plan: Plan, tables: Sequence[Metadata], progress: Progress) -> None:
-    """Tables that disagree with each other or with the outline files raise InputError."""
+    """Add the tables' rows to a plan.
+
+    Tables that disagree with each other or with the outline files raise InputError.
+    """
     if not tables:
         return
     joiner = _Joiner(store, plan, progress)
@@ -155,7 +158,7 @@ class _Joiner:
         return {key for key, shape_ids in shapes_of_row.items() if not joined.isdisjoint(shape_ids)}
 
     def _levels(self) -> dict[str, dict[str, str | None]]:
-        """By film and shape id, for the collection's shapes and this import's."""
+        """Give the levels of the collection's shapes and of this import's, by film and shape id."""
         levels: dict[str, dict[str, str | None]] = defaultdict(dict)
         for film_id, shape_id, level in self._watched(
             self._store.select("SELECT film, id, level FROM shapes")
@@ -221,7 +224,7 @@ def _planned_keys(film: PlannedFilm) -> _Keys:
 
 
 def _shapes_at(level: str, levels: Mapping[str, str | None], film: str) -> list[str]:
-    """The ids that have this level; else `<film>_<level>`, unless that is known to have another."""
+    """List the ids that have this level; else `<film>_<level>`, unless that is known to have another."""
     named = f"{film}_{level}"
     return [shape for shape, its in levels.items() if its == level] or ([] if levels.get(named) else [named])
 

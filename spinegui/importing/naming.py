@@ -46,7 +46,7 @@ def plan_films(store: Store, found: Found, progress: Progress) -> tuple[list[Pla
 
 
 class _FilmIds:
-    """A second film of one name becomes `IM0001-2`."""
+    """Names new films. A second film of one name becomes `IM0001-2`."""
 
     def __init__(self, store: Store) -> None:
         self._taken = {row[0] for row in store.select("SELECT id FROM films")}
@@ -87,7 +87,7 @@ def _known_film(film: FoundFilm, row: Row) -> PlannedFilm:
 
 
 def _drop_own_codes(store: Store, shapes: dict[FoundFilm, list[FoundShape]]) -> list[Note]:
-    """A coded export of this collection holds its own shapes under other ids."""
+    """Take out the films of a coded export of this collection, which are its own under other ids."""
 
     def is_coded(own: Sequence[FoundShape]) -> bool:
         return bool(own and own[0].id and _CODE.fullmatch(own[0].id))
@@ -136,7 +136,7 @@ class _ShapeIds:
                 taken.add(shape.id)
 
     def _ids_like(self, film_id: str) -> set[str]:
-        """All that begin with `<film>_`, on whichever film. The backtick follows the underscore."""
+        """List the ids that begin with `<film>_`, on whichever film. The backtick follows the underscore."""
         select = "SELECT id FROM shapes WHERE id > ? AND id < ?"
         return {
             row[0]
@@ -144,7 +144,10 @@ class _ShapeIds:
         }
 
     def _id_when_deleted(self, film: PlannedFilm, shape: FoundShape, taken: set[str | None]) -> str | None:
-        """Only its digest was kept, so each id that it could have had is tried."""
+        """Find the id that this outline had when it was deleted.
+
+        Only its digest was kept, so each id that it could have had is tried.
+        """
         if not (digests := self._deleted.get(digest(pack(shape.outline)))):
             return None
         ends = [shape.level, *LEVELS, *range(1, len(film.shapes) + 40)]
@@ -152,7 +155,10 @@ class _ShapeIds:
         return next((name for name in names if name_digest(name) in digests and name not in taken), None)
 
     def _is_retired(self, name: str, film: PlannedFilm, shape: FoundShape) -> bool:
-        """A deleted shape's id, which marks and grades kept elsewhere may use, goes to no other body."""
+        """Tell whether an id was that of another body, which has been deleted.
+
+        A deleted shape's id, which marks and grades kept elsewhere may use, goes to no other body.
+        """
         if not (film.stored and self._retired and name_digest(name) in self._retired):
             return False
         return not pair_places([place_of(shape.outline)], deleted_places(self._store, film.id))

@@ -41,7 +41,7 @@ class PlannedFilm:
         return found.turns if found.turns is not None else found.info.turns if found.info else 0
 
     def as_turned(self, facing: Facing) -> Facing:
-        """A facing that is stated for the file, on the film as a user may have turned it since."""
+        """Convert a facing that is stated for the file to the film as a user may have turned it since."""
         return turned_facing(facing, self.file_turns, self.turns)
 
     @property
@@ -66,7 +66,7 @@ class PlannedFilm:
 
     @property
     def film(self) -> Film:
-        """As it will be stored, so far as its geometry goes."""
+        """The film as it will be stored, so far as its geometry goes."""
         found, stored = self.found, self.stored
         if stored and (stored["fingerprint"] or stored["unit"] != "px" or not found.info):
             spacing, unit = (stored["pixel_width"], stored["pixel_height"]), stored["unit"]

@@ -75,7 +75,7 @@ def _judge_and_measure(prepared: Prepared) -> None:
 
 
 def _is_open_to(shape: NewShape, cause: str) -> bool:
-    """A person's word wins: a review in our export or in the collection, or how a film is turned."""
+    """Tell whether a verdict applies. A review, or a person's turning of the film, wins over it."""
     is_turned_by_hand = shape.found.film.turns is not None and cause in WRONG_POSES
     return not shape.is_reviewed and not is_turned_by_hand
 

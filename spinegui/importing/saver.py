@@ -252,7 +252,7 @@ def _stated(shape: FoundShape) -> Mapping[str, Value]:
 
 
 def _attributes(shape: FoundShape) -> Mapping[str, Value]:
-    """A shape's attributes, without the columns in which our own exports say whether its corners are clear."""
+    """Give a shape's attributes, without the columns in which our own exports say whether its corners are clear."""
     if shape.review is None:
         return shape.attributes
     return {n: v for n, v in shape.attributes.items() if not (n in CORNER_COLUMNS and v in CLARITIES)}

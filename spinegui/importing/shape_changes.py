@@ -59,7 +59,7 @@ class Prepared:
 
 
 def storable(found: Found) -> Found:
-    """Without the films whose file or folder name is not Unicode, as unpacking an old archive can leave it."""
+    """Refuse the films whose file or folder name is not Unicode, as unpacking an old archive can leave it."""
     bad = {film for film in found.films if _UNDECODED.search(f"{film.name}{film.image}{film.image_name}")}
     cause = "its name or its folder's has bytes that are no text; rename it"
     notes = [
@@ -71,7 +71,7 @@ def storable(found: Found) -> Found:
 
 
 def drop_repeats(films: Sequence[PlannedFilm], progress: Progress) -> list[Note]:
-    """Of shapes with one id, the first stays. Another with the same outline is the same shape met twice."""
+    """Keep the first of the shapes that share an id. Another is refused, unless it has the same outline."""
     seen: dict[str | None, FoundShape] = {}
     notes = []
     for film in watched(films, "Looking for repeated ids", progress):
@@ -109,7 +109,7 @@ def sort_out(store: Store, films: Sequence[PlannedFilm], options: ImportOptions)
 
 
 def _deleted(store: Store, names: Sequence[str]) -> set[tuple[str, ...]]:
-    """The (kind, name, digest) of what has been deleted under these names."""
+    """Read the (kind, name, digest) of what has been deleted under these names."""
     if not store.select("SELECT 1 FROM deleted LIMIT 1"):
         return set()
     named = {name_digest(name): name for name in names}
@@ -148,7 +148,10 @@ def _sort_shapes(
 
 
 def _is_read_anew(shape: FoundShape, film: PlannedFilm, old: Row) -> bool:
-    """A mask's outlines differ by a pixel or so from those that format 1 has of it, which has no origins."""
+    """Tell whether a shape is one that format 1 read from the same mask.
+
+    A mask's outlines differ by a pixel or so from those that format 1 has of it, which has no origins.
+    """
     is_early = film.stored is not None and film.stored["origin"] is None
     is_mask = film.found.origin.suffix.lower() in PICTURE_ENDINGS
     return is_early and is_mask and is_copy(shape.outline, unpack(old["outline"]))
@@ -157,7 +160,7 @@ def _is_read_anew(shape: FoundShape, film: PlannedFilm, old: Row) -> bool:
 def _replacing_trouble(
     store: Store, new: NewShape, old: Row, same: bool, options: ImportOptions
 ) -> str | None:
-    """If `new` may replace `old` and is the same body, it takes over the bone."""
+    """Say why `new` may not replace `old`, if it may not. The same body takes over the fingerprint."""
     if same or (old["film"] == new.film.id and pair_outlines([new.outline], [unpack(old["outline"])])):
         new.body_fingerprint = str(body_fingerprints(store, [old["id"]])[old["id"]])
         if same or options.replace or (is_guess(old) and new.found.review in (None, "checked")):
@@ -173,7 +176,7 @@ def _replacing_trouble(
 
 
 def is_guess(row: Row) -> bool:
-    """A detection that nobody has checked, which gives way to a person's outline."""
+    """True for a detection that nobody has checked, which gives way to a person's outline."""
     return row["review"] != "checked" and row["imported"] is None
 
 

@@ -30,7 +30,7 @@ class Updater:
         self._store, self._db, self._report, self._replace = store, db, report, replace
 
     def shapes(self, given: Mapping[str, Mapping[str, Value]]) -> None:
-        """By shape id, attributes and perhaps `level`."""
+        """Give shapes their attributes and perhaps a `level`, by shape id."""
         ids = [shape_id for shape_id in given if given[shape_id]]
         grades = graded_attributes(self._store, ids, by_rater=True)
         relevelled = set()
@@ -63,7 +63,7 @@ class Updater:
         renew_landmarks(self._store, list({row["film"] for row in rows}))
 
     def film(self, film_id: str, given: Mapping[str, Value]) -> None:
-        """Attributes, and perhaps `subject`, `facing` and a `level` for its shapes that have none."""
+        """Give a film attributes, and perhaps a `subject`, a `facing` and a `level` for its shapes that have none."""
         row, values = film_row(self._store, film_id), _renamed(given, {"subject", "facing", "level"})
         if level := values.pop("level", None):
             bare = self._store.select("SELECT id FROM shapes WHERE film = ? AND level IS NULL", (film_id,))

@@ -41,7 +41,7 @@ _TITLES = {"superior_corner": "Upper corner", "inferior_corner": "Lower corner",
 
 
 def title_of(name: str) -> str:
-    """What a person reads in place of a column's name. A user's attribute keeps its own."""
+    """Give what a person reads in place of a column's name. A user's attribute keeps its own."""
     if name in _CHANGES:
         return f"Change: {title_of(_CHANGES[name])}"
     if name not in MEASURED:
@@ -53,12 +53,12 @@ def title_of(name: str) -> str:
 
 @lru_cache(maxsize=4096)
 def own_name(name: str) -> str:
-    """The name under which a user's attribute is kept, so that it cannot be taken for one of ours."""
+    """Give the name under which a user's attribute is kept, so that it cannot be taken for one of ours."""
     return f"{name}_imported" if name.casefold() in _RESERVED else name
 
 
 def folded(name: str) -> str:
-    """What the spellings of one attribute's name have in common."""
+    """Give what the spellings of one attribute's name have in common."""
     return name.casefold().replace(" ", "_")
 
 

@@ -22,18 +22,18 @@ KEYS = {
 
 
 class Connection(sqlite3.Connection):
-    """One that knows whether it has the triggers."""
+    """A connection that knows whether it has the checksums' triggers."""
 
     keeps_checksums = False
 
 
 def checksum(*values: bytes | float | None) -> int:
-    """Of bytes, numbers and None. Version 2 of marshal's format is fixed, and the quickest way to join them."""
+    """Hash bytes, numbers and None. Version 2 of marshal's format is fixed, and the quickest way to join them."""
     return xxhash.xxh3_64_intdigest(marshal.dumps(values, 2)) >> 1
 
 
 def keep_checksums(db: Connection) -> None:
-    """From now on, each row that this connection writes gets its checksum."""
+    """Give a checksum to each row that this connection writes from now on."""
     if db.keeps_checksums:
         return
     for table in KEYS:
@@ -70,7 +70,7 @@ def renewing_checksums(db: sqlite3.Connection) -> Iterator[None]:
 
 
 def damaged_rows(db: sqlite3.Connection, table: str) -> Iterator[tuple[str, bool]]:
-    """The key of each row that is not as it was saved, and whether the row is there at all."""
+    """Yield the key of each row that is not as it was saved, and whether the row is there at all."""
     key = _key(table, table)
     changed = f"SELECT CAST({key} AS BLOB), TRUE {_changed(db, table)}"
     lost = f"""SELECT CAST(id AS BLOB), FALSE FROM checksums
@@ -89,7 +89,7 @@ def _key(table: str, row: str) -> str:
 
 
 def _sum(db: sqlite3.Connection, table: str, row: str) -> str:
-    """Text goes as bytes, since damaged text need not be UTF-8."""
+    """Write the SQL for a row's checksum. Text goes as bytes, since damaged text need not be UTF-8."""
     forms = {"TEXT": "CAST({0} AS BLOB)", "": "iif(typeof({0}) = 'text', CAST({0} AS BLOB), {0})"}
     forms["REAL"] = "CAST({0} AS REAL)"  # In a trigger, a whole number may still be an integer.
     columns = db.execute(f"SELECT name, type FROM pragma_table_info('{table}')")

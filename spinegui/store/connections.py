@@ -32,7 +32,7 @@ _SETTINGS = (
 
 
 class Connections:
-    """Each thread has one for as long as it is in a transaction."""
+    """The connections to one file. Each thread has one for as long as it is in a transaction."""
 
     def __init__(self, path: Path, read_only: bool) -> None:
         self.path, self.read_only = path, read_only
@@ -48,7 +48,7 @@ class Connections:
 
     @contextmanager
     def watched(self, progress: Progress) -> Iterator[None]:
-        """Inside, this thread's waits for another program are reported, and so can be cancelled."""
+        """Report this thread's waits for another program inside the block, so that they can be cancelled."""
         self._held.progress = progress
         try:
             yield
@@ -57,13 +57,13 @@ class Connections:
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
-        """A connection on which every statement sees the same state."""
+        """Open a connection on which every statement sees the same state."""
         with self._transaction(("BEGIN", "PRAGMA schema_version"), "read") as db:
             yield db
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
-        """All that is done inside is on disk when this ends, or none of it is."""
+        """Open a transaction. All that is done inside is on disk when it ends, or none of it is."""
         if self.read_only:
             raise CollectionError(f"Cannot change {self.path.name}: {READ_ONLY}.")
         with self._transaction(("BEGIN IMMEDIATE",), "change", checksums=True) as db:
@@ -123,7 +123,10 @@ class Connections:
     def _patiently(
         self, db: sqlite3.Connection, statement: str, parameters: tuple[Any, ...] = ()
     ) -> sqlite3.Cursor:
-        """SQLite's own wait is deaf to Cancel and Ctrl-C, so it is taken in short steps."""
+        """Run a statement, and wait for any other program that holds the file.
+
+        SQLite's own wait is deaf to Cancel and Ctrl-C, so it is taken in short steps.
+        """
         deadline = time.monotonic() + WAIT_SECONDS
         while True:
             try:

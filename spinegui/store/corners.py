@@ -15,17 +15,17 @@ UNCLEAR, SETTLED = 0x0F, 0xF0
 
 
 def corner_bits(film: Film, corners: Iterable[Corner], kind: int) -> int:
-    """The bits of these corners, of the kind `UNCLEAR` or `SETTLED`, or of both."""
+    """Give the bits of these corners, of the kind `UNCLEAR` or `SETTLED`, or of both."""
     return kind & sum(_bits(film.facing, film.turns)[corner] for corner in set(corners))
 
 
 def corners_in(bits: int, film: Film, kind: int) -> frozenset[Corner]:
-    """The corners that have their bit of this kind set."""
+    """Give the corners that have their bit of this kind set."""
     return _corners_in(bits & kind, film.facing, film.turns)
 
 
 def with_settled(bits: int, film: Film, corner: Corner, readable: bool) -> int:
-    """The bits once a person has said whether a corner can be read."""
+    """Give the bits once a person has said whether a corner can be read."""
     bits |= corner_bits(film, [corner], UNCLEAR | SETTLED)
     return bits & ~corner_bits(film, [corner], UNCLEAR) if readable else bits
 
@@ -37,7 +37,7 @@ def _corners_in(bits: int, facing: Facing | None, turns: int) -> frozenset[Corne
 
 @cache
 def _bits(facing: Facing | None, turns: int) -> dict[Corner, int]:
-    """Both bits of each corner. They count the image's top left, top right, bottom left and bottom right."""
+    """Give both bits of each corner. They count the image's top left, top right, bottom left and bottom right."""
     to_image = upright_matrix(Film("", "", facing, turns=turns)).T
     bits = {}
     for corner, down in zip(CORNER_POSITIONS, (-1, 1), strict=True):

@@ -15,7 +15,7 @@ _ADOBE, _SCAN = 0xEE, 0xDA
 
 
 def keepable(embedded: bytes) -> bytes:
-    """The same pixels alone. An upright JPEG or PNG keeps its compressed data; all else becomes a PNG."""
+    """Strip a picture down to its pixels. An upright JPEG or PNG keeps its data; all else becomes a PNG."""
     pieces = _png_pieces if embedded.startswith(b"\x89PNG") else _jpeg_pieces
     if embedded.startswith((b"\x89PNG", b"\xff\xd8")) and not _is_turned(embedded):
         return b"".join(pieces(embedded))
@@ -44,7 +44,10 @@ def _png_pieces(content: bytes) -> Iterator[bytes]:
 
 
 def _jpeg_pieces(content: bytes) -> Iterator[bytes]:
-    """Markers from 0xE0 up are tags and comments. Adobe's says how colours are stored."""
+    """Yield the segments of a JPEG that its pixels need.
+
+    Markers from 0xE0 up are tags and comments. Adobe's says how colours are stored.
+    """
     yield content[:2]
     start = 2
     while 0 <= (start := content.find(b"\xff", start)) < len(content) - 3 and content[start + 1] != _SCAN:

@@ -56,7 +56,10 @@ def _code(error: BaseException | None) -> int:
 
 
 def _is_held(path: Path) -> bool:
-    """On Windows, SQLite takes a file that a backup or sync program holds open for a read-only one."""
+    """Tell whether another program holds the file open.
+
+    On Windows, SQLite takes a file that a backup or sync program holds open for a read-only one.
+    """
     if sys.platform != "win32" or not os.access(path, os.W_OK):
         return False
     import _winapi

@@ -79,7 +79,7 @@ class FilmList:
 
 
 def _folded(text: str) -> str:
-    """So that `F000_L2` finds the label `F000 L2`."""
+    """Fold a text for searching, so that `F000_L2` finds the label `F000 L2`."""
     return text.casefold().replace("_", " ")
 
 

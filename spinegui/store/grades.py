@@ -51,7 +51,7 @@ class Grade:
 
     @property
     def deciding(self) -> bool:
-        """It wins over the raters' votes, and is no part of their agreement."""
+        """True for a deciding read, which wins over the raters' votes and is no part of their agreement."""
         return self.rater.endswith(DECIDING)
 
     @property
@@ -60,7 +60,7 @@ class Grade:
 
 
 def _storable(given: object) -> Value | None:
-    """NaN, which is what NumPy and pandas have for a missing value, withdraws a grade as None does."""
+    """Convert a value to one that can be stored. NaN, the missing value of NumPy and pandas, becomes None."""
     value = plain(given)
     if isinstance(value, float) and not math.isinf(value):
         return None if math.isnan(value) else float(str(given))  # A float32's 0.1 stays 0.1.
@@ -87,7 +87,7 @@ def read_grades(store: Store, shape_ids: Iterable[str] | None = None) -> list[Gr
 def graded_attributes(
     store: Store, ids: Sequence[str], by_rater: bool = False
 ) -> dict[str, dict[str, Value | None]]:
-    """Shape id to attributes such as `superior_type`: what most raters said, or `disputed` on a tie.
+    """Give attributes such as `superior_type`, by shape id: what most raters said, or `disputed` on a tie.
 
     With `by_rater`, each rater's own word is there too, as `superior_type@name`. None hides an imported value.
     """
@@ -113,7 +113,7 @@ def graded_attributes(
 
 
 def _verdict(grades: Sequence[Grade]) -> Value | None:
-    """The latest deciding read, else what most raters said."""
+    """Give the latest deciding read, else what most raters said."""
     if deciding := [grade for grade in grades if grade.deciding]:
         return max(deciding, key=lambda grade: grade.time).value
     (word, most), *others = Counter(vote_of(grade.value) for grade in grades).most_common(2)

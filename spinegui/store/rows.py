@@ -60,7 +60,7 @@ def attributes_text(attributes: Mapping[str, Value]) -> str:
 def new_shape_row(
     shape_id: str, film_id: str, outline: Array, level: str | None, source: str
 ) -> dict[str, Any]:
-    """For a shape made in the app, whose landmarks are still to be found."""
+    """Make the row of a shape that is made in the app, whose landmarks are still to be found."""
     return {
         "id": shape_id,
         "film": film_id,
@@ -74,7 +74,10 @@ def new_shape_row(
 
 
 def image_columns(store: Store, image: Path) -> dict[str, Any]:
-    """The collection's own path is resolved, so an image behind a link or a mapped drive is tried both ways."""
+    """Give the columns that say where an image lies.
+
+    The collection's own path is resolved, so an image behind a link or a mapped drive is tried both ways.
+    """
     ways = []
     for place in (image, Path(os.path.realpath(image.parent), image.name)):
         with suppress(ValueError):  # On another Windows drive.
@@ -84,7 +87,7 @@ def image_columns(store: Store, image: Path) -> dict[str, Any]:
 
 
 def film_of(row: Row | Mapping[str, Any], folder: Path | None = None) -> Film:
-    """With the collection's `folder`, an image that has moved along with the collection is found."""
+    """Make a `Film` of its row. With the collection's `folder`, an image that has moved along with it is found."""
     image = Path(row["image"]) if row["image"] else None
     if folder and row["relative_image"]:
         beside = os.path.normpath(folder / row["relative_image"])
@@ -120,7 +123,7 @@ def read_films(store: Store, ids: Iterable[str]) -> dict[str, Film]:
 
 
 def read_shapes(store: Store, column: str, values: Iterable[str]) -> list[Shape]:
-    """The shapes whose `id` or `film` is one of `values`, in no set order."""
+    """Read the shapes whose `id` or `film` is one of `values`, in no set order."""
     with store.reading():
         rows = store.select(f"SELECT * FROM shapes WHERE {column} {IN_LIST}", listed(values))
         films = read_films(store, {row["film"] for row in rows})
@@ -150,13 +153,13 @@ def read_outlines(
 
 
 def own_attributes(store: Store, film_id: str) -> dict[str, dict[str, Value]]:
-    """By id, the attributes of a film's shapes, without the film's and without grades."""
+    """Read the attributes of a film's shapes by id, without the film's and without grades."""
     rows = store.select("SELECT id, attributes FROM shapes WHERE film = ?", (film_id,))
     return {shape_id: attributes_of(text, shape_id) for shape_id, text in rows}
 
 
 def outlined_films(store: Store, with_image: bool = False) -> list[str]:
-    """The ids of the films that have shapes."""
+    """List the ids of the films that have shapes."""
     condition = "AND (embedded OR image NOT NULL)" if with_image else ""
     select = f"SELECT id FROM films WHERE id IN (SELECT film FROM shapes) {condition} ORDER BY id"
     return [row[0] for row in store.select(select)]

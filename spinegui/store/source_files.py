@@ -16,7 +16,7 @@ from spinegui.store.store import IN_LIST, Store, listed
 
 
 def marks_of(path: Path) -> list[str]:
-    """Of its path; and if it is there, of its content and of its identity."""
+    """Make digests of a file's path and, if it is there, of its content and of its identity on disk."""
     from spinegui.imaging.image_file import fingerprint
 
     real = Path(os.path.realpath(path))

@@ -41,7 +41,7 @@ def listed(values: Iterable[str]) -> tuple[str]:
 
 
 def plain(value: Any) -> Any:
-    """A NumPy scalar as Python's own. SQLite would store its bytes, and JSON refuses it."""
+    """Convert a NumPy scalar to Python's own. SQLite would store its bytes, and JSON refuses it."""
     return value.item() if isinstance(value, np.generic) else value
 
 
@@ -141,12 +141,18 @@ class Store(Connections):
         self.read_only = True
 
     def _restart_log(self, db: sqlite3.Connection, state: State) -> None:
-        """No index of an earlier state fits then. Each copy of that state comes to the same new one."""
+        """Empty the log of changes.
+
+        No index of an earlier state fits then. Each copy of that state comes to the same new one.
+        """
         db.execute("DELETE FROM changes")
         db.execute("INSERT INTO changes (number, token) VALUES (?, ?)", (state.number + 1, ~state.token))
 
     def _forget(self) -> None:
-        """The log still has the ids of what was deleted, and SQLite's pages may have stray copies of it."""
+        """Remove the last traces of deleted films.
+
+        The log still has the ids of what was deleted, and SQLite's pages may have stray copies of it.
+        """
         with self._transaction(("BEGIN IMMEDIATE",), "change") as db:
             if self.select(
                 "SELECT 1 FROM changes WHERE film NOT NULL AND film NOT IN (SELECT id FROM films) LIMIT 1"
@@ -181,7 +187,7 @@ class Store(Connections):
         return str(self.setting("secret")).encode()
 
     def is_whole(self) -> bool:
-        """Whether SQLite finds its pages and indexes in order."""
+        """Tell whether SQLite finds its pages and indexes in order."""
         return self.select("PRAGMA integrity_check(1)")[0][0] == "ok"
 
     def has(self, table: str, key: str) -> bool:
@@ -195,7 +201,7 @@ class Store(Connections):
         return State(*self.select("SELECT number, token FROM changes ORDER BY number DESC LIMIT 1")[0])
 
     def changed(self, column: str, after: int, limit: int = -1) -> list[str]:
-        """The ids of each `shape` or `film` that has changed after the state of that number."""
+        """List the ids of each `shape` or `film` that has changed after the state of that number."""
         statement = f"SELECT DISTINCT {column} FROM changes WHERE number > ? AND {column} NOT NULL LIMIT ?"
         return [row[0] for row in self.select(statement, (after, limit))]
 

@@ -16,7 +16,7 @@ from spinegui.store.store import Store, update
 
 
 def contour_of(shape: Shape) -> Contour:
-    """The cleaned outline with its landmarks, upright."""
+    """Give the cleaned outline with its landmarks, upright."""
     matrix = upright_matrix(shape.film)
     return Contour(clean_outline(shape.outline @ matrix.T), shape.landmarks @ matrix.T)
 
@@ -39,7 +39,7 @@ def to_pixels(points: Array, film: Film) -> Array:
 
 
 def upright_rings(outlines: Sequence[Array], films: Sequence[Film]) -> tuple[Cleaned, Array, Array]:
-    """For outlines on the given films (one each): their rings, (n, 2, 2) matrices and (n,) film numbers."""
+    """Clean outlines, each on its film, and set them upright. Also gives (n, 2, 2) matrices and (n,) film numbers."""
     distinct = {film.id: film for film in films}
     number = {film_id: n for n, film_id in enumerate(distinct)}
     numbers = np.array([number[film.id] for film in films], np.int64)
@@ -93,7 +93,7 @@ def renew_landmarks(store: Store, film_ids: Sequence[str]) -> None:
 
 
 def on_outline(shape: Shape, point: Array) -> Array:
-    """The place on a shape's outline that is nearest to a point, both in image pixels."""
+    """Find the place on a shape's outline that is nearest to a point, both in image pixels."""
     contour = contour_of(shape)
     position, _ = contour.nearest(upright_matrix(shape.film) @ point)
     return to_pixels(contour.points_at(np.array([position])), shape.film)[0]

@@ -79,7 +79,7 @@ class GradeMenu:
         return bool(self._grading.active and self._tabs.shapes and self._tabs.shapes.selection)
 
     def _start(self, **how: Any) -> None:
-        """Without matches to grade, it is the gallery's list. `how` are fields of `Reading`."""
+        """Start grading the matches, or without any the gallery's list. `how` are fields of `Reading`."""
 
         def start() -> None:
             if not (self._tabs.shapes and len(self._tabs.shapes.rows)):
@@ -106,21 +106,21 @@ class GradeMenu:
             self._start(blind=True)
 
     def _other_corner(self) -> None:
-        """From another attribute, this leads back to the corner that was being graded."""
+        """Switch to the other corner, or from another attribute back to the corner that was being graded."""
         if self._attribute:
             self._grading.change(other=None)
         elif reading := self._grading.reading:
             self._grading.change(corner=GRADED_CORNERS[1 - GRADED_CORNERS.index(reading.corner)])
 
     def _note_reader(self) -> None:
-        """Another reader, or another order, starts at the first shape that is left."""
+        """Start again at the first shape that is left, if the reader or the order has changed."""
         reading = self._grading.reading
         before, self._reader = self._reader, (reading.signature, reading.blind) if reading else None
         self._starting |= self._reader != before
         self._count_what_is_left()
 
     def _places(self) -> tuple[Array, Array]:
-        """The places of the list that are to be graded, and those of them that are left."""
+        """Find the places of the list that are to be graded, and those of them that are left."""
         reading, shapes = self._grading.reading, self._tabs.shapes
         if not (reading and shapes and shapes.table is not None and len(shapes.table)):
             return np.empty(0, np.intp), np.empty(0, np.intp)
@@ -143,7 +143,7 @@ class GradeMenu:
                     self._go_on(left, _ALL_GRADED if len(wanted) else "This list has nothing to grade.")
 
     def _go_on(self, left: Array, otherwise: str) -> None:
-        """With nothing left, nothing stays selected, so that one key too many changes no grade."""
+        """Select the first shape that is left. With none, select nothing, so that a stray key changes no grade."""
         assert self._tabs.shapes is not None
         if len(left):
             self._tabs.shapes.selection.go_to(int(left[0]))
@@ -158,7 +158,7 @@ class GradeMenu:
             self._go_on(left[left > places[0]], "That was the end of the list.")
 
     def _give(self, digit: int | None, of_corner: Mapping[str, Value | None]) -> None:
-        """A key grades whatever the bar says is being graded."""
+        """Grade whatever the bar says is being graded."""
         if not self._attribute:
             self._grade_corner(of_corner)
         elif digit is None:
@@ -167,7 +167,7 @@ class GradeMenu:
             self._grade_by_key(digit)
 
     def _grade_by_key(self, digit: int) -> None:
-        """A digit that is not on the scale does nothing."""
+        """Give the attribute the value of a digit. One that is not on its scale does nothing."""
         for key in self._grading.reading.scale if self._grading.reading else ():
             if key.digit == digit:
                 self._grade_attribute(key.value)

@@ -13,7 +13,7 @@ from spinegui.gui.state.grading import Grading
 def ask_rater(
     parent: QWidget, preferences: Preferences, grading: Grading, then: Callable[[], object]
 ) -> None:
-    """The last name is offered, and typing replaces it."""
+    """Ask who is grading. The last name is offered, and typing replaces it."""
     field = QLineEdit(preferences.get("rater", ""))
     field.selectAll()
 
