@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any, cast, get_args
 
 import numpy as np
+import orjson
 
 from spinegui.errors import InputError
 from spinegui.formats.cells import is_missing, parse_facing, parse_number
@@ -71,7 +72,10 @@ def landmarks_text(placed: Mapping[int, Array]) -> str | None:
 
 def given_text(given: Array | None) -> str | None:
     """Write the six landmarks that a file gave as `120.5:88 170:93`, with `nan:nan` for one that no longer counts."""
-    return None if given is None else " ".join(f"{x!r}:{y!r}" for x, y in given.tolist())
+    if given is None:
+        return None
+    pairs = orjson.dumps(given.tolist()).decode()[2:-2]  # It spells numbers many times as fast as `repr`.
+    return pairs.replace("],[", " ").replace(",", ":").replace("null", "nan")
 
 
 def apply_given_field(shape: FoundShape, text: str) -> None:

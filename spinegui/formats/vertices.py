@@ -164,8 +164,11 @@ def give_landmarks(shape: FoundShape, points: Array) -> bool:
     return True
 
 
-def settle_order(shape: FoundShape) -> FoundShape:
-    """Put four corners or six landmarks in ring order. Four distinct vertices make a shape `corners only`."""
+def settle_order(shape: FoundShape, is_in_order: bool = False) -> FoundShape:
+    """Put four corners or six landmarks in ring order. Four distinct vertices make a shape `corners only`.
+
+    `is_in_order` spares the work on six that have been through `in_ring_order`.
+    """
     if shape.source in ("imported", "corners only") and len(shape.outline) <= 10:
         corners = list(dict.fromkeys(map(tuple, shape.outline.tolist())))
         if len(corners) == 4:
@@ -174,7 +177,7 @@ def settle_order(shape: FoundShape) -> FoundShape:
                 # At most one of the three rings through four points is convex; the other two cross.
                 if _is_convex(ring := np.array(corners)[order]):
                     shape.outline = ring
-        elif (six := six_point_ring(shape.outline)) is not None:
+        elif not is_in_order and (six := six_point_ring(shape.outline)) is not None:
             shape.outline = six
     return shape
 

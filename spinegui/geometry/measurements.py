@@ -13,7 +13,7 @@ import numpy as np
 
 from spinegui.geometry.height_loss import height_loss
 from spinegui.geometry.outlines import as_complex, unit
-from spinegui.geometry.roots import beyond_plain, spur_step
+from spinegui.geometry.roots import PLAIN_CORNERS, beyond_plain, spur_step
 from spinegui.records import Array
 
 Corner = Literal["superior", "inferior"]
@@ -46,6 +46,8 @@ class Measurement:
     """Whether it describes the disc below the shape."""
     of_film: bool = False
     """Whether it needs the film's other bodies. The table of shapes then gives `function` what it takes."""
+    of_middle: bool = False
+    """Whether it is taken at the middle of the endplates, which a shape of four corners does not have."""
 
 
 def depths(landmarks: Array) -> Array:
@@ -121,8 +123,10 @@ def _disc_angle(upper: Array, lower: Array) -> Array:
 
 
 def _slip_ratio(upper: Array, lower: Array) -> Array:
+    """Gives Taillard's slip, over the whole endplate: past landmark 3 to the corner, but not up a spur."""
     above, below = as_complex(upper), as_complex(lower)
-    return ((above[:, 3] - below[:, 0]) / (below[:, 2] - below[:, 0])).real
+    to_corner = _spur_step("superior", lower).real.clip(0, PLAIN_CORNERS["superior"])
+    return ((above[:, 3] - below[:, 0]) / (below[:, 2] - below[:, 0])).real / (1 + to_corner)
 
 
 def _disc_spur_ratio(upper: Array, lower: Array) -> Array:
@@ -133,11 +137,11 @@ _of_disc = partial(Measurement, of_disc=True)
 
 MEASUREMENTS = {each.name: each for each in (
     Measurement("posterior_height", "Posterior height", "length", partial(_height, _POSTERIOR)),
-    Measurement("middle_height", "Middle height", "length", partial(_height, _MIDDLE)),
+    Measurement("middle_height", "Middle height", "length", partial(_height, _MIDDLE), of_middle=True),
     Measurement("anterior_height", "Anterior height", "length", partial(_height, _ANTERIOR)),
     Measurement("depth", "Depth", "length", depths),
     Measurement("wedge_ratio", "Wedge ratio", "ratio", partial(_height_ratio, _ANTERIOR)),
-    Measurement("biconcavity_ratio", "Biconcavity ratio", "ratio", partial(_height_ratio, _MIDDLE)),
+    Measurement("biconcavity_ratio", "Biconcavity ratio", "ratio", partial(_height_ratio, _MIDDLE), of_middle=True),
     Measurement("height_loss", "Height loss", "ratio", height_loss, of_film=True),
     Measurement("superior_spur_length", "Upper spur length", "length", partial(_spur_length, "superior"), "superior"),
     Measurement("superior_spur_ratio", "Upper spur ÷ depth", "ratio", partial(_spur_ratio, "superior"), "superior"),
@@ -146,7 +150,7 @@ MEASUREMENTS = {each.name: each for each in (
     Measurement("inferior_spur_ratio", "Lower spur ÷ depth", "ratio", partial(_spur_ratio, "inferior"), "inferior"),
     Measurement("inferior_spur_angle", "Lower spur angle", "degrees", partial(_spur_angle, "inferior"), "inferior"),
     _of_disc("disc_posterior_height", "Posterior disc height", "length", partial(_disc_height, _POSTERIOR)),
-    _of_disc("disc_middle_height", "Middle disc height", "length", partial(_disc_height, _MIDDLE)),
+    _of_disc("disc_middle_height", "Middle disc height", "length", partial(_disc_height, _MIDDLE), of_middle=True),
     _of_disc("disc_anterior_height", "Anterior disc height", "length", partial(_disc_height, _ANTERIOR)),
     _of_disc("disc_height_ratio", "Disc height ÷ depth", "ratio", _disc_height_ratio),
     _of_disc("disc_angle", "Disc angle", "degrees", _disc_angle),

@@ -267,6 +267,9 @@ class ShapeColumns(Keys):
         numbers = self.pairs.measurement(measurement) if of_disc else self.measured(measurement)
         if corner := MEASUREMENTS[measurement].corner:
             numbers[self.unclear([Span.parse("disc-below" if of_disc else f"anterior-{corner}")])] = np.nan
+        if MEASUREMENTS[measurement].of_middle:
+            are_corners = self.coded("source").among(["corners only"])
+            numbers[are_corners | are_corners[self.below] if of_disc else are_corners] = np.nan
         if unit:
             numbers[~self.coded(UNIT_COLUMN).among([unit])] = np.nan
         return NumberColumn(numbers)

@@ -90,6 +90,19 @@ def test_a_few_vertices_measure_what_they_give(empty, tmp_path, ring, sizes, fac
     assert row["superior_spur_ratio"] == row["inferior_spur_ratio"] == 0
 
 
+@pytest.mark.parametrize("per_side", [1, 12])
+def test_a_slip_is_over_the_whole_endplate_and_four_corners_have_no_middle(empty, tmp_path, per_side):
+    corners = np.array([(0, 0), (100, 0), (100, 80), (0, 80), (0, 0)], float)
+    ring = np.concatenate([np.linspace(*corners[n : n + 2], per_side, endpoint=False) for n in range(4)])
+    places = {"L4": (224, 200), "L5": (200, 305)}
+    rows = [{"film": "a", "level": level, "outline": ring + place} for level, place in places.items()]
+    empty.import_sources(write_outlines(tmp_path / "t.csv", rows), facing="right")
+    upper = empty.to_pandas().set_index("level").loc["L4"]
+    assert upper["slip_ratio"] == 0.24
+    middles = upper.reindex(["middle_height_px", "biconcavity_ratio", "disc_middle_height_px"])
+    assert middles.isna().tolist() == [per_side == 1] * 3
+
+
 def test_they_outlast_a_new_facing_a_correction_and_finding_landmarks_again(given):
     given.edit.set_facing("a", "left")
     assert six_of(given).tolist() == SIX[[2, 1, 0, 5, 4, 3]].tolist()

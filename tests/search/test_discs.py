@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from spinegui.errors import QueryError
+from spinegui.geometry.roots import PLAIN_CORNERS
 from spinegui.matching.discs import HEIGHT, SLIP
 from spinegui.records import Query
 from spinegui.store.upright import contour_of, sketch_of
@@ -33,7 +34,9 @@ def plain_form(upper, lower):
     steps = np.array([-4, -2, -1, 0, 1, 2, 4, 8, 12, 16]) / 16
     points = np.vstack([contours[0].points_at(2 + steps), contours[1].points_at(1 - steps)]) @ [1, 1j]
     height = np.mean([((floor[n] - roof[n + 3]) / forward).imag for n in range(3)]) / depth
-    return (points - centre) / forward / depth, height, ((roof[3] - floor[0]) / along[1]).real
+    to_corner = min(max(((floor[7] - floor[2]) / along[1]).real, 0), PLAIN_CORNERS["superior"])
+    slip = ((roof[3] - floor[0]) / (along[1] * (1 + to_corner))).real
+    return (points - centre) / forward / depth, height, slip
 
 
 def plain_distances(collection, shape_id, disc):

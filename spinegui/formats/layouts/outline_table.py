@@ -129,16 +129,15 @@ class _Builder:
             raise InputError(
                 f"a point of it is at ({x:g}, {y:g}), far from the rest, so it was never placed."
             )
-        shape = settle_order(
-            FoundShape(
-                self._film(cells),
-                in_ring_order(without_centre(outline)) if self._is_wide else outline,
-                cells.get("shape_id"),
-                None if is_missing(level) else normalise_level(level),
-                SOURCES.get(cells["source"].lower(), "imported") if self._has_source else "imported",
-                attributes,
-            )
+        shape = FoundShape(
+            self._film(cells),
+            in_ring_order(without_centre(outline)) if self._is_wide else outline,
+            cells.get("shape_id"),
+            None if is_missing(level) else normalise_level(level),
+            SOURCES.get(cells["source"].lower(), "imported") if self._has_source else "imported",
+            attributes,
         )
+        settle_order(shape, is_in_order=self._is_wide)
         if given := cells.get(GIVEN_FIELD):
             apply_given_field(shape, given)
         if self._has_review:

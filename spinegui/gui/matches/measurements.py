@@ -40,6 +40,8 @@ def measured(tile: Tile) -> dict[str, str]:
         corner = MEASUREMENTS[name].corner
         if corner in tile.bodies[-1 if corner == "superior" else 0].shape.unclear:
             numbers[name] = math.nan
+        if MEASUREMENTS[name].of_middle and any(body.shape.source == "corners only" for body in tile.bodies):
+            numbers[name] = math.nan
     return {
         titles[name]: forms[MEASUREMENTS[name].unit].format(number) if math.isfinite(number) else "–"
         for name, number in numbers.items()
