@@ -25,6 +25,8 @@ from spinegui.table.indexed_contents import IndexedContents
 
 _MOST_TAUGHT, _MOST_TESTED = 300, 60
 """Films. Five minutes cannot make use of more."""
+_ANSWERED_WEIGHT = 4
+"""A corner that a person corrected or answered for counts so many times as much as one that was only accepted."""
 _NEEDS_TORCH = (
     "Teaching needs PyTorch, which is an optional part of spinegui. In the folder of spinegui's source, and in the "
     'environment that it runs in (.venv, if scripts/run.py made it), type: python -m pip install ".[teach]"\n'
@@ -160,5 +162,8 @@ def _truth(shape: Shape) -> Truth:
     depth, height = np.hypot(*(box[2] - box[3])), np.hypot(*(one - four))
     if shape.level == "C2" and height > 1.5 * depth:  # Its box leaves out the dens.
         box[:2] = box[[3, 2]] + (one - four) * depth / height
-    upper, lower = (int(corner not in shape.unclear) for corner in ("superior", "inferior"))
+    upper, lower = (
+        0 if corner in shape.unclear else _ANSWERED_WEIGHT if corner in shape.answered else 1
+        for corner in ("superior", "inferior")
+    )
     return Truth(shape.level, box, shape.outline, (upper, lower))

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Self
 from spinegui.editing.editor import Editor
 from spinegui.editing.grades import Grades
 from spinegui.editing.history import History
-from spinegui.editing.review import films_to_outline, films_to_review, films_to_teach
+from spinegui.editing.review import films_to_outline, films_to_teach
+from spinegui.editing.review_order import OpenCorner, corners_to_review, films_to_review
 from spinegui.errors import SpineError
 from spinegui.geometry.frames import upright_matrix
 from spinegui.records import (
@@ -150,9 +151,16 @@ class Contents:
         """List the films that have an image and a checked shape."""
         return films_to_teach(self._store)
 
-    def films_to_review(self) -> list[str]:
-        """List the ids of the films that have something for a person to accept, the most doubtful first."""
-        return films_to_review(self._store)
+    def films_to_review(self, in_order: bool = True) -> list[str]:
+        """List the films that have something for a person to accept, first those on which a mistake costs most.
+
+        Without `in_order` they come by id, which is quicker.
+        """
+        return films_to_review(self._store, in_order)
+
+    def corners_to_review(self) -> list[OpenCorner]:
+        """List the unclear corners, and then the detected spurs, that nobody has answered for."""
+        return corners_to_review(self._store)
 
     def model_data(self) -> bytes | None:
         """Read the networks that were taught on this collection, if any."""

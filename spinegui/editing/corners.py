@@ -23,19 +23,25 @@ def settle(db: sqlite3.Connection, shape: Shape, corner: Corner, readable: bool)
 
 
 def edited_corners(shape: Shape, outline: Array) -> list[Corner]:
-    """Find the unclear corners of a shape at which a new outline, in image pixels, differs from its own."""
-    if not shape.unclear:
-        return []
+    """Find the corners of a shape at which a new outline, in image pixels, differs from its own."""
+    if len(shape.outline) < 3 or not (
+        np.isfinite(shape.outline).all() and np.isfinite(shape.landmarks).all()
+    ):
+        return []  # It is damaged, and is being drawn again.
     matrix = upright_matrix(shape.film).T
-    landmarks = shape.landmarks @ matrix
-    depth = float(depths(landmarks))
+    least = _LEAST_CHANGE * float(depths(shape.landmarks @ matrix))
     old, new = (shapely.LinearRing(np.asarray(each, float) @ matrix) for each in (shape.outline, outline))
-    least = _LEAST_CHANGE * depth
-    moved = old.difference(new.buffer(least)).union(new.difference(old.buffer(least)))
+    return corners_near(shape, old.difference(new.buffer(least)).union(new.difference(old.buffer(least))))
+
+
+def corners_near(shape: Shape, upright: shapely.Geometry) -> list[Corner]:
+    """Find the corners of a shape that some upright lines come near."""
+    landmarks = shape.landmarks @ upright_matrix(shape.film).T
+    reach = _REACH * float(depths(landmarks))
     return [
         corner
         for number, corner in TIP_LANDMARKS.items()
-        if corner in shape.unclear and moved.dwithin(shapely.Point(landmarks[number - 1]), _REACH * depth)
+        if upright.dwithin(shapely.Point(landmarks[number - 1]), reach)
     ]
 
 

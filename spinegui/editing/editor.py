@@ -8,20 +8,18 @@ from itertools import count
 
 import numpy as np
 
+from spinegui.editing.corner_edits import CornerEdits
 from spinegui.editing.corners import TIP_LANDMARKS, edited_corners, settle
 from spinegui.editing.numbering import new_shape_ids
-from spinegui.editing.orientation import ORIENTATION_DOUBTS, reorient
-from spinegui.editing.review_edits import ReviewEdits
+from spinegui.editing.orientation import reorient
 from spinegui.editing.simulated_films import source_on
 from spinegui.errors import FacingError, InputError
 from spinegui.formats.levels import normalise_level
 from spinegui.geometry.clean_up import clean_outline, is_quadrilateral
 from spinegui.geometry.frames import upright_matrix
-from spinegui.geometry.given_landmarks import still_given
 from spinegui.geometry.outline_edits import propose_level
-from spinegui.identity.fingerprints import identity_columns
 from spinegui.identity.places import place_of
-from spinegui.records import CORNER_POSITIONS, Array, Corner, DetectedBody, Facing, Source
+from spinegui.records import Array, DetectedBody, Facing, Source
 from spinegui.records.doubts import reason_code
 from spinegui.store.corners import UNCLEAR, corner_bits
 from spinegui.store.rows import (
@@ -38,7 +36,6 @@ from spinegui.store.rows import (
 )
 from spinegui.store.store import IN_LIST, listed, put, update
 from spinegui.store.upright import (
-    contour_of,
     on_outline,
     renew_landmarks,
     turned_facing,
@@ -51,7 +48,7 @@ def free_id(stem: str, taken: Callable[[str], bool]) -> str:
     return next(name for n in count(1) if not taken(name := stem if n == 1 else f"{stem}-{n}"))
 
 
-class Editor(ReviewEdits):
+class Editor(CornerEdits):
     """Changes a collection's shapes and films, each as one step of undo. Points are in image pixels."""
 
     def add_shape(
@@ -72,7 +69,7 @@ class Editor(ReviewEdits):
         return shape_id
 
     def set_outline(self, shape_id: str, outline: Array, source: Source = "drawn") -> None:
-        """Replace a shape's outline. That checks the shape, and settles each unclear corner at which it changes.
+        """Replace a shape's outline. That checks the shape, and settles each corner at which it changes.
 
         `source` says how it was made, and is taken by a shape that was only four corners.
         """
@@ -84,16 +81,8 @@ class Editor(ReviewEdits):
         with self._changing("Change outline", shape.film.id) as db:
             if source != shape.source == "corners only":
                 source = source_on(self._store, db, shape.film.id, source)
-            identity = identity_columns(self._store, shape_id, np.asarray(outline, float))
-            update(db, "shapes", shape_id, outline=pack(outline), source=source, **identity)
-            if shape.given is not None:
-                update(db, "shapes", shape_id, given=pack(still_given(shape.given, shape.outline, outline)))
-            for corner in edited_corners(shape, outline):
-                settle(db, shape, corner, readable=True)
-            if shape.reason not in ORIENTATION_DOUBTS:
-                self._accept(db, [shape_id])
-            renew_landmarks(self._store, [shape.film.id])
-            self._check_order(shape_id)
+            update(db, "shapes", shape_id, source=source)
+            self._put_outline(db, shape, outline, edited_corners(shape, outline))
 
     def set_landmark(self, shape_id: str, number: int, point: Array) -> None:
         """Put landmark 1 to 9 at the outline's nearest place to `point`. It then wins over the automatic one."""
@@ -107,20 +96,9 @@ class Editor(ReviewEdits):
             landmarks[number - 1] = on_outline(shape, np.asarray(point, float))
             corrected = corrected_bits(shape.corrected | {int(number)})
             update(db, "shapes", shape_id, landmarks=pack(landmarks), corrected=corrected)
-            if TIP_LANDMARKS.get(number) in shape.unclear:
+            if number in TIP_LANDMARKS:
                 settle(db, shape, TIP_LANDMARKS[number], readable=True)
             self._check_order(shape_id)
-
-    def settle_corner(self, shape_id: str, corner: Corner, readable: bool = True) -> None:
-        """Say that the `superior` or `inferior` corner is right as it is drawn, or that it cannot be read."""
-        if corner not in CORNER_POSITIONS:
-            raise InputError(f"The corner is superior or inferior, not {corner!r}.")
-        film_id = read_shape(self._store, shape_id).film.id
-        with self._changing("Settle corner", film_id) as db:
-            shape = read_shape(self._store, shape_id)
-            if shape.film.facing is None:
-                raise FacingError(f"Say on which side of {film_id} the patient's front lies first.")
-            settle(db, shape, corner, readable)
 
     def reset_landmarks(self, shape_id: str) -> None:
         film_id = read_shape(self._store, shape_id).film.id
@@ -210,13 +188,6 @@ class Editor(ReviewEdits):
     def _reorient(self, label: str, film_id: str, **values: object) -> None:
         with self._changing(label, film_id) as db:
             reorient(self._store, db, film_id, **values)
-
-    def _check_order(self, shape_id: str) -> None:
-        shape = read_shape(self._store, shape_id)
-        if shape.corrected and not contour_of(shape).in_order:
-            raise InputError(
-                "That would take one corner landmark past another: 1, 8, 9 and 4 keep their order."
-            )
 
 
 def _delete_shapes(db: sqlite3.Connection, ids: list[str]) -> None:

@@ -1,4 +1,4 @@
-"""Keeping what the networks have found on a film, and the lists of films that wait for them or for a person."""
+"""Keeping what the networks have found on a film, and the lists of films that wait for them or teach them."""
 
 import sqlite3
 from collections.abc import Mapping, Sequence
@@ -26,11 +26,6 @@ _TO_RENEW = """SELECT id FROM films WHERE (embedded OR image NOT NULL) AND (reas
     OR id IN (SELECT film FROM shapes WHERE review != 'checked' AND source = 'detected'))"""
 _TO_TEACH = """SELECT * FROM films WHERE (embedded OR image NOT NULL) AND facing NOT NULL
     AND EXISTS (SELECT 1 FROM shapes WHERE film = films.id AND review = 'checked' AND excluded IS NULL)"""
-_TO_REVIEW = """SELECT film FROM (
-        SELECT film, review = 'doubtful' AS doubtful, coalesce(doubt, 1) AS doubt FROM shapes
-            WHERE review != 'checked' AND excluded IS NULL
-        UNION ALL SELECT id, 1, 1 FROM films WHERE reason NOT NULL
-    ) GROUP BY film ORDER BY max(doubtful) DESC, max(doubt) DESC, film"""
 
 
 def films_to_outline(store: Store, again: bool) -> list[str]:
@@ -39,10 +34,6 @@ def films_to_outline(store: Store, again: bool) -> list[str]:
 
 def films_to_teach(store: Store) -> list[Film]:
     return [film_of(row) for row in store.select(_TO_TEACH)]
-
-
-def films_to_review(store: Store) -> list[str]:
-    return [row[0] for row in store.select(_TO_REVIEW)]
 
 
 def save_detection(store: Store, db: sqlite3.Connection, film_id: str, detection: Detection) -> list[str]:

@@ -112,6 +112,8 @@ class Shape:
     """The corners that the film does not show well enough. They have no spur measurements, and are no matches."""
     unreadable: frozenset[Corner] = frozenset()
     """Those of the unclear corners that a person has looked at, and could not read either."""
+    answered: frozenset[Corner] = frozenset()
+    """The corners that a person has corrected, or has said to be right or unreadable."""
     given: Array | None = None
     """(6, 2) the points of morphometry that its file gave beside the outline; NaN where that has been edited since."""
 

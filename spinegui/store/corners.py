@@ -11,7 +11,7 @@ from spinegui.geometry.frames import upright_matrix
 from spinegui.records import CORNER_POSITIONS, Corner, Facing, Film
 
 UNCLEAR, SETTLED = 0x0F, 0xF0
-"""Four bits each: the film does not show the corner, and a person has said whether it can be read."""
+"""Four bits each: the film does not show the corner, and a person has corrected it or answered for it."""
 
 
 def corner_bits(film: Film, corners: Iterable[Corner], kind: int) -> int:

@@ -176,7 +176,7 @@ def _corrected_numbers(bits: int) -> frozenset[int]:
 
 def _shape_of(row: Row, film: Film, grades: Mapping[str, Value | None]) -> Shape:
     attributes = {**film.attributes, **attributes_of(row["attributes"], row["id"]), **grades}
-    unclear = corners_in(row["corners"], film, UNCLEAR)
+    unclear, answered = corners_in(row["corners"], film, UNCLEAR), corners_in(row["corners"], film, SETTLED)
     return Shape(
         id=row["id"],
         film=film,
@@ -192,7 +192,8 @@ def _shape_of(row: Row, film: Film, grades: Mapping[str, Value | None]) -> Shape
         doubt=row["doubt"],
         given=_given(row["given"]),
         unclear=unclear,
-        unreadable=unclear and unclear & corners_in(row["corners"], film, SETTLED),
+        unreadable=unclear and unclear & answered,
+        answered=answered,
     )
 
 

@@ -3,6 +3,7 @@ import pytest
 import shapely
 from PIL import Image
 
+from benchmarks.corrections import ratio, simulated
 from benchmarks.tracing import boundary_error, clicks_near
 from spinegui import Collection
 from spinegui.demo.films import simulate_film
@@ -45,7 +46,7 @@ def test_a_folder_of_bare_films_becomes_searchable(tmp_path, folder):
         assert len(shapes) == report.outlining.shapes >= 15
         assert {(shape.source, shape.review) for shape in shapes} == {("detected", "unchecked")}
         assert len(study.search(shapes[0].id, part="anterior", top=99)) == len(shapes) - 1
-        assert study.films_to_review()[0] == "wall" and study.films_to_outline() == []
+        assert sorted(study.films_to_review()) == [*FILMS] and study.films_to_outline() == []
 
 
 def test_cancel_keeps_what_is_done_and_a_lost_image_stops_nothing(study, folder):
@@ -118,3 +119,14 @@ def test_what_else_the_networks_notice_is_in_the_report(empty, tmp_path, monkeyp
     empty.import_sources(write_picture(tmp_path / "a.png", column().values()))
     report = empty.outlining.run()
     assert (report.shapes, report.notes) == (4, [Note("remark", "a", Doubt.SECOND_SPINE)])
+
+
+@pytest.mark.parametrize("by", ["clicks", "pin"])
+def test_a_persons_points_behind_a_spur_take_it_away(tmp_path, by):
+    with simulated(tmp_path, 2, seed=5) as study:
+        shape = max(study.shapes_on("1"), key=lambda shape: ratio(shape, "superior"))
+        study.edit.remove_spur(shape.id, "superior")
+        plain = study.shape(shape.id).landmarks
+        corners, pins = (plain, None) if by == "clicks" else (shape.landmarks, [plain[7]])
+        study.edit.set_outline(shape.id, study.outlining.trace("1", corners[[0, 7, 8, 3]], pins))
+        assert ratio(study.shape(shape.id), "superior") < 0.05 < 0.2 < ratio(shape, "superior")

@@ -42,12 +42,12 @@ def test_a_detection_is_one_step_and_doubtful_bodies_wait_for_a_person(bare):
     assert contents(bare) == before
 
 
-def test_the_most_doubtful_film_is_reviewed_first(bare):
+def test_a_film_that_gave_nothing_waits_last_until_it_is_accepted(bare):
     bare.edit.add_detected("a", detection(doubt=0.1))
     bare.edit.add_detected("b", detection(doubt=0.4))
-    bare.edit.add_detected("c", Detection(reason="It is a front view."))
-    assert (bare.films_to_review(), bare.films_to_outline()) == (["c", "b", "a"], [])
-    assert bare.film("c").reason == "It is a front view."
+    bare.edit.add_detected("c", Detection(reason="It lies askew."))
+    assert (bare.films_to_review(), bare.films_to_outline()) == (["b", "a", "c"], [])
+    assert bare.film("c").reason == "It lies askew."
     bare.edit.accept_film("c")
     assert (bare.films_to_review(), bare.films_to_outline()) == (["b", "a"], [])
 

@@ -50,7 +50,7 @@ def test_it_opens_whole(old, empty):
             "unchecked",
             *["doubtful"] * 2,
         ]
-        assert study.films_to_review() == ["front", "labelled", "rising", "found"]
+        assert sorted(study.films_to_review()) == ["found", "labelled", "rising"]
         assert study.queries.get("sharp").marks == {"F001_L2": True, "F001_L3": False}
     assert layout(old) == layout(empty.path)
 

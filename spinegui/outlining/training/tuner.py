@@ -60,7 +60,7 @@ class Examples:
         """Gives four corners the model's outline through them, or else their quadrilateral. Neither tells of spurs."""
         if body.outline is not None:
             return body
-        drawn = outline_through(self.model, picture, body.box, np.empty((0, 2)), "right" if right else "left")
+        drawn = outline_through(self.model, picture, body.box, "right" if right else "left")
         sound = drawn is not None and overlaps([drawn], [body.box]).item() > _AGREEING
         return replace(body, outline=drawn if sound else body.box, weights=(0, 0))
 

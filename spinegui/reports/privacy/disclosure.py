@@ -127,6 +127,7 @@ class Disclosure:
             doubt=shape.doubt,
             unclear=shape.unclear,
             unreadable=shape.unreadable,
+            answered=shape.answered,
         )
 
     def film(self, film: Film, member: int = 0) -> Film:

@@ -191,7 +191,7 @@ def _put_shapes(
         row |= {name: getattr(safe, name) for name in ("excluded", "review", "doubt")}
         row |= {
             "reason": reason_code(safe.reason),
-            "corners": corner_bits(film, safe.unclear, UNCLEAR) | corner_bits(film, safe.unreadable, SETTLED),
+            "corners": corner_bits(film, safe.unclear, UNCLEAR) | corner_bits(film, safe.answered, SETTLED),
             "attributes": attributes_text(safe.attributes),
             "corrected": corrected_bits(safe.corrected),
             "landmarks": pack(safe.landmarks - cut.corner),
