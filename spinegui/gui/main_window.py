@@ -90,7 +90,7 @@ class MainWindow(QMainWindow):
             GradeMenu(actions, dialogs, preferences, workspace, grading, tabs, self.grading_bar),
             Agreement(actions, dialogs, preferences, workspace, grading, tabs),
             ResultExports(actions, dialogs, preferences, queues, workspace, search, grading),
-            EvaluationCommand(actions, dialogs, workspace, search, grading),
+            EvaluationCommand(actions, dialogs, preferences, workspace, search, grading),
             SavedQueryCommands(actions, dialogs, preferences, workspace, search, results, navigation),
         )
         self._leaving = False

@@ -231,6 +231,7 @@ def test_batch_evaluation_and_exports_of_the_collection(app, study, tmp_path):
     app.press("Evaluate")
     assert "L3" in app.dialog.table.toPlainText()
     app.press("Export")
+    app.press("OK")
     app.choose_file(tmp_path / "evaluation.csv")
     assert read_csv(tmp_path / "evaluation.csv")
     app.press("Close")

@@ -2,12 +2,13 @@
 
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from spinegui.collection import Collection, ShapeTable
 from spinegui.errors import QueryError
 from spinegui.gui.browse.gallery import Subset
 from spinegui.gui.browse.tabs import Tabs
-from spinegui.gui.files.export_steps import TABLE_KINDS
+from spinegui.gui.files.export_steps import TABLE_KINDS, ExportSteps
 from spinegui.gui.grading.agreement_dialog import AgreementDialog
 from spinegui.gui.grading.rater import ask_rater
 from spinegui.gui.shell.actions import Actions
@@ -34,6 +35,7 @@ class Agreement:
     ) -> None:
         self._dialogs, self._preferences, self._workspace = dialogs, preferences, workspace
         self._grading, self._tabs = grading, tabs
+        self._steps = ExportSteps(dialogs, preferences, workspace, grading)
         actions.bind(
             "agreement",
             lambda: dialogs.run("Comparing the raters", partial(_compare, workspace.required), self._show),
@@ -43,14 +45,13 @@ class Agreement:
     def _show(self, findings: _Findings) -> None:
         (collection, table, pairs, disputed), dialogs = findings, self._dialogs
 
-        def write(path: Path) -> None:
-            dialogs.run(
-                "Exporting",
-                lambda progress: export_agreement(collection, pairs, path),
-                lambda _: self._workspace.say(f"Wrote {path.name}."),
-            )
+        def choose_file(coding: dict[str, Any]) -> None:
+            def write(path: Path, progress: Progress) -> None:
+                export_agreement(collection, pairs, path, **coding)
 
-        export = partial(dialogs.chooser.new_file, "Export", "agreement", TABLE_KINDS, write)
+            self._steps.write("Export", "agreement", TABLE_KINDS, write)
+
+        export = partial(self._steps.ask_coding, "Export the agreement", choose_file)
         present(AgreementDialog(dialogs.window, pairs, disputed, export, partial(self._decide, table)))
 
     def _decide(self, table: ShapeTable, disputed: list[Dispute]) -> None:

@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from spinegui.collection import Collection, ShapeTable
-from spinegui.gui.files.export_steps import FIGURE_KINDS, TABLE_KINDS
+from spinegui.gui.files.export_steps import FIGURE_KINDS, TABLE_KINDS, ExportSteps
 from spinegui.gui.grading.evaluation_dialog import EvaluationDialog, EvaluationForm
 from spinegui.gui.shell.actions import Actions
 from spinegui.gui.shell.dialogs import Dialogs
+from spinegui.gui.shell.preferences import Preferences
 from spinegui.gui.shell.prompts import present
 from spinegui.gui.state.grading import Grading
 from spinegui.gui.state.search import Search
@@ -21,9 +22,16 @@ if TYPE_CHECKING:
 
 class EvaluationCommand:
     def __init__(
-        self, actions: Actions, dialogs: Dialogs, workspace: Workspace, search: Search, grading: Grading
+        self,
+        actions: Actions,
+        dialogs: Dialogs,
+        preferences: Preferences,
+        workspace: Workspace,
+        search: Search,
+        grading: Grading,
     ) -> None:
         self._dialogs, self._workspace, self._search = dialogs, workspace, search
+        self._steps = ExportSteps(dialogs, preferences, workspace, grading)
         actions.bind(
             "evaluate",
             lambda: dialogs.with_table(partial(workspace.required.table, ()), self._ask),
@@ -45,16 +53,15 @@ class EvaluationCommand:
         present(form)
 
     def _show(self, collection: Collection, evaluation: "Evaluation") -> None:
-        def export(width_mm: int, dpi: int, path: Path) -> None:
-            def work(progress: Progress) -> None:
-                from spinegui.reports.evaluation_export import export_evaluation
+        def choose_file(width_mm: int, dpi: int, coding: dict[str, Any]) -> None:
+            def write(path: Path, progress: Progress) -> None:
+                from spinegui.reports import export_evaluation
 
-                export_evaluation(collection, evaluation, path, width_mm, dpi)
+                export_evaluation(collection, evaluation, path, width_mm, dpi, **coding)
 
-            self._dialogs.run("Exporting", work, lambda _: self._workspace.say(f"Wrote {path.name}."))
+            self._steps.write("Export", "evaluation", TABLE_KINDS | FIGURE_KINDS, write)
 
-        def choose_file(width_mm: int, dpi: int) -> None:
-            kinds = TABLE_KINDS | FIGURE_KINDS
-            self._dialogs.chooser.new_file("Export", "evaluation", kinds, partial(export, width_mm, dpi))
+        def export(width_mm: int, dpi: int) -> None:
+            self._steps.ask_coding("Export the evaluation", partial(choose_file, width_mm, dpi))
 
-        present(EvaluationDialog(self._dialogs.window, evaluation.text(), choose_file))
+        present(EvaluationDialog(self._dialogs.window, evaluation.text(), export))

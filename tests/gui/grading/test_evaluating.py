@@ -17,6 +17,8 @@ def test_every_option_of_the_command_line_is_in_the_window(app, study, tmp_path)
     fields["Most queries"].setValue(7)
     app.press("Evaluate")
     app.press("Export")
+    app.press("Coded ids")
+    app.press("OK")
     app.choose_file(tmp_path / "window.csv")
 
     pools = {"upper": ["L1", "L2"], "lower": ["L3", "L4"]}
@@ -25,4 +27,5 @@ def test_every_option_of_the_command_line_is_in_the_window(app, study, tmp_path)
     )
     row = read_csv(tmp_path / "window.csv")[0]
     assert (row["class"], row["approach"], row["queries"], row["top"]) == ("upper", "exact", "7", "5")
+    assert row["collection"] == study.coded("study.spine")
     assert float(row["precision"]) == expected.scores[0].precision["exact"][0]

@@ -98,6 +98,7 @@ def test_agreement_and_the_deciding_read(app, study, tmp_path):
     assert "75% of 8. Kappa 0.50" in dialog.summary.text()
     assert dialog.disputed.toPlainText() == "F001 L1: AB traction, CD claw\nF001 L2: AB traction, CD claw"
     app.press("Export")
+    app.press("OK")
     app.choose_file(tmp_path / "agreement.csv")
     assert float(read_csv(tmp_path / "agreement.csv")[0]["kappa"]) == 0.5
 
