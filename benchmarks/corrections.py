@@ -66,7 +66,10 @@ def trials(study: Collection) -> Iterator[tuple[float, ...]]:
             except InputError:
                 placing = np.nan
             yield before, without, ratio(study.shape(shape.id), corner), removing, placing
-            while study.history.done and study.history.done[-1].label in ("Remove spur", "Place tip"):
+            while study.history.timeline.done and study.history.timeline.done[-1].label in (
+                "Remove spur",
+                "Place tip",
+            ):
                 study.history.undo()
 
 

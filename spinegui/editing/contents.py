@@ -62,6 +62,7 @@ class Contents:
         return cls(create_store(Path(path)))
 
     def close(self) -> None:
+        self.history.forget()
         self._store.close()
 
     def __enter__(self) -> Self:
@@ -196,7 +197,7 @@ class Contents:
         """Become what a backup holds. Returns the file in which all that was here until now is kept."""
         kept = self.restore_file(self.path, backup, progress)
         self._store.reconnect()
-        self.history.done, self.history.undone = [], []
+        self.history.forget()
         vars(self).pop("_secret", None)
         return kept
 

@@ -1,9 +1,11 @@
 """Undo and redo, as the rows that each edit took out of the store and put in."""
 
 import sqlite3
+import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import takewhile
 
 from spinegui.errors import CollectionError
 from spinegui.store.store import IN_LIST, Store, listed, put
@@ -28,11 +30,16 @@ Scope = Mapping[tuple[str, str], Iterable[str]]
 
 @dataclass(frozen=True)
 class Step:
+    """One edit of one collection."""
+
     label: str
     film: str | None
     """Where the change can be seen, if on one film."""
     before: Rows
     after: Rows
+    store: Store
+    group: object
+    """Steps that share this are undone as one."""
 
 
 class Edit:
@@ -49,13 +56,65 @@ class Edit:
         self.scope, self.before = scope, _rows(self.db, scope)
 
 
+class Timeline:
+    """The steps that can be undone and redone, in order. Several collections may share one, as in the window."""
+
+    def __init__(self) -> None:
+        self.done: list[Step] = []
+        self.undone: list[Step] = []
+        self._open = threading.local()
+
+    def add(self, edit: Edit, before: Rows, after: Rows, store: Store) -> None:
+        steps: list[Step] | None = getattr(self._open, "steps", None)
+        step = Step(edit.label, edit.film, before, after, store, steps[0].group if steps else object())
+        self.done, self.undone = [*self.done[1 - _DEPTH :], step], []
+        if steps is not None:
+            steps.append(step)
+
+    @contextmanager
+    def together(self) -> Iterator[list[Step]]:
+        """Make the edits of this thread inside the block one to undo. The list is filled with their steps."""
+        self._open.steps = []
+        try:
+            yield self._open.steps
+        finally:
+            self._open.steps = None
+
+    def label(self, redo: bool) -> str | None:
+        """The name of what undo, or redo, would act on."""
+        steps = self._next(redo)
+        return steps[0 if redo else -1].label if steps else None
+
+    def take(self, redo: bool) -> list[Step]:
+        """Undo or redo, and return the steps in the order in which they were taken."""
+        source, target = (self.undone, self.done) if redo else (self.done, self.undone)
+        for step in (steps := self._next(redo)):
+            old, new = (step.before, step.after) if redo else (step.after, step.before)
+            with step.store.writing() as db:
+                if not _exchange(db, old, new):
+                    source[:] = [each for each in source if each.group is not step.group]
+                    raise CollectionError(
+                        f"Cannot {'redo' if redo else 'undo'} “{step.label}”: what it changed has been changed since."
+                    )
+            target.append(source.pop())
+        return steps
+
+    def forget(self, store: Store) -> None:
+        """Drop the steps of a collection that is closed or replaced."""
+        self.done, self.undone = _without(store, self.done), _without(store, self.undone)
+
+    def _next(self, redo: bool) -> list[Step]:
+        steps = list(reversed(self.undone if redo else self.done))
+        return list(takewhile(lambda step: step.group is steps[0].group, steps))
+
+
 class History:
-    """Undo and redo, of the changes that were made through one open collection."""
+    """Records the edits that are made through one open collection, and undoes and redoes them."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self.done: list[Step] = []
-        self.undone: list[Step] = []
+        self.timeline = Timeline()
+        self.has_edited = False
 
     @contextmanager
     def editing(self, label: str) -> Iterator[Edit]:
@@ -65,8 +124,8 @@ class History:
             before, after = edit.before, _rows(db, edit.scope)
         if before != after:
             same = frozenset() if _reorients(before, after) else before & after
-            self.done = [*self.done[1 - _DEPTH :], Step(edit.label, edit.film, before - same, after - same)]
-            self.undone = []
+            self.has_edited = True
+            self.timeline.add(edit, before - same, after - same, self._store)
 
     @contextmanager
     def recording(self, label: str, scope: Scope) -> Iterator[sqlite3.Connection]:
@@ -77,24 +136,26 @@ class History:
 
     def undo(self) -> Step | None:
         """Take back the last edit, and return it; None if there is none."""
-        return self._move(self.done, self.undone, "undo")
+        return next(iter(self.timeline.take(redo=False)), None)
 
     def redo(self) -> Step | None:
-        return self._move(self.undone, self.done, "redo")
+        return next(iter(self.timeline.take(redo=True)), None)
 
-    def _move(self, source: list[Step], target: list[Step], verb: str) -> Step | None:
-        if not source:
-            return None
-        step = source[-1]
-        old, new = (step.after, step.before) if verb == "undo" else (step.before, step.after)
-        with self._store.writing() as db:
-            if not _exchange(db, old, new):
-                source.pop()
-                raise CollectionError(
-                    f"Cannot {verb} “{step.label}”: what it changed has been changed since."
-                )
-        target.append(source.pop())
-        return step
+    def forget(self) -> None:
+        """Give up this collection's steps, so that none of them can be undone or redone."""
+        self.timeline.forget(self._store)
+
+
+def _without(store: Store, steps: list[Step]) -> list[Step]:
+    """The steps of other stores. Those that lie behind a group that took in this one too can no longer be reached."""
+    groups = {step.group for step in steps if step.store is store}
+    kept: list[Step] = []
+    for step in steps:
+        if step.group not in groups:
+            kept.append(step)
+        elif step.store is not store:
+            kept = []
+    return kept
 
 
 def _rows(db: sqlite3.Connection, scope: Scope) -> Rows:

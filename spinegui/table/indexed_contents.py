@@ -37,7 +37,7 @@ class IndexedContents(Contents):
         self._opening = threading.Lock()
 
     def close(self) -> None:
-        if self.history.done or self.history.undone:
+        if self.history.has_edited:
             with suppress(SpineError):
                 self._member_cache.crop_file.remove_deleted_films()
         has_deleted = self._store.has_deleted

@@ -113,7 +113,7 @@ def test_a_refused_edit_changes_nothing(study, edit, error):
     before = contents(study)
     with pytest.raises(error):
         edit(study.edit)
-    assert (contents(study), study.history.done) == (before, [])
+    assert (contents(study), study.history.timeline.done) == (before, [])
 
 
 def test_outlining_needs_a_facing(empty, tmp_path):
@@ -151,3 +151,20 @@ def test_a_facing_is_not_undone_under_outlines_imported_since(empty, tmp_path):
     with pytest.raises(CollectionError, match="changed since"):
         empty.history.undo()
     assert empty.film("x").facing == "right"
+
+
+def test_two_collections_on_one_timeline_are_undone_in_order_and_a_group_as_one(study, empty):
+    timeline = empty.history.timeline = study.history.timeline
+    states = [(contents(study), contents(empty))]
+    study.edit.flip("F000")
+    states.append((contents(study), contents(empty)))
+    with timeline.together():
+        empty.adopt(study, "F000")
+        study.edit.delete_film("F000")
+    assert timeline.label(redo=False) == "Add film"
+    for state in reversed(states):
+        empty.history.undo()
+        assert (contents(study), contents(empty)) == state
+    assert [len(timeline.take(redo=True)) for _ in range(3)] == [1, 2, 0]
+    empty.close()  # The flip lies behind a move that can no longer be taken back.
+    assert study.history.undo() is None

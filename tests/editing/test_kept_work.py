@@ -32,7 +32,7 @@ def test_the_other_facing_sets_a_corners_grades_aside_until_it_is_changed_back(g
     before = contents(graded)
     graded.edit.set_facing("F000", "left")
     assert said(graded) == {"genant": 2} and "superior_type" not in graded.shape(SHAPE).attributes
-    assert graded.history.done[-1].label == "Change facing, which set aside 2 grades"
+    assert graded.history.timeline.done[-1].label == "Change facing, which set aside 2 grades"
     notes = graded.grades.set_aside()
     assert [note.subject for note in notes] == [SHAPE] * 2 and "posterior" in notes[0].cause
     graded.history.undo()

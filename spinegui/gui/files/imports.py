@@ -84,14 +84,13 @@ class Imports:
         self._with_own(begin)
 
     def _run_import(self, plan: Plan, ticks: Ticks) -> None:
-        workspace, collection = self._workspace, self._workspace.required
+        collection = self._workspace.required
         saved: list[ImportReport] = []
 
         def work(progress: Progress) -> ImportReport:
-            with workspace.steps.recording([collection], separately=True):
-                return collection.run_import(
-                    plan, ticks.trace, ticks.replace, progress, outline=ticks.outline, saved=saved.append
-                )
+            return collection.run_import(
+                plan, ticks.trace, ticks.replace, progress, outline=ticks.outline, saved=saved.append
+            )
 
         def stopped() -> None:
             if saved:
@@ -123,8 +122,7 @@ class Imports:
         assert collection is not None
 
         def work(progress: Progress) -> tuple[int, int]:
-            with self._workspace.steps.recording([collection]):
-                return collection.images.locate(folder, progress)
+            return collection.images.locate(folder, progress)
 
         def done(counts: tuple[int, int]) -> None:
             self._workspace.refresh()

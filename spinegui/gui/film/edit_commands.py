@@ -98,7 +98,7 @@ class EditCommands:
         return partial(self._workspace.edit, collection=film.collection if (film := self._film()) else None)
 
     def _name_step(self, name: str) -> bool:
-        label = self._workspace.steps.label(redo=name == "redo")
+        label = self._workspace.timeline.label(redo=name == "redo")
         self._actions[name].setText(f"{name.capitalize()} {(label or '').lower()}".strip())
         # What is still being saved may leave a step, and the key may be pressed before it has.
         return label is not None or self._queues["edit"].pending > 0

@@ -62,11 +62,10 @@ class AutomaticOutlines:
 
     def _outline(self, film_ids: Sequence[str]) -> None:
         """Outline films behind a progress bar. A report comes after Cancel too."""
-        workspace, collection = self._workspace, self._workspace.required
+        collection = self._workspace.required
 
         def work(progress: Progress) -> "OutliningReport":
-            with workspace.steps.recording([collection], separately=True):
-                report = collection.outlining.run(collection.outlining.waiting(film_ids), progress=progress)
+            report = collection.outlining.run(collection.outlining.waiting(film_ids), progress=progress)
             collection.prepare_index(progress)
             return report
 

@@ -8,11 +8,11 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from spinegui.collection import Collection
+from spinegui.editing.history import Step, Timeline
 from spinegui.errors import CollectionError, QueryError, SpineError
 from spinegui.gui.shell.task_queues import Failure, TaskQueues
 from spinegui.gui.state.members import Members
 from spinegui.gui.state.open_film import OpenFilm, OpenShape, load_film
-from spinegui.gui.state.steps import Move, Steps
 from spinegui.store.store import State
 
 T = TypeVar("T")
@@ -38,8 +38,7 @@ class Workspace(QObject):
         self._queues = queues
         self.collection: Collection | None = None
         self.is_demo = False
-        self.loose: Collection | None = None
-        """Films that have been opened without being added to the collection."""
+        self._loose: Collection | None = None
         self._within: tuple[str, ...] = ()
         self.shown: OpenFilm | None = None
         self.chosen_id: str | None = None
@@ -49,10 +48,20 @@ class Workspace(QObject):
         self._ahead: OpenFilm | None = None
         self._wanted: tuple[Collection, str, Callable[[], object] | None] | None = None
         self._state: State | None = None
-        self.steps = Steps()
+        self.timeline = Timeline()
+        """Shared by the collection and the loose films, so that undo goes back through both in order."""
         self._was_saving = False
         self._watch = QTimer(self, interval=_WATCH_MILLISECONDS)
         self._watch.timeout.connect(self.look_for_changes)
+
+    @property
+    def loose(self) -> Collection | None:
+        """The films that have been opened without being added to the collection."""
+        return self._loose
+
+    @loose.setter
+    def loose(self, films: Collection) -> None:
+        self._loose, films.history.timeline = films, self.timeline
 
     @property
     def members(self) -> Members | None:
@@ -112,15 +121,13 @@ class Workspace(QObject):
     def use(self, collection: Collection | None, is_demo: bool = False, state: State | None = None) -> None:
         old, self.collection, self.is_demo, self._state = self.collection, collection, is_demo, state
         self._ahead, self._within = None, ()
+        if collection is not None:
+            collection.history.timeline = self.timeline
         if old is not None:
-            self._queues["edit"].add(partial(self._let_go, old), lambda _: self.steps_changed.emit())
+            self._queues["edit"].add(old.close, lambda _: self.steps_changed.emit())
         self.present(self.editable)
         self._watch.start()
         self.opened.emit()
-
-    def _let_go(self, old: Collection) -> None:
-        self.steps.forget(old)
-        old.close()
 
     def show(self, collection: Collection, film_id: str, then: Callable[[], object] | None = None) -> None:
         """Load a film, show it, and call `then`."""
@@ -201,17 +208,17 @@ class Workspace(QObject):
         if target is None:
             self.said.emit("This outline is stored nowhere. The Sketch tool (K) bends it.")
             return
-        if target not in (writable := self.writable):
+        if target not in self.writable:
             self.said.emit(f"{target.path.name} is only searched here. Open it to change it.")
             return
 
-        def work() -> tuple[T, Move]:
-            with self.steps.recording(writable) as move:
-                return change(target), move
+        def work() -> tuple[T, list[Step]]:
+            with self.timeline.together() as steps:
+                return change(target), steps
 
-        def done(outcome: tuple[T, Move]) -> None:
-            if move := outcome[1]:
-                self.said.emit(f"Saved: {move[0][1].label.lower()}")
+        def done(outcome: tuple[T, list[Step]]) -> None:
+            if steps := outcome[1]:
+                self.said.emit(f"Saved: {steps[0].label.lower()}")
             if then and self.is_open(target):
                 then(outcome[0])
 
@@ -220,16 +227,17 @@ class Workspace(QObject):
     def step(self, redo: bool) -> None:
         """Undo or redo, behind any edit that is still being saved."""
 
-        def done(move: Move) -> None:
-            if move:
-                self.said.emit(
-                    f"{'Redone' if redo else 'Undone'}: {move[0 if redo else -1][1].label.lower()}"
-                )
-                collection, step = move[0]
-                if step.film:
-                    self.show(collection, step.film)
+        def done(steps: list[Step]) -> None:
+            if not steps:
+                return
+            self.said.emit(
+                f"Redone: {steps[0].label.lower()}" if redo else f"Undone: {steps[-1].label.lower()}"
+            )
+            for collection in self.writable:
+                if steps[0].film and collection.path == steps[0].store.path:
+                    self.show(collection, steps[0].film)
 
-        self._change(partial(self.steps.take, redo), done)
+        self._change(partial(self.timeline.take, redo), done)
 
     def _change(
         self, work: Callable[[], T], then: Callable[[T], object], failed: Failure | None = None

@@ -10,7 +10,6 @@ from PySide6.QtGui import QTextDocumentFragment
 from PySide6.QtWidgets import QLabel
 
 from spinegui import Collection
-from spinegui.collection import ShapeTable
 from spinegui.demo import FIRST_QUERY, write_demo
 from spinegui.gui.shell.crashes import report_crashes
 from spinegui.gui.shell.progress import ProgressDialog
@@ -171,7 +170,7 @@ def test_an_unexpected_exception_is_shown_and_logged_and_the_window_goes_on(app,
     monkeypatch.setattr(sys, "excepthook", sys.excepthook)
     report_crashes(app.window, log := tmp_path / "spinegui.log")
     with monkeypatch.context() as patch:
-        patch.setattr(ShapeTable, "search", lambda *_: 1 / 0)
+        patch.setattr("spinegui.gui.state.page.run_query", lambda *_: 1 / 0)
         app.drag_along("F000_L2", 0.5, 1.5)
     assert "ZeroDivisionError" in app.message()
     assert "Traceback" in log.read_text(encoding="utf-8")

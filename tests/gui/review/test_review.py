@@ -133,7 +133,7 @@ def test_a_body_under_the_pointer_shows_its_measurements_attributes_and_grades(a
     rest_on(app, "F000_L2")
     app.wait_until(lambda: app.film.mouse.card.sections)
     facts = dict(line for section in app.film.mouse.card.sections for line in section)
-    assert float(facts["wedge ratio"]) == pytest.approx(
+    assert float(facts["Wedge ratio"]) == pytest.approx(
         study.values("wedge_ratio", ["F000_L2"])[0], abs=0.005
     )
     assert set(facts["superior corner, AB"].split(", ")) == {"claw", "severe"}

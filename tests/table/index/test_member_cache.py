@@ -74,7 +74,7 @@ def test_an_index_built_during_an_edit_suits_neither_side_wrongly(study, tmp_pat
     shutil.rmtree(index_folder(study.path))
 
     def edit_meanwhile(stage, done, total):
-        if stage == "Measuring outlines" and not study.history.done:
+        if stage == "Measuring outlines" and not study.history.timeline.done:
             for shape_id in ("F000_L2", "F005_L1"):
                 study.edit.set_outline(shape_id, body(9))
 
