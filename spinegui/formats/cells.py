@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 from functools import lru_cache
 
@@ -23,6 +23,7 @@ _DECIMAL = re.compile(r"[+-]?\d+[.,]\d+")
 
 TWO_WAY_NUMBER = r"^[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
 """Such as 1,234: its mark may be a decimal mark or may separate thousands."""
+_DAY_AND_MONTH = re.compile(r"(\d\d?) ?[/.-] ?(\d\d?) ?[/.-] ?(?=\d)")
 
 
 def _number_pattern(mark: str, separators: str) -> str:
@@ -151,6 +152,22 @@ def parse_time(text: str) -> datetime:
         one, other = (f"{reading.day} {reading:%B}" for reading in sorted(readings))
         raise InputError(f"{text!r} could be {one} or {other}. Write it as 2026-03-31T14:05.")
     return readings.pop()
+
+
+def settled_dates(texts: Sequence[str]) -> list[str]:
+    """Rewrite a column's dates such as 03/04/2026 for `parse_time`, if one such as 30/03/2026 shows their order."""
+    found = [_DAY_AND_MONTH.match(text) for text in texts]
+    pairs = [(int(each[1]), int(each[2])) for each in found if each]
+    days = {
+        1 if first > 12 else 2 for first, second in pairs if min(first, second) <= 12 < max(first, second)
+    }
+    if len(days) != 1:
+        return list(texts)
+    day = days.pop()
+    return [
+        f"{each[day]}.{each[3 - day]}.{text[each.end() :]}" if each else text
+        for text, each in zip(texts, found, strict=True)
+    ]
 
 
 def facing_word(text: str) -> str:

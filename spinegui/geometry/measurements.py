@@ -14,9 +14,7 @@ import numpy as np
 from spinegui.geometry.height_loss import height_loss
 from spinegui.geometry.outlines import as_complex, unit
 from spinegui.geometry.roots import PLAIN_CORNERS, beyond_plain, spur_step
-from spinegui.records import Array
-
-Corner = Literal["superior", "inferior"]
+from spinegui.records import Array, Corner
 
 _POSTERIOR, _MIDDLE, _ANTERIOR = range(3)
 """The rows of landmarks 1, 2 and 3. Those of the lower endplate are 3 more."""

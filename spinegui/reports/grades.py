@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -10,7 +10,7 @@ from pathlib import Path
 from spinegui.editing.contents import Contents
 from spinegui.editing.kept_work import Fingerprinted, placed
 from spinegui.errors import InputError
-from spinegui.formats.cells import column_key, keyword, parse_time, parse_value
+from spinegui.formats.cells import column_key, keyword, parse_time, parse_value, settled_dates
 from spinegui.formats.film_fields import ATTRIBUTE_PREFIX
 from spinegui.formats.tables.writer import Row
 from spinegui.formats.text import TextFile
@@ -35,7 +35,6 @@ _KEY = ("shape_id", "corner", "rater")
 _TAIL = ("withdrawn", "time", "bone_code", "source", "collection")
 _EXACT_TIME = re.compile(r"[\d-]{10}T[\d:]{8}\.\d{3}(Z|\+00:00)")
 """A time as spinegui writes it. Any other was typed, or rounded by a spreadsheet."""
-_DAY_AND_MONTH = re.compile(r"(\d\d?) ?[/.-] ?(\d\d?) ?[/.-] ?(?=\d)")
 
 
 def grade_table(
@@ -166,14 +165,13 @@ def _read_table(
                 if key not in (*_KEY, *_TAIL)
             }
             rows = list(table.rows())
-            day_first = _is_day_first(cells.get("time", "") for _, cells in rows)
-            for row, cells in rows:
+            times = settled_dates([cells.get("time", "") for _, cells in rows])
+            for (row, cells), text in zip(rows, times, strict=True):
                 try:
                     values = {
                         name: parse_value(cells[key], table.decimal(key)) for key, name in names.items()
                     }
-                    text = cells.get("time", "")
-                    grades = _row_grades(cells, values, _time_of(text, day_first) if text else saved)
+                    grades = _row_grades(cells, values, timestamp(parse_time(text)) if text else saved)
                     if code := cells.get("bone_code"):
                         if not (read := BodyFingerprint.parse(code)):
                             raise InputError("Its bone_code is not as spinegui wrote it.")
@@ -183,20 +181,6 @@ def _read_table(
                     yield from grades
                 except InputError as error:
                     notes.append(Note("refused", f"{path.name}, {table.where(row)}", str(error)))
-
-
-def _is_day_first(times: Iterable[str]) -> bool | None:
-    """Tells whether a column's dates start with the day, as 30/03/2026 shows. None if they show neither, or both."""
-    dates = [(int(found[1]), int(found[2])) for found in map(_DAY_AND_MONTH.match, times) if found]
-    orders = {first > 12 for first, second in dates if min(first, second) <= 12 < max(first, second)}
-    return orders.pop() if len(orders) == 1 else None
-
-
-def _time_of(text: str, day_first: bool | None) -> str:
-    if day_first is not None and (found := _DAY_AND_MONTH.match(text)):
-        day, month = found.groups() if day_first else found.groups()[::-1]
-        text = f"{day}.{month}.{text[found.end() :]}"  # With dots, a date is read from its day.
-    return timestamp(parse_time(text))
 
 
 def _row_grades(cells: Mapping[str, str], values: Mapping[str, Value | None], time: str) -> list[Grade]:

@@ -86,12 +86,14 @@ def _body(plate: Plate, vertebra: Vertebra, look: Look) -> None:
     ):
         if not (sacral and side < 0):
             _endplate(plate, vertebra, ring[endplate], side, wear, density, cortex)
-    for rim, endplate in zip(vertebra.rims, (ring[:upper_front], ring[lower_front:lower_back]), strict=True):
-        if rim is not None:
-            plate.ridge(body.on_plate(rim), rng.uniform(0.05, 0.7) * cortex)
-            cup = np.concatenate([rim, endplate[::-1]])
+    for standing, sunken in zip(
+        vertebra.rims, (ring[:upper_front], ring[lower_front:lower_back]), strict=True
+    ):
+        if standing is not None:
+            plate.ridge(body.on_plate(standing), rng.uniform(0.05, 0.7) * cortex)
+            cup = np.concatenate([standing, sunken[::-1]])
             plate.sharp.fill(body.on_plate(cup), rng.uniform(0.1, 0.7) * density)
-            plate.soft.stroke(body.on_plate(endplate * (1, 0.85)), rng.uniform(0, 1.5) * cortex)
+            plate.soft.stroke(body.on_plate(sunken * (1, 0.85)), rng.uniform(0, 1.5) * cortex)
     for corner in (upper_front, lower_front):
         if rng.random() < 0.5:  # The rim is dense where the beam runs along it.
             near = np.exp(-((np.hypot(*(ring - ring[corner]).T) / (between(0.05, 0.25, rng) * depth)) ** 2))

@@ -85,10 +85,10 @@ def expose(
     return picture.astype(np.float32)
 
 
-def collimate(picture: Array, edge: Array, outwards: Array, rng: np.random.Generator) -> Array:
+def collimate(picture: Array, edge: complex, outwards: complex, rng: np.random.Generator) -> Array:
     """Blanks, in place, all beyond the straight line through `edge`, and returns the pixels that this hides."""
     rows, columns = np.ogrid[: picture.shape[0], : picture.shape[1]]
-    beyond = (columns + 0.5 - edge[0]) * outwards[0] + (rows + 0.5 - edge[1]) * outwards[1]
+    beyond = (columns + 0.5 - edge.real) * outwards.real + (rows + 0.5 - edge.imag) * outwards.imag
     cover = np.clip(beyond / between(0.7, 4, rng) + 0.5, 0, 1)
     picture += cover * (rng.choice((0, 0, 0, 1, rng.random())) - picture)
     return beyond > 0

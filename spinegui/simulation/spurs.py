@@ -46,7 +46,7 @@ def _pulled(
     if spur.kind == "claw":
         headings = np.linspace(rng.uniform(-10, 35), rng.uniform(15, 85), _STEPS)
     else:
-        headings = np.linspace(*rng.uniform(-25, 15, 2), _STEPS)
+        headings = np.linspace(rng.uniform(-25, 15), rng.uniform(-25, 15), _STEPS)
     if rng.random() < 0.3:  # It starts on the wall, a little way from the rim.
         corner -= side * round(rng.uniform(0, 0.035) * len(ring))
     bluntness = rng.uniform(1.5, 3.2)

@@ -3,20 +3,18 @@
 import math
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from spinegui.errors import InputError, QueryError
-from spinegui.formats.cells import parse_time
+from spinegui.formats.cells import parse_time, settled_dates
 from spinegui.records import Array, Value
 from spinegui.study.groups import split_name
 from spinegui.table.columns import CodedColumn, as_number
 from spinegui.table.shape_table import ShapeTable
 
 _NUMBERED = re.compile(r"(\D*)(\d+(?:\.\d+)?)(\D*)")
-_SLASHED = re.compile(r"(\d\d?)[/-](\d\d?)[/-](\d\d(?:\d\d)?\b.*)")
 
 
 def visit_times(table: ShapeTable, order: str) -> tuple[str, Array]:
@@ -48,23 +46,12 @@ def _keys(name: str, values: list[Value]) -> Sequence[Any]:
     if len(parts) == len(values) and len({(each[1].strip(), each[3].strip()) for each in parts}) == 1:
         return [float(each[2]) for each in parts]
     try:
-        return [parse_time(text).replace(tzinfo=None) for text in _day_first(list(map(str, values)))]
+        return [parse_time(text).replace(tzinfo=None) for text in settled_dates(list(map(str, values)))]
     except InputError as error:
         raise QueryError(
             f"The order of the visits cannot be told from {name}, whose values include {_some(values)}. {error} "
             f"Or give the values from first to last, as in {name}:before,after."
         ) from None
-
-
-def _day_first(texts: list[str]) -> list[str]:
-    """Rewrites dates such as 03/04/2020 with dots, which mean day first, if the others show which way they run."""
-    found = [each for each in map(_SLASHED.fullmatch, texts) if each]
-    with suppress(ValueError):
-        (day,) = {place for each in found for place in (1, 2) if int(each[place]) > 12}
-        return [
-            _SLASHED.sub(rf"\g<{day}>.\g<{3 - day}>.\3", t) if _SLASHED.fullmatch(t) else t for t in texts
-        ]
-    return texts
 
 
 def _of_films(table: ShapeTable, name: str, times: Array) -> Array:

@@ -150,7 +150,7 @@ def _document(shapes: list[Shape], picture: str, size: tuple[int, ...] | None) -
 
 
 def _polygon(shape: Shape) -> dict[str, Any]:
-    ours = {"id": shape.id, "source": shape.source, "attributes": dict(shape.attributes)}
+    ours: dict[str, Any] = {"id": shape.id, "source": shape.source, "attributes": dict(shape.attributes)}
     ours |= {name: text for name, text in zip(REVIEW_FIELDS, review_fields(shape), strict=True) if text}
     if shape.given is not None:
         ours[GIVEN_FIELD] = given_text(shape.given)

@@ -58,7 +58,7 @@ def finder_sample(scene: Scene, other: Scene, rng: np.random.Generator) -> Sampl
     if rng.random() < 0.2:
         outwards = np.exp(1j * (np.pi / 2 * rng.integers(4) + rng.normal(0, 0.06)))
         edge = complex(*FINDER_VIEW) / 2 + outwards * rng.uniform(15, 80)
-        _collimate(picture, edge, outwards, rng)
+        collimate(picture, edge, outwards, rng)
         shown &= ((cells - edge) / outwards).real < 0
 
     answers = np.zeros((layout.FINDER_CHANNELS, *cells.shape), np.float32)
@@ -125,7 +125,7 @@ def outliner_sample(scene: Scene, other: Scene, rng: np.random.Generator) -> Sam
     if verdict == layout.WHOLE and rng.random() < 0.13:
         outwards = np.exp(1j * (np.pi / 2 * rng.choice((0, 1, 1, 2, 3, 3)) + rng.normal(0, 0.25)))
         cut = rng.uniform(0.1, 0.9) if rng.random() < 0.45 else -rng.uniform(0.04, 0.4)
-        _collimate(
+        collimate(
             picture, outwards * ((corners / outwards).real.max() - cut * layout.CROP_DEPTH), outwards, rng
         )
         verdict = layout.CUT_OFF if cut > 0 else verdict
@@ -153,7 +153,7 @@ def corner_sample(scene: Scene, other: Scene, rng: np.random.Generator) -> Sampl
     picture, hidden = _picture(scene, other, view, depth, rng, place)
     if rng.random() < 0.06:
         outwards = np.exp(1j * rng.normal(-0.5, 0.9))
-        hidden |= _collimate(picture, place + outwards * rng.uniform(-0.1, 0.5) * depth, outwards, rng)
+        hidden |= collimate(picture, place + outwards * rng.uniform(-0.1, 0.5) * depth, outwards, rng)
     assert body.outline is not None
     near = abs(layout.cell_centres(picture.shape, 1) - place - 0.02 * depth) < 0.09 * depth
     return {
@@ -181,10 +181,6 @@ def _mask(outline: Array, view: View) -> Array:
     layer = Layer(view.size, np.array(view.size), 0)
     layer.fill(as_points(view.from_picture(as_complex(outline))), 1)
     return layer.filled().clip(0, 1)
-
-
-def _collimate(picture: Array, edge: complex, outwards: complex, rng: np.random.Generator) -> Array:
-    return collimate(picture, *as_points(np.array([edge, outwards])), rng)
 
 
 def _within(points: Array, scene: Scene) -> Array:
