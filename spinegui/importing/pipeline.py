@@ -6,7 +6,6 @@
 from __future__ import annotations
 
 import gc
-import json
 import os
 from collections.abc import Callable, Sequence
 from functools import cache, partial
@@ -93,12 +92,9 @@ def run_import(
 
 def _release(plan: Plan, report: ImportReport) -> None:
     """Free what has been read and saved, since the index of a large import needs as much memory again."""
-    # Python frees memory a megabyte at a time, and one film id that lay among the shapes would hold all of that.
-    film_ids, report.film_ids = json.dumps(report.film_ids), []
     plan.films, plan.stored_shapes = [], {}
     if report.shapes > _MANY_SHAPES:
         gc.collect()  # The readers' caches refer back to all that they have read.
-    report.film_ids = json.loads(film_ids)
 
 
 def _join_the_rest(store: Store, report: ImportReport, replace: bool, progress: Progress) -> None:
