@@ -109,6 +109,8 @@ class EditCommands:
         self._workspace.choose(body.id)
         field = QComboBox(editable=True, maxVisibleItems=len(LEVELS))
         field.addItems(LEVELS)
+        # Enter takes the entry that is current, whatever text the field shows.
+        field.setCurrentIndex(field.findText(body.shape.level or ""))
         field.setCurrentText(body.shape.level or "")
         if typed := field.lineEdit():
             typed.selectAll()
@@ -135,7 +137,7 @@ class EditCommands:
     def _renumber(self, by: int, film: OpenFilm) -> None:
         def renumber(collection: Collection) -> None:
             shapes = [shape for shape in collection.shapes_on(film.film.id) if shape.level in LEVELS]
-            # Counting from a doubtful shape would accept it.
+            # A doubtful shape may be no vertebra to count from.
             for shape in sorted(shapes, key=lambda shape: shape.review == "doubtful"):
                 if 0 <= (number := LEVELS.index(str(shape.level)) + by) < len(LEVELS):
                     return collection.edit.renumber(shape.id, LEVELS[number])

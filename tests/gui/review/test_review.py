@@ -176,3 +176,14 @@ def test_the_numbers_of_landmarks_that_lie_together_do_not_cover_each_other():
     places = number_places(np.array([0, 4, 2 + 5j, 6 + 5j]), np.ones(4), np.array([16 + 0j]))
     apart = (places[:, None] - np.append(places, 16))[~np.eye(4, 5, dtype=bool)]
     assert np.maximum(abs(apart.real), abs(apart.imag)).min() >= 15
+
+
+def test_enter_in_the_level_dialog_changes_nothing(start, detected):
+    app = start(detected.path)
+    app.find("b_4")
+    state = detected.state
+    app.command("level")
+    for _ in range(2):
+        if app.dialog:
+            app.key(Qt.Key.Key_Return)
+    assert (app.dialog, levels(app), detected.state) == (None, ["L1", "L2", "L3", "L4"], state)
