@@ -64,7 +64,8 @@ def write_demo(
         unfinished.unlink()
         try:
             with Collection.create(unfinished) as collection:
-                collection.import_sources([outlines, *bare], metadata=[subjects], progress=progress)
+                plan = collection.plan_import([outlines, *bare], metadata=[subjects], progress=progress)
+                collection.run_import(plan, progress=progress, trust_facing=True)
                 progress("Finishing the demo", 0, 0)
                 collection.mark_as_demo()
             shutil.rmtree(index_folder(path), ignore_errors=True)
