@@ -1,6 +1,5 @@
 """Giving the films and shapes of an import their ids. What the collection has already keeps its id."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import chain, count
@@ -13,14 +12,13 @@ from spinegui.formats.names import copied_film
 from spinegui.geometry.frames import upright_matrix
 from spinegui.identity.bodies import drop_doubles, held_bodies, shape_rows
 from spinegui.identity.films import match_films
+from spinegui.identity.people import is_code
 from spinegui.identity.places import pair_places, place_of
 from spinegui.importing.plan import PlannedFilm
 from spinegui.progress import watched
 from spinegui.records import LEVELS, Note, Progress
 from spinegui.store.rows import code_of, digest, name_digest, pack
 from spinegui.store.store import Store
-
-_CODE = re.compile("X[0-9a-f]{14}")
 
 
 def plan_films(store: Store, found: Found, progress: Progress) -> tuple[list[PlannedFilm], list[Note]]:
@@ -90,7 +88,7 @@ def _drop_own_codes(store: Store, shapes: dict[FoundFilm, list[FoundShape]]) -> 
     """Take out the films of a coded export of this collection, which are its own under other ids."""
 
     def is_coded(own: Sequence[FoundShape]) -> bool:
-        return bool(own and own[0].id and _CODE.fullmatch(own[0].id))
+        return bool(own and own[0].id and is_code(own[0].id))
 
     if not (films := [film for film in shapes if is_coded(shapes[film])]):
         return []

@@ -11,10 +11,14 @@ from spinegui.search.results import SearchResult, make_matches
 from spinegui.search.scorers import form_of, make_scorer
 from spinegui.search.subset import subset_of
 from spinegui.table.keys import as_rows
-from spinegui.table.overlap import same_body
+from spinegui.table.overlap import Person, person_at, same_body
 from spinegui.table.shape_table import ShapeTable
 
 GUESS = "The query's corner is unclear on its film, so its outline there is a guess."
+UNSURE = "It cannot be known whether another collection has the query's person under another name."
+BY_NAME = (
+    "Subjects of different collections count as one person if they share a name, an image or a pack's code."
+)
 
 
 def run_query(table: ShapeTable, query: Query) -> SearchResult:
@@ -35,6 +39,16 @@ def run_query(table: ShapeTable, query: Query) -> SearchResult:
         unclear = int(np.count_nonzero(_allowed(table, query, own, subset.unclear)))
     if unclear:
         remarks += (f"Left out because a corner in the span is unclear: {unclear:,}.",)
+    if query.other_subjects and own is not None and table.members[1:]:
+        person = _person(table, own)
+        if namesakes := np.count_nonzero(subset.passing & person.namesakes):
+            remarks += (
+                f"Left out because their subject has the same name, but may be someone else: {namesakes:,}.",
+            )
+        if (allowed & person.unsure).any():
+            remarks += (UNSURE,)
+    if query.one_per_subject and len(subset.searched) > 1:
+        remarks += (BY_NAME,)
     if own is not None and query.sketch is None and table.unclear(query.spans, as_rows([own]))[0]:
         remarks = (GUESS, *remarks)
     if ranking.mode != query.mode:
@@ -57,6 +71,10 @@ def run_query(table: ShapeTable, query: Query) -> SearchResult:
     )
 
 
+def _person(table: ShapeTable, row: int) -> Person:
+    return table.remember(("person", row), lambda: person_at(table, row))
+
+
 def _allowed(table: ShapeTable, query: Query, own: int | None, subset: Array) -> Array:
     """The mask without the query's own body, the shapes that it passes over and, if it asks, its subject's."""
     rows = [row for row in map(table.row, (*query.irrelevant, *query.skip)) if row is not None]
@@ -66,6 +84,8 @@ def _allowed(table: ShapeTable, query: Query, own: int | None, subset: Array) ->
         rows += table.remember(("same body", own), lambda: same_body(table, own))
     if query.other_subjects and own is not None:
         allowed = subset & (table.subjects != table.subjects[own])
+        if table.members[1:]:
+            allowed &= ~_person(table, own).known
     else:
         allowed = subset.copy()
     allowed[rows] = False

@@ -5,8 +5,9 @@ import pytest
 
 from spinegui import Collection, Query
 from spinegui.errors import CollectionError, QueryError
-from spinegui.search.engine import run_query
+from spinegui.search.engine import UNSURE, run_query
 from spinegui.table.index.index_file import index_folder
+from tests.identity.test_bones import visit
 from tests.making import column, make_collection, shape_rows, write_labelme, write_outlines, write_picture
 from tests.safekeeping.test_format_1 import KEPT
 
@@ -150,3 +151,33 @@ def test_a_film_is_known_by_its_image_and_not_by_its_name(tmp_path):
         assert {m.key: m.distance for m in again} == pytest.approx(
             {m.key: m.distance for m in found}, abs=1e-6
         )
+
+
+@pytest.mark.parametrize("images", [False, True])
+def test_ones_own_pack_has_the_same_bodies_and_people(tmp_path, images):
+    with make_collection(tmp_path, films=4, images=images) as study:
+        study.pack(tmp_path / "pack.spine")
+        with Collection.open(tmp_path / "pack.spine") as pack:
+            for one, shape_id, other in ((study, "F000_L2", pack), (pack, study.coded("F000_L2"), study)):
+                found = one.search(shape_id, part="whole", within=other)
+                assert len(found) == 15 and found[0].distance > 1e-4
+                found = one.search(shape_id, part="whole", within=other, other_subjects=True)
+                assert (len(found), found.remarks) == (8, ())
+
+
+def test_one_dicom_patient_is_one_person_in_two_collections(empty, tmp_path):
+    empty.import_sources(visit(tmp_path, "v1", 1), facing="right")
+    with Collection.create(tmp_path / "b.spine") as other:
+        visits = [visit(tmp_path, "v2", 2), visit(tmp_path, "stranger", 3, PatientID="815")]
+        other.import_sources(visits, facing="right")
+        found = empty.search("v1_L1", part="whole", within=other, other_subjects=True)
+        assert (set(found.values("film")), found.remarks) == ({"stranger"}, ())
+    (tmp_path / "v1" / "v1.dcm").unlink()
+    with Collection.open(empty.path) as again:
+        found = again.search("v1_L1", part="whole", within=tmp_path / "b.spine", other_subjects=True)
+        assert (len(found), found.remarks) == (8, (UNSURE,))
+
+
+def test_a_result_says_when_only_a_name_makes_two_subjects_one(study, other):
+    found = study.search("F000_L1", part="whole", top=99, within=other, other_subjects=True)
+    assert len(found) == 16 and "may be someone else: 8." in found.remarks[0]
