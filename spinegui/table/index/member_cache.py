@@ -110,7 +110,10 @@ class MemberCache:
         since = self._store.state().number
         segment, bodies = derive(self._store, None, progress)
         state = self._store.state()
-        index, pairs = ShapeIndex.build(bodies.samples, progress), Pairs.find(bodies, progress)
+        samples, pairs = bodies.samples, Pairs.find(bodies, progress)
+        del bodies
+        _return_freed_memory()  # The pieces that the arrays were joined from.
+        index = ShapeIndex.build(samples, progress)
         if len(segment):
             arrays = {"since": np.array([since]), **segment.arrays}
             arrays |= {_MATCHING + name: array for name, array in index.arrays().items()}
