@@ -17,6 +17,8 @@ from spinegui.formats.vertices import area, give_landmarks, is_box, parse_flat_o
 from spinegui.records import Array, Progress
 
 _CVAT_STATES = ("occluded", "rotation", "keyframe", "track_id")
+_HALF, _CRACK = 0.35, 0.15
+"""A second polygon so large, and so near in shares of the first's side, is the rest of the body and no process."""
 
 
 def is_coco(document: Any) -> bool:
@@ -87,7 +89,16 @@ def _outline(parts: Any) -> Array | None:
     if not isinstance(parts, list) or not isinstance(parts[0], list):
         parts = [parts]
     polygons = [part for part in parts if not isinstance(part, list) or len(part) >= 6] or parts
-    return max(map(parse_flat_outline, polygons), key=area)
+    body, *others = sorted(map(parse_flat_outline, polygons), key=area, reverse=True)
+    if others and area(others[0]) > _HALF * area(body) and _gap(body, others[0]) < _CRACK * area(body) ** 0.5:
+        raise InputError("its segmentation is split into two large pieces. Join them into one polygon.")
+    return body
+
+
+def _gap(one: Array, other: Array) -> float:
+    import shapely
+
+    return float(shapely.LinearRing(one).distance(shapely.LinearRing(other)))
 
 
 def _from_runs(segmentation: dict[str, Any]) -> Array:

@@ -37,6 +37,14 @@ def test_coco_takes_the_body_among_several_parts(tmp_path):
     assert "2 box" in causes(found, "passed over")[0]
 
 
+def test_a_coco_body_in_two_halves_is_refused_but_a_process_behind_it_is_dropped(tmp_path):
+    upper, lower = ([10, y, 30, y + 1, 50, y, 50, y + 12, 10, y + 12] for y in (10, 23))
+    process = [70, 10, 90, 11, 100, 10, 100, 22, 70, 22]
+    found = coco(tmp_path, [upper, lower], [upper, process])
+    assert [shape.outline.ravel().tolist() for shape in found.shapes] == [upper]
+    assert "two large pieces" in causes(found, "refused")[0]
+
+
 @pytest.mark.parametrize("iscrowd", [0, 1])
 @pytest.mark.parametrize(
     "counts", [RUNS, PACKED, [0, 2, 618, *RUNS[1:]]], ids=["list", "string", "speck first"]
