@@ -229,3 +229,9 @@ def test_nhanes_keeps_its_design_and_says_what_it_is_no_source_for(shared_data, 
         assert design == list(published.loc[int(shape.film.subject), ["WTMEC2YR", "SDMVSTRA", "SDMVPSU"]])
         assert "unweighted" in said(nhanes.summary("genant>=1"))
         assert "no source for how common spurs are" in said(nhanes.summary("superior_spur_ratio>0.05"))
+
+
+def test_an_empty_collection_has_an_empty_summary_and_no_changes(empty):
+    assert empty.summary("height_loss>0.2", by="level", per="subject").rows() == []
+    with pytest.raises(SpineError, match="No vertebra"):
+        empty.changes("film")

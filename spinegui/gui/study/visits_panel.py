@@ -8,6 +8,7 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from spinegui.errors import SpineError
 from spinegui.gui.browse.gallery_panel import GalleryPanel
 from spinegui.gui.matches.captions import label_of
 from spinegui.gui.matches.crops import CropScheduler
@@ -92,7 +93,12 @@ class VisitsPanel(QWidget):
             return
         if (wanted := (pairing, int(numbers[0]))) != self._shown:
             self._shown = wanted
-            self._queue.replace(lambda: _read_pair(*wanted), lambda found: self._show_pair(*found))
+            self._queue.replace(
+                lambda: _read_pair(*wanted), lambda found: self._show_pair(*found), self._fail
+            )
+
+    def _fail(self, error: SpineError) -> None:
+        self._show_pair([], str(error), "")
 
     def _show_pair(self, tiles: list[Tile], changed: str, levels: str) -> None:
         order = self._shown[0].order if self._shown else ""
