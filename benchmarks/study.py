@@ -22,7 +22,6 @@ from benchmarks.second_visits import compare_visits, make_visits
 from spinegui import Collection
 from spinegui.geometry.measurements import MEASUREMENTS
 from spinegui.store.attribute_names import MEASURED
-from spinegui.study.limits import LIMITS
 
 CORNERS = ("superior", "inferior")
 SEEN_FROM = 0.05
@@ -76,7 +75,9 @@ def visits(folder: Path, copies: int, seed: int) -> None:
         drawn = compare_visits(study, truth, [visit for visit in numbers if visit > 100])
         limits = _print_movements(study, turned.filter("right"))
     _print_reach(drawn, limits)
-    print("\nFor spinegui/study/limits.py:\n\nLIMITS = {")
+    print(
+        "\nThese two tables stand in docs/study.md, and this one in spinegui/study/limits.py:\n\nLIMITS = {"
+    )
     print(*(f'    "{name}": {limit},' for name, limit in limits.items()), "}", sep="\n")
 
 
@@ -94,10 +95,8 @@ def _print_movements(study: Collection, pairs: pl.DataFrame) -> dict[str, float]
         median, most, nearly_all = np.percentile(moved, (50, 95, 99))
         limits[measurement] = math.ceil(nearly_all * 10**digits) / 10**digits
         figures = (f"{each:.{digits}f}" for each in (median, most, limits[measurement]))
-        rows.append(
-            (f"`{measurement}`{' ÷ depth' if unit else ''}", len(moved), *figures, LIMITS.get(measurement))
-        )
-    header = ("Measurement", "Pairs", "Median", "95%", "99%", "Limit in use")
+        rows.append((f"`{measurement}`{' ÷ depth' if unit else ''}", len(moved), *figures))
+    header = ("Measurement", "Pairs", "Median", "95%", "99%, the limit")
     print_table("How far a number moves when a real film is turned and rescaled", header, rows)
     return limits
 
@@ -110,7 +109,7 @@ def _print_reach(bodies: pl.DataFrame, limits: dict[str, float]) -> None:
         for corner in CORNERS
     )
     new = corners.filter(pl.col("spur").is_in(["moderate", "severe"]))
-    others = corners.filter(pl.col("spur") == "").drop_nulls("change")
+    others = corners.filter(pl.col("spur") == "", "right")
     rows = {
         "Bodies paired with themselves, of all that are searchable at first": bodies["right"],
         "The same, of those that are searchable at both visits": bodies.filter("found")["right"],
@@ -119,7 +118,8 @@ def _print_reach(bodies: pl.DataFrame, limits: dict[str, float]) -> None:
         & (new["change"] >= SEEN_FROM),
         "The same, beyond the 99% limit": new["right"] & (new["change"] > new["limit"]),
         "The same, unpaired or unclear": new["change"].is_null(),
-        f"Other corners that move by {SEEN_FROM} or more": others["change"].abs() >= SEEN_FROM,
+        f"Other corners that move by {SEEN_FROM} or more": others["change"].drop_nulls().abs() >= SEEN_FROM,
+        "Other corners that cannot be compared": others["change"].is_null(),
     }
     title = "Real films against a second visit with simulated spurs"
     print_table(title, ("What", "Share"), [(name, _share(passing)) for name, passing in rows.items()])
