@@ -94,7 +94,7 @@ def the_import(app: Driver, folder: Path) -> None:
 
     app.press("Import")
     app.press("Review them")
-    take(app, "review", app.film)
+    take(app, "review")
 
 
 def main() -> None:

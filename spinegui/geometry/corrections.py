@@ -72,7 +72,7 @@ class _CornerFrame:
         own_root, far_root = framed(as_points(np.array([root, other_root])))
         lowest = max(wall[0].imag, 0 if tip is None else framed(tip[None])[0].imag)
         end = min(max(min(far_root.imag / 2, 0.42), lowest + 0.15), 0.8 * far_root.imag)
-        middle = np.argmax(wall.imag >= end)
+        middle = int(np.argmax(wall.imag >= end))
         return cls(origin, axes, plate, wall[: max(middle, 8) + 1], own_root, upper)
 
     def from_upright(self, point: Array) -> complex:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
 from spinegui.gui.browse.browse_commands import BrowseCommands
 from spinegui.gui.browse.tabs import Tabs
+from spinegui.gui.corner_commands import CornerCommands
 from spinegui.gui.files.collection_exports import CollectionExports
 from spinegui.gui.files.file_commands import Files
 from spinegui.gui.files.last_work import note_work
@@ -25,6 +26,7 @@ from spinegui.gui.matches.scope import Scope
 from spinegui.gui.matches.search_commands import SearchCommands
 from spinegui.gui.matches.search_switches import SearchSwitches
 from spinegui.gui.review.automatic_outlines import AutomaticOutlines
+from spinegui.gui.review.panel import ReviewPanel
 from spinegui.gui.review.review_bar import ReviewBar
 from spinegui.gui.review.review_keys import ReviewKeys
 from spinegui.gui.shell import theme
@@ -79,10 +81,12 @@ class MainWindow(QMainWindow):
             actions, dialogs, preferences, queues, workspace, search, grading, tabs
         )
         self.visits = VisitCommands(actions, dialogs, preferences, queues, workspace, search, grading, tabs)
+        self.close_ups = close_ups = ReviewPanel(workspace, review, film.view.corrections, queues)
+        self._corners = CornerCommands(actions, queues, workspace, grading, film, tabs, close_ups, navigation)
         self._bound = (
             ViewCommands(actions, dialogs, preferences, workspace, film, tabs),
             EditCommands(actions, dialogs, queues, workspace, film),
-            ReviewKeys(actions, workspace, review, films, film, navigation),
+            ReviewKeys(actions, workspace, review, films, film, close_ups, navigation),
             Scope(actions, dialogs, preferences, workspace, search),
             SearchCommands(actions, dialogs, queues, workspace, search, results),
             SearchSwitches(actions, preferences, search, results),
@@ -177,6 +181,7 @@ class MainWindow(QMainWindow):
             if not (event.spontaneous() and self.queues.occupied):  # Ctrl-C in the terminal still stops it.
                 self.files.when_safe_to_quit(self._leave)
             return
+        self._corners.put_away()
         self.preferences.set("geometry", self.saveGeometry())
         self.preferences.set("panels", self._splitter.saveState())
         note_work(self.preferences, self.workspace, self.search)

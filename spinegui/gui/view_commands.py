@@ -61,7 +61,9 @@ class ViewCommands:
         bind("hide_outlines", partial(self._toggle, "outlines"), checked=lambda: not view.look.outlines)
         bind("light", self._switch_theme, checked=lambda: preferences.get("light", False))
         for name in mouse.tools:
-            bind(f"tool_{name}", partial(self._use_tool, name), checked=partial(self._is_in_hand, name))
+            # While grading, the key of the Correct tool is a grade.
+            when = (lambda: not tabs.matches.grading.active) if name == "correct" else None
+            bind(f"tool_{name}", partial(self._use_tool, name), when, partial(self._is_in_hand, name))
         bind("softer", lambda: self._soften(1.25), lambda: isinstance(mouse.tool, BendingTool))
         bind("sharper", lambda: self._soften(0.8), lambda: isinstance(mouse.tool, BendingTool))
         bind("cancel", mouse.cancel)

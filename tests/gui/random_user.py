@@ -27,7 +27,18 @@ from tests.making import column, make_collection, pixels_of, write_labelme, writ
 _LEFT_OUT = ("quit", "teach", "reset_demo")  # The last two take minutes.
 _TEXTS = ("", "L2", "55", "anterior", "0.6:1.5@2 3.5:0.5", "<b>=1+1", "AB", "female")
 _KEYS = (Qt.Key.Key_Right, Qt.Key.Key_Down, Qt.Key.Key_Return, Qt.Key.Key_Backspace, Qt.Key.Key_End)
-_TOOLS = ("select", "select", "outline", "polygon", "edit", "edit", "sketch", "window", "calibrate")
+_TOOLS = (
+    "select",
+    "select",
+    "outline",
+    "polygon",
+    "edit",
+    "edit",
+    "correct",
+    "sketch",
+    "window",
+    "calibrate",
+)
 
 
 def commands(menus=MENUS):

@@ -23,7 +23,7 @@ from spinegui.gui.state.open_film import OpenFilm, OpenShape
 from spinegui.gui.state.workspace import Workspace
 from spinegui.records import CORNER_POSITIONS, LEVELS, Corner, counted, opposite
 
-_FOR_SHAPE = ("accept_shape", "level", "snap", "reset_landmarks", "exclude", "delete_shape")
+_FOR_SHAPE = ("accept_shape", "tool_correct", "level", "snap", "reset_landmarks", "exclude", "delete_shape")
 _FOR_FILM = ("facing", "flip", "turn_right", "fit")
 
 

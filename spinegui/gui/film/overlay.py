@@ -15,7 +15,7 @@ from spinegui.gui.shell.drawing import Align
 from spinegui.gui.state.open_film import OpenFilm, OpenShape
 from spinegui.records import Span
 
-_COLOURS = {
+COLOURS = {
     "checked": theme.OUTLINE,
     "unchecked": theme.UNCHECKED,
     "doubtful": theme.WRONG,
@@ -31,7 +31,7 @@ def paint_body(painter: QPainter, camera: Camera, film: OpenFilm, body: OpenShap
     # Vertices that move the line by a small part of a pixel cost time and show nothing.
     ring = shapely.get_coordinates(shapely.simplify(shapely.linearrings(ring), 0.15, preserve_topology=False))
     state = "excluded" if shape.excluded else shape.review
-    colour = _COLOURS[state]
+    colour = COLOURS[state]
     dashed = state in ("excluded", "doubtful") or shape.source == "corners only"
     fill = None if film.picture else theme.BONE.lighter(125) if chosen else theme.BONE
     width = 2.2 if chosen else 1.6

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QToolBar, QWidget
 from spinegui.gui.film.mouse import Mouse
 from spinegui.gui.film.notices import notice
 from spinegui.gui.film.tools.calibration_tool import CalibrationTool
+from spinegui.gui.film.tools.correction_tool import CorrectionTool
 from spinegui.gui.film.tools.edit_tool import EditTool
 from spinegui.gui.film.tools.outline_tools import CornerTool, PolygonTool
 from spinegui.gui.film.tools.sketch_tool import SketchTool
@@ -26,6 +27,7 @@ _TOOLS = {
     "outline": CornerTool,
     "polygon": PolygonTool,
     "edit": EditTool,
+    "correct": CorrectionTool,
     "sketch": SketchTool,
     "window": Tool,
     "calibrate": CalibrationTool,
@@ -61,7 +63,7 @@ class FilmPanel(QWidget):
         self.setLayout(column(self._toolbar(), review_bar, self.banner, self._stack, spacing=0))
         workspace.film_changed.connect(self._refresh)
         workspace.opened.connect(self._refresh)
-        review.changed.connect(self._refresh)
+        review.changed.connect(self._follow_review)
         grading.changed.connect(lambda: self._hide_names(grading.blind))
         grading.changed.connect(lambda: self._hide_outlines_on_a_scale(grading))
         self.view.look_changed.connect(lambda: grading.change(outlines=self.view.look.outlines))
@@ -74,7 +76,7 @@ class FilmPanel(QWidget):
         bar = QToolBar(iconSize=QSize(18, 18))
         bar.addAction(self._actions["back"])
         bar.addSeparator()
-        for name in dict.fromkeys([*_ALWAYS_OFFERED, *_TOOLS]):
+        for name in dict.fromkeys(["select", "correct", *_ALWAYS_OFFERED, *_TOOLS]):
             self._tool_buttons[name] = bar.addWidget(action_button(self._actions[f"tool_{name}"]))
         bar.addWidget(gap := QWidget())
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
@@ -116,6 +118,12 @@ class FilmPanel(QWidget):
         before, self._on_a_scale = self._on_a_scale, bool(grading.reading and grading.reading.other)
         if before != self._on_a_scale:
             self.view.set_look(outlines=not self._on_a_scale)
+
+    def _follow_review(self) -> None:
+        if (active := self._review.active) != self.view.look.reviewing:
+            self.view.set_look(reviewing=active)
+            self.mouse.use("correct" if active else "select")
+        self._refresh()
 
     def _hide_names(self, blind: bool) -> None:
         self.view.set_look(blind=blind)

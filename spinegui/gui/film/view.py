@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from spinegui.gui.film import labels, overlay
 from spinegui.gui.film.camera import Camera
+from spinegui.gui.film.corrections import Corrections
 from spinegui.gui.film.overlay import OutlineLayer
 from spinegui.gui.film.picture_layer import PictureLayer
 from spinegui.gui.shell import drawing, theme
@@ -33,6 +34,8 @@ class ViewOptions:
     landmarks: bool = False
     blind: bool = False
     """Nothing may tell a rater which film this is."""
+    reviewing: bool = False
+    """The other panel shows close-ups, so a new outline starts no search."""
 
 
 class FilmView(QWidget):
@@ -45,6 +48,7 @@ class FilmView(QWidget):
     def __init__(self, workspace: Workspace, search: Search, queues: TaskQueues) -> None:
         super().__init__()
         self.workspace, self.search, self.queues = workspace, search, queues
+        self.corrections = Corrections(workspace)
         self.film: OpenFilm | None = None
         self.camera = Camera(Film("", ""), np.array([100.0, 100.0]), np.zeros(2))
         self.grey_window, self._windowing = Window(0, 1), False
@@ -61,6 +65,7 @@ class FilmView(QWidget):
         self.setAccessibleName("Film")
         workspace.film_changed.connect(self._take_film)
         search.asked.connect(self._redraw)
+        self.corrections.target_changed.connect(self._redraw)
         search.answered.connect(self._redraw_unless_query)
 
     def set_camera(self, camera: Camera) -> None:

@@ -13,7 +13,7 @@ class ReviewBar(QWidget):
     def __init__(self, review: Review, actions: Actions) -> None:
         super().__init__()
         self._review = review
-        self.counter = OneLine("title")
+        self.counter = OneLine()
         levels = [action_button(actions[name], text=False) for name in ("level", "levels_up", "levels_down")]
         keys = [
             action_button(actions[name], role="key") for name in ("accept_film", "accept_all", "skip_film")

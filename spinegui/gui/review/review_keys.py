@@ -6,6 +6,7 @@ from spinegui.collection import Collection
 from spinegui.gui.film.film_list import FilmListPanel
 from spinegui.gui.film.panel import FilmPanel
 from spinegui.gui.matches.navigation import Navigation
+from spinegui.gui.review.panel import ReviewPanel
 from spinegui.gui.shell.actions import Actions
 from spinegui.gui.state.review import Review
 from spinegui.gui.state.workspace import Workspace
@@ -20,13 +21,15 @@ class ReviewKeys:
         review: Review,
         films: FilmListPanel,
         film: FilmPanel,
+        close_ups: ReviewPanel,
         navigation: Navigation,
     ) -> None:
         self._workspace, self._review, self._film, self._navigation = workspace, review, film, navigation
+        self._close_ups = close_ups
         bind = actions.bind
         bind(
             "review",
-            lambda: review.stop() if review.active else self._start(),
+            lambda: review.stop() if review.active else review.start(self._start),
             lambda: review.active or review.to_check,
             lambda: review.active,
         )
@@ -53,8 +56,6 @@ class ReviewKeys:
 
     def _start(self) -> None:
         self._navigation.remember()
-        self._review.start()
-        self._film.mouse.use("select")
         self._workspace.say("Enter accepts the film and moves on. Its doubtful shapes stay out of searches.")
         self._show(self._review.to_check[0])
 
@@ -63,7 +64,7 @@ class ReviewKeys:
 
         def arrived() -> None:
             self._film.view.frame_column()
-            self._film.view.setFocus()
+            (self._close_ups if self._close_ups.isVisible() else self._film.view).setFocus()
             for film in self._review.upcoming[:1]:
                 self._workspace.read_ahead(collection, film)
 
@@ -75,7 +76,8 @@ class ReviewKeys:
             return
         self._review.stop()
         left = len(self._review.to_check)
-        self._workspace.say(f"Still to check: {counted(left, 'film')}." if left else "Every film is checked.")
+        said = f"Still to check: {counted(left, 'film')}." if left else "Every film is checked."
+        self._workspace.say(f"{said} Shift+F11 lists any unclear corners and spurs that have no answer.")
 
     def _skip(self) -> None:
         if shown := self._workspace.shown:
@@ -85,6 +87,9 @@ class ReviewKeys:
     def _accept(self, doubtful_too: bool = False) -> None:
         shown = self._workspace.editable
         assert shown is not None
+        if self._close_ups.show_unseen():
+            self._workspace.say("These are the film's other bodies. Enter goes on.")
+            return
 
         def accept(collection: Collection) -> int:
             """Most films have a doubtful shape at an edge. One key must not let those into searches."""

@@ -16,7 +16,8 @@ class Review(QObject):
         self._workspace, self._queue = workspace, queues["review"]
         self.to_outline: list[str] = []
         self.to_check: list[str] = []
-        """The most doubtful first."""
+        """During a review, in the order that they had when it began."""
+        self._order: dict[str, int] = {}
         self.active = False
         self._skipped: set[str] = set()
         workspace.opened.connect(self._start_afresh)
@@ -29,9 +30,18 @@ class Review(QObject):
         here = shown.film.id if shown and shown.collection is self._workspace.collection else None
         return [film for film in self.to_check if film != here and film not in self._skipped]
 
-    def start(self) -> None:
-        self.active, self._skipped = True, set()
-        self.changed.emit()
+    def start(self, then: Callable[[], object]) -> None:
+        """Put the films in order, and begin with `then` if there are any."""
+        collection = self._workspace.required
+
+        def begin(films: list[str]) -> None:
+            if films and collection is self._workspace.collection:
+                self._order = {film: place for place, film in enumerate(films)}
+                self.active, self._skipped = True, set()
+                self._take((self.to_outline, films))
+                then()
+
+        self._queue.add(collection.films_to_review, begin)
 
     def stop(self) -> None:
         self.active = False
@@ -47,7 +57,7 @@ class Review(QObject):
     def reload(self) -> None:
         if (collection := self._workspace.collection) is not None:
             self._queue.replace(
-                lambda: (collection.films_to_outline(), collection.films_to_review()),
+                lambda: (collection.films_to_outline(), collection.films_to_review(in_order=False)),
                 self._take,
                 lambda error: self._workspace.say(str(error)),
             )
@@ -57,7 +67,8 @@ class Review(QObject):
         self._queue.add(lambda: None, lambda _: then())
 
     def _take(self, lists: tuple[list[str], list[str]]) -> None:
-        self.to_outline, self.to_check = lists
+        self.to_outline, films = lists
+        self.to_check = sorted(films, key=lambda film: self._order.get(film, len(self._order)))
         self.changed.emit()
 
     def _start_afresh(self) -> None:

@@ -74,8 +74,8 @@ def test_every_command_is_bound_in_one_of_six_menus_and_no_two_share_a_key(app):
     assert all(action.receivers("2triggered(bool)") for action in actions)
     assert len(app.window.menuBar().actions()) <= 6
     keys = Counter(keys.toString() for action in actions for keys in action.shortcuts())
-    # The digits are severities while grading, and windows otherwise. Enter goes by where the keyboard is.
-    assert {key for key, count in keys.items() if count > 1} == {"1", "2", "3", "Return", "Enter"}
+    # These digits and letters are grades while grading, and only then. Enter goes by where the keyboard is.
+    assert {key for key, count in keys.items() if count > 1} == {*"123NCUT", "Return", "Enter"}
     app.command("shortcuts")
     assert app.dialog.tree.findItems("Ctrl+O", Qt.MatchFlag.MatchRecursive)
 

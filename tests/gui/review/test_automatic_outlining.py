@@ -67,6 +67,7 @@ def test_outlining_a_body_twice_gives_a_warning_that_can_undo_it(start, study, x
     app.command("tool_outline")
     for corner in app.on_film(simulated.vertebrae[2].corners):
         app.click(corner)
+    app.press("Add another")
     assert "twice" in app.film.banner.text.text() or "already" in app.film.banner.text.text()
     app.press("Undo")
     assert (len(app.workspace.shown.bodies), app.workspace.warning) == (count, "")

@@ -1,15 +1,18 @@
 """Storing the outline that a person's clicks have made, with the checks that automatic outlines get."""
 
 from collections.abc import Callable
+from functools import partial
 
 import shapely
 
 from spinegui.collection import Collection
 from spinegui.errors import SpineError
 from spinegui.gui.film.view import FilmView
+from spinegui.gui.shell.prompts import ask
 from spinegui.gui.state.networks import outlining_of
 from spinegui.gui.state.open_film import OpenFilm, OpenShape
 from spinegui.gui.state.page import Origin
+from spinegui.identity.places import pair_outlines
 from spinegui.records import Array, DetectedBody, Source
 
 _WELL_INSIDE = 0.2
@@ -29,16 +32,36 @@ def film_to_draw_on(view: FilmView) -> OpenFilm | None:
 
 
 def add_outline(view: FilmView, film: OpenFilm, points: Array, source: Source) -> None:
-    """Store a new outline: traced from four corners if `source` is `traced`, and otherwise as the points are."""
+    """Store a new outline: traced from four corners if `source` is `traced`, and otherwise as the points are.
+
+    On a body that is outlined already, it is offered in place of that outline.
+    """
     film_id, radiograph = film.film.id, film.radiograph
 
-    def store(collection: Collection) -> tuple[str, list[str]]:
+    def store(replaced: str | None, collection: Collection) -> tuple[str, list[str]]:
         outlining = outlining_of(view.workspace, collection)
         outline = outlining.trace(film_id, points, radiograph=radiograph) if source == "traced" else points
-        warnings = outlining.warnings(film_id, outline, radiograph=radiograph)
-        return collection.edit.add_shape(film_id, outline, source=source), warnings
+        warnings = outlining.warnings(film_id, outline, replaced, radiograph)
+        if replaced is None:
+            return collection.edit.add_shape(film_id, outline, source=source), warnings
+        collection.edit.set_outline(replaced, outline, source)
+        return replaced, warnings
 
-    _add(view, film, store)
+    add = partial(_add, view, film, partial(store, None))
+    if pairs := pair_outlines([points], (body.shape.outline for body in film.bodies)):
+        shape = film.bodies[pairs[0]].shape
+        replace = partial(_add, view, film, partial(store, shape.id))
+        question = f"{shape.level or 'This body'} is outlined already. Replace its outline? Its grades stay."
+        ask(view, question, [("Replace it", replace), ("Add another", add)])
+    else:
+        add()
+
+
+def add_missed_body(view: FilmView, point: Array) -> None:
+    """Outline the body round a point of the film on show, in case one has been missed there."""
+    shown = view.workspace.editable
+    if shown and shown.picture and view.look.outlines and (film := film_to_draw_on(view)):
+        add_body_at(view, film, point)
 
 
 def add_body_at(
@@ -90,10 +113,13 @@ def _add(view: FilmView, film: OpenFilm, store: Callable[[Collection], tuple[str
             if body.shape.level
             else "without a level; F2 sets one"
         )
-        workspace.say(f"Outlined {level}. Drag along it to search by another part.")
         workspace.choose(body.id)
         workspace.warn(warnings)
-        view.search.ask(Origin(body))
+        if view.look.reviewing:
+            workspace.say(f"Outlined {level}.")
+        else:
+            workspace.say(f"Outlined {level}. Drag along it to search by another part.")
+            view.search.ask(Origin(body))
 
     if workspace.is_open(film.collection):
         workspace.edit(work, added, film.collection)

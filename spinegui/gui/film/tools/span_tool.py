@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter
 from spinegui.geometry.contour import Contour
 from spinegui.gui.film import overlay
 from spinegui.gui.film.tools.disc_drag import SIDES, DiscDrag, above_gap, disc_crossed, disc_spans
-from spinegui.gui.film.tools.new_outlines import add_body_at, film_to_draw_on
+from spinegui.gui.film.tools.new_outlines import add_missed_body
 from spinegui.gui.film.tools.tool import Gesture, Pointer, Tool
 from spinegui.gui.film.view import FilmView
 from spinegui.gui.shell import drawing, theme
@@ -125,7 +125,7 @@ class SpanTool(Tool):
     def click(self, pointer: Pointer) -> None:
         anchor, self._anchor = self._anchor, self.outline_at(pointer)
         if (body := self.body_at(pointer)) is None:
-            self._outline_at(pointer)
+            add_missed_body(self.view, self.view.camera.to_pixels(pointer.at))
             return
         self.view.workspace.choose(body.id)
         if self._anchor is None:
@@ -153,12 +153,6 @@ class SpanTool(Tool):
             overlay.paint_spans(painter, camera, anchor[0], [span], theme.ON_FILM, handles=False)
         for body, position in filter(None, (anchor, under)):
             drawing.dots(painter, camera.from_upright(body.contour.points_at([position])), theme.ON_FILM, 4)
-
-    def _outline_at(self, pointer: Pointer) -> None:
-        """Outline the body under the pointer, in case one has been missed there."""
-        shown = self.view.workspace.editable
-        if shown and shown.picture and self.view.look.outlines and (film := film_to_draw_on(self.view)):
-            add_body_at(self.view, film, self.view.camera.to_pixels(pointer.at))
 
     def _kept(self, body: OpenShape, pointer: Pointer) -> tuple[Span, ...]:
         """The spans that a new one on this body is added to."""
