@@ -30,8 +30,8 @@ _SPUR_REACH, _SPUR_STEPS, _SPUR_ARM = 0.07, 16, 4
 """How far along the wall a spur is looked for, as a share of the perimeter; in how many steps; and over
 how many of them either way a bend is measured."""
 _LEAST_BEND = np.radians(45)
-_LEAST_JUT = 0.005
-"""A bump that juts by less than this share of the perimeter is only a bump on the wall."""
+_LEAST_JUT = 0.15
+"""A bump that juts by less than this share of its distance from the rim is only a bump on the wall."""
 _JUT_SAY = 30
 """Radians of bend that a jut of one perimeter, beyond both the rim and the waist, is worth."""
 
@@ -129,7 +129,10 @@ def _onto_spurs(arcs: Arcs, corners: Array) -> Array:
     across = (unit(one - four).conj() / arcs.perimeters)[:, None, None]
     forward = ((z[..., _SPUR_ARM:-_SPUR_ARM] - waist[:, None, None]) * across).imag
     juts = np.minimum(forward, forward - forward[..., :1])
-    scores = np.where((juts > _LEAST_JUT) & (bends > _LEAST_BEND), bends + _JUT_SAY * juts, -np.inf)
+    from_rim = abs(step)[..., None] * np.arange(_SPUR_STEPS + 1)
+    scores = np.where(
+        (juts > _LEAST_JUT * from_rim) & (bends > _LEAST_BEND), bends + _JUT_SAY * juts, -np.inf
+    )
     scores[..., 0] = bends[..., 0]
     moved = corners.copy()
     moved[:, 1:3] += step * scores.argmax(2)

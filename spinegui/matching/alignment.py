@@ -9,6 +9,7 @@ from spinegui.matching.index import ShapeIndex
 from spinegui.matching.probe import Probe
 from spinegui.matching.sampling import STOPS, position_of
 from spinegui.matching.scoring import best_placements
+from spinegui.matching.spurs import spur_traits
 from spinegui.matching.stretch import FORM_TERMS, Stretch, features_at
 from spinegui.matching.triangles import ENDS, MARGIN, REACHES
 from spinegui.records import MIN_SPAN, Array, Span
@@ -59,6 +60,11 @@ def _align_stretch(probe: Probe, stretch: Stretch, candidate: Array) -> Alignmen
             stretch.stops[ENDS + _with_ends(points)],
             stretch.columns[MARGIN + _with_ends(columns)],
         )
+    if stretch.spur_factor:
+        curves = stretch.form(blocks, stretch.pairs)[0] + stretch.path(blocks, stretch.column_pairs)[0]
+        terms["spur"] = float(curves * (stretch.spur_factor.of(spur_traits(candidate[None]))[0] - 1))
+    elif probe.compares_spurs:
+        terms["spur"] = 0.0
     partners = partners + 2 * shift
     return Alignment(_span_between(stretch, partners[0], partners[-1]), _positions(own, partners), terms)
 

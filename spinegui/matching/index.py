@@ -1,4 +1,4 @@
-"""The searchable form of a collection: its samples in blocks, and a metric tree for each anterior corner."""
+"""The searchable form of a collection: its samples in blocks, its spurs, and a metric tree for each anterior corner."""
 
 from __future__ import annotations
 
@@ -12,9 +12,10 @@ from spinegui.matching.clustering import build_tree
 from spinegui.matching.metric_tree import POINTS, MetricTree, as_vectors
 from spinegui.matching.sampling import SAMPLES, STOPS, points_at
 from spinegui.matching.simd import LANES
+from spinegui.matching.spurs import spur_traits
 from spinegui.records import Array, Progress, no_progress
 
-INDEX_VERSION = 2
+INDEX_VERSION = 3
 """Raised whenever the stored arrays change their meaning."""
 
 _BATCH = 512 * LANES
@@ -43,6 +44,8 @@ class Shard:
     """Consecutive rows, with their own trees."""
 
     blocks: Array
+    spurs: Array
+    """(4, n) the `spur_traits`."""
     trees: Mapping[str, MetricTree]
 
     def __len__(self) -> int:
@@ -69,24 +72,26 @@ class ShapeIndex:
                 progress(stage, 0, count)
                 vectors[first : first + _BATCH] = corner.vectors(samples[first : first + _BATCH])
             trees[corner.name] = build_tree(vectors, stage, progress)
-        blocks = empty_blocks(count)
+        blocks, spurs = empty_blocks(count), np.empty((4, count), np.float32)
         for first in batches:
             progress("Arranging the samples", first, count)
             blocks[first // LANES : (first + _BATCH) // LANES] = pack(samples[first : first + _BATCH])
-        return cls((Shard(frozen(blocks), trees),))
+            spurs[:, first : first + _BATCH] = spur_traits(samples[first : first + _BATCH])
+        return cls((Shard(frozen(blocks), frozen(spurs), trees),))
 
     def extended(self, samples: Array) -> ShapeIndex:
         """This index with a few more rows, which are scanned in place of being clustered."""
-        earlier = self.samples(np.arange(len(self.shards[0]), len(self)))
-        samples = np.concatenate([earlier, np.asarray(samples, np.float32).reshape(-1, SAMPLES, 2)])
+        added = np.asarray(samples, np.float32).reshape(-1, SAMPLES, 2)
+        spurs = np.hstack([*(shard.spurs for shard in self.shards[1:]), spur_traits(added)])
+        samples = np.concatenate([self.samples(np.arange(len(self.shards[0]), len(self))), added])
         trees = {corner.name: MetricTree.flat(corner.vectors(samples)) for corner in INDEXED_CORNERS}
-        return ShapeIndex((self.shards[0], Shard(pack(samples), trees)))
+        return ShapeIndex((self.shards[0], Shard(pack(samples), frozen(spurs), trees)))
 
     def arrays(self) -> dict[str, Array]:
         """Everything that `from_arrays` needs, as C-contiguous arrays."""
         arrays = {}
         for number, shard in enumerate(self.shards):
-            arrays[f"blocks_{number}"] = shard.blocks
+            arrays |= {f"blocks_{number}": shard.blocks, f"spurs_{number}": shard.spurs}
             for name, tree in shard.trees.items():
                 arrays |= {f"{name}_{f.name}_{number}": getattr(tree, f.name) for f in fields(tree)}
         return arrays
@@ -102,7 +107,7 @@ class ShapeIndex:
                 )
                 for corner in INDEXED_CORNERS
             }
-            return Shard(frozen(arrays[f"blocks_{number}"]), trees)
+            return Shard(frozen(arrays[f"blocks_{number}"]), frozen(arrays[f"spurs_{number}"]), trees)
 
         return cls((shard(0), shard(1)) if "blocks_1" in arrays else (shard(0),))
 
@@ -116,20 +121,20 @@ class ShapeIndex:
             yield shard, start, start + len(shard)
             start += len(shard)
 
-    def locate(self, rows: Array) -> Iterator[tuple[Array, Array, Array]]:
-        """For each shard that holds some of `rows`: its blocks, which of `rows`, and their rows in it."""
+    def locate(self, rows: Array) -> Iterator[tuple[Shard, Array, Array]]:
+        """Gives each shard that holds some of `rows`, with which of `rows`, and their rows in it."""
         if len(rows) and not 0 <= rows.min() <= rows.max() < len(self):
             raise IndexError(f"The index has only {len(self)} rows.")  # Kernels do not check.
         for shard, start, stop in self.extents():
             chosen = np.flatnonzero((rows >= start) & (rows < stop))
             if len(chosen):
-                yield shard.blocks, chosen, rows[chosen] - start
+                yield shard, chosen, rows[chosen] - start
 
     def samples(self, rows: Array) -> Array:
         """(k, SAMPLES, 2) float32."""
         samples = np.empty((len(rows), SAMPLES, 2), np.float32)
-        for blocks, chosen, local in self.locate(np.asarray(rows, np.int64)):
-            samples[chosen] = unpack(blocks, local)
+        for shard, chosen, local in self.locate(np.asarray(rows, np.int64)):
+            samples[chosen] = unpack(shard.blocks, local)
         return samples
 
     def nearest(self, corner: str, samples: Array, k: int, allowed: Array) -> tuple[Array, Array]:

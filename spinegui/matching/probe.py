@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from spinegui.matching.feedback import GENTLE_REPULSION, REPULSION, laid_on, moved
+from spinegui.matching.feedback import GENTLE_REPULSION, REPULSION, laid_on, moved, rocchio
 from spinegui.matching.lesson import Lesson, trust
 from spinegui.matching.sampling import SAMPLES
+from spinegui.matching.spurs import SpurFactor, spur_traits, trait_weights
 from spinegui.matching.stretch import Stretch
 from spinegui.records import Array, Method, Span
 
@@ -47,6 +48,14 @@ class Probe:
         return cls(stretches, method, anywhere)
 
     @property
+    def compares_spurs(self) -> bool:
+        return any(each.spur_factor for each in self.stretches)
+
+    def without_spurs(self) -> Probe:
+        """Gives the probe that compares the curves alone."""
+        return replace(self, stretches=tuple(replace(each, spur_factor=None) for each in self.stretches))
+
+    @property
     def shifts(self) -> range:
         """The placements of a span, in samples from its own place. `dp` lets its path find the place."""
         return range(SAMPLES if self.anywhere and self.method != "dp" else 1)
@@ -55,15 +64,19 @@ class Probe:
 def _stretch(
     samples: Array, span: Span, share: float, method: Method, anywhere: bool, right: Array, wrong: Array
 ) -> Stretch:
-    right, wrong = (laid_on(samples, span, anywhere, marked) for marked in (right, wrong))
     # A lesson compares the points in step, and `dp` pairs them by its path alone.
     repulsion, taken = (REPULSION, 0) if method == "dp" else (GENTLE_REPULSION, trust(len(right), len(wrong)))
+    laid = [laid_on(samples, span, anywhere, marked) for marked in (right, wrong)]
     stretch = Stretch.make(
-        moved(samples, right, wrong, repulsion), span, share * (1 - taken), method, anywhere
+        moved(samples, laid[0], laid[1], repulsion), span, share * (1 - taken), method, anywhere
     )
-    if not taken:
-        return stretch
-    query, right, wrong = (
-        rings[..., stretch.pairs].mean(axis=-1) for rings in (samples @ [1, 1j], right, wrong)
-    )
-    return replace(stretch, lesson=Lesson.learn(query, right, wrong, share * taken))
+    if method == "combined" and not anywhere and (weights := trait_weights(span)).any():
+        traits = spur_traits(np.concatenate([samples[None], right, wrong])).T.astype(np.float64)
+        wanted = rocchio(traits[0], traits[1 : 1 + len(right)], traits[1 + len(right) :], repulsion)
+        stretch = replace(stretch, spur_factor=SpurFactor(wanted, (1 - taken) * weights))
+    if taken:
+        query, right, wrong = (
+            rings[..., stretch.pairs].mean(axis=-1) for rings in (samples @ [1, 1j], *laid)
+        )
+        stretch = replace(stretch, lesson=Lesson.learn(query, right, wrong, share * taken))
+    return stretch

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from spinegui.matching.blocks import gather
-from spinegui.matching.index import ShapeIndex
+from spinegui.matching.index import ShapeIndex, Shard
 from spinegui.matching.probe import Probe
 from spinegui.matching.procrustes import SCREEN_MARGIN
 from spinegui.matching.sampling import SAMPLES
@@ -31,9 +31,12 @@ def score(index: ShapeIndex, probe: Probe, rows: Array) -> Array:
     size = CHUNK // 2
 
     def fill(first: int) -> None:
-        for blocks, chosen, local in index.locate(rows[first : first + size]):
+        for shard, chosen, local in index.locate(rows[first : first + size]):
             for stretch in probe.stretches:
-                distances[first + chosen] += best_placements(blocks, local, probe, stretch)[0]
+                costs, _ = best_placements(shard.blocks, local, probe, stretch)
+                if stretch.spur_factor:
+                    costs = costs * stretch.spur_factor.of(shard.spurs[:, local])
+                distances[first + chosen] += costs
 
     _spread(fill, range(0, len(rows), size), len(rows) * (_path_work(probe) + _form_work(probe)))
     return distances
@@ -77,9 +80,13 @@ def form_bounds(index: ShapeIndex, probe: Probe) -> Array:
     """A little less than every row's distance without its DP term, which is never negative."""
     placed = [(stretch, _placed(probe, stretch)) for stretch in probe.stretches]
 
-    def bounds(blocks: Array) -> Array:
-        least = (reduce(np.minimum, (stretch.screen(blocks, p) for p in pairs)) for stretch, pairs in placed)
-        return reduce(np.add, least)
+    def bounds(blocks: Array, shard: Shard, first: int) -> Array:
+        parts = []
+        for stretch, placements in placed:
+            parts.append(reduce(np.minimum, (stretch.screen(blocks, pairs) for pairs in placements)))
+            if stretch.spur_factor:
+                stretch.spur_factor.multiply(parts[-1], shard.spurs, first)
+        return reduce(np.add, parts)
 
     return _scan(index, bounds, _form_work(probe))
 
@@ -93,24 +100,24 @@ def likenesses(index: ShapeIndex, probe: Probe) -> Array:
 def path_bounds(index: ShapeIndex, probe: Probe, limit: float) -> Array:
     """Less than every row's distance by `dp`, or anything above `limit` if the distance is above it."""
 
-    def bounds(blocks: Array) -> Array:
+    def bounds(blocks: Array, *_: object) -> Array:
         costs = (stretch.path_bound(blocks, limit * (1 + SCREEN_MARGIN)) for stretch in probe.stretches)
         return reduce(np.add, costs) * (1 - SCREEN_MARGIN / 2)
 
     return _scan(index, bounds, _path_work(probe))
 
 
-def _scan(index: ShapeIndex, measure: Callable[[Array], Array], points_a_shape: int) -> Array:
-    """`measure` of every row, a chunk of blocks at a time."""
+def _scan(index: ShapeIndex, measure: Callable[[Array, Shard, int], Array], points_a_shape: int) -> Array:
+    """Gives `measure` of every row. It takes a chunk of blocks, their shard, and their first row in it."""
     values = np.empty(len(index), np.float32)
     size = CHUNK * (4 if points_a_shape < 100 else 1)
 
-    def fill(piece: tuple[Array, Array]) -> None:
-        blocks, part = piece
-        part[:] = measure(blocks)[: len(part)]
+    def fill(piece: tuple[Shard, int, Array]) -> None:
+        shard, first, part = piece
+        part[:] = measure(shard.blocks[first // LANES : (first + size) // LANES], shard, first)[: len(part)]
 
     pieces = [
-        (shard.blocks[first // LANES : (first + size) // LANES], values[start:stop][first : first + size])
+        (shard, first, values[start:stop][first : first + size])
         for shard, start, stop in index.extents()
         for first in range(0, stop - start, size)
     ]

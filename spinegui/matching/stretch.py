@@ -12,6 +12,7 @@ from spinegui.matching.lesson import Lesson
 from spinegui.matching.procrustes import SCREEN_MARGIN, form_costs, standardise, winding_and_size
 from spinegui.matching.sampling import STOPS, neighbours_of, points_at, stops_of
 from spinegui.matching.simd import LANES
+from spinegui.matching.spurs import SpurFactor
 from spinegui.matching.triangles import ENDS, FEATURES, MARGIN, PAD, REACHES, open_triangles, path_costs
 from spinegui.records import Array, Method, Span
 
@@ -59,6 +60,8 @@ class Stretch:
     """The prices that `path_costs` takes."""
     lesson: Lesson | None = None
     """What the marks have taught, if most of them are wrong."""
+    spur_factor: SpurFactor | None = None
+    """What multiplies all its costs, if the span is about an anterior corner."""
 
     @classmethod
     def make(cls, samples: Array, span: Span, share: float, method: Method, anywhere: bool) -> Stretch:

@@ -12,14 +12,14 @@ from typing import Literal
 import numpy as np
 
 from spinegui.records import Array, Query
-from spinegui.search.scorers import Scorer, make_scorer
+from spinegui.search.scorers import BodyScorer, Scorer, make_scorer
 from spinegui.search.subset import subset_of
 from spinegui.table.shape_table import ShapeTable
 
 Closeness = Literal["close", "fair", "distant"]
 
 CLOSE, DISTANT = 1.2, 1.6
-"""Of the top 20 of an NHANES shape, about 9 in 10 lie within the first, and 99 in 100 within the second."""
+"""Of the top 20 of an NHANES shape, over 8 in 10 lie within the first, and 97 in 100 or more within the second."""
 _QUERIES, _NEIGHBOURS, _ORDINARY = 24, 20, 300
 _COPY = 0.01
 
@@ -57,4 +57,13 @@ def _measure(table: ShapeTable, plain: Query) -> tuple[Array, float]:
 
 
 def _relative(distances: Array, scorer: Scorer, ordinary: Array) -> Array:
-    return distances / max(float(np.median(scorer.score(ordinary))) if len(ordinary) else 0, 1e-9)
+    typical = _median_distance(scorer, ordinary)
+    if isinstance(scorer, BodyScorer) and scorer.probe.compares_spurs:
+        # With all of its factor, a spur is so far from a plain corner that any other spur would seem close.
+        curves = replace(scorer, probe=scorer.probe.without_spurs())
+        typical = float(np.sqrt(typical * _median_distance(curves, ordinary)))
+    return distances / typical
+
+
+def _median_distance(scorer: Scorer, rows: Array) -> float:
+    return max(float(np.median(scorer.score(rows))) if len(rows) else 0, 1e-9)

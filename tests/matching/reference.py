@@ -1,4 +1,5 @@
-"""The score of docs/method.md, written plainly in float64. It shares only its weights with the engine.
+"""The score of docs/method.md, written plainly in float64. It shares only its weights with the engine,
+and the estimate of a spur, which belongs to the geometry.
 
 A ring is a shape's samples as complex numbers. Leading axes, where there are any, are candidates.
 """
@@ -7,7 +8,8 @@ import math
 
 import numpy as np
 
-from spinegui.matching import feedback, lesson, stretch
+from spinegui.geometry.spur_model import estimate_spurs
+from spinegui.matching import feedback, lesson, spurs, stretch
 from spinegui.matching.triangles import BAND, REACHES
 
 TOLERANCE = 3e-5
@@ -37,8 +39,27 @@ def distances(query, candidates, spans, method="combined", anywhere=False, relev
             found = ((span_distances(moved, placed, positions, method) + odds * learnt) / (1 + odds)).min(
                 axis=0
             )
+            if method == "combined" and not anywhere:
+                found = found * (1 + unlike_spurs(query, candidates, span, relevant, irrelevant) / (1 + odds))
         total = total + span.weight * found
     return total / sum(span.weight for span in spans)
+
+
+def unlike_spurs(query, candidates, span, relevant, irrelevant):
+    total = 0
+    for corner, position in enumerate((1, 2)):
+        inside = (position - span.start) % 4
+        say = np.clip(min(inside, span.length - inside) / 0.1, 0, 1) * np.clip((2 - span.length) / 0.5, 0, 1)
+        right, wrong = (list(traits(shapes, corner)) for shapes in (relevant, irrelevant))
+        wanted = after_feedback(traits([query], corner)[0], right, wrong, feedback.GENTLE_REPULSION)
+        total = total + say * abs(traits(candidates, corner) - wanted) @ spurs.WEIGHTS
+    return total
+
+
+def traits(shapes, corner):
+    """(n, 2) the length and the claw of each shape's upper (0) or lower (1) spur."""
+    size, heading = (each[:, corner] for each in estimate_spurs(ring_of(np.reshape(shapes, (-1, 64, 2)))))
+    return np.column_stack([np.log(1 + size / spurs.SLIGHT), heading * np.minimum(size / spurs.SLIGHT, 1)])
 
 
 def assert_ranked_alike(rows, found, expected, allowed, top):

@@ -13,7 +13,7 @@ PLAIN = quadrilaterals(CORNERS[None])[0]
 
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize("anywhere", [False, True])
-@pytest.mark.parametrize("spans", ["0.6:1.5", "whole", "3.9:0.1 anterior@3"])
+@pytest.mark.parametrize("spans", ["0.6:1.5", "whole", "3.9:0.1 anterior@3", "3:4 1.5:2.5@2"])
 def test_the_terms_add_up_to_the_distance(method, anywhere, spans):
     index, rows = ShapeIndex.build(SAMPLES), np.arange(1, 12)
     probe = Probe.make(SAMPLES[0], [Span.parse(text) for text in spans.split()], method, anywhere)

@@ -22,7 +22,7 @@ class Terms(QWidget):
         super().__init__()
         self.page: Page | None = None
         self.tile: Tile | None = None
-        self.setFixedHeight(11 * self.fontMetrics().height())
+        self.setFixedHeight(12 * self.fontMetrics().height())
         self.setAccessibleName("The terms of the distance")
 
     def compare(self, page: Page | None, tile: Tile | None) -> None:
