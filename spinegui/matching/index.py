@@ -89,7 +89,7 @@ class ShapeIndex:
 
     def arrays(self) -> dict[str, Array]:
         """Everything that `from_arrays` needs, as C-contiguous arrays."""
-        arrays = {}
+        arrays: dict[str, Array] = {}
         for number, shard in enumerate(self.shards):
             arrays |= {f"blocks_{number}": shard.blocks, f"spurs_{number}": shard.spurs}
             for name, tree in shard.trees.items():
