@@ -35,7 +35,7 @@ class Cleaned:
 
 
 def clean_outlines(outlines: Outlines) -> Cleaned:
-    """Neither an outline's start vertex nor its direction has any effect on its ring."""
+    """Turns outlines into simple rings, whatever their start vertex and direction, or refuses them."""
     rings, states = _tidied(outlines)
     refused = {int(index): _CAUSES[states[index]] for index in np.flatnonzero(states)}
     tangles = find_tangles(Arcs(rings))

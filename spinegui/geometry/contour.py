@@ -54,7 +54,7 @@ class Contour:
 
     @cached_property
     def depth(self) -> float:
-        """From the posterior wall to the anterior, without spurs."""
+        """Measures from the posterior wall to the anterior, without spurs."""
         return float(depths(self.landmarks))
 
     def points_at(self, positions: ArrayLike) -> Array:

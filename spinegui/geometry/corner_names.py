@@ -35,7 +35,7 @@ class Bodies:
         self._column_scores = _COLUMN_SAY * _agreement(self.stack, self._fronts)
 
     def named(self, facing_left: bool = False) -> tuple[Array, Array]:
-        """(n, 4) arcs of the corners, clockwise from the top left, and (n,) log likelihoods of that form."""
+        """Names the corners. Gives their (n, 4) arcs from the top left, and the form's (n,) log likelihoods."""
         fit = fits(mirrored(self._forms) if facing_left else self._forms, self._levels)
         fit[self._not_sacral, :, list(KINDS).index("sacral")] = -np.inf
         tilts = np.angle(self._fronts)[..., None] * (-1 if facing_left else 1)
@@ -47,7 +47,7 @@ class Bodies:
 
 
 def _agreement(stack: Stack, fronts: Array) -> Array:
-    """(n, 4) from 1 where a naming has the endplates face the neighbours, to -1 where it has the walls."""
+    """Scores the (n, 4) namings: 1 if the endplates would face the neighbours, and -1 if the walls would."""
     bodies = np.stack([stack.upper, stack.lower])
     off_axis = stack.down[:, None] / (1j * fronts[bodies])
     # However the spine curves, the line between true neighbours runs about midway between their axes.

@@ -21,7 +21,7 @@ _SHARED = 0.3
 def guess_facing(
     rings: Outlines, films: Array, levels: Sequence[str | None], sure: float = _SURE
 ) -> dict[int, Facing | None]:
-    """For each value in `films`; None is unsure. The cleaned rings have superior up and are not mirrored."""
+    """Guesses which way each film faces; None is unsure. The rings have superior up and are not mirrored."""
     names, odds = _odds(rings, films, levels)
     return {
         name: "right" if odd > sure else "left" if odd < -sure else None

@@ -8,12 +8,12 @@ _QUARTER_TURN = np.array([[0.0, -1.0], [1.0, 0.0]])  # Clockwise on screen, wher
 
 
 def upright_matrix(film: Film) -> Array:
-    """(2, 2) to square pixels in the film's unit, with superior up and anterior towards +x."""
+    """Gives the (2, 2) map to square pixels in the film's unit, with superior up and anterior towards +x."""
     return _matrix(film.spacing, film.turns, mirrored=film.facing == "left")
 
 
 def display_matrix(film: Film) -> Array:
-    """(2, 2) to the picture as it is shown, with a pixel's width as 1."""
+    """Gives the (2, 2) map to the picture as it is shown, with a pixel's width as 1."""
     width, height = film.spacing
     return _matrix((1.0, height / width), film.turns, mirrored=film.flipped)
 

@@ -25,7 +25,7 @@ def find_landmarks(
     levels: Sequence[str | None],
     setbacks: tuple[float, float] = SETBACKS,
 ) -> Array:
-    """(n, 9, 2) landmarks 1 to 9, on cleaned rings; NaN for an empty one.
+    """Finds landmarks 1 to 9, as (n, 9, 2), on cleaned rings; NaN for an empty one.
 
     Rings with the same value in `films` share a film, and help to name each other's corners.
     """
@@ -39,7 +39,7 @@ def find_landmarks(
 
 
 def _place(arcs: Arcs, corners: Array, setbacks: tuple[float, float]) -> Array:
-    """(n, 9) points, from the arcs of landmarks 1, 8, 9 and 4."""
+    """Places the (n, 9) landmarks, from the arcs of 1, 8, 9 and 4."""
     points = along_sides(arcs, corners, _SHARES)
     sizes, _ = estimate_spurs(points[..., :-1:2].reshape(-1, POINTS))
     top, front, bottom, _ = points.transpose(1, 0, 2)

@@ -32,7 +32,7 @@ class Moments:
 
     @classmethod
     def of(cls, rings: Outlines) -> Moments:
-        """From cleaned, upright rings, none of them empty."""
+        """Takes the moments of cleaned, upright rings, none of them empty."""
         z = Arcs(rings).points_at(np.tile(np.arange(_SAMPLES) / _SAMPLES, (len(rings), 1)))
         origin = z.mean(1)
         z -= origin[:, None]

@@ -18,7 +18,7 @@ _DISC = 0.3
 
 
 def soft_drag(points: ArrayLike, grabbed_point: ArrayLike, offset: ArrayLike, radius: float) -> Array:
-    """(k, 2) a closed outline, moved by `offset` at its vertex nearest to `grabbed_point`.
+    """Drags a closed (k, 2) outline by `offset` at its vertex nearest to `grabbed_point`.
 
     The move fades to nothing at `radius` along the outline, so the far side of a spur's neck stays put.
     """
@@ -31,7 +31,7 @@ def soft_drag(points: ArrayLike, grabbed_point: ArrayLike, offset: ArrayLike, ra
 
 
 def densify(ring: ArrayLike, count: int) -> Array:
-    """The same polygon with at least `count` vertices: no edge is longer than the perimeter over `count`."""
+    """Splits edges until none is longer than the perimeter over `count`."""
     z = as_complex(ring)
     edges = np.roll(z, -1) - z
     pieces = np.maximum(np.ceil(abs(edges) / (abs(edges).sum() or 1) * count - 1e-9), 1).astype(int)
@@ -41,7 +41,7 @@ def densify(ring: ArrayLike, count: int) -> Array:
 
 
 def order_corners(corners: ArrayLike, up: ArrayLike = (0, -1)) -> Array:
-    """(4, 2) posterior-superior, anterior-superior, anterior-inferior, posterior-inferior, from any order."""
+    """Orders (4, 2) corners clockwise, from the posterior-superior one."""
     z = as_complex(corners)
     z = z[np.angle(z - z.mean()).argsort()]
     rises = z + np.roll(z, -1) - np.roll(z, -2) - np.roll(z, -3)
@@ -49,7 +49,7 @@ def order_corners(corners: ArrayLike, up: ArrayLike = (0, -1)) -> Array:
 
 
 def propose_level(ring: ArrayLike, neighbours: Sequence[tuple[ArrayLike, str | None]]) -> str | None:
-    """The level of a new body, from the (outline, level) of the others on its film; None if they do not tell.
+    """Proposes a new body's level from the (outline, level) of its film's others; None if they do not tell.
 
     It counts from the nearest body with a level, and a gap counts for as many bodies as would fit into it.
     """

@@ -12,13 +12,13 @@ from spinegui.records import Array
 
 
 def as_floats(values: ArrayLike) -> Array:
-    """Contiguous, writable float64: any other layout would make a kernel compile once more."""
+    """Converts to contiguous, writable float64. Any other layout would make a kernel compile once more."""
     array = np.ascontiguousarray(values, np.float64)
     return array if array.flags.writeable else array.copy()
 
 
 def as_complex(points: ArrayLike) -> Array:
-    """(..., 2) x, y as (...) x + iy. Multiplying by i turns clockwise on screen."""
+    """Views (..., 2) x, y as (...) x + iy. Multiplying by i turns clockwise on screen."""
     return as_floats(points).view(np.complex128)[..., 0]
 
 
@@ -47,7 +47,7 @@ class Outlines:
 
     @classmethod
     def of(cls, outlines: Iterable[ArrayLike]) -> Outlines:
-        """From (k, 2) arrays."""
+        """Joins (k, 2) arrays."""
         arrays = [np.asarray(outline, np.float64).reshape(-1, 2) for outline in outlines]
         return cls(np.concatenate([np.empty((0, 2)), *arrays]), np.array([0, *map(len, arrays)]).cumsum())
 

@@ -29,7 +29,7 @@ _FEWEST, _SHRINKING = 6, 0.87
 
 
 def wrong_poses(moments: Moments, films: Array, levels: Sequence[str | None]) -> dict[int, str]:
-    """The cause for each film that seems to be turned. `films` are numbered from 0."""
+    """Finds the films that seem to be turned, each with the cause. `films` are numbered from 0."""
     count = int(films.max()) + 1
     ranks = {level: number for number, level in enumerate(LEVELS)}
     rank = np.array([ranks.get(level or "", -1) for level in levels])
@@ -69,7 +69,7 @@ def wrong_poses(moments: Moments, films: Array, levels: Sequence[str | None]) ->
 
 
 def _growth(moments: Moments, films: Array) -> Array:
-    """For each film, the median depth of the lower half of its bodies over that of the upper half."""
+    """Gives each film's median depth in the lower half of its bodies over that in the upper half."""
     bodies = np.bincount(films)
     starts = bodies.cumsum() - bodies
     downwards = np.lexsort((moments.centre.imag, films))

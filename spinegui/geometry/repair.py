@@ -17,7 +17,7 @@ _MOST_STEPS = 100
 
 
 def repair(ring: Array) -> Array:
-    """The body's ring, in either direction. Raises `InputError` if there is no one body.
+    """Removes a ring's small loops and stray lines. Raises `InputError` if it is not one body.
 
     The ring is empty if nothing with an area is left.
     """

@@ -18,7 +18,7 @@ _ROUND_A_CORNER = 0.1
 
 
 def span_words(span: Span) -> str:
-    """As `anterior-inferior corner` for 1.47:2.42. It reads well after `the`."""
+    """Names a span, as `anterior-inferior corner` for 1.47:2.42. The name reads well after `the`."""
     if span.disc:
         return f"disc {span.disc}"
     start, end = span.start, span.start + span.length
@@ -47,8 +47,13 @@ def span_words(span: Span) -> str:
 
 
 def spans_words(spans: Iterable[Span]) -> str:
-    """As `anterior-superior corner and inferior endplate (weight 2)`."""
-    return _listed([span_words(span) + f" (weight {span.weight:g})" * (span.weight != 1) for span in spans])
+    """Names several spans, as `anterior-superior corner and inferior endplate (weight 2)`."""
+    return _listed(
+        [
+            span_words(span) if span.weight == 1 else f"{span_words(span)} (weight {span.weight:g})"
+            for span in spans
+        ]
+    )
 
 
 def same_part(spans: Iterable[Span], others: Iterable[Span]) -> bool:

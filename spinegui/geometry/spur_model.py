@@ -72,7 +72,7 @@ def _lay_on_circle(rings: Array, circle: Array, inputs: Array) -> None:
 
 @kernel()
 def _apply_layers(inputs: Array, layers: tuple[Array, ...], outputs: Array) -> None:
-    """A matrix product would round a row by its place in the batch, and equal shapes must get equal numbers."""
+    """Runs the network row by row. A matrix product would round equal shapes differently, by their place in it."""
     given, summed = np.empty(inputs.shape[1], np.float32), np.empty(inputs.shape[1], np.float32)
     for row in range(len(inputs)):
         for i in range(inputs.shape[1]):

@@ -28,7 +28,7 @@ class Stack:
 
 
 def find_stack(corners: Array, films: Array) -> Stack:
-    """From the (n, 4) complex corners of bodies and (n,) film numbers."""
+    """Pairs each body with the nearest below it, from (n, 4) complex corners and (n,) film numbers."""
     centres = corners.mean(1)
     sizes = abs(corners - corners[:, [1, 2, 3, 0]]).mean(1)
     upper, lower, apart = film_pairs(centres, sizes, films)

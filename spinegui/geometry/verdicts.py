@@ -39,7 +39,7 @@ class Verdicts:
 
 
 def judge(rings: Outlines, films: Array, levels: Sequence[str | None]) -> Verdicts:
-    """Of the cleaned, upright rings of whole films; empty ones are skipped. Arguments as `find_landmarks`."""
+    """Finds the rings of whole films that are no vertebral bodies. It takes what `find_landmarks` takes."""
     kept = np.flatnonzero(rings.counts)
     if not len(kept):
         return Verdicts()
@@ -69,7 +69,7 @@ class _Shapes:
         self.first, self.second, self.apart = film_pairs(moments.centre, moments.size, films)
 
     def findings(self) -> Iterator[Finding]:
-        """The first that catches an outline is its cause."""
+        """Runs every check. The first that catches an outline is its cause."""
         turned = wrong_poses(self.moments, self.films, self.levels)
         for cause in set(turned.values()):
             yield np.isin(self.films, [film for film in turned if turned[film] == cause]), cause

@@ -28,14 +28,14 @@ class Alignment:
 
 
 def place(index: ShapeIndex, probe: Probe, rows: Array) -> list[tuple[Span, ...]]:
-    """For each row, where each of the query's spans lies on it."""
+    """Finds where each of the query's spans lies on each row."""
     if not probe.anywhere:
         return [tuple(stretch.span for stretch in probe.stretches)] * len(rows)
     return [tuple(found.span for found in align(probe, samples)) for samples in index.samples(rows)]
 
 
 def align(probe: Probe, candidate_samples: Array) -> tuple[Alignment, ...]:
-    """One alignment for each of the query's spans, on a shape's (SAMPLES, 2) samples."""
+    """Lays each of the query's spans on a shape's (SAMPLES, 2) samples."""
     candidate = np.asarray(candidate_samples, np.float32)
     return tuple(_align_stretch(probe, stretch, candidate) for stretch in probe.stretches)
 
@@ -95,7 +95,7 @@ def _cheapest_path(stretch: Stretch, candidate: Array) -> tuple[Array, Array, di
 
 
 def _with_ends(path: Array) -> Array:
-    """The points at a span's ends have no triangles, and are paired in step with the nearest that has."""
+    """Adds a span's end points to a path. They have no triangles, so they are paired in step with the nearest."""
     return np.concatenate([path[0] + np.arange(-ENDS, 0), path, path[-1] + np.arange(1, ENDS + 1)])
 
 

@@ -18,7 +18,7 @@ _AHEAD = 2
 
 
 def frozen(array: Array) -> Array:
-    """Contiguous and read-only, as a memory-mapped array is: numba would compile again for any other kind."""
+    """Makes an array contiguous and read-only, as a mapped one is. numba would compile again for any other kind."""
     view = np.ascontiguousarray(array).view()
     view.flags.writeable = False
     return view
@@ -69,7 +69,7 @@ def point_at(blocks: Array, block: int, pairs: Array, stop: int) -> tuple[Lanes,
 
 @kernel()
 def _copy_lanes(blocks: Array, rows: Array, shifts: Array, wanted: Array, gathered: Array) -> None:
-    """Flat, unsigned indices spare the inner loop its multiplications and its tests for negative ones."""
+    """Does the copying for `gather`. Flat, unsigned indices spare it multiplications and tests of sign."""
     source, target, stride = blocks.reshape(blocks.size), gathered.reshape(gathered.size), 2 * LANES
     for item in range(len(rows)):
         origin = rows[item] // LANES * SAMPLES * stride + rows[item] % LANES

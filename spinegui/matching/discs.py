@@ -46,7 +46,7 @@ def disc_points(forms: Array) -> Array:
 
 
 def _in_place(samples: Array, landmarks: Array, chosen: Array) -> Array:
-    """Some of the samples, back where they lie on the film: landmarks 1 and 9 are two of them."""
+    """Puts some of the samples back where they lie on the film, by landmarks 1 and 9, which are among them."""
     points, ends = as_complex(samples[:, [0, 2 * PER_SIDE, *chosen]]), as_complex(landmarks[:, [0, 8]])
     scale = abs(ends[:, 1:] - ends[:, :1]) / abs(points[:, 1:2] - points[:, :1])
     return ends[:, :1] + (points[:, 2:] - points[:, :1]) * scale
@@ -61,7 +61,7 @@ class DiscProbe:
 
     @classmethod
     def make(cls, form: Array, span: Span, relevant: Array | None, irrelevant: Array | None) -> DiscProbe:
-        """Moved towards the (k, FEATURES) forms that are marked right, and away from those marked wrong."""
+        """Moves the query towards the (k, FEATURES) forms that are marked right, and away from those marked wrong."""
         right, wrong = (
             np.empty((0, FEATURES)) if marked is None else marked for marked in (relevant, irrelevant)
         )
@@ -74,7 +74,7 @@ class DiscProbe:
         return np.column_stack([positions, positions])
 
     def distances(self, pieces: Sequence[Array]) -> Array:
-        """To every form of some (k, FEATURES) arrays, one after the other."""
+        """Gives the distance to every form of some (k, FEATURES) arrays, one after the other."""
         distances, start = np.empty(sum(map(len, pieces)), np.float32), 0
         for forms in pieces:
             _distances(frozen(forms), frozen(self.form), distances[start : start + len(forms)])

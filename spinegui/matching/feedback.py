@@ -14,7 +14,7 @@ GENTLE_REPULSION = 3.0
 
 
 def moved(samples: Array, right: Array, wrong: Array, repulsion: float) -> Array:
-    """The (SAMPLES, 2) query to search with, given the marked shapes `laid_on` it."""
+    """Moves the (SAMPLES, 2) query by the marked shapes that have been `laid_on` it."""
     if not len(right) + len(wrong):
         return samples
     query = rocchio(samples @ [1, 1j], right, wrong, repulsion)
@@ -30,7 +30,7 @@ def rocchio(query: Array, relevant: Array, irrelevant: Array, repulsion: float =
 
 
 def laid_on(samples: Array, span: Span, anywhere: bool, shapes: Array) -> Array:
-    """(k, SAMPLES) complex rings, each restarted, moved and turned so that its best placement fits the query.
+    """Restarts, moves and turns shapes so that each fits the query best. Gives (k, SAMPLES) complex rings.
 
     They are not scaled, because a span's size on its body is part of the score.
     """

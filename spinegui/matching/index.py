@@ -61,7 +61,7 @@ class ShapeIndex:
 
     @classmethod
     def build(cls, samples: Array, progress: Progress = no_progress) -> ShapeIndex:
-        """From (n, SAMPLES, 2) samples."""
+        """Builds the index of (n, SAMPLES, 2) samples."""
         samples = np.asarray(samples, np.float32).reshape(-1, SAMPLES, 2)
         count, batches = len(samples), range(0, len(samples), _BATCH)
         trees = {}
@@ -98,7 +98,7 @@ class ShapeIndex:
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array]) -> ShapeIndex:
-        """Copies nothing, so the arrays may be memory-mapped. Other entries are ignored."""
+        """Restores an index without copying, so the arrays may be memory-mapped. Other entries are ignored."""
 
         def shard(number: int) -> Shard:
             trees = {
@@ -131,7 +131,7 @@ class ShapeIndex:
                 yield shard, chosen, rows[chosen] - start
 
     def samples(self, rows: Array) -> Array:
-        """(k, SAMPLES, 2) float32."""
+        """Reads the (k, SAMPLES, 2) float32 samples of some rows."""
         samples = np.empty((len(rows), SAMPLES, 2), np.float32)
         for shard, chosen, local in self.locate(np.asarray(rows, np.int64)):
             samples[chosen] = unpack(shard.blocks, local)

@@ -30,7 +30,7 @@ SCALE = 0.25
 
 
 def trust(right: int, wrong: int) -> float:
-    """From 0 to under 1: the share of the distance that the lesson takes."""
+    """Gives the share of the distance that the lesson takes, from 0 to under 1."""
     odds = EAGERNESS * max(wrong / (right + wrong + DOUBT) - THRESHOLD, 0)
     return odds / (1 + odds)
 
@@ -46,7 +46,7 @@ class Lesson:
 
     @classmethod
     def learn(cls, query: Array, right: Array, wrong: Array, weight: float) -> Lesson:
-        """From the (k,) complex points of the query's span, and the (m, k) of each kind of mark."""
+        """Fits the regression to the (k,) complex points of the query's span, and the (m, k) of each kind of mark."""
         points = np.vstack([query, right, wrong])
         points -= points.mean(axis=1, keepdims=True)
         unit, size = standardise(query), np.linalg.norm(points[0]) + TINY
@@ -61,7 +61,7 @@ class Lesson:
         return cls(axes, float(labels.mean() - mean @ slopes), SCALE * weight)
 
     def costs(self, blocks: Array, pairs: Array) -> Array:
-        """(blocks, LANES). `pairs` say where `blocks` keep the span's stops."""
+        """Gives the (blocks, LANES) costs. `pairs` say where `blocks` keep the span's stops."""
         costs = np.empty((len(blocks), LANES))
         _shortfalls(blocks, pairs, self.axes, 1 - self.offset, self.weight, costs)
         return costs
@@ -76,7 +76,7 @@ class Lesson:
 
 @kernel()
 def _shortfalls(blocks: Array, pairs: Array, axes: Array, goal: float, weight: float, costs: Array) -> None:
-    """Both of the `axes` sum to 0, so the points need not be centred. The sums have their precision."""
+    """Fills `costs`, in the precision of `axes`. Both axes sum to 0, so the points need not be centred."""
     zero = everywhere(axes.dtype.type(0))
     for block in range(len(blocks)):
         first_x, first_y = point_at(blocks, block, pairs, 0)

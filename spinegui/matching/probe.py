@@ -33,7 +33,7 @@ class Probe:
         relevant: Array | None = None,
         irrelevant: Array | None = None,
     ) -> Probe:
-        """From the query's (SAMPLES, 2) samples, and the (k, SAMPLES, 2) samples of any marked shapes."""
+        """Prepares the query's (SAMPLES, 2) samples, with the (k, SAMPLES, 2) samples of any marked shapes."""
         samples = np.asarray(samples, np.float32)
         right, wrong = (
             np.asarray([] if marked is None else marked, np.float32).reshape(-1, SAMPLES, 2)

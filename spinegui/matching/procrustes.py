@@ -41,7 +41,7 @@ def superimpose(moving: Array, fixed: Array) -> Callable[[Array], Array]:
 
 
 def winding_and_size(points: Array) -> tuple[float, float]:
-    """Of (k,) complex points: their squared steps over their squared radii, and their squared steps.
+    """Gives the winding and size of (k,) points: their squared steps over their squared radii, and those steps.
 
     Winding grows as the points double back. Size is relative to the body, whose samples are normalised.
     """

@@ -71,7 +71,7 @@ def search(
     max_distance: float | None = None,
     added: Array | None = None,
 ) -> Ranking:
-    """The `top` nearest of the `allowed` (n,) rows.
+    """Finds the `top` nearest of the `allowed` (n,) rows.
 
     With (n,) `groups`, the ranking runs on until it holds `top` groups; the caller keeps the first of each.
     `added` is (n,) costs, none negative, that are part of the distances.
@@ -114,7 +114,7 @@ def search(
 def least(
     distances: Array, top: int, allowed: Array, groups: Array | None, max_distance: float | None
 ) -> Ranking:
-    """As `search`, for rows whose (n,) distances are all known. Those that are not allowed become infinite."""
+    """Ranks as `search` does, by (n,) known distances. Those that are not allowed become infinite."""
     leaders = _Leaders(top, groups, max_distance)
     _take_in_order(leaders, _hiding(distances, allowed), lambda rows: distances[rows].astype(np.float64))
     return Ranking(leaders.rows, leaders.distances, "exact", 0)

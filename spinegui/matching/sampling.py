@@ -24,7 +24,7 @@ LONG_SPAN = 1.75
 
 
 def describe(rings: Outlines, landmarks: Array) -> Array:
-    """(n, SAMPLES, 2) float32 samples of upright rings, centred and of unit root-mean-square radius."""
+    """Samples upright rings, as (n, SAMPLES, 2) float32, centred and of unit root-mean-square radius."""
     from spinegui.geometry.contour import sample
 
     points = np.asarray(sample(rings, landmarks, POSITIONS), np.float64)

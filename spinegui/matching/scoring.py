@@ -43,7 +43,7 @@ def score(index: ShapeIndex, probe: Probe, rows: Array) -> Array:
 
 
 def best_placements(blocks: Array, rows: Array, probe: Probe, stretch: Stretch) -> tuple[Array, Array]:
-    """For each row, the least cost of one stretch over its placements, and the shift that gives it."""
+    """Finds each row's least cost for one stretch over its placements, and the shift that gives it."""
     unmoved = np.zeros(len(rows), np.int64)
     if len(probe.shifts) == 1:
         return _placed_costs(blocks, rows, unmoved, probe, stretch), unmoved
@@ -77,7 +77,7 @@ def _placed_costs(blocks: Array, rows: Array, shifts: Array, probe: Probe, stret
 
 
 def form_bounds(index: ShapeIndex, probe: Probe) -> Array:
-    """A little less than every row's distance without its DP term, which is never negative."""
+    """Bounds every row's distance from below, by leaving out its DP term, which is never negative."""
     placed = [(stretch, _placed(probe, stretch)) for stretch in probe.stretches]
 
     def bounds(blocks: Array, shard: Shard, first: int) -> Array:
@@ -98,7 +98,7 @@ def likenesses(index: ShapeIndex, probe: Probe) -> Array:
 
 
 def path_bounds(index: ShapeIndex, probe: Probe, limit: float) -> Array:
-    """Less than every row's distance by `dp`, or anything above `limit` if the distance is above it."""
+    """Bounds every row's distance by `dp` from below. A distance above `limit` may get any bound above it."""
 
     def bounds(blocks: Array, *_: object) -> Array:
         costs = (stretch.path_bound(blocks, limit * (1 + SCREEN_MARGIN)) for stretch in probe.stretches)
@@ -130,7 +130,7 @@ def _form_work(probe: Probe) -> int:
 
 
 def _path_work(probe: Probe) -> int:
-    """In the points that `screen` could read in the time of one shape's DP."""
+    """Counts one shape's DP in the points that `screen` could read in that time."""
     return 10 * sum(len(stretch.columns) for stretch in probe.stretches)
 
 

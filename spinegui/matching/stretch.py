@@ -113,7 +113,7 @@ class Stretch:
         return self._paths(blocks, pairs, lengths=True)[0]
 
     def path_bound(self, blocks: Array, limit: float) -> Array:
-        """For whole shapes: `path` without its lengths, or anything above `limit` where that is."""
+        """Bounds `path` on whole shapes by leaving out its lengths. It gives up above `limit`."""
         return self._paths(blocks, self.column_pairs, lengths=False, limit=limit)[0]
 
     def table(self, samples: Array) -> Array:

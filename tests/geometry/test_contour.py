@@ -4,9 +4,9 @@ import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spinegui.geometry.average import average_vertebra
 from spinegui.geometry.contour import CORNER_ROWS, Contour, sample
 from spinegui.geometry.outlines import Outlines
+from spinegui.geometry.sketches import average_vertebra
 from spinegui.records import Span
 from tests.geometry.bodies import BOX, body, landmarks_of, rings_of
 

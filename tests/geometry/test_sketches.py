@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 from spinegui.errors import InputError
-from spinegui.geometry.average import average_vertebra
-from spinegui.geometry.sketches import bend
+from spinegui.geometry.sketches import average_vertebra, bend
 
 
 def test_a_pulled_corner_takes_its_landmark_along_and_leaves_the_far_side():

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 
 from spinegui.collection import Collection
-from spinegui.geometry.average import average_vertebra
+from spinegui.geometry.sketches import average_vertebra
 from spinegui.gui.film.camera import Camera
 from spinegui.gui.film.film_list import FilmListPanel
 from spinegui.gui.film.panel import FilmPanel
