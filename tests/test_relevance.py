@@ -42,4 +42,4 @@ def test_feedback_finds_two_and_a_half_times_the_fractures(nhanes):
 
 def test_feedback_keeps_its_gain_on_spurs(spurs):
     """This fifth of the queries is a little harder than the rest."""
-    assert found_by_page(spurs.collection, list(spur_tasks(spurs))[::5], marking=True).sum(1).mean() >= 53.5
+    assert found_by_page(spurs.collection, list(spur_tasks(spurs))[::5], marking=True).sum(1).mean() >= 54.5

@@ -19,7 +19,7 @@ from spinegui.table.shape_table import ShapeTable
 Closeness = Literal["close", "fair", "distant"]
 
 CLOSE, DISTANT = 1.2, 1.6
-"""Of the top 20 of an NHANES shape, over 8 in 10 lie within the first, and 97 in 100 or more within the second."""
+"""Of the top 20 of an NHANES shape, over 8 in 10 lie within the first, and 96 in 100 or more within the second."""
 _QUERIES, _NEIGHBOURS, _ORDINARY = 24, 20, 300
 _COPY = 0.01
 
