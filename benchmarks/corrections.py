@@ -77,7 +77,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("collection", nargs="?", type=Path)
     parser.add_argument("--films", type=int, default=30)
-    parser.add_argument("--seed", type=int, default=7100)
+    parser.add_argument("--seed", type=int, default=8200)
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         path, folder = given.collection, Path(name)

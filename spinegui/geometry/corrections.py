@@ -29,9 +29,9 @@ _LIP = 0.05
 """How far a plain corner lies in front of the middle of its wall."""
 _ROUNDING = 0.015 * (1 - 1j)
 """From the tip of a plain corner to where its endplate and its wall would meet."""
-_NOSE, _NOSE_GROWTH = 0.035, 0.1
+_NOSE, _NOSE_GROWTH = 0.035, 0.15
 """How blunt the tip of a plain corner is, and how much blunter for each length of spur."""
-_BUTTRESS = 0.25, 0.5
+_BUTTRESS = 0.3, 0.5
 """A spur fills in the wall beneath it, by these shares of how far it reaches forwards and towards the disc."""
 _RETREATS = np.arange(12) * 0.015
 """A plain corner is drawn back by the least of these with which it measures no spur."""

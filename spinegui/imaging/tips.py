@@ -15,7 +15,7 @@ from spinegui.records import Array, Corner
 _NUDGE, _NUDGE_REACH = 0.035, 0.2
 """A tip that moves by less than the first keeps its sides, which follow it over the second."""
 _OFFSETS = np.linspace(-1, 1, 41)
-_REACH, _SLACK = 0.14, 0.11
+_REACH, _SLACK = 0.14, 0.08
 """How far a side may leave its smooth course for an edge, and how far it does so at little cost."""
 _BULGE = 0.01
 """Outwards it may go only by this more than the spur's length, or an edge that the person has denied would return."""
