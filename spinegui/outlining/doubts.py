@@ -15,9 +15,9 @@ FACING_ODDS = 1.5
 DOUBTFUL, HOPELESS = 0.5, 0.97
 """From these doubts on, a body is kept out of searches, and not kept at all."""
 
-_MOST_BLUR = 0.11
+_MOST_BLUR = 0.125
 """A body whose edge is more blurred is doubtful."""
-_UNCLEAR = 0.45
+_UNCLEAR = 0.3
 """A corner is unclear from this chance on that its tip lies elsewhere."""
 
 
