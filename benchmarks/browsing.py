@@ -83,7 +83,7 @@ def searches(app: TimedWindow) -> Iterator[Timing]:
     app.command("show_matches")
     app.films.pick(0)
     app.settle()
-    bodies = app.workspace.shown.bodies[:-1]
+    bodies = app.workspace.open_film.bodies[:-1]
 
     def click(number: int) -> None:
         app.click(app.on_film(bodies[number % len(bodies)].shape.landmarks.mean(0)), wait=False)
@@ -136,7 +136,7 @@ def pictures() -> list[tuple[str, ...]]:
         for row in range(len(films)):
             app.films.pick(row)
             app.settle()
-            app.view.frame_body(body := app.workspace.shown.bodies[row % 15])
+            app.view.frame_body(body := app.workspace.open_film.bodies[row % 15])
             app.settle()
             app.tabs.crops.forget()
             QPixmapCache.clear()

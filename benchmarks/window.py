@@ -37,7 +37,7 @@ def drag_latencies(app: TimedWindow) -> tuple[list[float], int]:
     for row in random.choice(len(app.films.entries), DRAGS):
         app.films.pick(int(row))
         app.settle()
-        app.view.frame_body(body := random.choice(app.workspace.shown.bodies))
+        app.view.frame_body(body := random.choice(app.workspace.open_film.bodies))
         start = random.uniform(0, 4)
         points = app.on_outline(
             body.id, np.linspace(start, start + random.choice([-1, 1]) * random.uniform(0.6, 2), MOVES)

@@ -22,7 +22,7 @@ _PATIENCE_SECONDS = 180
 
 
 def _is_ready(window: MainWindow) -> bool:
-    return window.queues.idle and window.workspace.shown is not None and bool(window.results.grid.tiles)
+    return window.queues.idle and window.workspace.open_film is not None and bool(window.results.grid.tiles)
 
 
 def _faults(window: MainWindow, platform: str) -> list[str]:

@@ -12,18 +12,18 @@ from spinegui.reports.provenance import simulated_label
 def summarise(collection: Collection, progress: Progress = no_progress) -> dict[str, Any]:
     """A collection's counts and names, as JSON can hold them."""
     table, films = collection.table(progress=progress), collection.films()
-    levels = table.coded("level").counts(table.present)
+    levels = table.categories("level").counts(table.present)
     return {
         "collection": collection.path.name,
         "data": simulated_label(table),
         "films": len(films),
         "shapes": table.count,
-        "subjects": len(table.coded("subject").counts(table.present)),
+        "subjects": len(table.categories("subject").counts(table.present)),
         "films_with_image": sum(film.has_image for film in films),
         "films_without_shapes": sum(not film.levels for film in films),
         "excluded_shapes": int(np.count_nonzero(table.present & ~table.included)),
         "levels": {n: levels[n] for n in sorted(levels, key=lambda n: (level_order(str(n)), str(n)))},
-        "sources": table.coded("source").counts(table.present),
+        "sources": table.categories("source").counts(table.present),
         "attributes": table.attribute_names,
         "measurements": table.measurement_names,
         "outlining_model": collection.outlining.model_name,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -177,7 +178,7 @@ class Outlining:
         collection = self._collection
         if (data := collection.model_data()) is None:
             raise InputError(f"{collection.path.name} already uses the model that comes with spinegui.")
-        path = collection.path.with_name(f"{collection.path.stem}-{_taught_model(data).name}.model")
+        path = collection.path.with_name(f"{collection.path.stem}-{_short_name(data)}.model")
         with replacing(path) as draft:
             draft.write_bytes(data)
         collection.set_model_data(None)
@@ -188,9 +189,7 @@ class Outlining:
         """Which model the collection uses, in words."""
         data = self._teacher.model_data()
         return (
-            f"taught on this collection ({_taught_model(data).name})"
-            if data
-            else "the one that comes with spinegui"
+            f"taught on this collection ({_short_name(data)})" if data else "the one that comes with spinegui"
         )
 
     def picture(self, film: Film, radiograph: Radiograph | None = None) -> Picture:
@@ -233,6 +232,11 @@ def warm_up() -> None:
 @lru_cache(maxsize=1)
 def _kept_picture(radiograph: Radiograph, spacing: tuple[float, float], turns: int) -> Picture:
     return Picture(radiograph.pixels, spacing, turns)
+
+
+def _short_name(data: bytes) -> str:
+    """Gives a few characters that tell a model from any other, even one that cannot be loaded."""
+    return hashlib.sha256(data).hexdigest()[:8]
 
 
 @lru_cache(maxsize=1)

@@ -7,14 +7,7 @@ import numpy as np
 from spinegui.geometry.moments import Moments
 from spinegui.geometry.outlines import unit
 from spinegui.geometry.stack import ADJACENT, OVERLAPPING, UNRELATED, film_pairs
-from spinegui.records import LEVELS, Array
-
-_REMEDY = "Turn the film upright, or accept its shapes if it is."
-_LEVELS_RISE = f"The film seems to be upside down, since its levels run upwards. {_REMEDY}"
-_BODIES_SHRINK = f"The film seems to be upside down, since its bodies grow smaller downwards. {_REMEDY}"
-_SIDEWAYS = f"The film seems to lie on its side, since its spine runs across it. {_REMEDY}"
-_TALL = f"The film seems to lie on its side, since its one body is far taller than deep. {_REMEDY}"
-POSE_CAUSES = (_LEVELS_RISE, _BODIES_SHRINK, _SIDEWAYS, _TALL)
+from spinegui.records import LEVELS, Array, Doubt
 
 _STEEPEST, _STEEPEST_BOWED = np.radians(58), np.radians(75)
 """How far a spine may lean; and how far forwards a bent neck may, or the line from L5 to the sacrum."""
@@ -64,7 +57,12 @@ def wrong_poses(moments: Moments, films: Array, levels: Sequence[str | None]) ->
     upended = np.zeros(count, bool)
     tall = moments.extent(lone, np.array(1j)) / moments.extent(lone, np.array(1))
     upended[films[lone]] = (tall > _UPENDED[0]) & (tall < _UPENDED[1])
-    causes = ((shrinking, _BODIES_SHRINK), (upended, _TALL), (sideways, _SIDEWAYS), (rising, _LEVELS_RISE))
+    causes = (
+        (shrinking, Doubt.BODIES_SHRINK),
+        (upended, Doubt.UPENDED),
+        (sideways, Doubt.SIDEWAYS),
+        (rising, Doubt.LEVELS_RISE),
+    )
     return {number: cause for chosen, cause in causes for number in np.flatnonzero(chosen).tolist()}
 
 

@@ -13,13 +13,11 @@ from spinegui.geometry.moments import Moments
 from spinegui.geometry.outlines import Outlines, unit
 from spinegui.geometry.poses import wrong_poses
 from spinegui.geometry.stack import ADJACENT, OVERLAPPING, film_pairs
-from spinegui.records import Array, region_of
+from spinegui.records import Array, Doubt, region_of
 
 Finding = tuple[Array, str]
 """A mask over the outlines, and what is the matter with those."""
 
-_DISC = "It is a disc: flat, and fitted between bodies with no room to spare."
-_COLUMN = "It is far too tall for one vertebral body, and may be a whole column."
 
 _TALLEST_DENS, _TALLEST_BODY, _FLATTEST = 4.6, 2.1, 10.0
 """Length over width."""
@@ -52,7 +50,11 @@ def judge(rings: Outlines, films: Array, levels: Sequence[str | None]) -> Verdic
             for index in np.flatnonzero(caught).tolist():
                 causes.setdefault(index, cause)
     # A level is a person's word that this is a body, so form alone does not overrule it.
-    sure = {index for index, cause in causes.items() if cause in (_DISC, _COLUMN) and not shapes.named[index]}
+    sure = {
+        index
+        for index, cause in causes.items()
+        if cause in (Doubt.DISC, Doubt.COLUMN) and not shapes.named[index]
+    }
     return Verdicts(
         {int(kept[index]): causes[index] for index in sorted(sure)},
         {int(kept[index]): cause for index, cause in sorted(causes.items()) if index not in sure},
@@ -74,8 +76,8 @@ class _Shapes:
         for cause in set(turned.values()):
             yield np.isin(self.films, [film for film in turned if turned[film] == cause]), cause
         fitted = self._fitted_between()
-        yield fitted & (self.moments.fill > 0.99), _DISC
-        yield fitted, "It is flat and touches the bodies beside it, so it may be a disc."
+        yield fitted & (self.moments.fill > 0.99), Doubt.DISC
+        yield fitted, Doubt.LIKE_A_DISC
         odd = np.zeros(len(self.films), bool)
         for caught, cause in self._by_form():
             odd |= caught
@@ -84,7 +86,7 @@ class _Shapes:
 
     def _by_form(self) -> Iterator[Finding]:
         moments, elongation = self.moments, self.elongation
-        yield self.standing & (elongation > 1.4 * _TALLEST_DENS), _COLUMN
+        yield self.standing & (elongation > 1.4 * _TALLEST_DENS), Doubt.COLUMN
         may_be_dens = ~self.named | np.array([level in ("C2", "S1") for level in self.levels])
         steps = moments.centre[self.second] - moments.centre[self.first]
         above = (self.apart < ADJACENT) & (steps.imag < -abs(steps.real)) & (elongation[self.second] < _FLAT)
@@ -92,18 +94,18 @@ class _Shapes:
         tallest = np.where(may_be_dens, _TALLEST_DENS, _TALLEST_BODY)
         yield (
             self.standing & (elongation > tallest),
-            "It is too tall for one vertebral body, and may be several.",
+            Doubt.TOO_TALL,
         )
         yield (
             elongation > _FLATTEST,
-            "It is too thin even for a collapsed body, and may be a screw or a line.",
+            Doubt.TOO_THIN,
         )
-        yield moments.cornered < 0.03, "It is round, with none of a vertebral body's corners."
+        yield moments.cornered < 0.03, Doubt.ROUND
         trailing = ~self.standing & (elongation > 1.6) & (moments.fill < 0.92) & (moments.tail > 0.08)
-        yield trailing, "It trails off backwards, so it may take in the pedicle and the spinous process."
+        yield trailing, Doubt.TRAILING
         # A body whose endplates have both given way has a neck too, but it is flat.
         irregular = moments.fill < np.where(elongation > 1.9, 0.4, 0.75)
-        yield irregular, "It is too irregular for a vertebral body."
+        yield irregular, Doubt.IRREGULAR
 
     def _fitted_between(self) -> Array:
         moments, first, second = self.moments, self.first, self.second
@@ -126,19 +128,19 @@ class _Shapes:
         near = sound[second] & (abs(step) < ADJACENT * np.maximum(depth[first], depth[second]))
         yield (
             self._all(near, larger > 2.2),
-            "It is far smaller than the bodies beside it, and may be a fragment.",
+            Doubt.TOO_SMALL,
         )
         several = np.bincount(first[near], minlength=len(sound)) > 1
-        yield several & self._all(near, larger < 1 / 1.8), "It is far larger than the bodies beside it."
+        yield several & self._all(near, larger < 1 / 1.8), Doubt.TOO_LARGE
         within = (self.apart < OVERLAPPING) & (moments.size[second] > 1.6 * moments.size[first])
-        yield self._any(near & within), "It lies on a larger body, and may be a part of it or an implant."
+        yield self._any(near & within), Doubt.ON_A_BODY
         long = self.elongation > 1.8
         behind = near & (unit(step).real > np.cos(np.radians(50))) & long[first] & ~long[second]
-        yield ~self.named & self._any(behind), "It lies behind a body, and may be a spinous process."
+        yield ~self.named & self._any(behind), Doubt.BEHIND_A_BODY
         flat = ~self.named & ~self.standing & (self.elongation > _FLAT)
         bodies = np.bincount(self.films)
         all_flat = (bodies > 2) & (np.bincount(self.films, flat & (moments.fill > 1.005)) == bodies)
-        yield all_flat[self.films], "Every shape of its film is flat and rounded, so they may be discs."
+        yield all_flat[self.films], Doubt.ALL_LIKE_DISCS
 
     def _any(self, pairs: Array) -> Array:
         return np.bincount(self.first[pairs], minlength=len(self.films)) > 0

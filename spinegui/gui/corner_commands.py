@@ -128,7 +128,7 @@ class CornerCommands:
 
     def _target(self) -> Target | None:
         """Give the corner that a key is about, if it is in sight. While grading, the same keys are grades."""
-        target, shown, grid = self._corrections.target, self._workspace.shown, self._panel.grid
+        target, shown, grid = self._corrections.target, self._workspace.open_film, self._panel.grid
         if target is None or self._grading.active:
             return None
         place = grid.aimed_place

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import io
 import os
 import zipfile
@@ -71,11 +70,6 @@ class Model:
         except Exception:  # ONNX Runtime's errors have no common base.
             pass
         raise InputError(_NO_MODEL)
-
-    @property
-    def name(self) -> str:
-        """A few characters that tell it from any other model."""
-        return hashlib.sha256(b"".join(graph for _, graph in sorted(self.graphs.items()))).hexdigest()[:8]
 
     def to_bytes(self) -> bytes:
         data = io.BytesIO()

@@ -27,7 +27,7 @@ class Classes:
     @classmethod
     def of(cls, table: ShapeTable, label: str, pools: Mapping[str, Sequence[Value]]) -> "Classes":
         """Makes a class for each pool of values, and one for each other value. Case does not count."""
-        column = table.coded(label)
+        column = table.categories(label)
         unsettled = column.among(UNSETTLED)
         labelled = table.present & ~column.missing & ~unsettled
         values = sorted(column.counts(labelled), key=place_in_order)

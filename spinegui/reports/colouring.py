@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from spinegui.records import Array
-from spinegui.table.columns import CodedColumn
+from spinegui.table.columns import CategoryColumn
 from spinegui.table.shape_table import ShapeTable
 
 PLAIN, MISSING = 0x8FA3B5, 0x666E76
@@ -38,7 +38,7 @@ def colour_rows(table: ShapeTable, rows: Array, name: str | None) -> Colouring:
     column = table.column(table.resolve(name))
     numbers, missing = column.numbers[rows], column.missing[rows]
     known = np.isfinite(numbers)
-    if isinstance(column, CodedColumn):
+    if isinstance(column, CategoryColumn):
         codes, firsts, counts = np.unique(column.codes[rows[~missing]], return_index=True, return_counts=True)
         if len(codes) <= len(_CLASSES) or known.sum() <= 0.9 * counts.sum() or name in ("film", "subject"):
             examples = rows[~missing][firsts]
@@ -55,7 +55,7 @@ def colour_rows(table: ShapeTable, rows: Array, name: str | None) -> Colouring:
 
 def _by_class(table: ShapeTable, rows: Array, name: str, examples: Array, counts: Array) -> Colouring:
     """Colours by class. `examples` is one row of each, and `counts` says how many of `rows` are in it."""
-    column = table.coded(table.resolve(name))
+    column = table.categories(table.resolve(name))
     count_of = dict(zip(examples.tolist(), counts.tolist(), strict=True))
     if len(examples) > _MOST_CLASSES:
         examples = examples[np.argsort(-counts, kind="stable")[: len(_CLASSES)]]

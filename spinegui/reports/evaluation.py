@@ -72,7 +72,7 @@ def evaluate(
     for done, shape_id in enumerate(table.ids(rows)):
         progress("Searching", done, len(rows))
         _run_trial(table, replace(pattern, shape_id=shape_id), known, trials[done : done + 1])
-    trials["subject"], trials["class"] = table.coded("subject").codes[rows], known.numbers[rows]
+    trials["subject"], trials["class"] = table.categories("subject").codes[rows], known.numbers[rows]
     # Each query stands for those of its class that were not drawn, so a cap does not move the overall figure.
     shares = [len(whole) / len(part) for whole, part in zip(members.values(), drawn, strict=True)]
     trials["weight"] = np.repeat(shares, [len(part) for part in drawn])

@@ -73,7 +73,7 @@ def methods_sentence(result: SearchResult, disclosure: Disclosure | None = None)
             f"after relevance feedback from {counted(len(query.relevant), 'shape')} marked right and "
             f"{len(query.irrelevant):,} marked wrong"
         )
-    unchecked = table.remember("unchecked", lambda: table.coded("review").among(["unchecked"]))
+    unchecked = table.remember("unchecked", lambda: table.categories("review").among(["unchecked"]))
     if query.disc:
         unchecked = unchecked | unchecked[table.neighbours(query.disc)]
     count = np.count_nonzero(unchecked & result.allowed)

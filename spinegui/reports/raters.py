@@ -128,7 +128,7 @@ def disputes(collection: IndexedContents, attribute: str | None = None) -> list[
     found = []
     for name, corner, graded in {(g.name, g.corner, g.attribute) for g in grades}:
         if graded in names or name in names:
-            rows = np.flatnonzero(table.present & table.coded(graded).among([DISPUTED]))
+            rows = np.flatnonzero(table.present & table.categories(graded).among([DISPUTED]))
             said = _said(grades, graded)
             for key in ((shape_id, corner) for shape_id in table.ids(rows)):
                 words = {rater: said[rater][key] for rater in sorted(said) if key in said[rater]}

@@ -91,11 +91,11 @@ def map_figure(
     colour = colour and table.resolve(colour)
     colour = colour if colour and shown.allows(colour) else None
     if colour and shown.is_age(colour):  # A shade would tell more than the whole years that a table holds.
-        years = table.coded(colour).mapped(partial(shown.value, colour)).numbers
+        years = table.categories(colour).mapped(partial(shown.value, colour)).numbers
         table, colour = table.with_columns({_YEARS: years}), _YEARS
     colouring = colour_rows(table, _mapped(table, found, rows), colour)
     names = [_class_name(shown, colour, text, count) for text, _, count in colouring.classes]
-    unchecked = np.count_nonzero(~table.coded("review").among(["checked"])[colouring.rows])
+    unchecked = np.count_nonzero(~table.categories("review").among(["checked"])[colouring.rows])
     sources = [shown.collection_names[n] for n in np.unique(table.member_numbers[colouring.rows])]
     ours = f"Modes of shape: {spans_words(found.spans)}"
     heading = (title if isinstance(title, str) else ours) + data_note(table) if title else ""

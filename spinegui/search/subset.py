@@ -51,7 +51,7 @@ def _filtered(table: ShapeTable, query: Query) -> Candidates:
         remarks += (f"Left out because a filter's attribute is missing: {missing:,}.",)
     if bare := np.count_nonzero(selection.passing & included & ~eligible):
         remarks += (f"Left out because they are only four corners: {bare:,}.",)
-    waiting = table.coded("review").among(["doubtful"]) & table.coded("excluded").missing
+    waiting = table.categories("review").among(["doubtful"]) & table.categories("excluded").missing
     if doubtful := np.count_nonzero(selection.passing & waiting):
         remarks += (f"Left out because they are doubtful, until someone accepts them: {doubtful:,}.",)
     if len(unusable := np.flatnonzero(table.unusable & among)):

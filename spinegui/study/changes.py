@@ -70,14 +70,14 @@ def pairing_remarks(pairing: Pairing) -> list[str]:
     timed, people = np.flatnonzero(~np.isnan(times)), table.subjects
     first = np.full(people.max() + 1, np.inf)
     np.minimum.at(first, people[timed], times[timed])
-    unpaired = (times > first[people]) & table.coded("excluded").missing
+    unpaired = (times > first[people]) & table.categories("excluded").missing
     unpaired[later] = False
     simulated = table.simulated(later)
     remarks = [
         f"Paired with an earlier visit: {counted(len(later), 'shape')} of "
         f"{counted(len(np.unique(people[later])), 'subject')}{f' ({simulated})' if simulated else ''}."
     ]
-    unchecked = table.coded("review").among(["unchecked"])
+    unchecked = table.categories("review").among(["unchecked"])
     shapes = {
         "Paired, but outlined automatically and unchecked at either visit: {}.": (
             unchecked[pairing.earlier] | unchecked[later]

@@ -44,7 +44,7 @@ class _Bodies:
 
     @classmethod
     def of(cls, table: ShapeTable, rows: Array) -> "_Bodies":
-        names = table.coded("level")
+        names = table.categories("level")
         levels = np.array([LEVELS.index(n) if n in LEVELS else np.nan for n in [*names.values, None]])
         levels, rings = levels[names.codes[rows]], as_complex(table.samples(rows))
         heights, depths = table.heights(rows), table.measured("depth")[rows]

@@ -9,7 +9,7 @@ import numpy as np
 
 from spinegui.errors import QueryError
 from spinegui.records import Array, Value
-from spinegui.table.columns import CodedColumn, Column, as_number
+from spinegui.table.columns import CategoryColumn, Column, as_number
 from spinegui.table.shape_table import ShapeTable
 
 
@@ -43,12 +43,12 @@ def grouping_of(table: ShapeTable, text: str) -> Grouping:
     column = table.column(name)
     if bands is not None:
         return _by_bands(name, column, _edges(text, bands))
-    if not isinstance(column, CodedColumn):
+    if not isinstance(column, CategoryColumn):
         raise QueryError(f"{name} is a measurement, so give the start of each band, as in {name}:0.1,0.2.")
     return _by_values(table, name, column)
 
 
-def _by_values(table: ShapeTable, name: str, column: CodedColumn) -> Grouping:
+def _by_values(table: ShapeTable, name: str, column: CategoryColumn) -> Grouping:
     """Values that differ only in capitals are one group, as they are to a filter."""
     rows = np.flatnonzero(table.present & ~column.missing)
     examples = table.sort(rows[np.unique(column.codes[rows], return_index=True)[1]], name)
@@ -86,7 +86,7 @@ def _by_bands(name: str, column: Column, edges: list[float]) -> Grouping:
     low, high = (np.searchsorted(edges, end, side="right") for end in column.bounds)
     numbers = np.where((low == high) & ~np.isnan(column.numbers), low, len(edges) + 1)
     ends = np.concatenate([edges, *column.bounds])
-    whole = isinstance(column, CodedColumn) and not (ends[np.isfinite(ends)] % 1).any()
+    whole = isinstance(column, CategoryColumn) and not (ends[np.isfinite(ends)] % 1).any()
     between = [_band_label(start, end, whole) for start, end in pairwise(edges)]
     labels = [f"under {edges[0]:.10g}", *between, f"{edges[-1]:.10g} and over", None]
     return Grouping(name, labels, numbers, banded=True)

@@ -10,7 +10,7 @@ from spinegui.geometry.measurements import MEASUREMENTS, Measurement
 from spinegui.records import CORNER_COLUMNS, Array
 from spinegui.store.attribute_names import MEASURED
 from spinegui.store.grades import DISPUTED, GRADED_CORNERS
-from spinegui.table.columns import CodedColumn
+from spinegui.table.columns import CategoryColumn
 from spinegui.table.filters import Filter, select
 from spinegui.table.shape_table import ShapeTable
 
@@ -70,7 +70,7 @@ def _unmeasured(table: ShapeTable, name: str) -> Array:
 def _unanswered(table: ShapeTable, name: str, rule: Filter) -> Array:
     """A grade such as `disputed` answers no filter but one that names it."""
     column, named = table.column(name), {value.casefold() for value in rule.values}
-    if not isinstance(column, CodedColumn) or name in CORNER_COLUMNS:
+    if not isinstance(column, CategoryColumn) or name in CORNER_COLUMNS:
         return np.zeros_like(table.present)
     return column.among([word for word in _NO_ANSWERS if word not in named])
 

@@ -75,7 +75,7 @@ class Pairing:
     @cached_property
     def relabelled(self) -> Array:
         """(k,) whether both visits give the vertebra a level, but not the same."""
-        old, new = (self.table.coded("level").codes[rows] for rows in (self.earlier, self.later))
+        old, new = (self.table.categories("level").codes[rows] for rows in (self.earlier, self.later))
         return (old != new) & (old >= 0) & (new >= 0)
 
 

@@ -20,7 +20,7 @@ def without_repeats(
     """
     if not len(rows) or _is_constant(table.films[rows], table.subjects[rows]):
         return rows
-    rows, levels = table.sort(rows, "film"), table.coded("level")
+    rows, levels = table.sort(rows, "film"), table.categories("level")
     rows = rows[np.argsort(2 * ~table.included[rows] + levels.missing[rows].astype(np.int8), kind="stable")]
     films, kept = table.films[rows], np.ones(len(rows), bool)
     of_films = [each for each in groupings if _is_constant(each.numbers[rows], films)]

@@ -97,7 +97,7 @@ def summarise(
     outcome = measured_outcome(table, measure) if measure else counted_outcome(table, count)
     groupings = _groupings(table, as_list(by))
     selection = select(table, where, among)
-    chosen = np.flatnonzero(selection.passing & table.coded("excluded").missing)
+    chosen = np.flatnonzero(selection.passing & table.categories("excluded").missing)
     rows = without_repeats(table, chosen, groupings, per == "shape" or bool(measure), per == "subject")
     cells = combine([each.numbers[rows] for each in groupings], len(rows))
     examples = rows[np.unique(cells, return_index=True)[1]]

@@ -38,9 +38,9 @@ def summary_remarks(table: ShapeTable, outcome: Outcome, coverage: Coverage) -> 
         "Missing, since the outline is doubtful: {}.": doubtful.sum(),
         "Missing, for want of a value: {}.": (~known & ~doubtful & ~unclear).sum(),
         "Included, but outlined automatically and unchecked: {}.": (
-            known & table.coded("review").among(["unchecked"])[rows]
+            known & table.categories("review").among(["unchecked"])[rows]
         ).sum(),
-        "Left out as excluded: {}.": (selection.passing & ~table.coded("excluded").missing).sum(),
+        "Left out as excluded: {}.": (selection.passing & ~table.categories("excluded").missing).sum(),
         "Left out for want of a value to filter on: {}.": selection.unknown.sum(),
         "Left out so that nobody counts twice: {} on people's further films.": coverage.repeats,
     }
@@ -48,6 +48,6 @@ def summary_remarks(table: ShapeTable, outcome: Outcome, coverage: Coverage) -> 
     if coverage.undecided:
         subjects = counted(coverage.undecided, "subject")
         remarks.append(f"Missing, since no shape of theirs passes and one cannot be told: {subjects}.")
-    if table.coded("source").among(["NHANES DXA"])[rows].any():
+    if table.categories("source").among(["NHANES DXA"])[rows].any():
         remarks += [UNWEIGHTED, SMOOTH] if corners else [UNWEIGHTED]
     return (*selection.remarks, *outcome.remarks, *remarks)

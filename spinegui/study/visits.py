@@ -11,7 +11,7 @@ from spinegui.errors import InputError, QueryError
 from spinegui.formats.cells import parse_time, settled_dates
 from spinegui.records import Array, Value
 from spinegui.study.groups import split_name
-from spinegui.table.columns import CodedColumn, as_number
+from spinegui.table.columns import CategoryColumn, as_number
 from spinegui.table.shape_table import ShapeTable
 
 _NUMBERED = re.compile(r"(\D*)(\d+(?:\.\d+)?)(\D*)")
@@ -20,7 +20,7 @@ _NUMBERED = re.compile(r"(\D*)(\d+(?:\.\d+)?)(\D*)")
 def visit_times(table: ShapeTable, order: str) -> tuple[str, Array]:
     """Reads `NAME` or `NAME:FIRST,SECOND`. Gives the name, and (rows,) numbers that rise with time, or NaN."""
     name, listed = split_name(table, order)
-    if not isinstance(column := table.column(name), CodedColumn):
+    if not isinstance(column := table.column(name), CategoryColumn):
         raise QueryError(f"{name} is a measurement. Order the visits by an attribute, such as a date.")
     values = list(column.counts(table.present))
     keys = _keys_in_list(name, values, listed) if listed else _keys(name, values)

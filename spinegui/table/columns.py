@@ -65,7 +65,7 @@ def as_bounds(value: Value, whole: bool) -> tuple[float, float]:
     return min(number, far), max(number, far)
 
 
-class CodedColumn:
+class CategoryColumn:
     """A column of text or numbers, as (n,) codes into a list of its distinct values; -1 is missing."""
 
     def __init__(self, codes: Array, values: Sequence[Value]) -> None:
@@ -113,18 +113,18 @@ class CodedColumn:
         counts = np.bincount(self.codes[present & ~self.missing], minlength=len(self.values))
         return {self.values[code]: int(counts[code]) for code in np.flatnonzero(counts).tolist()}
 
-    def mapped(self, function: Callable[[Any], Value | None]) -> "CodedColumn":
+    def mapped(self, function: Callable[[Any], Value | None]) -> "CategoryColumn":
         codes: dict[Value, int] = {}
         table = encode([*map(function, self.values), None], codes)
-        return CodedColumn(table[self.codes], list(codes))
+        return CategoryColumn(table[self.codes], list(codes))
 
-    def joined(self, other: "CodedColumn") -> "CodedColumn":
+    def joined(self, other: "CategoryColumn") -> "CategoryColumn":
         """This column's rows and then the other's."""
         new = [value for value in other.values if value not in self._code_of]
         code_of = ChainMap({value: len(self.values) + n for n, value in enumerate(new)}, self._code_of)
         table = np.array([*(code_of[value] for value in other.values), -1], np.int32)
         values = [*self.values, *new] if new else self.values
-        return CodedColumn(np.concatenate([self.codes, table[other.codes]]), values)
+        return CategoryColumn(np.concatenate([self.codes, table[other.codes]]), values)
 
     @cached_property
     def _code_of(self) -> dict[Value, int]:
@@ -147,4 +147,4 @@ class NumberColumn:
         return np.isin(self.numbers, [as_number(text) for text in texts])
 
 
-Column = CodedColumn | NumberColumn
+Column = CategoryColumn | NumberColumn

@@ -53,7 +53,7 @@ class Crops:
     def prepare(self, table: ShapeColumns, progress: Progress = no_progress) -> None:
         """Cut all that the collection's own table lacks, and drop the crops of changed or deleted shapes."""
         held = self.file.names()
-        rows = np.flatnonzero(table.present & ~table.unusable & ~table.coded(IMAGE_COLUMN).missing)
+        rows = np.flatnonzero(table.present & ~table.unusable & ~table.categories(IMAGE_COLUMN).missing)
         films = table.values("film", rows) * 2
         names = [*_names(table, rows, None), *_names(table, rows, "below")]
         self.file.remove(held - set(names))
@@ -148,7 +148,7 @@ def _jpeg(radiograph: Radiograph, film: Film, body: Contour, below: Contour | No
 
 def _names(table: ShapeColumns, rows: Array, disc: Disc | None) -> list[str | None]:
     """The name of each row's crop, or None if it has no image or no such disc."""
-    having, bodies = ~table.coded(IMAGE_COLUMN).missing[rows] & ~table.unusable[rows], [rows]
+    having, bodies = ~table.categories(IMAGE_COLUMN).missing[rows] & ~table.unusable[rows], [rows]
     if disc:
         across = table.neighbours(disc)[rows]
         having, bodies = having & (across >= 0), [rows, across] if disc == "below" else [across, rows]

@@ -9,7 +9,7 @@ import numpy as np
 
 from spinegui.errors import ExportError
 from spinegui.records import Array
-from spinegui.table.columns import CodedColumn, Column
+from spinegui.table.columns import CategoryColumn, Column
 from spinegui.table.shape_columns import ShapeColumns
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ def table_columns(table: ShapeColumns, rows: Array) -> dict[str, Cells]:
 
 def column_cells(column: Column, rows: Array) -> Cells:
     """A column in which any value is text is text throughout, as both libraries want one type."""
-    if not isinstance(column, CodedColumn):
+    if not isinstance(column, CategoryColumn):
         return column.numbers[rows]
     used = [column.values[code] for code in np.unique(column.codes[rows]).tolist() if code >= 0]
     if any(isinstance(value, str) for value in used or column.values or [""]):

@@ -15,7 +15,7 @@ import numpy as np
 from spinegui.errors import QueryError
 from spinegui.formats.levels import normalise_level
 from spinegui.records import Array
-from spinegui.table.columns import CodedColumn, as_number
+from spinegui.table.columns import CategoryColumn, as_number
 from spinegui.table.shape_columns import ShapeColumns
 
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -98,7 +98,7 @@ def _compare(table: ShapeColumns, rule: Filter) -> tuple[Array, Array]:
 def _undecided(table: ShapeColumns, rule: Filter, unknown: Array) -> list[str]:
     """Names the values, such as `old`, or `90+` for age>=95, of which a comparison cannot be told."""
     column = table.column(rule.name)
-    counts = column.counts(unknown) if isinstance(column, CodedColumn) else {}
+    counts = column.counts(unknown) if isinstance(column, CategoryColumn) else {}
     values = ", ".join(sorted(map(str, counts))[:10])
     remark = f"Left out because it cannot be told whether {rule}: {sum(counts.values()):,}, with {values}."
     return [remark] if counts else []
@@ -117,6 +117,6 @@ def _among(table: ShapeColumns, rule: Filter) -> tuple[Array, Array]:
 
 def _nothing_has(table: ShapeColumns, rule: Filter, among: Array) -> str:
     column = table.column(rule.name)
-    values = list(map(str, column.counts(among))) if isinstance(column, CodedColumn) else []
+    values = list(map(str, column.counts(among))) if isinstance(column, CategoryColumn) else []
     hint = f" Its values are {', '.join(sorted(values))}." if 0 < len(values) <= 30 else ""
     return f"No shape has {rule}.{hint}"

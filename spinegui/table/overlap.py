@@ -21,10 +21,10 @@ def same_subjects(table: ShapeColumns, by_name: bool = True) -> Array:
 
     A subject that is only called after its image's file, such as IM0001, is not known by that name.
     """
-    subjects = table.coded("subject")
+    subjects = table.categories("subject")
     if len(table.members) == 1:
         return subjects.codes
-    films, images = table.coded("film"), table.coded(IMAGE_COLUMN)
+    films, images = table.categories("film"), table.categories(IMAGE_COLUMN)
     pictured = np.flatnonzero(table.present & ~images.missing)
     named = table.present & by_name
     if by_name:
@@ -47,7 +47,7 @@ class Person(NamedTuple):
 
 def person_at(table: ShapeColumns, row: int) -> Person:
     """Find the rows of the person whose shape this row is."""
-    subjects, owners = table.coded("subject"), table.member_numbers
+    subjects, owners = table.categories("subject"), table.member_numbers
     people = _known_people(table)
     known, unsure = people == people[row], np.zeros(len(people), bool)
     [subject], own = subjects.at(np.array([row])), table.members[owners[row]].store
@@ -65,7 +65,7 @@ def person_at(table: ShapeColumns, row: int) -> Person:
 
 def same_body(table: ShapeColumns, row: int) -> list[int]:
     """Find the rows of other collections that are this row's very vertebra: on the same image, or in a pack."""
-    images = table.coded(IMAGE_COLUMN)
+    images = table.categories(IMAGE_COLUMN)
     near = (images.codes == images.codes[row]) & ~images.missing
     if any(has_codes(member.store) for member in table.members):
         near |= _known_people(table) == _known_people(table)[row]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from spinegui.records import REGIONS, Array, Value, level_order
-from spinegui.table.columns import CodedColumn, as_number
+from spinegui.table.columns import CategoryColumn, as_number
 from spinegui.table.shape_columns import ShapeColumns
 
 _DIGITS = re.compile(r"\d+")
@@ -34,9 +34,9 @@ def _places(table: ShapeColumns, name: str) -> Array:
     column = table.column(name)
     if name == "doubt":  # A shape that an import found unlikely has a reason and no figure.
         return np.where(
-            table.coded("review").among(["doubtful"]), 1 + np.nan_to_num(column.numbers), column.numbers
+            table.categories("review").among(["doubtful"]), 1 + np.nan_to_num(column.numbers), column.numbers
         )
-    if not isinstance(column, CodedColumn):
+    if not isinstance(column, CategoryColumn):
         return column.numbers
     key = (lambda level: (level_order(level), level)) if name == "level" else _naturally
     places = np.append(_ranks(list(column.values), key), np.nan)[column.codes]

@@ -33,7 +33,7 @@ from spinegui.store.attribute_names import (
     UNIT_COLUMN,
     folded,
 )
-from spinegui.table.columns import CodedColumn, Column, NumberColumn
+from spinegui.table.columns import CategoryColumn, Column, NumberColumn
 from spinegui.table.index.member import Member
 from spinegui.table.index.pairs import MOST_BODIES, Pairs
 from spinegui.table.keys import Keys, Rows, as_rows
@@ -76,7 +76,7 @@ class ShapeColumns(Keys):
     @cached_property
     def measurement_names(self) -> list[str]:
         """The measurements in the units that occur, then any columns from `with_columns`."""
-        units = {None, *self.coded(UNIT_COLUMN).counts(self.present)}
+        units = {None, *self.categories(UNIT_COLUMN).counts(self.present)}
         return [*(name for name, (_, unit) in MEASURED.items() if unit in units), *self._added]
 
     @cached_property
@@ -103,8 +103,8 @@ class ShapeColumns(Keys):
             self._columns[name] = self._make_column(name)
         return self._columns[name]
 
-    def coded(self, name: str) -> CodedColumn:
-        if not isinstance(column := self.column(name), CodedColumn):
+    def categories(self, name: str) -> CategoryColumn:
+        if not isinstance(column := self.column(name), CategoryColumn):
             raise QueryError(f"{name} is a measurement, not a label.")
         return column
 
@@ -120,13 +120,13 @@ class ShapeColumns(Keys):
     @cached_property
     def included(self) -> Array:
         """Which rows are usable shapes that are neither excluded nor doubtful."""
-        kept_out = ~self.coded("excluded").missing | self.coded("review").among(["doubtful"])
+        kept_out = ~self.categories("excluded").missing | self.categories("review").among(["doubtful"])
         return self.present & ~kept_out & ~self.unusable
 
     @cached_property
     def outlined(self) -> Array:
         """Which of the included shapes are more than four corners."""
-        return self.included & ~self.coded("source").among(["corners only"])
+        return self.included & ~self.categories("source").among(["corners only"])
 
     def unclear(self, spans: Iterable[Span], rows: Array | slice = slice(None)) -> Array:
         """Which rows, or which of these, have an unclear corner in any of the spans. A disc has one on each body."""
@@ -157,7 +157,7 @@ class ShapeColumns(Keys):
     @cached_property
     def films(self) -> Array:
         """A number for each row that is equal for the shapes of one film. Two collections may use one name."""
-        return self.coded("film").codes.astype(np.int64) * len(self.members) + self.member_numbers
+        return self.categories("film").codes.astype(np.int64) * len(self.members) + self.member_numbers
 
     def down_the_films(self, wanted: Array) -> Array:
         """The (rows,) wanted rows, film by film from the top down. A crowded film is no one spine, and has none."""
@@ -220,7 +220,7 @@ class ShapeColumns(Keys):
 
         def marked() -> Array:
             on_film = "simulated" in self.attribute_names and self.column("simulated").among(["yes"])
-            return self.coded("source").among(["simulated"]) | on_film
+            return self.categories("source").among(["simulated"]) | on_film
 
         simulated = self.remember("simulated", marked)[rows]
         return "" if not simulated.any() else "simulated" if simulated.all() else "partly simulated"
@@ -239,7 +239,7 @@ class ShapeColumns(Keys):
         return np.concatenate([s.arrays[name] for member in self.members for s in member.segments])
 
     def _height_losses(self) -> Array:
-        levels, films = self.coded("level"), self.films
+        levels, films = self.categories("level"), self.films
         rows = self.down_the_films(self.included & ~levels.among(ODD_LEVELS))
         usual = usual_heights([*levels.values, None])[levels.codes[rows]]
         losses = np.full(len(films), np.nan)
@@ -250,17 +250,17 @@ class ShapeColumns(Keys):
         if name in self._added:
             return NumberColumn(self._added[name])
         if name == "collection":
-            return CodedColumn(self.member_numbers, self.collection_names)
+            return CategoryColumn(self.member_numbers, self.collection_names)
         if name == "region":
-            return self.coded("level").mapped(region_of)
+            return self.categories("level").mapped(region_of)
         if name == "doubt":
             return NumberColumn(self._stacked("doubts"))
         if name in CORNER_COLUMNS:
-            return CodedColumn(self._unclear[CORNER_COLUMNS[name]].astype(np.int32), CLARITIES)
+            return CategoryColumn(self._unclear[CORNER_COLUMNS[name]].astype(np.int32), CLARITIES)
         if name == "height_loss":
             return NumberColumn(self._height_losses())
         if name not in MEASURED:
-            column = reduce(CodedColumn.joined, (member.column(name) for member in self.members))
+            column = reduce(CategoryColumn.joined, (member.column(name) for member in self.members))
             return column.mapped(reason_sentence) if name == "reason" else column
         measurement, unit = MEASURED[name]
         of_disc = measurement in DISC_MEASUREMENTS
@@ -268,8 +268,8 @@ class ShapeColumns(Keys):
         if corner := MEASUREMENTS[measurement].corner:
             numbers[self.unclear([Span.parse("disc-below" if of_disc else f"anterior-{corner}")])] = np.nan
         if MEASUREMENTS[measurement].of_middle:
-            are_corners = self.coded("source").among(["corners only"])
+            are_corners = self.categories("source").among(["corners only"])
             numbers[are_corners | are_corners[self.below] if of_disc else are_corners] = np.nan
         if unit:
-            numbers[~self.coded(UNIT_COLUMN).among([unit])] = np.nan
+            numbers[~self.categories(UNIT_COLUMN).among([unit])] = np.nan
         return NumberColumn(numbers)

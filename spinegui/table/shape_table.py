@@ -68,8 +68,8 @@ class ShapeTable(ShapeColumns):
         for name, mask in (
             ("searchable", self.outlined),
             ("only four corners", self.included),
-            ("excluded", ~self.coded("excluded").missing),
-            ("doubtful", self.coded("review").among(["doubtful"])),
+            ("excluded", ~self.categories("excluded").missing),
+            ("doubtful", self.categories("review").among(["doubtful"])),
             ("unusable", self.unusable),
         ):
             counts[name] = int(np.count_nonzero(caught := mask[rest]))

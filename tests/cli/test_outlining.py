@@ -1,3 +1,5 @@
+import hashlib
+
 from PIL import Image
 
 from spinegui import Collection
@@ -42,10 +44,11 @@ def test_teach_passes_on_its_options_and_prints_the_report(run, study, monkeypat
 def test_info_names_a_taught_model_and_reset_saves_it_and_goes_back(run, tmp_path):
     shipped = Model.shipped()
     taught = Model(shipped.graphs | {"finder": shipped.graphs["finder"] + b"\x32\x01x"})  # With a doc string.
+    name = hashlib.sha256(taught.to_bytes()).hexdigest()[:8]
     with Collection.create(tmp_path / "lab.spine") as study:
         study.set_model_data(taught.to_bytes())
-    assert f"Outlining model: taught on this collection ({taught.name})" in run("info lab.spine").stdout
-    assert f"lab-{taught.name}.model" in run("teach lab.spine --reset").stdout
-    assert Model.load(tmp_path / f"lab-{taught.name}.model").graphs == taught.graphs
+    assert f"Outlining model: taught on this collection ({name})" in run("info lab.spine").stdout
+    assert f"lab-{name}.model" in run("teach lab.spine --reset").stdout
+    assert Model.load(tmp_path / f"lab-{name}.model").graphs == taught.graphs
     assert "Outlining model: the one that comes with spinegui" in run("info lab.spine").stdout
     assert "already uses" in run("teach lab.spine --reset", 1).stderr

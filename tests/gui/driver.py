@@ -137,7 +137,9 @@ class Driver:
 
     def on_outline(self, shape_id, positions):
         """Where on screen these positions of a shape are."""
-        return self.view.camera.from_upright(self.workspace.shown.body(shape_id).contour.points_at(positions))
+        return self.view.camera.from_upright(
+            self.workspace.open_film.body(shape_id).contour.points_at(positions)
+        )
 
     def on_film(self, pixels):
         return self.view.camera.from_pixels(np.asarray(pixels, float))

@@ -145,7 +145,7 @@ class RandomUser:
         )
 
     def _body(self):
-        shown = self.app.workspace.shown
+        shown = self.app.workspace.open_film
         return self.random.choice(shown.bodies) if shown and shown.bodies else None
 
     def _anywhere(self, count=1):

@@ -23,7 +23,7 @@ def test_open_drag_browse_and_export(start, study, tmp_path):
     app = start()
     app.command("open")
     app.choose_file(study.path)
-    assert app.workspace.shown.film.id == "F000"
+    assert app.workspace.open_film.film.id == "F000"
     assert app.results.empty.isVisible()
 
     during = []
@@ -53,7 +53,7 @@ def test_open_drag_browse_and_export(start, study, tmp_path):
     assert app.workspace.chosen.id == fifth.body.id
     assert app.grid.tiles[0].body.id == "F000_L2"
     app.command("back")
-    assert app.workspace.shown.film.id == "F000"
+    assert app.workspace.open_film.film.id == "F000"
     assert (app.view.camera.zoom, *app.view.camera.centre) == (camera.zoom, *camera.centre)
 
     exported = export_results(app, tmp_path / "window.csv")

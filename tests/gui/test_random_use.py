@@ -24,7 +24,7 @@ RESTARTS = (150, 300, 450)
 
 
 def check_film(app):
-    shown, workspace = app.workspace.shown, app.workspace
+    shown, workspace = app.workspace.open_film, app.workspace
     assert app.view.film is shown
     if shown and shown.collection is not None:
         assert workspace.is_open(shown.collection)

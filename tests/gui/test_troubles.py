@@ -48,7 +48,7 @@ def test_a_read_only_collection_is_searched_and_an_edit_says_why_it_fails(start,
     assert app.matches == expected
     app.command("delete_shape")
     assert "read-only" in app.message()
-    assert app.workspace.shown.body("F000_L2")
+    assert app.workspace.open_film.body("F000_L2")
     assert app.matches == expected
     assert not app.actions["undo"].isEnabled()
 
@@ -130,13 +130,13 @@ def test_opening_a_loose_mask_again_keeps_its_edits_and_a_closed_one_comes_back(
     edited = app.workspace.chosen.shape.outline
     app.find("F003")
     app.open(path)
-    np.testing.assert_array_equal(app.workspace.shown.body("mask_2").shape.outline, edited)
+    np.testing.assert_array_equal(app.workspace.open_film.body("mask_2").shape.outline, edited)
     app.press("Close it")
     app.press("Discard")
     app.open(path)
     app.press("Right")
     app.press("Open")
-    assert len(app.workspace.shown.bodies) == 4
+    assert len(app.workspace.open_film.bodies) == 4
 
 
 def test_adding_a_film_twice_in_quick_succession_adds_it_once(app, study, tmp_path):
@@ -144,7 +144,7 @@ def test_adding_a_film_twice_in_quick_succession_adds_it_once(app, study, tmp_pa
     app.actions["adopt"].trigger()
     app.actions["adopt"].trigger()
     app.settle()
-    assert (len(study), app.dialog, app.workspace.shown.film.id) == (68, None, "own")
+    assert (len(study), app.dialog, app.workspace.open_film.film.id) == (68, None, "own")
 
 
 def test_undoing_add_makes_the_film_loose_again_with_its_outlines(app, study, tmp_path):
@@ -152,9 +152,9 @@ def test_undoing_add_makes_the_film_loose_again_with_its_outlines(app, study, tm
     app.command("flip")
     app.press("Add it")
     app.command("undo")
-    assert (len(study), app.workspace.on_loose_film, len(app.workspace.shown.bodies)) == (64, True, 4)
+    assert (len(study), app.workspace.on_loose_film, len(app.workspace.open_film.bodies)) == (64, True, 4)
     app.command("undo")
-    assert not app.workspace.shown.film.flipped
+    assert not app.workspace.open_film.film.flipped
     app.command("redo")
     app.command("redo")
     assert (len(study), app.workspace.on_loose_film, app.workspace.loose.film_count()) == (68, False, 0)
@@ -193,7 +193,7 @@ def test_an_x_ray_opens_though_the_last_collection_does_not(start, tmp_path):
     app.window.files.start(write_picture(tmp_path / "bare.png"))
     app.settle()
     assert "last.spine" in app.message()
-    assert app.workspace.shown.film.id == "bare"
+    assert app.workspace.open_film.film.id == "bare"
 
 
 def test_a_missing_last_collection_is_named_and_a_damaged_demo_is_made_again(start, tmp_path, monkeypatch):

@@ -74,11 +74,11 @@ class Question:
         rows = table.sort(rows[among[rows]], BY_FILM)
         if self.blind_to is None and (self.by, self.descending) == (BY_FILM, False):
             # As in the list of films, a lab's own few must not be lost among thousands of bare outlines.
-            return rows[np.argsort(table.coded(IMAGE_COLUMN).missing[rows], kind="stable")], total
+            return rows[np.argsort(table.categories(IMAGE_COLUMN).missing[rows], kind="stable")], total
         if self.blind_to is None:
             return table.sort(rows, self.by, self.descending), total
         # Films are shuffled and stay whole. A film's place depends on no other, so it stays put between sittings.
-        films = table.coded("film")
+        films = table.categories("film")
         places = np.array([zlib.crc32(f"{film}{self.blind_to}".encode()) for film in films.values], np.uint32)
         return rows[np.argsort((places * np.uint32(2654435761))[films.codes[rows]], kind="stable")], total
 

@@ -231,7 +231,7 @@ class Files:
             self._navigation.to_film(collection, work.film_id, work.body.id if work.body and on_it else None)
 
     def _show_a_film(self) -> None:
-        if self._wants_a_film and self._workspace.shown is None:
+        if self._wants_a_film and self._workspace.open_film is None:
             self._films.pick(0)
         self._wants_a_film = False
 

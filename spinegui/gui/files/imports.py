@@ -137,7 +137,7 @@ class Imports:
 
     def _choose_image(self) -> None:
         workspace = self._workspace
-        if shown := workspace.shown:
+        if shown := workspace.open_film:
 
             def link(image: Path) -> None:
                 workspace.edit(

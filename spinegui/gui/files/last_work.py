@@ -24,7 +24,7 @@ def note_work(preferences: Preferences, workspace: Workspace, search: Search) ->
     """Notes the film and the query. Marks are left out: the user is asked about those."""
     if (collection := workspace.collection) is None:
         return
-    shown, origin = workspace.shown, search.origin
+    shown, origin = workspace.open_film, search.origin
     shape_id = origin.body.id if origin and origin.body.collection is collection else ""
     query = replace(search.query, shape_id=shape_id, top=PAGE, relevant=(), irrelevant=(), skip=())
     work = {

@@ -132,7 +132,7 @@ class LooseFilms:
         self._navigation.to_film(collection, film_id, then=take_tool)
 
     def _shown(self) -> list[str]:
-        return [self._workspace.shown.film.id] if self._workspace.shown else []
+        return [self._workspace.open_film.film.id] if self._workspace.open_film else []
 
     def _adopt(self, film_ids: list[str], then: Callable[[], object] | None = None) -> None:
         workspace, loose = self._workspace, self._workspace.loose

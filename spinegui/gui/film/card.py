@@ -41,7 +41,7 @@ class Card(QObject):
 
     def _follow(self) -> None:
         """Stay on the same body when the film has been read again."""
-        shown = self._view.workspace.shown
+        shown = self._view.workspace.open_film
         self.point_at(
             next((body for body in shown.bodies if body.same_as(self._body)), None) if shown else None
         )

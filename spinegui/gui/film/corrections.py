@@ -69,7 +69,7 @@ class Corrections(QObject):
         )
 
     def place_tip(self, body: OpenShape, corner: Corner, pixel: Array) -> None:
-        shown = self._workspace.shown
+        shown = self._workspace.open_film
         at_hand = shown.radiograph if shown and shown.is_film(body.collection, body.shape.film.id) else None
         self.aim(Target(body.collection, body.id, corner))
         self._workspace.edit(

@@ -48,7 +48,7 @@ class EditCommands:
         bind(
             "snap",
             self._on_body(self._snap),
-            lambda: self._body() and workspace.shown and workspace.shown.picture,
+            lambda: self._body() and workspace.open_film and workspace.open_film.picture,
         )
         bind(
             "reset_landmarks",

@@ -201,7 +201,7 @@ class FilmListPanel(QWidget):
 
     def _follow(self) -> None:
         """Put the selection on the film on show."""
-        shown = self._workspace.shown
+        shown = self._workspace.open_film
         row = self._rows.get((shown.collection, shown.film.id), -1) if shown else -1
         self._following = True
         if row != self.table.currentIndex().row():

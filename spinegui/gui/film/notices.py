@@ -13,7 +13,7 @@ Notice = tuple[str, list[Choice]]
 
 
 def notice(workspace: Workspace, actions: Actions, reviewing: bool, blind: bool) -> Notice:
-    shown, choice = workspace.shown, actions.choice
+    shown, choice = workspace.open_film, actions.choice
     if shown is None or shown.collection is None:
         return "", []
     if shown.trouble and blind:  # The cause names the file.

@@ -91,8 +91,8 @@ class FilmPanel(QWidget):
 
     def _refresh(self) -> None:
         choice = self._actions.choice
-        self._stack.setCurrentWidget(self.view if self._workspace.shown else self.empty)
-        if self._workspace.shown and self.window().focusWidget() is self:
+        self._stack.setCurrentWidget(self.view if self._workspace.open_film else self.empty)
+        if self._workspace.open_film and self.window().focusWidget() is self:
             self.view.setFocus()
         if self._workspace.collection is None:
             text = "Open a collection or an X-ray, or drop one here."

@@ -132,7 +132,7 @@ class FilmView(QWidget):
             self.update()
 
     def _take_film(self) -> None:
-        old, self.film = self.film, (film := self.workspace.shown)
+        old, self.film = self.film, (film := self.workspace.open_film)
         same = bool(old and film and old.is_film(film.collection, film.film.id))
         if film:
             self.camera = replace(self.camera, film=film.film)

@@ -127,7 +127,7 @@ class GradeMenu:
         rows = shapes.rows
         wanted = changeable(self._workspace, shapes.table, rows)
         if not reading.deciding:  # A review leaves an excluded shape at the edge of most films.
-            wanted &= shapes.table.coded("excluded").missing[rows]
+            wanted &= shapes.table.categories("excluded").missing[rows]
         wanted[:1] &= shapes is self._tabs.gallery  # A grid starts with the query.
         return np.flatnonzero(wanted), np.flatnonzero(wanted & ~reading.graded(shapes.table)[rows])
 

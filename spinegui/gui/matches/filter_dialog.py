@@ -16,7 +16,7 @@ from spinegui.gui.shell.widgets import label
 from spinegui.gui.state.members import names_of, searched
 from spinegui.records import Value, level_order
 from spinegui.store.attribute_names import title_of
-from spinegui.table.columns import CodedColumn
+from spinegui.table.columns import CategoryColumn
 from spinegui.table.filters import Filter
 
 _MOST_TICKS = 30
@@ -43,7 +43,7 @@ class _Survey:
 
 def _survey(table: ShapeTable, within: tuple[str, ...], name: str) -> _Survey:
     column, shapes = table.column(name), searched(table, within)
-    counts = column.counts(shapes) if isinstance(column, CodedColumn) else {}
+    counts = column.counts(shapes) if isinstance(column, CategoryColumn) else {}
     numbers = column.numbers[shapes & np.isfinite(column.numbers)]
     extent = (
         (float(numbers.min()), float(numbers.max()))

@@ -95,7 +95,7 @@ class Navigation:
 
     def remember(self) -> None:
         """Note the film and the query as they are now, for Back to return to."""
-        if shown := self._workspace.shown:
+        if shown := self._workspace.open_film:
             self._push(
                 shown,
                 self._film.view.camera,
@@ -114,7 +114,7 @@ class Navigation:
         last, film, shown = (
             self._places[-1] if self._places else None,
             _film_of(origin.body),
-            self._workspace.shown,
+            self._workspace.open_film,
         )
         same = (
             last and last.origin and origin.body.same_as(last.origin.body) and last.query.spans == query.spans
@@ -132,7 +132,7 @@ class Navigation:
             self.to_film(film.collection, film.film.id, shape_id, then)
 
     def _arrived(self, shape_id: str | None, then: Then) -> None:
-        if (shown := self._workspace.shown) and (body := shown.body(shape_id)):
+        if (shown := self._workspace.open_film) and (body := shown.body(shape_id)):
             self._workspace.choose(body.id)
             self._film.view.frame_body(body)
         if then:
@@ -164,7 +164,7 @@ class Navigation:
 
     def _picked(self, collection: Collection, film_id: str, text: str) -> None:
         def arrived() -> None:
-            if (shown := self._workspace.shown) and (body := shown.named(text)):
+            if (shown := self._workspace.open_film) and (body := shown.named(text)):
                 self._arrived(body.id, None)
 
         self._workspace.show(collection, film_id, arrived)

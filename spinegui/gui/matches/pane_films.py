@@ -23,7 +23,7 @@ class PaneFilms:
         panes = [pane for pane in self._radiographs.panes if pane.crop and not pane.picture]
         if not panes or panes == self._asked or not self._radiographs.isVisible():
             return
-        self._asked, at_hand = panes, [self._workspace.shown, *self._at_hand]
+        self._asked, at_hand = panes, [self._workspace.open_film, *self._at_hand]
         tiles = [pane.tile for pane in panes]
 
         def read() -> list[tuple[OpenFilm, Window | None]]:

@@ -192,7 +192,7 @@ class ResultsPanel(QWidget):
             return self._search.trouble
         if self._workspace.collection is None:
             return "Similar vertebrae appear here once a collection is open."
-        if page is None and (shown := self._workspace.shown) and not shown.bodies:
+        if page is None and (shown := self._workspace.open_film) and not shown.bodies:
             return "Click inside a vertebra to outline it.\nSimilar ones then appear here."
         if page is None:
             return "Drag along part of a vertebra's outline, such as a corner.\nSimilar ones appear here as you drag."

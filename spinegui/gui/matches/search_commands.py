@@ -84,7 +84,7 @@ class SearchCommands:
 
     def _use_spans(self, spans: tuple[Span, ...]) -> None:
         """Search by these spans: of the chosen shape unless it is a match, else the query's, else the only one."""
-        shown, chosen, origin = self._workspace.shown, self._workspace.chosen, self._search.origin
+        shown, chosen, origin = self._workspace.open_film, self._workspace.chosen, self._search.origin
         looked_at = self._results.active_grid.current
         if not self._results.isVisible():  # In the gallery and on the map a part asks for no query.
             self._search.ask(spans=spans)

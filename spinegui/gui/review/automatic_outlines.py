@@ -101,7 +101,7 @@ class AutomaticOutlines:
         key = (shown.collection, shown.film.id)
 
         def work(collection: Collection) -> str | None:
-            if not ((now := workspace.shown) and now.is_film(*key)):
+            if not ((now := workspace.open_film) and now.is_film(*key)):
                 return None  # The user only passed it on the way through the list.
             return outline_film(workspace, shown, collection)
 

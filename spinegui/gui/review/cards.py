@@ -109,7 +109,7 @@ class Cards(QObject):
             return
         film = stale[0].collection, stale[0].film_id
         earlier = {each: self._cards.get(each) for each in stale if (each.collection, each.film_id) == film}
-        shown = self._workspace.shown
+        shown = self._workspace.open_film
         self._queue.replace(
             lambda: _read_cards(*film, earlier, shown),
             self._take,

@@ -96,7 +96,7 @@ class ReviewPanel(QWidget):
     def _follow_film(self) -> None:
         if self.has_list or not self._review.active:
             return
-        before, self._film = self._film, (film := self._workspace.shown)
+        before, self._film = self._film, (film := self._workspace.open_film)
         if film is None or film.collection is None:
             self._begin([], None)
             return

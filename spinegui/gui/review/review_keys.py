@@ -80,7 +80,7 @@ class ReviewKeys:
         self._workspace.say(f"{said} Shift+F11 lists any unclear corners and spurs that have no answer.")
 
     def _skip(self) -> None:
-        if shown := self._workspace.shown:
+        if shown := self._workspace.open_film:
             self._review.skip(shown.film.id)
         self._move_on()
 

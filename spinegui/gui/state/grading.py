@@ -46,7 +46,7 @@ class Reading:
     def graded(self, table: ShapeTable) -> Array:
         """Which of the table's rows this reading has given a grade."""
         names = [own_name(self.other)] if self.other else [f"{self.corner}_{name}" for name in SCALES]
-        return ~np.all([table.coded(f"{name}@{self.signature}").missing for name in names], axis=0)
+        return ~np.all([table.categories(f"{name}@{self.signature}").missing for name in names], axis=0)
 
 
 class Grading(QObject):

@@ -33,7 +33,7 @@ def searched(table: ShapeTable, within: tuple[str, ...]) -> Array:
 
 def names_of(table: ShapeTable) -> list[str]:
     """What there is to sort and filter by, beside how unusual a shape is."""
-    any_excluded = (table.present & ~table.coded("excluded").missing).any()
+    any_excluded = (table.present & ~table.categories("excluded").missing).any()
     return [*table.names, "excluded"] if any_excluded else table.names
 
 

@@ -26,7 +26,7 @@ class Review(QObject):
     @property
     def upcoming(self) -> list[str]:
         """The films to check after the one on show."""
-        shown = self._workspace.shown
+        shown = self._workspace.open_film
         here = shown.film.id if shown and shown.collection is self._workspace.collection else None
         return [film for film in self.to_check if film != here and film not in self._skipped]
 

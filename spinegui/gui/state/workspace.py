@@ -40,7 +40,7 @@ class Workspace(QObject):
         self.is_demo = False
         self._loose: Collection | None = None
         self._within: tuple[str, ...] = ()
-        self.shown: OpenFilm | None = None
+        self.open_film: OpenFilm | None = None
         self.chosen_id: str | None = None
         self.warning = ""
         """About the outline that was last made. It goes with the next change, or the film."""
@@ -94,20 +94,22 @@ class Workspace(QObject):
 
     @property
     def chosen(self) -> OpenShape | None:
-        return self.shown.body(self.chosen_id) if self.shown else None
+        return self.open_film.body(self.chosen_id) if self.open_film else None
 
     @property
     def editable(self) -> OpenFilm | None:
         """The film on show, if changes to it can be stored."""
-        return self.shown if self.shown and self.shown.collection in self.writable else None
+        return self.open_film if self.open_film and self.open_film.collection in self.writable else None
 
     @property
     def on_loose_film(self) -> bool:
-        return self.shown is not None and self.loose is not None and self.shown.collection is self.loose
+        return (
+            self.open_film is not None and self.loose is not None and self.open_film.collection is self.loose
+        )
 
     @property
     def on_demo_film(self) -> bool:
-        return self.is_demo and self.shown is not None and self.shown.collection is self.collection
+        return self.is_demo and self.open_film is not None and self.open_film.collection is self.collection
 
     @property
     def writable(self) -> list[Collection]:
@@ -133,7 +135,7 @@ class Workspace(QObject):
         """Load a film, show it, and call `then`."""
         if not self.is_open(collection):
             return
-        self._wanted, shown = (collection, film_id, then), self.shown
+        self._wanted, shown = (collection, film_id, then), self.open_film
 
         def load() -> OpenFilm | None:
             with suppress(QueryError):  # It has been deleted.
@@ -163,11 +165,11 @@ class Workspace(QObject):
     def present(self, film: OpenFilm | None) -> None:
         self._queues["film"].drop()
         self._wanted = None
-        if not (film and self.shown and self.shown.is_film(film.collection, film.film.id)):
+        if not (film and self.open_film and self.open_film.is_film(film.collection, film.film.id)):
             self.chosen_id, self.warning = None, ""
         if not (film and self.is_being_outlined(film)):
             self._being_outlined = None
-        self.shown = film
+        self.open_film = film
         self.film_changed.emit()
 
     def choose(self, shape_id: str | None) -> None:
@@ -192,8 +194,8 @@ class Workspace(QObject):
         """Bring everything up to date with what is stored."""
         if self._wanted:
             self.show(*self._wanted)
-        elif self.shown and self.shown.collection is not None:
-            self.show(self.shown.collection, self.shown.film.id)
+        elif self.open_film and self.open_film.collection is not None:
+            self.show(self.open_film.collection, self.open_film.film.id)
         self.changed.emit()
 
     def edit(
@@ -204,7 +206,9 @@ class Workspace(QObject):
         failed: Failure | None = None,
     ) -> None:
         """Make a change to `collection`, by default that of the film on show. Changes are made in order."""
-        target = collection if collection is not None else self.shown.collection if self.shown else None
+        target = (
+            collection if collection is not None else self.open_film.collection if self.open_film else None
+        )
         if target is None:
             self.said.emit("This outline is stored nowhere. The Sketch tool (K) bends it.")
             return

@@ -13,7 +13,7 @@ from spinegui.formats.names import file_name, film_name
 from spinegui.records import Film, Progress, Query, Shape, Value, no_progress
 from spinegui.records.queries import FIRST
 from spinegui.reports.privacy.safe_values import OLDEST, RULES, Rule, is_number, whole_years
-from spinegui.table.columns import CodedColumn
+from spinegui.table.columns import CategoryColumn
 from spinegui.table.filters import Filter
 from spinegui.table.keys import Rows, as_rows
 from spinegui.table.shape_table import ShapeTable
@@ -76,7 +76,7 @@ class Disclosure:
         if name in IDS:
             places = list(zip(map(str, values), table.member_numbers[rows].tolist(), strict=True))
             return list(map({place: self.id(*place) for place in set(places)}.__getitem__, places))
-        if not isinstance(column, CodedColumn):
+        if not isinstance(column, CategoryColumn):
             return values
         return list(map({value: self.value(name, value) for value in set(values)}.__getitem__, values))
 
@@ -210,7 +210,7 @@ class Disclosure:
 
     def _values(self, name: str) -> Iterable[Value]:
         column = self._table.column(name)
-        return column.counts(self._table.present) if isinstance(column, CodedColumn) else ()
+        return column.counts(self._table.present) if isinstance(column, CategoryColumn) else ()
 
     def _keepable(self, typed: str) -> str:
         if not self.coded:
@@ -239,7 +239,7 @@ class Disclosure:
     def _find_rule(self, name: str) -> Rule | None:
         if rule := RULES.get(self._without_rater(name).casefold()):
             return rule
-        is_measurement = not isinstance(self._table.column(name), CodedColumn)
+        is_measurement = not isinstance(self._table.column(name), CategoryColumn)
         return is_number if is_measurement else None
 
     @cached_property

@@ -153,7 +153,7 @@ def _check_rows(table: ShapeTable, rows: Array, where: list[str]) -> None:
         raise ExportError(" ".join([refusal, *table.remarks(where)]))
     if len(np.unique(table.member_numbers[rows])) > 1:
         raise ExportError("These shapes are in several collections, and a sheet's grades go back to one.")
-    pictures = np.count_nonzero(~table.coded(IMAGE_COLUMN).missing[rows])
+    pictures = np.count_nonzero(~table.categories(IMAGE_COLUMN).missing[rows])
     if len(rows) > MOST_CASES or pictures > MOST_PICTURES:
         raise LimitError(
             f"A sheet holds at most {MOST_CASES:,} cases and {MOST_PICTURES:,} pictures, and these are "

@@ -18,7 +18,7 @@ from spinegui.matching import ShapeIndex
 from spinegui.records import Array, Progress
 from spinegui.store.attribute_names import folded
 from spinegui.store.store import IN_LIST, State, Store, listed
-from spinegui.table.columns import CodedColumn
+from spinegui.table.columns import CategoryColumn
 from spinegui.table.index.crop_file import CropFile
 from spinegui.table.index.pairs import MOST_BODIES, Pairs
 from spinegui.table.index.segment import Segment, derive
@@ -82,12 +82,12 @@ class Member:
         segment, row = self._locate(row)
         return segment[row]
 
-    def column(self, name: str) -> CodedColumn:
+    def column(self, name: str) -> CategoryColumn:
         """An attribute of every row, though another collection may spell its name with other capitals."""
         if name not in self.column_names:
             name = next((own for own in self.column_names if folded(own) == folded(name)), name)
         base, *tail = (segment.column(name) for segment in self.segments)
-        return base.joined(reduce(CodedColumn.joined, tail)) if tail else base
+        return base.joined(reduce(CategoryColumn.joined, tail)) if tail else base
 
     @cached_property
     def column_names(self) -> list[str]:

@@ -19,7 +19,7 @@ from spinegui.store.grades import graded_attributes
 from spinegui.store.rows import attributes_of, film_of, pack, unpack
 from spinegui.store.store import IN_LIST, Store, listed
 from spinegui.store.upright import upright_rings
-from spinegui.table.columns import CodedColumn, encode, pack_values, unpack_values
+from spinegui.table.columns import CategoryColumn, encode, pack_values, unpack_values
 from spinegui.table.index.pairs import MOST_BODIES, BodyArrays
 from spinegui.workers import in_parallel
 
@@ -40,7 +40,7 @@ class Segment:
         self._text = arrays["ids"].data
         self._offsets = arrays["id offsets"].data  # Indexing a view is five times as quick as an array.
         self.column_names = [name.removeprefix("codes/") for name in arrays if name.startswith("codes/")]
-        self._columns: dict[str, CodedColumn] = {}
+        self._columns: dict[str, CategoryColumn] = {}
 
     def __len__(self) -> int:
         return len(self._offsets) - 1
@@ -55,12 +55,12 @@ class Segment:
         row = bisect_left(self, shape_id)
         return row if row < len(self) and self[row] == shape_id else None
 
-    def column(self, name: str) -> CodedColumn:
+    def column(self, name: str) -> CategoryColumn:
         if f"codes/{name}" not in self.arrays:
-            return CodedColumn(np.full(len(self), -1, np.int32), [])
+            return CategoryColumn(np.full(len(self), -1, np.int32), [])
         if name not in self._columns:
             values = unpack_values(self.arrays[f"values/{name}"])
-            self._columns[name] = CodedColumn(self.arrays[f"codes/{name}"], values)
+            self._columns[name] = CategoryColumn(self.arrays[f"codes/{name}"], values)
         return self._columns[name]
 
 

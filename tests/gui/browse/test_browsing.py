@@ -66,7 +66,7 @@ def test_the_gallery_lists_x_rays_first_and_opening_it_leaves_the_film_on_show(s
     app.find("F005")
     turn_to(app, "Gallery")
     assert (listed(app)[0], listed(app)[-1]) == ("F000_L1", "A_L1")
-    assert app.workspace.shown.film.id == "F005"
+    assert app.workspace.open_film.film.id == "F005"
     app.key(Qt.Key.Key_Right)
     assert app.workspace.chosen.id == app.gallery.current.body.id
 
@@ -257,7 +257,7 @@ def test_what_in_another_collection_is_like_my_case(start, cohort, tmp_path):
 
     turn_to(app, "Gallery")
     app.click_thumbnail(0)
-    assert app.workspace.shown.collection.path == cohort.path
+    assert app.workspace.open_film.collection.path == cohort.path
     app.press("Accept", app.gallery)
     assert "cohort.spine is only searched" in app.message()
     app.click((5, 5), widget=chips(app)["In cohort.spine"].cross)

@@ -144,7 +144,7 @@ def test_a_failed_open_keeps_what_is_open(app, study, lab, tmp_path):
     ):
         app.open(path)
         assert cause in app.message()
-        assert (app.workspace.collection.path, app.workspace.shown.film.id) == (study.path, "F000")
+        assert (app.workspace.collection.path, app.workspace.open_film.film.id) == (study.path, "F000")
     app.command("new")
     app.choose_file(study.path)
     assert "exists already" in app.message()
@@ -160,7 +160,7 @@ def test_missing_images_are_said_and_located(start, study, tmp_path):
     app.press("Locate images")
     app.choose_file(tmp_path / "moved")
     assert "Found 16 images" in app.message()
-    assert app.workspace.shown.picture is not None
+    assert app.workspace.open_film.picture is not None
     app.grid.grab()
     app.settle()
     assert app.grid.crop_of(app.grid.tiles[1]) is not None

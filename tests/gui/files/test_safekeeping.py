@@ -55,7 +55,7 @@ def test_a_changed_image_shows_its_new_pixels_once_it_is_accepted(app, study):
     write_picture(image, seed=5)
     app.command("choose_image")
     app.choose_file(image)
-    assert (app.workspace.shown.radiograph.pixels == study.images.read("F000").pixels).all()
+    assert (app.workspace.open_film.radiograph.pixels == study.images.read("F000").pixels).all()
     assert app.view.grab().toImage() != before
 
 

@@ -52,9 +52,9 @@ def test_bare_dicom_four_clicks_drag_undo_redo_and_reopen(start, study, dicom, s
     matches, outline = app.matches, app.workspace.chosen.shape.outline
 
     app.command("undo")
-    assert (app.workspace.shown.bodies, app.matches) == ((), [])
+    assert (app.workspace.open_film.bodies, app.matches) == ((), [])
     app.command("redo")
-    assert app.workspace.shown.body(drawn)
+    assert app.workspace.open_film.body(drawn)
     app.drag_along(drawn, 1.7, 2.5)
     app.press("Add it")
     assert app.matches == matches
@@ -62,8 +62,8 @@ def test_bare_dicom_four_clicks_drag_undo_redo_and_reopen(start, study, dicom, s
     app.close()
 
     again = start(study.path, dicom)
-    (body,) = again.workspace.shown.bodies
-    assert again.workspace.shown.collection is again.workspace.collection
+    (body,) = again.workspace.open_film.bodies
+    assert again.workspace.open_film.collection is again.workspace.collection
     assert body.shape.source == "traced"
     np.testing.assert_array_equal(body.shape.outline, outline)
     assert b"Roe" not in study.path.read_bytes()
@@ -79,7 +79,7 @@ def test_outlines_on_a_loose_film_are_not_dropped_without_asking(start, study, d
         app.settle()
         assert "not in any collection" in app.message()
         assert app.window.isVisible()
-        assert app.workspace.shown.bodies
+        assert app.workspace.open_film.bodies
     app.window.close()
     app.settle()
     app.press("Add to study.spine")
@@ -102,7 +102,7 @@ def test_a_loose_film_comes_back_after_a_crash(start, study, dicom, simulated, t
     again.settle()
     assert again.workspace.collection.path == study.path
     assert again.workspace.on_loose_film
-    assert len(again.workspace.shown.bodies) == 1
+    assert len(again.workspace.open_film.bodies) == 1
 
 
 def test_levels_are_proposed_and_repeats_flagged(start, study, dicom, simulated):
@@ -130,7 +130,7 @@ def test_an_x_ray_opens_with_the_labelme_file_beside_it(start, study, tmp_path):
     app.press("Right")
     app.press("Open")
     assert app.workspace.on_loose_film
-    assert [body.shape.level for body in app.workspace.shown.bodies] == ["L1", "L2", "L3", "L4"]
+    assert [body.shape.level for body in app.workspace.open_film.bodies] == ["L1", "L2", "L3", "L4"]
 
 
 def test_a_shape_of_four_corners_says_so_and_is_traced_from_its_banner(app, study):
@@ -237,12 +237,12 @@ def test_exclude_and_delete_a_film(app, study):
     assert study.shape(best).excluded == "implant"
     assert best not in app.matches
 
-    film = app.workspace.shown.film.id
+    film = app.workspace.open_film.film.id
     app.command("delete_film")
     app.press("Delete")
-    assert (len(study), app.workspace.shown) == (60, None)
+    assert (len(study), app.workspace.open_film) == (60, None)
     app.command("undo")
-    assert (len(study), app.workspace.shown.film.id) == (64, film)
+    assert (len(study), app.workspace.open_film.film.id) == (64, film)
 
 
 def test_next_film_without_outlines(start, study, tmp_path):
@@ -250,4 +250,4 @@ def test_next_film_without_outlines(start, study, tmp_path):
         other.import_sources(write_picture(tmp_path / "bare" / "F007b.png", seed=99), facing="left")
     app = start(study.path)
     app.command("next_bare")
-    assert (app.workspace.shown.film.id, app.workspace.shown.film.outlined) == ("F007b", True)
+    assert (app.workspace.open_film.film.id, app.workspace.open_film.film.outlined) == ("F007b", True)

@@ -8,7 +8,7 @@ from tests.making import make_collection
 
 
 def centre(app, shape_id):
-    return app.on_film(app.workspace.shown.body(shape_id).shape.landmarks.mean(0))
+    return app.on_film(app.workspace.open_film.body(shape_id).shape.landmarks.mean(0))
 
 
 @pytest.mark.parametrize("way", ["body to body", "endplate to endplate", "upwards", "along the gap"])
@@ -73,7 +73,7 @@ def test_ticked_collections_are_searched_and_a_match_opens_on_its_own_film(app, 
     app.click_tile(1)
     match = app.grid.tiles[1]
     app.command("open_match")
-    assert (app.workspace.shown.collection.path, app.workspace.chosen.id) == (other, match.body.id)
+    assert (app.workspace.open_film.collection.path, app.workspace.chosen.id) == (other, match.body.id)
     assert "other.spine" in app.film.banner.text.text()
     assert not app.films.table.currentIndex().isValid()  # The list has another film of that name.
     assert not app.actions["delete_shape"].isEnabled()

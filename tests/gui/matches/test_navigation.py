@@ -34,10 +34,10 @@ def test_back_restores_the_query_with_its_film(app):
     app.drag_along(app.workspace.chosen.id, 2.1, 2.9)
     app.command("other_subjects")
     app.command("back")
-    assert (app.workspace.shown.film.id, app.search.query, app.matches) == ("F000", query, matches)
+    assert (app.workspace.open_film.film.id, app.search.query, app.matches) == ("F000", query, matches)
 
     app.command("part_whole")
-    app.click(app.on_film(app.workspace.shown.body("F000_L4").shape.outline.mean(0)))
+    app.click(app.on_film(app.workspace.open_film.body("F000_L4").shape.outline.mean(0)))
     app.command("back")
     assert app.grid.tiles[0].body.id == "F000_L2"
     app.command("back")
@@ -60,7 +60,7 @@ def test_back_from_a_new_query_returns_to_the_old_ones_film_and_not_to_a_match(a
     app.find("F003 L3")
     app.command("part_whole")
     app.command("back")
-    assert (app.workspace.shown.film.id, app.grid.tiles[0].body.id) == ("F000", "F000_L2")
+    assert (app.workspace.open_film.film.id, app.grid.tiles[0].body.id) == ("F000", "F000_L2")
 
 
 def test_a_restart_opens_the_last_film_and_query(start, study):
@@ -74,11 +74,11 @@ def test_a_restart_opens_the_last_film_and_query(start, study):
     again = start()
     again.window.files.start(None)
     again.settle()
-    assert (again.workspace.shown.film.id, again.matches) == ("F009", matches)
+    assert (again.workspace.open_film.film.id, again.matches) == ("F009", matches)
 
     again.close()
     study.edit.delete_film("F009")
-    assert start(study.path).workspace.shown.film.id == "F000"
+    assert start(study.path).workspace.open_film.film.id == "F000"
 
 
 def test_the_question_about_unsaved_marks_can_save_them(app, study):

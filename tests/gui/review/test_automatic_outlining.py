@@ -29,23 +29,23 @@ def xray(simulated, tmp_path):
 
 def body_over(app, vertebra):
     return next(
-        (b for b in app.workspace.shown.bodies if overlap(b.shape.outline, vertebra.outline) > 0.8), None
+        (b for b in app.workspace.open_film.bodies if overlap(b.shape.outline, vertebra.outline) > 0.8), None
     )
 
 
 def test_an_opened_x_ray_is_outlined_at_once_and_the_first_input_is_a_drag(start, study, xray, simulated):
     app = start(study.path, xray)
-    assert (app.dialog, app.workspace.shown.film.facing) == (None, "left")
+    assert (app.dialog, app.workspace.open_film.film.facing) == (None, "left")
     body = body_over(app, simulated.vertebrae[2])
     assert (body.shape.source, body.shape.review) == ("detected", "unchecked")
     app.drag_along(body.id, 0.6, 1.4)
     assert (len(app.matches), len(study)) == (20, 64)
 
     app.command("undo")
-    assert not app.workspace.shown.bodies, "one step, and it is not done again unasked"
+    assert not app.workspace.open_film.bodies, "one step, and it is not done again unasked"
     app.press("Outline it")
     app.press("Close it")
-    assert (app.dialog, app.workspace.shown) == (None, None), "nobody's work is lost, so nothing is asked"
+    assert (app.dialog, app.workspace.open_film) == (None, None), "nobody's work is lost, so nothing is asked"
 
 
 @pytest.mark.parametrize("tool", ["select", "outline"])
@@ -54,31 +54,31 @@ def test_one_click_inside_a_missed_body_outlines_it(start, study, xray, simulate
     middle = app.on_film(third.corners.mean(0))
     app.click(middle)
     app.command("delete_shape")
-    count = len(app.workspace.shown.bodies)
+    count = len(app.workspace.open_film.bodies)
     app.command(f"tool_{tool}")
     app.double_click(middle)
-    assert len(app.workspace.shown.bodies) == count + 1
+    assert len(app.workspace.open_film.bodies) == count + 1
     assert app.grid.tiles[0].body.id == body_over(app, third).id
 
 
 def test_outlining_a_body_twice_gives_a_warning_that_can_undo_it(start, study, xray, simulated):
     app = start(study.path, xray)
-    count = len(app.workspace.shown.bodies)
+    count = len(app.workspace.open_film.bodies)
     app.command("tool_outline")
     for corner in app.on_film(simulated.vertebrae[2].corners):
         app.click(corner)
     app.press("Add another")
     assert "twice" in app.film.banner.text.text() or "already" in app.film.banner.text.text()
     app.press("Undo")
-    assert (len(app.workspace.shown.bodies), app.workspace.warning) == (count, "")
+    assert (len(app.workspace.open_film.bodies), app.workspace.warning) == (count, "")
 
 
 def test_a_film_that_was_said_to_face_the_wrong_way_is_outlined_again_when_that_is_mended(start, study, xray):
     study.import_sources(xray, facing="right")
     app = start(study.path, xray)
-    assert {body.shape.review for body in app.workspace.shown.bodies} == {"doubtful"}
+    assert {body.shape.review for body in app.workspace.open_film.bodies} == {"doubtful"}
     app.command("facing")
-    assert app.workspace.shown.waiting("unchecked") >= 4
+    assert app.workspace.open_film.waiting("unchecked") >= 4
 
 
 def test_a_dropped_folder_is_outlined_can_be_stopped_and_resumed_and_leads_to_review(
@@ -115,7 +115,7 @@ def test_a_folder_stays_bare_if_the_user_says_so(app, study, xray):
     drop(app, xray.parent)
     app.press("Find and outline")
     app.press("Import")
-    assert (app.workspace.shown.film.id, study.films_to_outline()) == ("own", ["own"])
+    assert (app.workspace.open_film.film.id, study.films_to_outline()) == ("own", ["own"])
 
 
 def test_teaching_says_what_it_lacks(start, xray, tmp_path):

@@ -37,7 +37,7 @@ def states(collection, film):
 
 
 def levels(app):
-    return [body.shape.level for body in app.workspace.shown.bodies]
+    return [body.shape.level for body in app.workspace.open_film.bodies]
 
 
 def test_enter_accepts_film_after_film_from_the_most_doubtful(start, detected):
@@ -45,7 +45,7 @@ def test_enter_accepts_film_after_film_from_the_most_doubtful(start, detected):
     app.press("Review 3 films")
     seen = []
     for _ in range(3):
-        seen.append((app.workspace.shown.film.id, app.window.review_bar.counter.text()))
+        seen.append((app.workspace.open_film.film.id, app.window.review_bar.counter.text()))
         app.key(Qt.Key.Key_Return)
     assert seen == [("c", "3 films left"), ("b", "2 films left"), ("a", "1 film left")]
     left = [(shape.id, shape.excluded) for shape in detected.shapes() if shape.review != "checked"]
@@ -86,7 +86,7 @@ def test_enter_finishes_a_polygon_and_does_not_accept_the_film(start, detected):
     for at in app.on_film([(10, 10), (40, 8), (42, 20), (40, 35), (10, 35)]):
         app.click(at)
     app.key(Qt.Key.Key_Return)
-    assert (app.workspace.shown.film.id, states(detected, "c").count("checked")) == ("c", 1)
+    assert (app.workspace.open_film.film.id, states(detected, "c").count("checked")) == ("c", 1)
 
 
 def test_one_level_fills_the_rest_and_one_key_renumbers_them(start, detected):
@@ -125,7 +125,9 @@ def test_doubtful_and_unchecked_shapes_look_so_until_they_are_accepted(start, de
 
 
 def rest_on(app, shape_id):
-    QTest.mouseMove(app.view, point(app.on_film(app.workspace.shown.body(shape_id).shape.outline.mean(0))))
+    QTest.mouseMove(
+        app.view, point(app.on_film(app.workspace.open_film.body(shape_id).shape.outline.mean(0)))
+    )
 
 
 def test_a_body_under_the_pointer_shows_its_measurements_attributes_and_grades(app, study):
