@@ -76,7 +76,7 @@ def visits(folder: Path, copies: int, seed: int) -> None:
         limits = _print_movements(study, turned.filter("right"))
     _print_reach(drawn, limits)
     print(
-        "\nThese two tables stand in docs/study.md, and this one in spinegui/study/limits.py:\n\nLIMITS = {"
+        "\nThese two tables stand in docs/accuracy.md, and this one in spinegui/study/limits.py:\n\nLIMITS = {"
     )
     print(*(f'    "{name}": {limit},' for name, limit in limits.items()), "}", sep="\n")
 

@@ -1,4 +1,4 @@
-"""Runs the fenced examples of README.md and docs/*.md.
+"""Runs the fenced examples of README.md and docs/*.md, and follows their links.
 
 Each page runs from top to bottom in a folder of its own, which starts with a small demo in `demo/`.
 
@@ -91,3 +91,14 @@ def test_the_reference_names_every_command_and_the_manual_every_option():
         assert f"spinegui {name} " in text
         for option in (opt for parameter in command.params for opt in parameter.opts if opt.startswith("--")):
             assert re.search(rf"{option}\b(?!-)", manual), f"{name} {option}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files_and_headings(page):
+    for name, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8"))
+            anchors = [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+            assert anchor in anchors, f"{name}#{anchor}"

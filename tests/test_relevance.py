@@ -1,4 +1,4 @@
-"""The figures of the README and of docs/benchmarks.md, through the import and the search that users have."""
+"""The figures of the README and of docs/accuracy.md, through the import and the search that users have."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""Which bodies face each other across a disc. docs/discs.md has the rules."""
+"""Which bodies face each other across a disc. docs/method.md has the rules."""
 
 import numpy as np
 

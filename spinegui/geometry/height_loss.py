@@ -1,4 +1,4 @@
-"""How far a body's heights fall short of those that its level and its neighbours predict. See docs/study.md."""
+"""How far a body's heights fall short of those that its level and its neighbours predict. See docs/method.md."""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,4 @@
-"""The list of measurements, of bodies and of discs. docs/geometry.md and docs/discs.md have the definitions.
+"""The list of measurements, of bodies and of discs. docs/reference.md has the definitions.
 
 All follow from upright landmarks alone, so that a user's correction of one always counts. To add a
 measurement, add an entry to `MEASUREMENTS`.

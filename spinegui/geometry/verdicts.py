@@ -1,7 +1,7 @@
 """Whether outlines are lateral vertebral bodies, by their own form and by their neighbours'.
 
 A fracture, a dens or a large spur is what a researcher looks for, so every limit leaves room for them.
-docs/geometry.md has the rules, and the share of real bodies that they catch.
+docs/accuracy.md has the share of real bodies that they catch.
 """
 
 from collections.abc import Iterator, Sequence

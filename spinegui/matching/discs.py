@@ -1,4 +1,4 @@
-"""Searching by the space between two bodies. docs/discs.md gives the formula.
+"""Searching by the space between two bodies. docs/method.md gives the formula.
 
 A disc's *form* is FEATURES numbers, weighted so that the distance between two discs is the plain Euclidean
 one: the points of its two endplates and anterior corners in its own frame, then its height and its slip.

@@ -20,7 +20,7 @@ _MOST_NAMED = 20
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Changes(Findings):
-    """A row for each vertebra and visit after its first. docs/study.md says what its columns hold."""
+    """A row for each vertebra and visit after its first. docs/exporting.md says what its columns hold."""
 
     pairing: Pairing
 

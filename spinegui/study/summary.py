@@ -35,7 +35,7 @@ _SIGNS = {">=": "≥", "<=": "≤", "!=": "≠"}
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Summary(Estimates):
-    """A row for each combination of groups that occurs. docs/study.md says what its columns hold."""
+    """A row for each combination of groups that occurs. docs/exporting.md says what its columns hold."""
 
     _rows: Array
     _cells: Array

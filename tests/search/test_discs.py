@@ -25,7 +25,7 @@ def spines(tmp_path_factory):
 
 
 def plain_form(upper, lower):
-    """docs/discs.md, a point at a time."""
+    """The distance between discs in docs/method.md, a point at a time."""
     contours = contour_of(upper), contour_of(lower)
     roof, floor = (contour.landmarks @ [1, 1j] for contour in contours)
     along = [roof[5] - roof[3], floor[2] - floor[0]]
