@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -81,6 +81,8 @@ def import_(
                 )
         except KeyboardInterrupt:
             if saved:
+                with suppress(click.exceptions.Exit):
+                    list_refused(saved[0].notes)
                 say("The import is saved. The next search will build the index.", aside=True)
             raise
         finally:

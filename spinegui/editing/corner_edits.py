@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
-import shapely
 from numpy.typing import ArrayLike
 
 from spinegui.editing.corners import corners_near, edited_corners, settle
@@ -68,6 +67,8 @@ class CornerEdits(ReviewEdits):
 
     def redraw(self, shape_id: str, stroke: ArrayLike) -> None:
         """Replace the stretch between the ends of a stroke of (n, 2) points with that stroke, smoothed."""
+        import shapely
+
         from spinegui.geometry.corrections import with_stroke
 
         shape = self._outlined(shape_id)

@@ -2,15 +2,18 @@
 
 import sqlite3
 from collections.abc import Set
+from typing import TYPE_CHECKING
 
 import numpy as np
-import shapely
 
 from spinegui.geometry.frames import upright_matrix
 from spinegui.geometry.measurements import depths
 from spinegui.records import Array, Corner, Shape
 from spinegui.store.corners import with_settled
 from spinegui.store.store import update
+
+if TYPE_CHECKING:
+    from shapely import Geometry
 
 TIP_LANDMARKS: dict[int, Corner] = {8: "superior", 9: "inferior"}
 _REACH, _LEAST_CHANGE = 0.2, 0.01
@@ -28,14 +31,18 @@ def edited_corners(shape: Shape, outline: Array) -> list[Corner]:
         np.isfinite(shape.outline).all() and np.isfinite(shape.landmarks).all()
     ):
         return []  # It is damaged, and is being drawn again.
+    import shapely
+
     matrix = upright_matrix(shape.film).T
     least = _LEAST_CHANGE * float(depths(shape.landmarks @ matrix))
     old, new = (shapely.LinearRing(np.asarray(each, float) @ matrix) for each in (shape.outline, outline))
     return corners_near(shape, old.difference(new.buffer(least)).union(new.difference(old.buffer(least))))
 
 
-def corners_near(shape: Shape, upright: shapely.Geometry) -> list[Corner]:
+def corners_near(shape: Shape, upright: "Geometry") -> list[Corner]:
     """Find the corners of a shape that some upright lines come near."""
+    import shapely
+
     landmarks = shape.landmarks @ upright_matrix(shape.film).T
     reach = _REACH * float(depths(landmarks))
     return [
@@ -52,6 +59,8 @@ def split_at_corners(path: Array, landmarks: Array, unclear: Set[Corner]) -> tup
     """
     if not unclear or len(path) < 2:
         return [path], []
+    import shapely
+
     tips = [landmarks[number - 1] for number, corner in TIP_LANDMARKS.items() if corner in unclear]
     line, near = shapely.LineString(path), shapely.MultiPoint(tips).buffer(_REACH * depths(landmarks))
     clear, guessed = (

@@ -48,7 +48,8 @@ def plan_import(
     progress: Progress,
 ) -> Plan:
     """Read the sources, and work out what importing them would do."""
-    store.refuse_if_demo()
+    with store.watched(progress):
+        store.refuse_if_demo()
     tables = [read_metadata(path, progress, encoding) for path in expand(metadata)]
     found = sources if isinstance(sources, Found) else read_sources(sources, progress, encoding, all_images)
     with store.watched(progress):

@@ -46,7 +46,9 @@ def misgivings(model: Model, picture: Picture, outline: Array, facing: Facing | 
     box = box_round(picture.from_image(outline))
     seen = candidate_at(model, picture, [box])
     if seen is None or seen.score < 0.3:
-        unseen = body_mask(model, picture, box, facing != "left").verdicts[layout.NO_BODY] > 0.5
+        unseen = (
+            body_mask(model, picture, box, facing != "left").verdicts[layout.NO_BODY] > doubts.NO_BODY_CHANCE
+        )
         return [Doubt.NO_BODY] if unseen else []
     if seen.frontal > 1:
         return [Doubt.FRONT_VIEW]

@@ -49,13 +49,20 @@ def detect(
     else:
         seen = facing
     bodies = _outlined(model, spine, seen == "right", [spine.picture.from_image(each) for each in others])
-    if reason:
+    if reason := reason or _no_radiograph(bodies):
         bodies = [replace(body, level=None, doubt=1.0, reason=reason) for body in bodies]
     elif all(body.reason for body in bodies):
         reason = Doubt.ALL_DOUBTFUL
     facing, turns = (seen, turns) if facing is None and sure else (facing, picture.turns)
     notes = () if spine.alone else (Doubt.SECOND_SPINE,)
     return Detection(tuple(bodies), facing, turns, reason, notes, spine.negative)
+
+
+def _no_radiograph(bodies: Sequence[DetectedBody]) -> Doubt | None:
+    """Doubts a whole column of which few bodies pass, and none with a clear corner, as on an MR slice."""
+    passing = [body for body in bodies if not body.reason]
+    are_odd = 0 < 2 * len(passing) < len(bodies) and all(len(body.unclear) == 2 for body in passing)
+    return Doubt.NO_RADIOGRAPH if are_odd else None
 
 
 def _outlined(model: Model, spine: Spine, right: bool, others: list[Array]) -> list[DetectedBody]:

@@ -21,6 +21,8 @@ FINENESS = 2
 _BODY_JITTERS = np.array([1.06, 0.94]) * np.exp(1j * np.array([0.06, -0.06]))
 _CORNER_JITTERS = np.array([1.07, 0.93]) * np.exp(1j * np.array([-0.05, 0.05]))
 """The crops of one thing differ by so much in size and tilt. Where the edge is clear they agree all the same."""
+_CORNER_SAY = 0.75
+"""The corner network's share of the mask at a corner. The outliner has the rest."""
 _BURNT_OUT = 0.035
 _SUREST = 9
 """Logits are held within this before they are averaged, so that no one crop overrules the others."""
@@ -115,8 +117,6 @@ def _corner_mask(
         np.interp(offsets - place.imag, (halfway - 0.05, halfway + 0.08), (1, 0)),
         np.interp(offsets - place.real, (-0.37, -0.25), (0, 1)),
     )
-    return (
-        resampled(weights.astype(np.float32), view, body.view, beyond=0),
-        np.clip(each, -_SUREST, _SUREST).mean(axis=0),
-        float(expit(wrong.mean(axis=(1, 2, 3))).mean()),
-    )
+    weights = resampled(weights.astype(np.float32), view, body.view, beyond=0)
+    logits = np.clip(each, -_SUREST, _SUREST).mean(axis=0)
+    return _CORNER_SAY * weights, logits, float(expit(wrong.mean(axis=(1, 2, 3))).mean())

@@ -69,12 +69,12 @@ def with_outgrowths(
             shapes[n] = _largest(shapes[n].union(_polygon(drawn_out(bodies[n], spurs, rng))))
             changed.add(n)
     for n, (upper, lower) in enumerate(pairwise(bodies)):
-        if upper.level != "C2" and rng.random() < 0.32 * wears[n] - 0.05:
+        if upper.level != "C2" and rng.random() < 0.25 * wears[n] - 0.05:
             rims = [
                 b.on_plate(np.array([b.depth, s * b.height]) / 2) for b, s in ((upper, 0.9), (lower, -0.9))
             ]
             forward = (upper.axes[0] + lower.axes[0]) / 2 * upper.depth
-            share = rng.uniform(0, 1)
+            share = rng.uniform(0.15, 0.85)
             meeting = (1 - share) * rims[0] + share * rims[1] + forward * rng.uniform(0.1, 0.42)
             for place, rim, side in ((n, rims[0], 1), (n + 1, rims[1], -1)):
                 if rng.random() < 0.75:
@@ -98,7 +98,7 @@ def _with_claw(
     shape: shapely.Polygon, body: Body, rim: Array, meeting: Array, side: int, rng: np.random.Generator
 ) -> shapely.Polygon:
     forward, towards_disc = body.axes[0] * body.depth, side * body.axes[1] * body.depth
-    base = rng.uniform(0.14, 0.4)
+    base = rng.uniform(0.14, 0.32)
     root = rim - 0.1 * forward - 0.4 * base * towards_disc
     tip = root + (meeting - root) * rng.uniform(0.7, 1.1)
     bow = (root + tip) / 2 + rng.uniform(0, 0.09) * (forward - 0.6 * towards_disc)

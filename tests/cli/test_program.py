@@ -50,7 +50,7 @@ def test_a_misspelt_command_gives_usage(run, window, line, cause):
 
 
 def test_a_window_that_cannot_start_says_why(run, window):
-    def fail(path):
+    def fail(path, **keywords):
         raise SpineError("Install libEGL.")
 
     window.launch = fail
@@ -62,7 +62,7 @@ def test_version(run):
 
 
 def test_an_unexpected_system_error_is_a_message(run, monkeypatch):
-    def fail(path):
+    def fail(path, **keywords):
         raise OSError(errno.EIO, "Input/output error", "study.spine")
 
     monkeypatch.setattr(Collection, "open", fail)
@@ -183,10 +183,10 @@ def test_ctrl_c_in_a_first_import_leaves_nothing_even_if_a_library_swallows_it(r
     write_outlines(tmp_path / "a.csv", shape_rows(2))
     run_import = Collection.run_import
 
-    def interrupted(*arguments):
+    def interrupted(*arguments, **keywords):
         with suppress(KeyboardInterrupt):
             signal.raise_signal(signal.SIGINT)
-        return run_import(*arguments)
+        return run_import(*arguments, **keywords)
 
     monkeypatch.setattr(Collection, "run_import", interrupted)
     assert run("import new.spine a.csv", status=1).stderr == "Cancelled.\n"

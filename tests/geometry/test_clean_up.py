@@ -112,7 +112,7 @@ def test_a_quadrilateral_is_told_by_its_sides_and_not_by_its_vertices():
 
 def test_a_sound_outline_does_not_load_shapely():
     script = (
-        "import sys; from spinegui.geometry import average, outline_edits, facing;"
-        "average.average_vertebra(); sys.exit('shapely' in sys.modules)"
+        "import sys; from spinegui.geometry import sketches, outline_edits, facing;"
+        "sketches.average_vertebra(); sys.exit('shapely' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

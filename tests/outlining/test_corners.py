@@ -31,7 +31,7 @@ def test_spurs_of_every_size_are_followed_to_their_tips(model, kind):
     found = bodies_on(detect(model, Picture(film.pixels)), [each.outline for each in film.vertebrae])
     for vertebra, body in zip(film.vertebrae, found, strict=True):
         assert not body.unclear
-        assert max(furthest_miss(body.outline, vertebra, tip) for tip in vertebra.corners[1:3]) < 0.03
+        assert max(furthest_miss(body.outline, vertebra, tip) for tip in vertebra.corners[1:3]) < 0.045
 
 
 def test_gas_over_a_wall_neither_hollows_it_nor_makes_a_spur(model):

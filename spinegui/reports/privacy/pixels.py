@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import shapely
 from PIL import Image, ImageDraw
 
 from spinegui.editing.contents import Contents
@@ -112,6 +111,8 @@ def _is_box(shape: Shape) -> bool:
 
 def _sides(outline: Array) -> tuple[float, float]:
     """Measures the smallest rectangle round an outline: its longer side, and its shorter."""
+    import shapely
+
     corners = shapely.get_coordinates(shapely.oriented_envelope(shapely.multipoints(outline)))
     if len(corners) < 5:
         return 0.0, 0.0
@@ -121,6 +122,8 @@ def _sides(outline: Array) -> tuple[float, float]:
 
 def surroundings(outlines: Sequence[Array], width: int, height: int) -> Image.Image:
     """Draws a mask of the pixels that lie within `MARGIN` of the outlines."""
+    import shapely
+
     mask = Image.new("1", (width, height))
     for outline in outlines:
         points = (outline[:, None] + MARGIN * place_of(outline).side * _CIRCLE).reshape(-1, 2)
