@@ -1,6 +1,6 @@
 """How well the networks outline real and simulated films.
 
-python -m benchmarks.outlining [whole-spine] [bare-films] [altered] [simulated] [--model FILE]
+python -m benchmarks.outlining [whole-spine] [bare-films] [negatives] [altered] [simulated] [--model FILE]
 
 Only searchable shapes count as found, unless a column says otherwise.
 """
@@ -22,6 +22,9 @@ from spinegui import Collection
 from spinegui.demo.films import simulate_film
 from spinegui.formats.found import Found, FoundFilm, FoundShape
 from spinegui.imaging.reader import read_radiograph
+from spinegui.outlining.detection import detect
+from spinegui.outlining.model import Model
+from spinegui.outlining.picture import Picture
 from spinegui.outlining.tally import FOUND, overlaps
 from spinegui.records import Array, Shape
 
@@ -141,6 +144,22 @@ def bare_films(model: Path | None) -> None:
     print_table("Bare films", ["", ""], rows)
 
 
+def negatives(model: Path | None) -> None:
+    networks, counts = Model.load(model) if model else Model.shipped(), Counter[str]()
+    for name, facing in bare_facings().items():
+        if facing != "front view":
+            picture = Picture(read_radiograph(DATA / "bare-films" / f"{name}.jpg").pixels)
+            detections = detect(networks, picture), detect(networks, picture.inverted())
+            own, again = ([body.outline for body in each.bodies if not body.reason] for each in detections)
+            same = overlaps(own, again).max(axis=1, initial=0) > 0.95
+            counts.update(bodies=len(own), same=int(same.sum()), wrong=detections[1].facing != facing)
+    rows = [
+        ("Bodies with the film's own outline", share(counts["same"], counts["bodies"])),
+        ("Wrong facings", counts["wrong"]),
+    ]
+    print_table("Bare films as negatives", ["", ""], rows)
+
+
 def alter(source: Path, target: Path, rng: np.random.Generator) -> Array:
     """Mirrors, turns, scales, regreys and adds noise. Returns the (2, 3) matrix from new pixels to old."""
     image = Image.fromarray(read_radiograph(source).pixels)
@@ -247,7 +266,13 @@ def _severity(path: Path, found: Found) -> float:
     return float(np.mean(shares))
 
 
-PARTS = {"whole-spine": whole_spine, "bare-films": bare_films, "altered": altered, "simulated": simulated}
+PARTS = {
+    "whole-spine": whole_spine,
+    "bare-films": bare_films,
+    "negatives": negatives,
+    "altered": altered,
+    "simulated": simulated,
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
