@@ -46,10 +46,8 @@ def misgivings(model: Model, picture: Picture, outline: Array, facing: Facing | 
     box = box_round(picture.from_image(outline))
     seen = candidate_at(model, picture, [box])
     if seen is None or seen.score < 0.3:
-        unseen = (
-            body_mask(model, picture, box, facing != "left").verdicts[layout.NO_BODY] > doubts.NO_BODY_CHANCE
-        )
-        return [Doubt.NO_BODY] if unseen else []
+        unseen = body_mask(model, picture, box, facing != "left").verdicts[layout.NO_BODY]
+        return [Doubt.NO_BODY] if unseen * (1 - (seen.score if seen else 0)) > 0.5 else []
     if seen.frontal > 1:
         return [Doubt.FRONT_VIEW]
     if facing and seen.right * (1 if facing == "left" else -1) > doubts.FACING_ODDS:

@@ -15,8 +15,6 @@ FACING_ODDS = 1.5
 DOUBTFUL, HOPELESS = 0.5, 0.97
 """From these doubts on, a body is kept out of searches, and not kept at all."""
 
-NO_BODY_CHANCE = 0.7
-"""From this verdict of the outliner on, a shape may be no body."""
 _MOST_BLUR = 0.125
 """A body whose edge is more blurred is doubtful."""
 _UNCLEAR = 0.27
@@ -50,7 +48,7 @@ def judged(
         Doubt.IMPLANT: np.interp(glare if mask.brightness > 0.8 else 0, (0.1, 0.22, 0.5), (0, DOUBTFUL, 0.9)),
         Doubt.NO_BODY: max(
             np.interp(score, (0.1, 0.35, 1), (1, DOUBTFUL, 0)),
-            np.interp(mask.verdicts[layout.NO_BODY], (0, NO_BODY_CHANCE, 1), (0, DOUBTFUL, 0.9)),
+            np.interp(mask.verdicts[layout.NO_BODY], (0, 0.7, 1), (0, DOUBTFUL, 0.9)),
         ),
         Doubt.PAST_THE_END: np.interp(beyond, (0, 0.35, 1), (0, DOUBTFUL, 0.9)),
         Doubt.FAINT: np.interp(mask.blur / _MOST_BLUR, (0.13, 1, 1.9), (0, DOUBTFUL, 1)),
