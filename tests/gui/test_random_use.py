@@ -59,6 +59,9 @@ def check_grid(app):
             with pytest.raises(QueryError):
                 fresh.run(query)
             return False
+        only_loose = set(table.names) - set(fresh.table_for(query.within).names)
+        if any(rule.startswith(tuple(only_loose)) for rule in query.where):
+            return False  # It filters on a column of an opened film, of which the file knows nothing.
         expected = fresh.run(query)
         both = search.extras.pre_indexing and not results.blind
         first, *tiles = (results.rankings.grids[query.mode] if both else app.grid).tiles
