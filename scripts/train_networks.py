@@ -24,7 +24,7 @@ from spinegui.outlining.training.networks import Network
 from spinegui.outlining.training.recipes import RECIPES, Recipe
 
 SEED = 2027
-STEPS = {"finder": 14_000, "outliner": 14_000, "corner": 3_500}
+STEPS = {"finder": 14_000, "outliner": 14_000, "corner": 14_000}
 BATCH = {"finder": 16, "outliner": 16, "corner": 24}
 RATE, DECAY = 0.004, 0.08
 FURTHER_RATE = 0.0004

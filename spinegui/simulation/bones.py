@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -31,9 +32,29 @@ def expose_column(plate: Plate, vertebrae: list[Vertebra]) -> list[Vertebra]:
             plate.vary(*rng.lognormal(0, 0.2, 2))
             _body(plate, vertebra, look)
         shown.append(vertebra)
+    plate.vary()
+    if len(vertebrae) > 1 and rng.random() < 0.5:
+        _sheath(plate, vertebrae, look)
     expose_arches(plate, [each.body for each in vertebrae], look)
     plate.vary()
     return shown
+
+
+def _sheath(plate: Plate, vertebrae: list[Vertebra], look: Look) -> None:
+    """Draws the discs and the ligament against the fat before them. A bulging disc can pass for a faint claw."""
+    rng, front = plate.rng, []
+    gap, bulge = between(0.01, 0.12, rng), between(0.02, 0.2, rng)
+    for upper, lower in pairwise(vertebrae):
+        forward = upper.body.axes[0] * upper.body.depth
+        front.append(upper.box[1:3].mean(axis=0) + forward * gap * rng.uniform(0, 1.5))
+        front.append((upper.box[2] + lower.box[1]) / 2 + forward * bulge * rng.uniform(0.3, 1.5))
+    edge = spline([*front, vertebrae[-1].box[2]], closed=False)
+    back = [each.box[[0, 3]].mean(axis=0) for each in vertebrae[::-1]]
+    layer = plate.sharp if rng.random() < 0.6 else plate.soft
+    layer.fill(np.concatenate([edge, back]), between(0.08, 0.7, rng) * look.density)
+    if rng.random() < 0.4:
+        fat = edge + (between(0.05, 0.5, rng) * vertebrae[0].body.depth, 0)
+        layer.fill(np.concatenate([edge, fat[::-1]]), -between(0.05, 0.5, rng) * look.density)
 
 
 def _body(plate: Plate, vertebra: Vertebra, look: Look) -> None:
@@ -47,8 +68,8 @@ def _body(plate: Plate, vertebra: Vertebra, look: Look) -> None:
     )
     density *= 1.35 if body.level[0] == "C" else 1
     # A body is round, so the beam crosses less of it at the front, and less again in a spur.
-    edge = rng.uniform(0.3 if grown else 0.35, 0.9)
-    shown = max(look.front, 0.7) if grown else look.front
+    edge = rng.uniform(0.45 if grown else 0.35, 0.9)
+    shown = max(look.front, 0.85) if grown else look.front
     plate.sharp.fill(vertebra.outline, shown * edge * density)
     for front in np.linspace(0.75, 0.1, 4):
         fading = np.column_stack([np.minimum(ring[::2, 0], front * half), ring[::2, 1]])
@@ -79,7 +100,7 @@ def _body(plate: Plate, vertebra: Vertebra, look: Look) -> None:
         plate.sharp.fill(body.on_plate(ring), rng.uniform(0, 0.3) * density)
         rim = vertebra.outline + 0.012 * depth * normals(vertebra.outline)
         plate.sharp.stroke(
-            rim, cortex * between(0.07, 0.6, rng) * np.maximum(1 + 0.5 * wander(len(rim), 20, rng), 0)
+            rim, cortex * between(0.13, 0.7, rng) * np.maximum(1 + 0.5 * wander(len(rim), 20, rng), 0)
         )
     for side, endplate, wear in zip(
         (1, -1), (slice(upper_front), slice(lower_front, lower_back)), vertebra.wear, strict=True

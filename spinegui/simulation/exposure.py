@@ -5,6 +5,8 @@ What carries over to real films is how varied this is. Pictures are (h, w) float
 
 from __future__ import annotations
 
+import io
+
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
@@ -82,6 +84,8 @@ def expose(
         _rule(picture, depth, rng)
     if rng.random() < 0.06 * harshness:
         _letter(picture, depth, rng)
+    if rng.random() < 0.15 * harshness:
+        picture = _compressed(picture, rng)
     return picture.astype(np.float32)
 
 
@@ -119,6 +123,15 @@ def _letter(picture: Array, depth: float, rng: np.random.Generator) -> None:
     font = ImageFont.load_default(round(between(0.25, 1.3, rng) * depth) + 4)
     ImageDraw.Draw(ink).text(tuple(rng.uniform(0, ink.size)), text, 255, font)
     picture += np.asarray(ink) / 255 * (rng.choice((0, 1, 1)) - picture)
+
+
+def _compressed(picture: Array, rng: np.random.Generator) -> Array:
+    """Returns the picture as it comes back from a JPEG file."""
+    file = io.BytesIO()
+    Image.fromarray((255 * picture.clip(0, 1)).astype(np.uint8)).save(
+        file, "JPEG", quality=int(rng.integers(70, 96))
+    )
+    return np.asarray(Image.open(file)) / 255
 
 
 def _texture(shape: tuple[int, ...], grain: float, rng: np.random.Generator, even: bool = False) -> Array:

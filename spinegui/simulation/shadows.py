@@ -34,6 +34,16 @@ def cover(picture: Array, place: complex, depth: float, rng: np.random.Generator
     return hidden
 
 
+def stud(shape: tuple[int, ...], place: complex, depth: float, rng: np.random.Generator) -> Array:
+    """Returns the shadow, from 0 to 1, of a screw's end, a clip or a bead near the place."""
+    own = ((_pixels(shape) - np.complex64(place)) / depth - complex(*rng.normal(0.05, 0.13, 2))) * _heading(
+        rng
+    )
+    width = between(0.03, 0.14, rng)
+    inside = width - np.hypot((abs(own.real) - between(0.01, 0.5, rng)).clip(0), own.imag)
+    return (inside / 0.02 + 0.5).clip(0, 1).astype(np.float32)
+
+
 def _gas(points: Array, depth: float, rng: np.random.Generator) -> Array:
     points = points - complex(rng.normal(0, 0.11), rng.normal(0.12, 0.22))
     if rng.random() < 0.45:

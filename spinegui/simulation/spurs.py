@@ -44,11 +44,11 @@ def _pulled(
     length = rng.uniform(*_LENGTHS[spur.severity])
     width = depth * (rng.uniform(0.028, 0.07) + rng.uniform(0.03, 0.35) * length)
     if spur.kind == "claw":
-        headings = np.linspace(rng.uniform(-10, 35), rng.uniform(15, 85), _STEPS)
+        headings = np.linspace(rng.uniform(-10, rng.choice((25, 65))), rng.uniform(30, 90), _STEPS)
     else:
         headings = np.linspace(rng.uniform(-25, 15), rng.uniform(-25, 15), _STEPS)
     if rng.random() < 0.3:  # It starts on the wall, a little way from the rim.
-        corner -= side * round(rng.uniform(0, 0.05) * len(ring))
+        corner -= side * round(rng.uniform(0, 0.035) * len(ring))
     bluntness = rng.uniform(1.5, 3.2)
     for step in length * depth / _STEPS * np.exp(1j * side * np.radians(headings)):
         ring = ring + step * np.exp(-0.5 * (abs(ring - ring[corner]) / width) ** bluntness)

@@ -71,7 +71,8 @@ def outliner_loss(outputs: list[Tensor], batch: Batch) -> dict[str, Tensor]:
 
 def corner_loss(outputs: list[Tensor], batch: Batch) -> dict[str, Tensor]:
     logits = _corner_logits(outputs)
-    edge = functional.binary_cross_entropy_with_logits(logits, batch["mask"], _EMPHASIS)
+    weights = batch["weight"][:, None]
+    edge = functional.binary_cross_entropy_with_logits(logits, batch["mask"], weights[..., None] * _EMPHASIS)
     said, right = _reach(logits.detach() > 0), _reach(batch["mask"] > 0.5)
     # A long spur may be further out and still be the same spur.
     allowed = 0.035 + 0.3 * (torch.minimum(said, right) - batch["plain"][:, None]).clamp(0).amax(1)
@@ -86,7 +87,7 @@ def corner_loss(outputs: list[Tensor], batch: Batch) -> dict[str, Tensor]:
     ]
     return {
         "mask": 30 * edge,
-        "tip": 8 * functional.smooth_l1_loss(*soft, beta=0.01),
+        "tip": 8 * (weights * functional.smooth_l1_loss(*soft, reduction="none", beta=0.01)).mean(),
         "wrong": 0.8 * functional.binary_cross_entropy_with_logits(outputs[1].float().mean((1, 2, 3)), wrong),
     }
 

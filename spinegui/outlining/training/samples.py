@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import shapely
+from scipy.ndimage import gaussian_filter, gaussian_laplace
 
 from spinegui.geometry.outlines import as_complex, as_points
 from spinegui.outlining import layout
@@ -16,11 +17,13 @@ from spinegui.simulation.curves import between
 from spinegui.simulation.exposure import collimate, expose, mix, stretched
 from spinegui.simulation.plate import Layer
 from spinegui.simulation.scenes import WHITE, Scene, Truth
-from spinegui.simulation.shadows import cover, shadows_across
+from spinegui.simulation.shadows import cover, shadows_across, stud
 
 FINDER_VIEW = (128, 192)
 _SPUR_REACH = 0.45
 """In depths: so far round a corner that is not known, nothing is taught."""
+_VISIBLE = (0.35, 0.7)
+"""Between these values of `_visibility`, a spur passes from unseen to plain to see."""
 Sample = dict[str, Array]
 
 
@@ -143,12 +146,18 @@ def outliner_sample(scene: Scene, other: Scene, rng: np.random.Generator) -> Sam
 
 
 def corner_sample(scene: Scene, other: Scene, rng: np.random.Generator) -> Sample:
-    """Cuts out one corner. `plain` is how far forward it would lie without a spur, and `hidden` whether it is."""
+    """Cuts out one corner.
+
+    `plain` is how far forward it would lie without a spur, `hidden` whether something covers it, and `weight` how
+    much its outline counts: little where it has a spur that does not show, which would teach the network to guess.
+    """
     body, upper = (choices := corners_in(scene))[rng.integers(len(choices))]
     true, corner = Box.through(as_complex(body.box)), complex(*body.box[1 if upper else 2])
     error = rng.normal(size=4) * rng.choice((0.6, 1, 2), p=(0.45, 0.45, 0.1))
     box = replace(true, depth=true.depth * np.exp(0.08 * error[2]), tilt=true.tilt + 0.09 * error[3])
-    view = box.corner_crop(corner + 0.035 * true.depth * complex(*error[:2]), True, upper)
+    # Now and then the outliner puts a corner well into the disc or the body, and only the picture can say so.
+    miss = complex(*rng.normal(0, (0.08, 0.13))) if rng.random() < 0.2 else 0.04 * complex(*error[:2])
+    view = box.corner_crop(corner + true.depth * true.across * miss, True, upper)
     place, depth = complex(view.from_picture(np.array(corner))), true.depth / abs(view.step)
     picture, hidden = _picture(scene, other, view, depth, rng, place)
     if rng.random() < 0.06:
@@ -156,12 +165,28 @@ def corner_sample(scene: Scene, other: Scene, rng: np.random.Generator) -> Sampl
         hidden |= collimate(picture, place + outwards * rng.uniform(-0.1, 0.5) * depth, outwards, rng)
     assert body.outline is not None
     near = abs(layout.cell_centres(picture.shape, 1) - place - 0.02 * depth) < 0.09 * depth
+    shown, mask = layout.corner_input(picture), _mask(body.outline, view)
+    offsets = (layout.cell_centres(mask.shape, 1) - place) / depth
+    spur = mask * (
+        ((offsets.real > 0.03) | (offsets.imag < -0.03)) & (offsets.real > -0.15) & (offsets.imag < 0.25)
+    )
+    visibility = _visibility(shown[0], _cut(scene.spine, view), spur) if spur.sum() > 10 else 1
     return {
-        "picture": layout.corner_input(picture),
-        "mask": _mask(body.outline, view),
+        "picture": shown,
+        "mask": mask,
+        "weight": np.array(np.interp(visibility, _VISIBLE, (0.05, 1)), np.float32),
         "plain": np.array((place - layout.CORNER_PLACE).real / layout.CORNER_DEPTH, np.float32),
         "hidden": np.array(hidden[near].mean() > 0.45, np.float32),
     }
+
+
+def _visibility(picture: Array, bone: Array, part: Array) -> float:
+    """Correlates a picture's edges with those of its bone alone, in and around a part."""
+    near = gaussian_filter(part, 3)
+    seen, true = (gaussian_laplace(each, 2) for each in (picture, bone))
+    return float(
+        (near * seen * true).sum() / np.sqrt((near * seen**2).sum() * (near * true**2).sum() + 1e-20)
+    )
 
 
 def corners_in(scene: Scene) -> list[tuple[Truth, bool]]:
@@ -211,6 +236,8 @@ def _picture(
     if place is not None:
         picture = shadows_across(picture, place, depth, rng)
     metal = None if scene.metal is None else _cut(scene.metal, view)
+    if metal is None and place is not None and rng.random() < 0.05:
+        metal = stud(picture.shape, place, depth, rng)
     picture = expose(stretched(picture), metal, depth, rng, harshness=0.4 if scene.around is None else 1)
     hidden = np.zeros(picture.shape, bool) if metal is None else metal > 0.6
     if place is not None and rng.random() < 0.04:
