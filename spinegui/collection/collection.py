@@ -220,6 +220,15 @@ class Collection(IndexedContents):
         """Import films and shapes that a program has made."""
         return self.run_import(self.plan_import(found, facing, (), progress), progress=progress)
 
+    def adopt(self, other: Collection, film_id: str) -> str:
+        """Add a film of `other` with all the work on it, as one step of undo. Returns its id here.
+
+        If this collection has the film already, the two are merged.
+        """
+        from spinegui.importing.adoption import adopt_film
+
+        return adopt_film(self._store, self.history, other._store, film_id)
+
     def plan_import(
         self,
         sources: Found | AnyPath | Iterable[AnyPath],

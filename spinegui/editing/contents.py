@@ -209,12 +209,3 @@ class Contents:
     def film_with_image(self, path: AnyPath) -> str | None:
         """Find the id of the film that this image file already is, by its content or else by its place."""
         return self.images.film_with(Path(path))
-
-    def adopt(self, other: Contents, film_id: str) -> str:
-        """Copy a film with all the work on it from `other`, as one step of undo. Returns its id here.
-
-        If this collection has the film already, the two are merged.
-        """
-        from spinegui.editing.film_transfer import adopt_film
-
-        return adopt_film(self._store, self.history, other._store, film_id)

@@ -66,6 +66,8 @@ class FoundShape:
     """The landmarks that a person placed: by number (1 to 9), x and y in image pixels."""
     given: Array | None = None
     """(6, 2) the points of morphometry beside the outline: along one endplate, and the same way along the other."""
+    edited_from: str | None = None
+    """The digest of the file's outline that this one began as, if it comes from another collection."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,7 @@ from itertools import chain, count
 from sqlite3 import Row
 
 from spinegui.editing.editor import free_id
+from spinegui.editing.numbering import is_used
 from spinegui.editing.review import deleted_places
 from spinegui.formats.found import Found, FoundFilm, FoundShape
 from spinegui.formats.names import copied_film
@@ -41,6 +42,30 @@ def plan_films(store: Store, found: Found, progress: Progress) -> tuple[list[Pla
         other = planned[fellow].subject if isinstance(fellow, FoundFilm) else fellow["subject"]
         planned[film].subject = film.subject or other
     return list(planned.values()), notes + matches.notes
+
+
+def plan_film(
+    store: Store, film: FoundFilm, shapes: list[FoundShape], old_id: str, stored: Row | None
+) -> PlannedFilm:
+    """Plan a film that was `old_id` in another collection. `stored` is its row in this one, if it has one.
+
+    Its shapes' ids mean nothing here, so they follow the film's id, and are made free if they are of new bodies.
+    """
+    planned = (
+        _known_film(film, stored) if stored else _new_film(film, _FilmIds(store).new(film), store.secret)
+    )
+    planned.shapes, ids = shapes, set[str]()
+
+    def is_taken(name: str) -> bool:
+        return name in ids or (is_used(store, name) if stored else store.has("shapes", name))
+
+    for shape in shapes:
+        name = str(shape.id)
+        stem = planned.id + name.removeprefix(old_id) if name.startswith(f"{old_id}_") else name
+        shape.id = free_id(stem, is_taken)
+        ids.add(shape.id)
+    _take_held_ids(planned, shape_rows(store, planned.id))
+    return planned
 
 
 class _FilmIds:

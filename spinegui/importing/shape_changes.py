@@ -90,22 +90,31 @@ def drop_repeats(films: Sequence[PlannedFilm], progress: Progress) -> list[Note]
 def sort_out(store: Store, films: Sequence[PlannedFilm], options: ImportOptions) -> Prepared:
     """Tell the shapes that are new from those that the collection has, or has had."""
     ids = [str(shape.id) for film in films for shape in film.shapes]
-    stored = {row["id"]: row for row in store.select(f"SELECT * FROM shapes WHERE id {IN_LIST}", listed(ids))}
+    stored = _stored(store, ids)
     deleted = set() if options.replace else _deleted(store, [*ids, *(film.found.name for film in films)])
     prepared = Prepared()
     for film in films:
-        notes, new, known = _sort_shapes(store, film, stored, deleted, options)
+        own = _sort_shapes(store, film, stored, deleted, options)
         picture = film.found.info.fingerprint if film.found.info else ""
-        if not film.stored and (picture or not new) and ("film", film.found.name, picture) in deleted:
+        if not film.stored and (picture or not own.new) and ("film", film.found.name, picture) in deleted:
             prepared.notes.append(Note("passed over", film.id, _DELETED))
-        elif new and (cause := _facing_trouble(film, options)):
+        elif own.new and (cause := _facing_trouble(film, options)):
             prepared.notes.append(Note("refused", film.id, cause))
         else:
-            prepared.notes += notes
-            prepared.new += new
-            prepared.known += known
+            prepared.notes += own.notes
+            prepared.new += own.new
+            prepared.known += own.known
             prepared.films.append(film)
     return prepared
+
+
+def sort_shapes(store: Store, film: PlannedFilm, options: ImportOptions) -> Prepared:
+    """Sort out the shapes of a film that is to come in even if it was deleted before, or has no facing yet."""
+    return _sort_shapes(store, film, _stored(store, [str(shape.id) for shape in film.shapes]), set(), options)
+
+
+def _stored(store: Store, ids: Sequence[str]) -> dict[str, Row]:
+    return {row["id"]: row for row in store.select(f"SELECT * FROM shapes WHERE id {IN_LIST}", listed(ids))}
 
 
 def _deleted(store: Store, names: Sequence[str]) -> set[tuple[str, ...]]:
@@ -123,7 +132,7 @@ def _sort_shapes(
     stored: Mapping[str, Row],
     deleted: set[tuple[str, ...]],
     options: ImportOptions,
-) -> tuple[list[Note], list[NewShape], list[FoundShape]]:
+) -> Prepared:
     notes, new, known = [], [], []
     simulated = film.found.info is not None and film.found.info.simulated
     for shape in film.shapes:
@@ -144,7 +153,7 @@ def _sort_shapes(
             notes.append(Note("refused", shape_id, cause))
         else:
             new.append(made)
-    return notes, new, known
+    return Prepared([film], new, known, notes)
 
 
 def _is_read_anew(shape: FoundShape, film: PlannedFilm, old: Row) -> bool:
@@ -163,7 +172,7 @@ def _replacing_trouble(
     """Say why `new` may not replace `old`, if it may not. The same body takes over the fingerprint."""
     if same or (old["film"] == new.film.id and pair_outlines([new.outline], [unpack(old["outline"])])):
         new.body_fingerprint = str(body_fingerprints(store, [old["id"]])[old["id"]])
-        if same or options.replace or (is_guess(old) and new.found.review in (None, "checked")):
+        if same or options.replace or _gives_way(old, new.found):
             return None
         return "the collection has another outline of this body; import with replace to overwrite it"
     if is_judged(store, old["id"]):
@@ -175,8 +184,13 @@ def _replacing_trouble(
     )
 
 
+def _gives_way(old: Row, new: FoundShape) -> bool:
+    """Tell whether a body's outline is replaced unasked: a guess by a person's, and any by an edit of itself."""
+    return (is_guess(old) and new.review in (None, "checked")) or new.edited_from == digest(old["outline"])
+
+
 def is_guess(row: Row) -> bool:
-    """True for a detection that nobody has checked, which gives way to a person's outline."""
+    """True for a detection that nobody has checked."""
     return row["review"] != "checked" and row["imported"] is None
 
 

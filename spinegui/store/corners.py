@@ -30,6 +30,13 @@ def with_settled(bits: int, film: Film, corner: Corner, readable: bool) -> int:
     return bits & ~corner_bits(film, [corner], UNCLEAR) if readable else bits
 
 
+def with_answers_of(bits: int, other: int) -> int:
+    """Give the bits once the corners that only another record of the body has settled are settled as there."""
+    settled = other & ~bits & SETTLED
+    taken = settled | settled >> 4
+    return bits & ~taken | other & taken
+
+
 @cache
 def _corners_in(bits: int, facing: Facing | None, turns: int) -> frozenset[Corner]:
     return frozenset(corner for corner, both in _bits(facing, turns).items() if bits & both)

@@ -145,8 +145,8 @@ def read_outlines(
         shape_id: (
             films[film],
             unpack(outline),
-            {n: unpack(landmarks)[n - 1] for n in _corrected_numbers(corrected)} if corrected else {},
-            _given(given),
+            {n: unpack(landmarks)[n - 1] for n in corrected_numbers(corrected)} if corrected else {},
+            given_of(given),
         )
         for shape_id, film, outline, corrected, landmarks, given in rows
     }
@@ -165,12 +165,12 @@ def outlined_films(store: Store, with_image: bool = False) -> list[str]:
     return [row[0] for row in store.select(select)]
 
 
-def _given(blob: bytes | None) -> Array | None:
-    """A damaged value counts as none, and the row's checksum shows the damage."""
+def given_of(blob: bytes | None) -> Array | None:
+    """Read a row's given landmarks. A damaged value counts as none, and the row's checksum shows the damage."""
     return unpack(blob) if isinstance(blob, bytes) and len(blob) == 6 * 16 else None
 
 
-def _corrected_numbers(bits: int) -> frozenset[int]:
+def corrected_numbers(bits: int) -> frozenset[int]:
     return frozenset(n + 1 for n in range(bits.bit_length()) if bits >> n & 1)
 
 
@@ -185,12 +185,12 @@ def _shape_of(row: Row, film: Film, grades: Mapping[str, Value | None]) -> Shape
         outline=unpack(row["outline"]),
         landmarks=unpack(row["landmarks"]),
         attributes={name: value for name, value in attributes.items() if value is not None},
-        corrected=_corrected_numbers(row["corrected"]),
+        corrected=corrected_numbers(row["corrected"]),
         excluded=row["excluded"],
         review=row["review"],
         reason=reason_sentence(row["reason"]),
         doubt=row["doubt"],
-        given=_given(row["given"]),
+        given=given_of(row["given"]),
         unclear=unclear,
         unreadable=unclear and unclear & answered,
         answered=answered,

@@ -55,3 +55,11 @@ def test_a_changed_image_is_shown_only_once_accepted(pictured, tmp_path):
 def test_a_film_may_have_no_image(study):
     assert study.images.read("F000") is None
     assert study.images.locate(study.path.parent) == (0, 0)
+
+
+def test_an_image_file_is_known_by_content_or_by_place(pictured, tmp_path):
+    image = tmp_path / "lab" / "images" / "F000.png"
+    assert pictured.film_with_image(shutil.copy(image, tmp_path / "renamed.png")) == "F000"
+    assert pictured.film_with_image(write_picture(tmp_path / "y" / "F000.png", seed=1)) is None
+    assert pictured.film_with_image(write_picture(image, seed=2)) == "F000"
+    assert pictured.film_with_image(tmp_path / "absent.png") is None
