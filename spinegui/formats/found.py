@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -68,6 +68,12 @@ class FoundShape:
     """(6, 2) the points of morphometry beside the outline: along one endplate, and the same way along the other."""
     edited_from: str | None = None
     """The digest of the file's outline that this one began as, if it comes from another collection."""
+
+    def to_pixels(self, convert: Callable[[Array], Array]) -> None:
+        """Convert its outline and its given landmarks, if its file has them in another unit."""
+        self.outline = convert(self.outline)
+        if self.given is not None:
+            self.given = convert(self.given)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,7 @@
 """Points that a file gives as landmarks are the landmarks."""
 
 import json
+from functools import partial
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ import pytest
 from spinegui import Collection
 from spinegui.reports import export_shapes
 from spinegui.store.upright import renew_landmarks
-from tests.making import body, write_outlines, write_picture
+from tests.making import SIZE, body, write_outlines, write_picture
 
 OUTLINE = body(seed=3, spur=0)
 SIX = np.array([OUTLINE[0], OUTLINE[6] + (1, 0.75), OUTLINE[12], OUTLINE[36], OUTLINE[30], OUTLINE[24]])
@@ -24,15 +25,31 @@ def labelme(folder, with_points=True):
     return folder
 
 
-def coco(folder):
-    annotation = {"image_id": 1, "category_id": 1, "segmentation": [OUTLINE.ravel().tolist()]}
+def coco(folder, unit=1):
+    annotation = {"image_id": 1, "category_id": 1, "segmentation": [(OUTLINE / unit).ravel().tolist()]}
     document = {
         "images": [{"id": 1, "file_name": "a.png"}],
         "categories": [{"id": 1, "name": "L3"}],
-        "annotations": [annotation | {"keypoints": [each for x, y in SIX.tolist() for each in (x, y, 2)]}],
+        "annotations": [
+            annotation | {"keypoints": [each for x, y in (SIX / unit).tolist() for each in (x, y, 2)]}
+        ],
     }
     write_picture(folder / "a.png", [OUTLINE])
     (folder / "coco.json").write_text(json.dumps(document))
+    return folder
+
+
+def slicer(folder):
+    markups = [
+        {
+            "type": kind,
+            "name": "L3",
+            "controlPoints": [{"position": [*each, 0]} for each in (points - 0.5).tolist()],
+        }
+        for kind, points in (("ClosedCurve", OUTLINE), ("Fiducial", SIX))
+    ]
+    write_picture(folder / "a.png", [OUTLINE])
+    (folder / "a.mrk.json").write_text(json.dumps({"markups": markups}))
     return folder
 
 
@@ -62,6 +79,12 @@ def six_of(collection):
 def test_six_points_beside_an_outline_are_its_landmarks(empty, folder, write):
     assert empty.import_sources(write(folder), facing="right").shapes == 1
     assert six_of(empty).tolist() == SIX.tolist()
+
+
+@pytest.mark.parametrize("write", [slicer, partial(coco, unit=SIZE)], ids=["millimetres", "fractions"])
+def test_they_are_turned_into_pixels_with_their_outline(empty, folder, write):
+    assert empty.import_sources(write(folder), facing="right").shapes == 1
+    np.testing.assert_allclose(six_of(empty), SIX)
 
 
 @pytest.mark.parametrize("facing", ["right", "left"])

@@ -136,12 +136,16 @@ def _place(found: Found, image: Path | None, images: ImageFinder) -> str | None:
         spacing = _spacing(image)
     if spacing is None:
         return f"it cannot be told how 3D Slicer laid out {image.name}."
-    # Slicer counts from the first pixel's centre, and image pixels from its corner.
-    outlines = [shape.outline / spacing + 0.5 for shape in found.shapes]
-    if (abs(np.concatenate(outlines) / (info.width, info.height) - 0.5) > 0.55).any():
+
+    def in_pixels(points: Array) -> Array:
+        # Slicer counts from the first pixel's centre, and image pixels from its corner.
+        return points / spacing + 0.5
+
+    vertices = in_pixels(np.concatenate([shape.outline for shape in found.shapes]))
+    if (abs(vertices / (info.width, info.height) - 0.5) > 0.55).any():
         return f"they lie outside {image.name}, so its origin or spacing was another in 3D Slicer."
-    for shape, outline in zip(found.shapes, outlines, strict=True):
-        shape.outline = outline
+    for shape in found.shapes:
+        shape.to_pixels(in_pixels)
     images.attach(found.films[0], image)
     found.films[0].name = film_name(image.name)
     return None

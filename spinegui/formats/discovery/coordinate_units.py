@@ -1,6 +1,7 @@
 """Coordinates that are given as fractions of the image's size."""
 
 from collections import defaultdict
+from functools import partial
 
 import numpy as np
 
@@ -42,7 +43,7 @@ def scale_fractions(found: Found) -> None:
             continue
         if film.info:
             for shape in members:
-                shape.outline = shape.outline * (film.info.width, film.info.height)
+                shape.to_pixels(partial(np.multiply, (film.info.width, film.info.height)))
         # A lone outline that fills the unit square was scaled by its own size, and keeps its proportions.
         elif not film.spacing and (film.image_name or len(members) > 1 or np.ptp(points, axis=0).max() < 0.7):
             refused[film] = Note("refused", str(film.origin), f"The coordinates on {film.name} {_NO_IMAGE}")
