@@ -17,7 +17,7 @@ from spinegui.importing.plan import ImportReport
 from spinegui.records import Note, Value
 from spinegui.store.attribute_names import own_name
 from spinegui.store.grades import graded_attributes
-from spinegui.store.rows import attributes_text, film_row, pack, unpack
+from spinegui.store.rows import attributes_of, attributes_text, film_row, own_attributes, pack, unpack
 from spinegui.store.store import IN_LIST, Store, listed, update
 from spinegui.store.upright import renew_landmarks
 
@@ -35,11 +35,11 @@ class Updater:
         grades = graded_attributes(self._store, ids, by_rater=True)
         relevelled = set()
         for row in self._store.select(_SHAPES, listed(ids)):
-            own, graded = json.loads(row["attributes"]), grades.get(row["id"], {})
+            own, graded = attributes_of(row["attributes"], row["id"]), grades.get(row["id"], {})
             # An export carries grades and a header's values as attributes, which must not outlive them.
-            carried = json.loads(row["header"] or "{}") | graded
+            carried = attributes_of(row["header"], row["film"]) | graded
             values = {n: v for n, v in _renamed(given[row["id"]], {"level"}).items() if carried.get(n) != v}
-            held = json.loads(row["of_film"]) | own | {"level": row["level"]}
+            held = attributes_of(row["of_film"], row["film"]) | own | {"level": row["level"]}
             if changes := self._changes(row["id"], values, held):
                 if level := changes.pop("level", None):
                     relevelled.add(row["film"])
@@ -68,7 +68,7 @@ class Updater:
         if level := values.pop("level", None):
             bare = self._store.select("SELECT id FROM shapes WHERE film = ? AND level IS NULL", (film_id,))
             self.shapes({each[0]: {"level": level} for each in bare})
-        own = json.loads(row["attributes"])
+        own = attributes_of(row["attributes"], film_id)
         held = own | {"facing": row["facing"], "subject": row["subject"]}
         if row["patient"] and is_generated_subject(str(values.get("subject"))):
             del values["subject"]  # An earlier export's code, which must not part a patient's films again.
@@ -77,7 +77,7 @@ class Updater:
         ):
             held["subject"] = None
         # A shape's own value would hide its film's, so it counts as the film's.
-        shapes = self._attributes_on(film_id) if values.keys() - {"subject", "facing"} else {}
+        shapes = own_attributes(self._store, film_id) if values.keys() - {"subject", "facing"} else {}
         for attributes in shapes.values():
             held |= {name: value for name, value in attributes.items() if values.get(name, value) != value}
         if not (changes := self._changes(film_id, values, held)):
@@ -95,15 +95,11 @@ class Updater:
 
     def levels(self, film_id: str, given: Mapping[str, Mapping[str, Value]]) -> None:
         """Keep the rows that were joined by level, for whichever body comes to have that level."""
-        rows = json.loads(film_row(self._store, film_id)["by_level"] or "{}")
+        rows: dict[str, Any] = attributes_of(film_row(self._store, film_id)["by_level"], film_id)
         for level, values in given.items():
             held, new = rows.get(level, {}), _renamed(values, ())
             rows[level] = held | new if self._replace else new | held
         update(self._db, "films", film_id, by_level=json.dumps(rows, sort_keys=True))
-
-    def _attributes_on(self, film_id: str) -> dict[str, dict[str, Value]]:
-        rows = self._store.select("SELECT id, attributes FROM shapes WHERE film = ?", (film_id,))
-        return {shape_id: json.loads(text) for shape_id, text in rows}
 
     def _changes(self, key: str, given: Mapping[str, Value], held: Mapping[str, Any]) -> dict[str, Value]:
         changes = {}

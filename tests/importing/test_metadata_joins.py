@@ -1,8 +1,11 @@
 """Metadata tables."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 
-from spinegui.errors import InputError
+from spinegui.errors import DamageError, InputError
 from tests.contents import contents, ids
 from tests.making import body, column, shape_rows, write_labelme, write_outlines, write_picture, write_rows
 
@@ -129,3 +132,12 @@ def test_rows_by_level_find_shapes_that_have_only_their_ids(empty, tmp_path):
     table = write_rows(tmp_path / "m.csv", [{"film": "a", "level": f"L{n}", "genant": n} for n in (1, 2)])
     empty.import_sources(write_outlines(tmp_path / "o.csv", shapes), facing="right", metadata=table)
     assert empty.values("genant", ["a_L1", "a_L2", "a_L3"]) == [1, 2, None]
+
+
+@pytest.mark.parametrize(("table", "damaged"), [("shapes", "F001_L2"), ("films", "F001")])
+@pytest.mark.parametrize("key", [{"shape_id": "F001_L2"}, {"film": "F001"}])
+def test_joining_to_damaged_attributes_gives_a_message(study, tmp_path, table, damaged, key):
+    with closing(sqlite3.connect(study.path)) as db, db:
+        db.execute(f"UPDATE {table} SET attributes = '{{;}}' WHERE id = ?", (damaged,))
+    with pytest.raises(DamageError, match=f"attributes of {damaged} are damaged"):
+        study.import_sources([], metadata=write_rows(tmp_path / "m.csv", [{**key, "site": "A"}]))
