@@ -120,7 +120,11 @@ class Outlining:
         film = self._collection.film(film_id)
         others = [shape.outline for shape in self._collection.shapes_on(film_id)]
         return clicks.body_at(
-            self.model(), self._shown(film, radiograph), np.asarray(point, float), film.facing, others
+            self.model(),
+            self._cached_picture(film, radiograph),
+            np.asarray(point, float),
+            film.facing,
+            others,
         )
 
     def trace(
@@ -132,7 +136,7 @@ class Outlining:
     ) -> Array:
         """The outline of the body with these four corners, through every pin."""
         film = self._collection.film(film_id)
-        return clicks.trace_body(self.model(), self._shown(film, radiograph), film, corners, pins)
+        return clicks.trace_body(self.model(), self._cached_picture(film, radiograph), film, corners, pins)
 
     def warnings(
         self,
@@ -146,7 +150,9 @@ class Outlining:
         shapes = [shape for shape in self._collection.shapes_on(film_id) if shape.id != replacing]
         found = checks.clashes(ring, {shape.label: shape.outline for shape in shapes})
         if radiograph or film.has_image:
-            found += checks.misgivings(self.model(), self._shown(film, radiograph), ring, film.facing)
+            found += checks.misgivings(
+                self.model(), self._cached_picture(film, radiograph), ring, film.facing
+            )
         return found
 
     def teach(
@@ -195,7 +201,7 @@ class Outlining:
     def picture(self, film: Film, radiograph: Radiograph | None = None) -> Picture:
         return Picture(self._radiograph(film, radiograph).pixels, film.spacing, film.turns)
 
-    def _shown(self, film: Film, radiograph: Radiograph | None) -> Picture:
+    def _cached_picture(self, film: Film, radiograph: Radiograph | None) -> Picture:
         """A person points at one film many times over, so its picture is kept."""
         return _kept_picture(self._radiograph(film, radiograph), film.spacing, film.turns)
 

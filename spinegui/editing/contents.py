@@ -8,10 +8,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from spinegui.editing.detections import films_to_outline, films_to_teach
 from spinegui.editing.editor import Editor
 from spinegui.editing.grades import Grades
 from spinegui.editing.history import History
-from spinegui.editing.review import films_to_outline, films_to_teach
 from spinegui.editing.review_order import OpenCorner, corners_to_review, films_to_review
 from spinegui.errors import SpineError
 from spinegui.geometry.frames import upright_matrix
@@ -28,7 +28,7 @@ from spinegui.safekeeping import backups
 from spinegui.safekeeping.migrations import create_store, open_store
 from spinegui.store.film_list import FilmEntry, FilmList
 from spinegui.store.rows import code_of, film_of, film_row, read_shape, read_shapes
-from spinegui.store.source_files import is_known, marks_of, note_sources
+from spinegui.store.source_files import file_digests, is_known, note_sources
 from spinegui.store.store import State, Store, put
 
 if TYPE_CHECKING:
@@ -176,12 +176,12 @@ class Contents:
 
     def came_from(self, path: AnyPath) -> bool:
         """Tell whether this is one of the files that were imported, under whatever name it has now."""
-        return is_known(self._store, marks_of(Path(path)))
+        return is_known(self._store, file_digests(Path(path)))
 
     def note_source(self, path: AnyPath) -> None:
         """Remember a file that something was taken from, so that no export takes its place."""
         with self._store.writing() as db:
-            note_sources(db, marks_of(Path(path)))
+            note_sources(db, file_digests(Path(path)))
 
     def check(self, progress: Progress = no_progress) -> list[Note]:
         """List what is damaged, by the id of its shape or film. The list is empty if the collection is sound."""

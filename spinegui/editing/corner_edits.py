@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from spinegui.editing.corners import corners_near, edited_corners, settle
 from spinegui.editing.orientation import ORIENTATION_DOUBTS
-from spinegui.editing.review_edits import ReviewEdits
-from spinegui.errors import FacingError, InputError
+from spinegui.editing.review_edits import ReviewEdits, require_facing
+from spinegui.errors import InputError
 from spinegui.geometry.frames import upright_matrix
 from spinegui.geometry.given_landmarks import still_given
 from spinegui.geometry.measurements import measure
@@ -35,7 +35,7 @@ class CornerEdits(ReviewEdits):
         """Make the `superior` or `inferior` corner a plain one."""
         from spinegui.geometry.corrections import NO_SPUR, ROOT_ROWS, plain_root, without_spur
 
-        shape = self._outlined(shape_id, corner)
+        shape = self._read_with_outline(shape_id, corner)
         ring = without_spur(contour_of(shape), corner, shape.level)
         with self._changing("Remove spur", shape.film.id) as db:
             self._correct(db, shape, ring, [corner])
@@ -56,7 +56,10 @@ class CornerEdits(ReviewEdits):
         """
         from spinegui.imaging.tips import through_tip
 
-        shape, tip = self._outlined(shape_id, corner), _points(point, "A tip is one point: x and y.", 1)
+        shape, tip = (
+            self._read_with_outline(shape_id, corner),
+            _points(point, "A tip is one point: x and y.", 1),
+        )
         radiograph = radiograph or self._radiograph(shape.film)
         pixels, upright = radiograph.pixels if radiograph else None, upright_matrix(shape.film)
         if pixels is not None and not ((tip >= 0) & (tip <= pixels.shape[::-1])).all():
@@ -71,7 +74,7 @@ class CornerEdits(ReviewEdits):
 
         from spinegui.geometry.corrections import with_stroke
 
-        shape = self._outlined(shape_id)
+        shape = self._read_with_outline(shape_id)
         points = _points(stroke, "A stroke is two or more points, each x and y.", 2)
         upright = points @ upright_matrix(shape.film).T
         ring = with_stroke(contour_of(shape), upright)
@@ -81,20 +84,20 @@ class CornerEdits(ReviewEdits):
 
     def settle_corner(self, shape_id: str, corner: Corner, readable: bool = True) -> None:
         """Say that the `superior` or `inferior` corner is right as it is drawn, or that it cannot be read."""
-        with self._changing("Settle corner", self._facing(shape_id, corner).film.id) as db:
+        with self._changing("Settle corner", self._read_with_facing(shape_id, corner).film.id) as db:
             settle(db, read_shape(self._store, shape_id), corner, readable)
 
-    def _facing(self, shape_id: str, corner: Corner) -> Shape:
+    def _read_with_facing(self, shape_id: str, corner: Corner) -> Shape:
         """Read a shape of which it is known where this corner lies."""
         if corner not in CORNER_POSITIONS:
             raise InputError(f"The corner is superior or inferior, not {corner!r}.")
-        if (shape := read_shape(self._store, shape_id)).film.facing is None:
-            raise FacingError(f"Say on which side of {shape.film.id} the patient's front lies first.")
+        shape = read_shape(self._store, shape_id)
+        require_facing(shape.film.id, shape.film.facing)
         return shape
 
-    def _outlined(self, shape_id: str, corner: Corner = "superior") -> Shape:
+    def _read_with_outline(self, shape_id: str, corner: Corner = "superior") -> Shape:
         """Read a shape that has an outline to correct."""
-        if (shape := self._facing(shape_id, corner)).source == "corners only":
+        if (shape := self._read_with_facing(shape_id, corner)).source == "corners only":
             raise InputError(f"{shape.label} is only four corners. Trace it before you correct its outline.")
         return shape
 
@@ -115,6 +118,7 @@ class CornerEdits(ReviewEdits):
     def _put_outline(
         self, db: sqlite3.Connection, shape: Shape, outline: Array, settled: Sequence[Corner]
     ) -> None:
+        """Store a person's outline, in image pixels. That checks the shape, unless its film's pose is in doubt."""
         identity = identity_columns(self._store, shape.id, np.asarray(outline, float))
         update(db, "shapes", shape.id, outline=pack(outline), **identity)
         if shape.given is not None:

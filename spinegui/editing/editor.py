@@ -124,7 +124,7 @@ class Editor(CornerEdits):
 
     def delete_film(self, film_id: str) -> None:
         """Delete a film with its shapes and their grades. The image file stays where it is."""
-        with self._changing("Delete film", film_id, whole=True) as db:
+        with self._changing("Delete film", film_id, with_picture=True) as db:
             row = film_row(self._store, film_id)
             _delete_shapes(db, self._shape_ids(film_id))
             put(

@@ -13,12 +13,11 @@ from spinegui.identity.films import same_film
 from spinegui.identity.patients import Headers, is_unread, save_headers, unite_subjects
 from spinegui.imaging.image_file import ImageInfo, fingerprint, probe_image
 from spinegui.imaging.reader import Radiograph, read_radiograph
+from spinegui.progress import watched
 from spinegui.records import Progress, no_progress
-from spinegui.store.rows import film_of, film_row, image_columns
+from spinegui.store.rows import SCALE_COLUMNS, film_of, film_row, image_columns, scale_columns
 from spinegui.store.store import Store, update
 from spinegui.store.upright import renew_landmarks
-
-SCALE_COLUMNS = ("pixel_width", "pixel_height", "unit")
 
 
 class _Inverted(Radiograph):
@@ -123,11 +122,10 @@ class Images:
                 break
             progress("Comparing images", done, len(paths))
             with suppress(InputError, OSError):
-                if (mark := fingerprint(path)) in wanted:
-                    by_content.setdefault(mark, path)
+                if (content := fingerprint(path)) in wanted:
+                    by_content.setdefault(content, path)
         found = {}
-        for done, row in enumerate(lost):
-            progress("Linking images", done, len(lost))
+        for row in watched(lost, "Linking images", progress, 1):
             named = by_name.get(row["image_name"], [])
             only = named[0] if len(named) == 1 else None
             if image := by_content.get(row["fingerprint"]) if row["fingerprint"] else only:
@@ -138,10 +136,10 @@ class Images:
         return len(found), len(lost) - len(found)
 
     def _lost(self, progress: Progress) -> list[Row]:
+        """List the films whose image file is missing or has changed."""
         rows = self._store.select("SELECT * FROM films WHERE image_name NOT NULL AND NOT embedded")
         lost = []
-        for done, row in enumerate(rows):
-            progress("Checking images", done, len(rows))
+        for row in watched(rows, "Checking images", progress, 1):
             with suppress(InputError, OSError):
                 image = film_of(row, self._store.path.parent).image
                 if image and fingerprint(image) == row["fingerprint"]:
@@ -150,6 +148,7 @@ class Images:
         return lost
 
     def _link(self, label: str, images: dict[str, tuple[Path, ImageInfo]]) -> None:
+        """Give films these images, by film id, as one step of undo."""
         # A film that has had neither a picture nor a scale takes the image's, as it would on import.
         unscaled = {
             film_id: info
@@ -159,9 +158,9 @@ class Images:
             == [None, 1, 1, "px"]
         }
         headers = Headers(self._store)
-        fellows = headers.films_of(info for _, info in images.values())
+        of_patients = headers.films_of(info for _, info in images.values())
         with self._history.recording(
-            label, {("films", "id"): [*images, *fellows], ("shapes", "film"): unscaled}
+            label, {("films", "id"): [*images, *of_patients], ("shapes", "film"): unscaled}
         ) as db:
             unread = {
                 i: info for i, (path, info) in images.items() if is_unread(film_row(self._store, i), path)
@@ -179,7 +178,5 @@ class Images:
             headers.spellings.save(self._store, db)
             unite_subjects(self._store, db, images)
             for film_id, info in unscaled.items():
-                update(
-                    db, "films", film_id, **dict(zip(SCALE_COLUMNS, (*info.spacing, info.unit), strict=True))
-                )
+                update(db, "films", film_id, **scale_columns(info.spacing, info.unit))
             renew_landmarks(self._store, [i for i, info in unscaled.items() if len(set(info.spacing)) > 1])

@@ -4,8 +4,8 @@ import sqlite3
 
 from spinegui.identity.film_verdicts import judge_film
 from spinegui.records import Doubt, Shape
-from spinegui.records.doubts import WRONG_POSES, reason_code
-from spinegui.store.rows import film_of, film_row, read_shapes
+from spinegui.records.doubts import WRONG_POSES
+from spinegui.store.rows import doubt_columns, film_of, film_row, read_shapes
 from spinegui.store.store import Store, update
 from spinegui.store.upright import renew_landmarks
 
@@ -43,6 +43,7 @@ def reorient(store: Store, db: sqlite3.Connection, film_id: str, **pose: object)
 
 
 def _new_doubt(shape: Shape, verdict: str | None, is_turned: bool) -> str | None:
+    """Give a shape's doubt in its film's new pose. `verdict` is what its outline says in that pose."""
     if shape.review == "unchecked" or (shape.source == "detected" and shape.reason in ORIENTATION_DOUBTS):
         return Doubt.REORIENTED
     if shape.reason in FACING_DOUBTS.values() and is_turned and shape.film.facing:
@@ -51,13 +52,6 @@ def _new_doubt(shape: Shape, verdict: str | None, is_turned: bool) -> str | None
 
 
 def _set_doubt(db: sqlite3.Connection, shape: Shape, reason: str | None) -> None:
-    """A shape that a review has excluded only for its old doubt is let in again."""
-    update(
-        db,
-        "shapes",
-        shape.id,
-        review="doubtful" if reason else "checked",
-        reason=reason_code(reason),
-        doubt=1.0 if reason else None,
-        excluded=None if shape.excluded == shape.reason else shape.excluded,
-    )
+    """Give a shape another doubt, or none. One that was excluded only for its old doubt is let in again."""
+    excluded = None if shape.excluded == shape.reason else shape.excluded
+    update(db, "shapes", shape.id, excluded=excluded, **doubt_columns(reason))

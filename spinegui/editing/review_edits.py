@@ -4,13 +4,13 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
+from spinegui.editing.detections import save_detection
 from spinegui.editing.history import History, Scope
 from spinegui.editing.kept_work import keeping_work
 from spinegui.editing.numbering import levels_by_place
-from spinegui.editing.review import save_detection
 from spinegui.errors import FacingError, InputError
 from spinegui.formats.levels import normalise_level
-from spinegui.records import LEVELS, Detection, Shape, counted
+from spinegui.records import LEVELS, Detection, Facing, Shape, counted
 from spinegui.store.rows import (
     film_row,
     name_digest,
@@ -39,19 +39,19 @@ class ReviewEdits:
         film = read_shape(self._store, shape_id).film
         with self._changing("Renumber levels", film.id) as db:
             shapes = read_shapes(self._store, "film", [film.id])
-            # What may be no vertebra must not take a number from one that is.
             shapes.sort(key=lambda shape: shape.id != shape_id)
             outlines = [shape.outline for shape in shapes]
+            # What may be no vertebra must not take a number from one that is.
             sure = [n for n, shape in enumerate(shapes) if n == 0 or shape.review != "doubtful"]
-            counted = levels_by_place(film, [outlines[n] for n in sure], {0: str(named)})
+            levels = levels_by_place(film, [outlines[n] for n in sure], {0: str(named)})
             lost = [
-                shapes[n].label for n, each in zip(sure, counted, strict=True) if shapes[n].level and not each
+                shapes[n].label for n, each in zip(sure, levels, strict=True) if shapes[n].level and not each
             ]
-            if lost and not {LEVELS[0], LEVELS[-1]}.isdisjoint(counted):
+            if lost and not {LEVELS[0], LEVELS[-1]}.isdisjoint(levels):
                 raise InputError(
                     f"Counting from {named} leaves no level for {lost[0]}, so nothing was changed."
                 )
-            known = {n: each for n, each in zip(sure, counted, strict=True) if each}
+            known = {n: each for n, each in zip(sure, levels, strict=True) if each}
             self._number(db, dict(zip(shapes, levels_by_place(film, outlines, known), strict=True)))
 
     def exclude(self, shape_ids: str | Iterable[str], reason: str | None) -> None:
@@ -76,8 +76,7 @@ class ReviewEdits:
         """Mark shapes as checked, which lets doubtful ones into searches."""
         shapes = self._existing(shape_ids)
         for shape in shapes:
-            if shape.film.facing is None:
-                raise FacingError(f"Say on which side of {shape.film.id} the patient's front lies first.")
+            require_facing(shape.film.id, shape.film.facing)
         with self._changing_shapes(f"Accept shape{'s' if len(shapes) > 1 else ''}", shapes) as db:
             self._accept(db, [shape.id for shape in shapes])
 
@@ -85,8 +84,8 @@ class ReviewEdits:
         """Accept all its shapes that are not excluded, and take it off the list to review."""
         with self._changing("Accept film", film_id) as db:
             rows = self._store.select("SELECT id FROM shapes WHERE film = ? AND excluded IS NULL", (film_id,))
-            if rows and film_row(self._store, film_id)["facing"] is None:
-                raise FacingError(f"Say on which side of {film_id} the patient's front lies first.")
+            if rows:
+                require_facing(film_id, film_row(self._store, film_id)["facing"])
             self._accept(db, [row[0] for row in rows])
             update(db, "films", film_id, reason=None)
 
@@ -126,17 +125,24 @@ class ReviewEdits:
             yield edit.db
 
     @contextmanager
-    def _changing(self, label: str, film_id: str, whole: bool = False) -> Iterator[sqlite3.Connection]:
+    def _changing(self, label: str, film_id: str, with_picture: bool = False) -> Iterator[sqlite3.Connection]:
+        """Open a step of undo on one film, through which grades and levels' values follow their bones."""
         with self._history.editing(label) as edit:
             edit.film, name = film_id, film_row(self._store, film_id)["name"]
-            edit.watch(film_scope(film_id, name, self._shape_ids(film_id), whole))
+            edit.watch(film_scope(film_id, name, self._shape_ids(film_id), with_picture))
             with keeping_work(self._store, edit.db, [film_id]) as set_aside:
                 yield edit.db
             if set_aside:
                 edit.label += f", which set aside {counted(len(set_aside), 'grade')}"
 
 
+def require_facing(film_id: str, facing: Facing | None) -> None:
+    if facing is None:
+        raise FacingError(f"Say on which side of {film_id} the patient's front lies first.")
+
+
 def film_scope(film_id: str, name: str, shape_ids: list[str], with_picture: bool) -> Scope:
+    """Name the rows that an edit of one film may touch. Its picture is large, so it is named only if need be."""
     return {
         ("films", "id"): [film_id],
         ("pictures", "film"): [film_id] if with_picture else [],

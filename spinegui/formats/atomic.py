@@ -57,7 +57,10 @@ class Stage:
         except BaseException:
             for target, earlier in done.items():
                 with suppress(OSError):
-                    earlier.replace(target) if earlier else target.unlink()
+                    if earlier:
+                        earlier.replace(target)
+                    else:
+                        target.unlink()
             raise
 
     def clear(self) -> None:

@@ -18,8 +18,8 @@ GIVEN_FIELD = "given_landmarks"
 SOURCES: dict[str, Source] = {source.lower(): source for source in get_args(Source)}
 VERTEX_NUMBERS = ("vertex", "vertex_index", "vertex_id", "point", "point_index", "point_id")
 
-_FURTHEST_GIVEN = 0.03
-"""From the outline, as a share of its length."""
+_FURTHEST_GIVEN, _FURTHEST_PLACED = 0.03, 0.05
+"""How far a landmark may lie from its outline, as a share of the outline's length."""
 
 ATTRIBUTE_PREFIX = "attribute:"
 """Before the name of an attribute that would be taken for one of the outline table's own columns."""
@@ -54,7 +54,7 @@ def apply_film_fields(film: FoundFilm, fields: Mapping[str, str], decimal: str |
         if (turns := parse_number(given["turns"])) not in (0, 1, 2, 3):
             raise InputError(f"turns is {given['turns']!r}, not 0, 1, 2 or 3.")
         stated["turns"] = int(turns or 0)
-    agree(film, stated)
+    fill_in(film, stated)
 
 
 def review_fields(shape: Shape) -> tuple[str | None, ...]:
@@ -82,14 +82,11 @@ def apply_given_field(shape: FoundShape, text: str) -> None:
     """Give the shape the landmarks that `given_text` wrote, but for those that its outline has since left behind."""
     if is_missing(text):
         return
-    import shapely
-
     try:
         given = np.array(text.replace(":", " ").split(), float).reshape(6, 2)
     except ValueError:
         raise InputError(f"{GIVEN_FIELD} must be six points, each written as x:y.") from None
-    ring = shapely.LinearRing(shape.outline)
-    is_near = shapely.distance(ring, shapely.points(np.nan_to_num(given))) <= _FURTHEST_GIVEN * ring.length
+    is_near = _is_near(shape, np.nan_to_num(given), _FURTHEST_GIVEN)
     shape.given = np.where(is_near[:, None], given, np.nan)
 
 
@@ -104,22 +101,22 @@ def apply_review_fields(shape: FoundShape, fields: Mapping[str, str]) -> None:
     shape.excluded = None if excluded in ("", "NA") else excluded
     for number, *texts in re.findall(r"\b([1-9]):([^:\s]+):([^:\s]+)", placed):
         x, y = map(parse_number, texts)
-        if x is not None and y is not None and _is_near(shape, x, y):
+        if x is not None and y is not None and _is_near(shape, np.array([x, y]), _FURTHEST_PLACED):
             shape.corrected = {**shape.corrected, int(number): (x, y)}
 
 
-def _is_near(shape: FoundShape, x: float, y: float) -> bool:
-    """Whether a point lies close to the shape's outline.
+def _is_near(shape: FoundShape, points: Array, share: float) -> Array:
+    """Tell of each point whether it lies close to the shape's outline.
 
     A landmark is left behind when its outline is moved in another program.
     """
     import shapely
 
     ring = shapely.LinearRing(shape.outline)
-    return ring.distance(shapely.Point(x, y)) <= 0.05 * ring.length
+    return shapely.distance(ring, shapely.points(points)) <= share * ring.length
 
 
-def agree(film: FoundFilm, stated: Mapping[str, Any]) -> None:
+def fill_in(film: FoundFilm, stated: Mapping[str, Any]) -> None:
     """Sets the film's attributes that are not yet known. Raises InputError if a known one differs."""
     for name, value in stated.items():
         if value is not None and getattr(film, name) not in (None, value):
@@ -130,3 +127,8 @@ def agree(film: FoundFilm, stated: Mapping[str, Any]) -> None:
     for name, value in stated.items():
         if value is not None:
             setattr(film, name, value)
+
+
+def fill_in_from(film: FoundFilm, other: FoundFilm) -> None:
+    """Give a film what another record of it states. Raises InputError if the two disagree."""
+    fill_in(film, {name: getattr(other, name) for name in ("subject", "facing", "spacing", "unit", "turns")})

@@ -47,7 +47,7 @@ def read_sources(
 
     pictures = {
         path: info
-        for path, info in _each(progress, notes, "Looking at images", images.info, list(files))
+        for path, info in _read_each(progress, notes, "Looking at images", images.info, list(files))
         if info
     }
     others = [path for path in files if path not in pictures and path not in images.damaged]
@@ -56,7 +56,7 @@ def read_sources(
     def recognise(path: Path) -> list[PendingRead]:
         return recogniser.recognise(path, files[path])
 
-    for path, readings in _each(progress, notes, "Reading annotations", recognise, others):
+    for path, readings in _read_each(progress, notes, "Reading annotations", recognise, others):
         for reading in readings:
             before = len(merger.found.shapes), len(merger.found.metadata)
             try:
@@ -88,7 +88,7 @@ def read_sources(
     return merger.found
 
 
-def _each(
+def _read_each(
     progress: Progress, notes: list[Note], stage: str, read: Callable[[Path], T], paths: list[Path]
 ) -> Iterator[tuple[Path, T]]:
     """Reads the files on all cores, in order. One that fails is refused in `notes`."""
@@ -118,7 +118,7 @@ def _add_pictures(
         paths = [path for path in pictures if path not in merger.images and is_named_as_mask(path) == named]
         # Of Pascal VOC's two masks of an image, this one keeps bodies that touch apart.
         paths.sort(key=lambda path: path.parent.name != "SegmentationObject")
-        for path, mask in _each(
+        for path, mask in _read_each(
             progress,
             merger.found.notes,
             "Reading masks",

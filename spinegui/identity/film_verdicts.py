@@ -78,7 +78,6 @@ def _pieces(moments: Moments, films: Array, levels: Array) -> Array:
     gap, length = (abs(step) - along.mean(0)) / breadth, (abs(step) + along.mean(0)) / breadth
     are_halves = (length < _UNNAMED) & (gap < _CRACK) & (along.max(0) < _HALF * breadth)
     are_one = length < np.where(abs(step.imag) > abs(step.real), _STACKED, _ABREAST)
-    lie_apart = (
-        gap > -0.15
-    )  # Outlines that lie on each other are one body twice, or have frames of their own.
+    # Outlines that lie on each other are one body twice, or have frames of their own.
+    lie_apart = gap > -0.15
     return first[lie_apart & np.where(levels[first] < 0, are_halves, are_one)]

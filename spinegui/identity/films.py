@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from spinegui.errors import InputError
-from spinegui.formats.film_fields import agree
+from spinegui.formats.film_fields import fill_in_from
 from spinegui.formats.found import FoundFilm, FoundShape
 from spinegui.identity.bodies import shape_rows
 from spinegui.identity.namesakes import stored_namesakes
@@ -20,8 +20,6 @@ from spinegui.records import Array, Note, Progress
 from spinegui.store.rows import unpack
 from spinegui.store.store import IN_LIST, Store, listed
 
-_STATED = ("subject", "facing", "spacing", "unit", "turns")
-
 
 @dataclass
 class FilmMatches:
@@ -29,7 +27,7 @@ class FilmMatches:
 
     stored: dict[FoundFilm, Row]
     """The collection's row of each film that it has already."""
-    fellows: dict[FoundFilm, FoundFilm | Row] = field(default_factory=dict)
+    same_subject: dict[FoundFilm, FoundFilm | Row] = field(default_factory=dict)
     """A film that outlines the bodies of another's image differently stays apart, but is of that one's subject."""
     notes: list[Note] = field(default_factory=list)
 
@@ -54,13 +52,13 @@ def match_films(store: Store, shapes: dict[FoundFilm, list[FoundShape]], progres
             held = [unpack(shape["outline"]) for shape in shape_rows(store, row["id"])]
             other_person = first.subject and row["subject"] not in (first.subject, row["id"])
             if row["id"] in claimed or other_person or _differ(shapes[first], held):
-                matches.fellows[first] = row
+                matches.same_subject[first] = row
             else:
                 stored[first] = row
                 matches.notes.append(Note("remark", first.name, f"its image is that of the film {row['id']}"))
         for film in others:
-            if _differ(shapes[film], [shape.outline for shape in shapes[first]]) or not _agree(first, film):
-                matches.fellows[film] = first
+            if _differ(shapes[film], [shape.outline for shape in shapes[first]]) or not _join(first, film):
+                matches.same_subject[film] = first
                 continue
             for shape in shapes.pop(film):
                 shape.film = first
@@ -91,13 +89,15 @@ def _is_blank(film: FoundFilm) -> bool:
 
 
 def _differ(shapes: Sequence[FoundShape], outlines: Sequence[Array]) -> bool:
+    """Tell whether some body is outlined in both, and differently."""
     pairs = pair_outlines((shape.outline for shape in shapes), outlines)
     return not all(is_copy(shapes[n].outline, outlines[k]) for n, k in pairs.items())
 
 
-def _agree(first: FoundFilm, copy: FoundFilm) -> bool:
+def _join(first: FoundFilm, copy: FoundFilm) -> bool:
+    """Give a film what its copy states. False, with nothing changed, if the two disagree."""
     try:
-        agree(first, {name: getattr(copy, name) for name in _STATED})
+        fill_in_from(first, copy)
     except InputError:
         return False
     return True

@@ -39,8 +39,8 @@ class BodyFingerprint:
 
     def __str__(self) -> str:
         x, y, side = self.place
-        bone = f"B{self.image}_{self.first_outline}_{x:.5g}_{y:.5g}_{side:.4g}"
-        return "_".join([bone, *map(str, self.bearings)])
+        body = f"B{self.image}_{self.first_outline}_{x:.5g}_{y:.5g}_{side:.4g}"
+        return "_".join([body, *map(str, self.bearings)])
 
     @classmethod
     def parse(cls, text: str) -> BodyFingerprint | None:
@@ -87,11 +87,11 @@ def identity_columns(store: Store, shape_id: str, outline: Array) -> dict[str, s
 
 
 def _fingerprint(row: Row) -> BodyFingerprint:
-    bone = row["body_fingerprint"] and BodyFingerprint.parse(row["body_fingerprint"])
-    if not bone:
+    body = row["body_fingerprint"] and BodyFingerprint.parse(row["body_fingerprint"])
+    if not body:
         first = (row["imported"] or digest(row["outline"]))[:10]
-        bone = BodyFingerprint(_image(row), first, place_of(unpack(row["outline"])))
-    return replace(bone, bearings=_bearings(row["landmarks"]))
+        body = BodyFingerprint(_image(row), first, place_of(unpack(row["outline"])))
+    return replace(body, bearings=_bearings(row["landmarks"]))
 
 
 def _image(row: Row) -> str:

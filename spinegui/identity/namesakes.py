@@ -99,44 +99,51 @@ class _Pairing:
 
     def pair_by_outlines(self, films: list[FoundFilm], held: list[_HeldFilm]) -> None:
         self._films, self._held = films, held
-        self._by(self._digests, lambda h: h.digests, _has_no_other_picture)
+        self._pair_by(self._digests, lambda h: h.digests, _has_no_other_picture)
 
     def _digests(self, film: FoundFilm) -> Iterator[str]:
         return (digest(pack(shape.outline)) for shape in self._shapes[film])
 
     def pair(self, films: list[FoundFilm], held: list[_HeldFilm]) -> None:
         self._films, self._held, shapes = films, held, self._shapes
-        self._by(lambda f: [str(f.image)], lambda h: [h.row["image"]], _may_be)
-        self._by(
+        self._pair_by(lambda f: [str(f.image)], lambda h: [h.row["image"]], _may_be_same)
+        self._pair_by(
             lambda f: ((origin_of(f), each) for each in self._digests(f)),
             lambda h: ((h.row["origin"], each) for each in h.digests),
             _has_no_other_picture,
         )
-        self._by(self._digests, lambda h: h.digests, _has_no_other_picture)
-        self._by(lambda f: [f.info.fingerprint] if f.info else [], lambda h: [h.row["fingerprint"]], _may_be)
-        self._by_near_outlines()
-        self._by(lambda f: (s.id for s in shapes[f]), lambda h: (s["id"] for s in h.shapes), self._owns_ids)
-        self._by(lambda f: [f.subject] if f.subject else [], lambda h: [h.row["subject"]], _may_be)
-        self._by(lambda f: [origin_of(f)], lambda h: [h.row["origin"]], self._is_redrawn)
-        self._by(self._lacks, _offers, _may_be)
+        self._pair_by(self._digests, lambda h: h.digests, _has_no_other_picture)
+        self._pair_by(
+            lambda f: [f.info.fingerprint] if f.info else [], lambda h: [h.row["fingerprint"]], _may_be_same
+        )
+        self._pair_by_near_outlines()
+        self._pair_by(
+            lambda f: (s.id for s in shapes[f]), lambda h: (s["id"] for s in h.shapes), self._owns_ids
+        )
+        self._pair_by(lambda f: [f.subject] if f.subject else [], lambda h: [h.row["subject"]], _may_be_same)
+        self._pair_by(lambda f: [origin_of(f)], lambda h: [h.row["origin"]], self._is_redrawn)
+        self._pair_by(self._kinds_completed, _kinds_of, _may_be_same)
 
-    def _by(
+    def _pair_by(
         self,
         of_film: Callable[[FoundFilm], Iterable[Hashable]],
         of_held: Callable[[_HeldFilm], Iterable[Hashable]],
         fits: Callable[[FoundFilm, _HeldFilm], bool],
     ) -> None:
-        if not self._any_left():
+        """Pair each film with the first free held one that shares a key with it, and `fits`."""
+        if not self._keep_unpaired():
             return
         index: dict[Hashable, deque[_HeldFilm]] = defaultdict(deque)
         for held in self._held:
             for key in of_held(held):
                 index[key].append(held)
         for film in self._films:
-            self._take(film, (held for key in of_film(film) for held in self._free(index.get(key))), fits)
+            self._take(
+                film, (held for key in of_film(film) for held in self._unclaimed(index.get(key))), fits
+            )
 
-    def _by_near_outlines(self) -> None:
-        if not self._any_left():
+    def _pair_by_near_outlines(self) -> None:
+        if not self._keep_unpaired():
             return
         from scipy.spatial import KDTree
 
@@ -149,12 +156,13 @@ class _Pairing:
             nearest = tree.query(wanted[np.isfinite(wanted).all(1)], count)[1].T.ravel().tolist()
             self._take(film, dict.fromkeys(places[n][0] for n in nearest if n < len(places)), self._is_copy)
 
-    def _any_left(self) -> bool:
+    def _keep_unpaired(self) -> bool:
+        """Drop what has been paired, and tell whether both sides still have a film."""
         self._films = [film for film in self._films if film not in self.rows]
         self._held = [held for held in self._held if held.row["id"] not in self._claimed]
         return bool(self._films and self._held)
 
-    def _free(self, queue: deque[_HeldFilm] | None) -> Iterable[_HeldFilm]:
+    def _unclaimed(self, queue: deque[_HeldFilm] | None) -> Iterable[_HeldFilm]:
         while queue and queue[0].row["id"] in self._claimed:
             queue.popleft()
         return queue or ()
@@ -178,7 +186,7 @@ class _Pairing:
 
         Another folder's IM0001 has the id IM0001_L3 too, and its other bodies must not join this person's.
         """
-        if not _may_be(film, held):
+        if not _may_be_same(film, held):
             return False
         if film.info or film.subject or held.row["origin"] == origin_of(film):
             return True
@@ -194,9 +202,9 @@ class _Pairing:
         One folder's tables add to each other. A file with all its bodies elsewhere has been written over.
         """
         outlines = (shape.outline for shape in self._shapes[film])
-        return _may_be(film, held) and bool(film.scope or pair_outlines(outlines, held.outlines))
+        return _may_be_same(film, held) and bool(film.scope or pair_outlines(outlines, held.outlines))
 
-    def _lacks(self, film: FoundFilm) -> list[tuple[str, bool]]:
+    def _kinds_completed(self, film: FoundFilm) -> list[tuple[str, bool]]:
         """List the kinds of held film that this one would complete.
 
         An image meets the outlines that came without it, and outlines meet a bare film.
@@ -207,8 +215,8 @@ class _Pairing:
         return [(kind, pictured) for kind in kinds for pictured in ([False] if film.info else [False, True])]
 
 
-def _offers(held: _HeldFilm) -> list[tuple[str, bool]]:
-    """List the kinds of film that a held one is, each with whether it has an image, to meet `_lacks`."""
+def _kinds_of(held: _HeldFilm) -> list[tuple[str, bool]]:
+    """List the kinds of film that a held one is, each with whether it has an image, to meet `_kinds_completed`."""
     kinds = ["any"]
     if not held.shapes:
         kinds.append("bare")
@@ -232,7 +240,8 @@ def _has_its_size(film: FoundFilm, row: Row) -> bool:
     return not size or not row["width"] or size == (row["width"], row["height"])
 
 
-def _may_be(film: FoundFilm, held: _HeldFilm) -> bool:
+def _may_be_same(film: FoundFilm, held: _HeldFilm) -> bool:
+    """Tell whether two films have one image or, if either has none, agree in subject, image name and size."""
     row = held.row
     if film.info and row["fingerprint"]:
         return film.info.fingerprint == row["fingerprint"]

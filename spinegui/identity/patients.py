@@ -102,8 +102,8 @@ def unite_subjects(store: Store, db: sqlite3.Connection, film_ids: Iterable[str]
     """Give one subject to all the films of these films' patients. One that a table has stated stands."""
     by_patient = defaultdict(list)
     patients = f"SELECT patient FROM films WHERE id {IN_LIST}"
-    fellows = f"SELECT id, subject, patient FROM films WHERE patient != '' AND patient IN ({patients}) ORDER BY rowid"
-    for row in store.select(fellows, listed(film_ids)):
+    select = f"SELECT id, subject, patient FROM films WHERE patient != '' AND patient IN ({patients}) ORDER BY rowid"
+    for row in store.select(select, listed(film_ids)):
         by_patient[row["patient"]].append(row)
     for patient, rows in by_patient.items():
         unstated = [

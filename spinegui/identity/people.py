@@ -4,22 +4,15 @@ It is known from an image that both have, from the codes of a pack, and from a D
 A name that two collections share is only a hint, since every study has a subject 2.
 """
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
 
+from spinegui.formats.discovery.own_exports import is_code
 from spinegui.identity.patients import Headers, header_of, is_generated_subject
 from spinegui.records import Array
 from spinegui.store.rows import code_of
 from spinegui.store.store import IN_LIST, Store, listed
-
-_CODE = re.compile("X[0-9a-f]{14}")
-
-
-def is_code(name: str) -> bool:
-    """True for an id as a coded export or a pack has it."""
-    return bool(_CODE.fullmatch(name))
 
 
 def has_codes(store: Store) -> bool:

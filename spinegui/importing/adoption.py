@@ -11,11 +11,10 @@ from dataclasses import dataclass, replace
 from sqlite3 import Row
 from typing import Any
 
+from spinegui.editing.detections import deleted_places
 from spinegui.editing.history import Edit, History
-from spinegui.editing.images import SCALE_COLUMNS
 from spinegui.editing.kept_work import Fingerprinted, fingerprinted_grades, keeping_work, merge_grades
 from spinegui.editing.orientation import reorient
-from spinegui.editing.review import deleted_places
 from spinegui.editing.review_edits import film_scope
 from spinegui.errors import InputError
 from spinegui.formats.found import FoundFilm, FoundShape
@@ -31,9 +30,11 @@ from spinegui.records import no_progress
 from spinegui.records.doubts import reason_sentence
 from spinegui.store.corners import with_answers_of
 from spinegui.store.rows import (
+    SCALE_COLUMNS,
     attributes_of,
     corrected_numbers,
     digest,
+    doubt_columns,
     film_of,
     film_row,
     given_of,
@@ -203,8 +204,7 @@ def _add_shape_work(
     elif is_alike:
         changes = {"corners": with_answers_of(held["corners"], opened["corners"])}
         if is_checked and review != "checked":
-            changes |= {"review": "checked", "reason": None, "doubt": None}
-            changes["level"] = opened["level"] or held["level"]
+            changes |= doubt_columns(None) | {"level": opened["level"] or held["level"]}
     else:
         changes = {}
     update(db, "shapes", shape_id, **changes, **_joint_work(held or opened, opened))

@@ -1,34 +1,20 @@
 """Giving a facing to the films of a plan whose data states none."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
 from spinegui.errors import InputError
 from spinegui.geometry.facing import guess_facing
-from spinegui.importing.plan import Plan, PlannedFilm
+from spinegui.importing.plan import Plan, PlannedFilm, in_pieces
 from spinegui.records import Facing, Note, Progress, no_progress, opposite
 from spinegui.store.upright import upright_rings
 
 FacingChoice = Facing | Literal["auto"] | None
 
-_PIECE = 4000
-
-
-def in_pieces(films: Sequence[PlannedFilm], shapes: int = _PIECE) -> Iterator[list[PlannedFilm]]:
-    """Yield lists of whole films, with about so many shapes in each."""
-    piece, count = [], 0
-    for film in films:
-        piece.append(film)
-        count += len(film.shapes) or 1
-        if count >= shapes:
-            yield piece
-            piece, count = [], 0
-    if piece:
-        yield piece
-
 
 def fill_facing(plan: Plan, choice: FacingChoice, progress: Progress = no_progress) -> None:
+    """Give the user's facing to the films that have none; with `auto`, the one that their outlines show."""
     if choice not in (None, "left", "right", "auto"):
         raise InputError(f"The facing is left, right or auto, not {choice!r}.")
     if choice == "auto":
@@ -67,7 +53,7 @@ def _faces_its_own_way(film: PlannedFilm) -> bool:
 def _face_mirrored(films: Sequence[PlannedFilm], choice: Facing) -> None:
     """Give a facing to films that may be mirrored copies.
 
-    The user's word is for the originals, and these may be mirrored copies. Only their outlines can tell.
+    The user's word is for the originals, so their outlines are asked first.
     """
     for piece in in_pieces(films):
         _guess(piece)
@@ -81,6 +67,7 @@ def _face_mirrored(films: Sequence[PlannedFilm], choice: Facing) -> None:
 
 
 def _guess(films: Sequence[PlannedFilm], **threshold: float) -> None:
+    """Give each film the facing that its outlines show, or mark it `unsure`."""
     shapes = [shape for film in films for shape in film.shapes]
     unmirrored = [each for film in films for each in [replace(film.film, facing="right")] * len(film.shapes)]
     cleaned, _, numbers = upright_rings([shape.outline for shape in shapes], unmirrored)

@@ -1,25 +1,58 @@
 """Giving the films and shapes of an import their ids. What the collection has already keeps its id."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain, count
 from sqlite3 import Row
 
+from spinegui.editing.detections import deleted_places
 from spinegui.editing.editor import free_id
 from spinegui.editing.numbering import is_used
-from spinegui.editing.review import deleted_places
+from spinegui.formats.discovery.own_exports import is_code
 from spinegui.formats.found import Found, FoundFilm, FoundShape
 from spinegui.formats.names import copied_film
 from spinegui.geometry.frames import upright_matrix
 from spinegui.identity.bodies import drop_doubles, held_bodies, shape_rows
 from spinegui.identity.films import match_films
-from spinegui.identity.people import is_code
 from spinegui.identity.places import pair_places, place_of
 from spinegui.importing.plan import PlannedFilm
 from spinegui.progress import watched
 from spinegui.records import LEVELS, Note, Progress
 from spinegui.store.rows import code_of, digest, name_digest, pack
 from spinegui.store.store import Store
+
+_UNDECODED = re.compile("[\ud800-\udfff]")
+
+
+def without_undecoded_names(found: Found) -> Found:
+    """Refuse the films whose file or folder name is not Unicode, as unpacking an old archive can leave it."""
+    bad = {film for film in found.films if _UNDECODED.search(f"{film.name}{film.image}{film.image_name}")}
+    cause = "its name or its folder's has bytes that are no text; rename it"
+    notes = [
+        Note("refused", ascii(str(film.image or film.origin)), cause) for film in found.films if film in bad
+    ]
+    films = [film for film in found.films if film not in bad]
+    shapes = [shape for shape in found.shapes if shape.film not in bad]
+    return replace(found, films=films, shapes=shapes, notes=found.notes + notes)
+
+
+def drop_repeats(films: Sequence[PlannedFilm], progress: Progress) -> list[Note]:
+    """Keep the first of the shapes that share an id. Another is refused, unless it has the same outline."""
+    seen: dict[str | None, FoundShape] = {}
+    notes = []
+    for film in watched(films, "Looking for repeated ids", progress):
+        repeats = [shape for shape in film.shapes if seen.setdefault(shape.id, shape) is not shape]
+        for shape in repeats:
+            first = seen[shape.id]
+            if pack(first.outline) != pack(shape.outline):
+                files = " and ".join(dict.fromkeys(each.film.origin.name for each in (first, shape)))
+                cause = f"different outlines have this id (see {files}); the first was taken"
+                notes.append(Note("refused", str(shape.id), cause))
+        if repeats:
+            film.shapes = [shape for shape in film.shapes if seen[shape.id] is shape]
+    return notes
 
 
 def plan_films(store: Store, found: Found, progress: Progress) -> tuple[list[PlannedFilm], list[Note]]:
@@ -38,9 +71,9 @@ def plan_films(store: Store, found: Found, progress: Progress) -> tuple[list[Pla
         if film.info and len(each.shapes) > 1:
             notes += drop_doubles(each.shapes)
         shape_ids.name(each)
-    for film, fellow in matches.fellows.items():
-        other = planned[fellow].subject if isinstance(fellow, FoundFilm) else fellow["subject"]
-        planned[film].subject = film.subject or other
+    for film, other in matches.same_subject.items():
+        subject = planned[other].subject if isinstance(other, FoundFilm) else other["subject"]
+        planned[film].subject = film.subject or subject
     return list(planned.values()), notes + matches.notes
 
 
@@ -112,10 +145,7 @@ def _known_film(film: FoundFilm, row: Row) -> PlannedFilm:
 def _drop_own_codes(store: Store, shapes: dict[FoundFilm, list[FoundShape]]) -> list[Note]:
     """Take out the films of a coded export of this collection, which are its own under other ids."""
 
-    def is_coded(own: Sequence[FoundShape]) -> bool:
-        return bool(own and own[0].id and is_code(own[0].id))
-
-    if not (films := [film for film in shapes if is_coded(shapes[film])]):
+    if not (films := [film for film, own in shapes.items() if own and is_code(own[0].id)]):
         return []
     secret = store.secret
     codes = {code_of(secret, row[0]) for row in store.select("SELECT id FROM shapes")}

@@ -17,14 +17,14 @@ from spinegui.formats.discovery.file_list import expand
 from spinegui.formats.found import Found, Metadata
 from spinegui.formats.layouts.metadata import read_metadata
 from spinegui.formats.sources import read_sources
-from spinegui.importing.facing import FacingChoice, fill_facing, in_pieces
+from spinegui.importing.facing import FacingChoice, fill_facing
+from spinegui.importing.facing_checks import check_facings
 from spinegui.importing.metadata_joins import join_metadata, respell
-from spinegui.importing.naming import plan_films
-from spinegui.importing.pictures import ask_pictures
-from spinegui.importing.plan import ImportOptions, ImportReport, Plan, TableJoin
+from spinegui.importing.naming import drop_repeats, plan_films, without_undecoded_names
+from spinegui.importing.plan import ImportOptions, ImportReport, Plan, TableJoin, in_pieces
 from spinegui.importing.preparation import finish
 from spinegui.importing.saver import save_import
-from spinegui.importing.shape_changes import NO_FACING, Prepared, drop_repeats, sort_out, storable
+from spinegui.importing.shape_changes import NO_FACING, Prepared, sort_out
 from spinegui.records import Note, Progress, counted
 from spinegui.store.attribute_names import Spellings
 from spinegui.store.store import Store
@@ -53,7 +53,7 @@ def plan_import(
     tables = [read_metadata(path, progress, encoding) for path in expand(metadata)]
     found = sources if isinstance(sources, Found) else read_sources(sources, progress, encoding, all_images)
     with store.watched(progress):
-        plan = _plan(store, storable(found), tables, progress)
+        plan = _plan(store, without_undecoded_names(found), tables, progress)
     fill_facing(plan, facing, progress)
     return plan
 
@@ -150,10 +150,10 @@ def _save(
     networks: Callable[[], Model],
     progress: Progress,
 ) -> ImportReport:
-    prepared, answers = _prepare(store, plan, options, networks, progress), []
+    prepared, checks = _prepare(store, plan, options, networks, progress), []
     if not options.trust_facing:
-        answers = ask_pictures(store, collection.images, plan, prepared, options.replace, networks, progress)
-    return save_import(store, plan, prepared, answers, options.replace, progress)
+        checks = check_facings(store, collection.images, plan, prepared, options.replace, networks, progress)
+    return save_import(store, plan, prepared, checks, options.replace, progress)
 
 
 def _prepare(

@@ -1,6 +1,7 @@
 """What an import is about to do."""
 
 import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from sqlite3 import Row
@@ -13,10 +14,15 @@ from spinegui.store.upright import turned_facing
 
 if TYPE_CHECKING:
     from spinegui.detecting.outlining import OutliningReport
+    from spinegui.imaging.radiograph import Radiograph
+
+_PIECE = 4000
 
 
 @dataclass(slots=True, eq=False)
 class PlannedFilm:
+    """A film of an import, with the id, subject and pose that it is to have."""
+
     id: str
     found: FoundFilm
     stored: Row | None
@@ -55,6 +61,15 @@ class PlannedFilm:
     def picture(self) -> Path | bytes | None:
         return self.found.image or self.found.embedded
 
+    def read_picture(self) -> "Radiograph | None":
+        """Read the picture that the import brings, with bone bright. Raises InputError if it is damaged."""
+        from spinegui.editing.images import bone_bright
+        from spinegui.imaging.reader import read_radiograph
+
+        if self.picture is None:
+            return None
+        return bone_bright(read_radiograph(self.picture), bool(self.stored and self.stored["negative"]))
+
     @property
     def area(self) -> float | None:
         """The area of its image in the square of its unit, if the size is known."""
@@ -77,6 +92,19 @@ class PlannedFilm:
         return Film(
             self.id, self.subject, self.facing, found.image, spacing=spacing, unit=unit, turns=self.turns
         )
+
+
+def in_pieces(films: Sequence[PlannedFilm], shapes: int = _PIECE) -> Iterator[list[PlannedFilm]]:
+    """Yield lists of whole films, with about so many shapes in each."""
+    piece, count = [], 0
+    for film in films:
+        piece.append(film)
+        count += len(film.shapes) or 1
+        if count >= shapes:
+            yield piece
+            piece, count = [], 0
+    if piece:
+        yield piece
 
 
 @dataclass(frozen=True)
@@ -119,6 +147,8 @@ class ImportOptions:
 
 @dataclass(slots=True)
 class Plan:
+    """The films and metadata that an import has read, named and joined, and not yet saved."""
+
     films: list[PlannedFilm]
     notes: list[Note]
     files: list[Path] = field(default_factory=list)

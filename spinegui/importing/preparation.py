@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from spinegui.editing.images import bone_bright
 from spinegui.errors import InputError
 from spinegui.identity.film_verdicts import judge_rings
 from spinegui.importing.plan import PlannedFilm
@@ -35,6 +34,7 @@ def finish(prepared: Prepared, tracer: Model | None) -> Prepared:
 
 
 def _judge_and_measure(prepared: Prepared) -> None:
+    """Give the new shapes their doubts and landmarks, and take out those that are unusable or no vertebrae."""
     new, films = prepared.new, {film: film.film for film in prepared.films}
     # A film's other outlines help to judge the new ones, as they did when the film first came in.
     entering, gaining = {shape.found for shape in new}, dict.fromkeys(shape.film for shape in new)
@@ -57,12 +57,12 @@ def _judge_and_measure(prepared: Prepared) -> None:
                 Note("refused", f"{name} in {shape.found.film.origin.name}", cleaned.refused[n])
             )
             unwanted.add(shape)
-        elif n in verdicts.passed_over and _is_open_to(shape, verdicts.passed_over[n]):
+        elif n in verdicts.passed_over and _verdict_applies(shape, verdicts.passed_over[n]):
             prepared.notes.append(Note("passed over", name, verdicts.passed_over[n]))
             prepared.bare.add(shape.film)
             unwanted.add(shape)
     for n, cause in verdicts.doubtful.items():
-        if n < len(new) and _is_open_to(new[n], cause):
+        if n < len(new) and _verdict_applies(new[n], cause):
             new[n].doubt = cause
     for shape, points in zip(new, landmarks.astype("<f8"), strict=False):
         found = shape.found
@@ -74,31 +74,29 @@ def _judge_and_measure(prepared: Prepared) -> None:
     prepared.new = [shape for shape in new if shape not in unwanted]
 
 
-def _is_open_to(shape: NewShape, cause: str) -> bool:
+def _verdict_applies(shape: NewShape, cause: str) -> bool:
     """Tell whether a verdict applies. A review, or a person's turning of the film, wins over it."""
     is_turned_by_hand = shape.found.film.turns is not None and cause in WRONG_POSES
     return not shape.is_reviewed and not is_turned_by_hand
 
 
 def _trace(film: PlannedFilm, shapes: Sequence[NewShape], model: Model) -> list[Note]:
-    from spinegui.imaging.reader import read_radiograph
+    """Give one film's four-cornered shapes their traced outlines. Returns a note for what is not traced."""
     from spinegui.outlining.clicks import trace_body
     from spinegui.outlining.picture import Picture
 
-    if film.picture is None:
-        return [Note("remark", film.id, "there is no image to trace on, so its shapes stay four corners")]
-    notes = []
     try:
-        radiograph = bone_bright(read_radiograph(film.picture), bool(film.stored and film.stored["negative"]))
+        radiograph = film.read_picture()
     except InputError as error:
         return [Note("remark", film.id, f"not traced. {error}")]
+    if radiograph is None:
+        return [Note("remark", film.id, "there is no image to trace on, so its shapes stay four corners")]
+    notes = []
     picture = Picture(radiograph.pixels, film.film.spacing, film.turns)
     for shape in shapes:
         try:
-            shape.outline, shape.source = (
-                trace_body(model, picture, film.film, shape.outline),
-                "simulated" if radiograph.info.simulated else "traced",
-            )
+            shape.outline = trace_body(model, picture, film.film, shape.outline)
+            shape.source = "simulated" if radiograph.info.simulated else "traced"
         except InputError as error:
             notes.append(Note("remark", str(shape.found.id), f"not traced. {error}"))
     return notes

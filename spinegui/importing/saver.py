@@ -5,14 +5,13 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate, islice
 from typing import Any
 
-from spinegui.editing.images import SCALE_COLUMNS
 from spinegui.editing.kept_work import keeping_work
 from spinegui.editing.orientation import FACING_DOUBTS
 from spinegui.errors import CollectionError
 from spinegui.formats.found import FoundShape
 from spinegui.identity.namesakes import origin_of
 from spinegui.identity.patients import Headers, save_headers, unite_subjects, unread_headers
-from spinegui.importing.pictures import FacingCheck
+from spinegui.importing.facing_checks import FacingCheck
 from spinegui.importing.plan import ImportReport, Plan, PlannedFilm
 from spinegui.importing.shape_changes import NewShape, Prepared, is_guess
 from spinegui.importing.updater import Updater
@@ -21,9 +20,19 @@ from spinegui.records import CLARITIES, CORNER_COLUMNS, Note, Progress, Value
 from spinegui.records.doubts import reason_code
 from spinegui.store.attribute_names import own_name
 from spinegui.store.corners import UNCLEAR, corner_bits
-from spinegui.store.embedded_pictures import keepable
-from spinegui.store.rows import attributes_text, corrected_bits, film_of, film_row, image_columns, pack
-from spinegui.store.source_files import is_known, marks_of, note_sources
+from spinegui.store.embedded_pictures import without_tags
+from spinegui.store.rows import (
+    SCALE_COLUMNS,
+    attributes_text,
+    corrected_bits,
+    doubt_columns,
+    film_of,
+    film_row,
+    image_columns,
+    pack,
+    scale_columns,
+)
+from spinegui.store.source_files import file_digests, is_known, note_sources
 from spinegui.store.store import IN_LIST, Store, listed, put, update
 from spinegui.store.upright import renew_landmarks
 
@@ -38,13 +47,13 @@ def save_import(
     store: Store,
     plan: Plan,
     prepared: Sequence[Prepared],
-    answers: Sequence[FacingCheck],
+    checks: Sequence[FacingCheck],
     replace: bool,
     progress: Progress,
 ) -> ImportReport:
     """Save all of an import, or on an error or Cancel none of it."""
     report = ImportReport(joins=list(plan.joins), notes=list(plan.notes))
-    marks = [marks_of(path) for path in watched(plan.files, "Noting the sources", progress)]
+    digests = [file_digests(path) for path in watched(plan.files, "Noting the sources", progress)]
     of_patients = [film.id for film in plan.films if film.found.info and film.found.info.patient]
     unread = unread_headers(store, progress) if of_patients else {}
     with store.writing() as db:
@@ -57,11 +66,11 @@ def save_import(
             saver.save_shapes(prepared, progress)
             saver.save_metadata(plan, progress)
         report.notes += set_aside
-        saver.doubt_facings(answers)
+        saver.doubt_facings(checks)
         # A file that gave nothing new may be an export of ours, which must stay replaceable.
         is_changed = db.total_changes != unchanged
         note_sources(
-            db, (mark for own in marks if is_changed or _has_new_content(store, own) for mark in own)
+            db, (each for own in digests if is_changed or _has_new_content(store, own) for each in own)
         )
         if plan.spellings:
             plan.spellings.save(store, db)
@@ -82,12 +91,15 @@ def _held_films(store: Store, plan: Plan) -> list[str]:
     ]
 
 
-def _has_new_content(store: Store, marks: Sequence[str]) -> bool:
-    path, *content = marks[:2]
+def _has_new_content(store: Store, digests: Sequence[str]) -> bool:
+    """Tell whether a file that was imported before has been changed since."""
+    path, *content = digests[:2]
     return is_known(store, [path]) and not is_known(store, content)
 
 
 class _Saver:
+    """Writes an import's new films and shapes, and hands what the collection has already to an `Updater`."""
+
     def __init__(
         self, store: Store, db: sqlite3.Connection, report: ImportReport, replace: bool, headers: Headers
     ) -> None:
@@ -114,18 +126,16 @@ class _Saver:
             if self._store.has("films", film_id):
                 self._updater.levels(film_id, plan.by_level[film_id])
 
-    def doubt_facings(self, answers: Sequence[FacingCheck]) -> None:
+    def doubt_facings(self, checks: Sequence[FacingCheck]) -> None:
         """Make the shapes doubtful whose picture faces another way than their film now does."""
-        for question in answers:
-            facing = film_row(self._store, question.film.id)["facing"]
-            if facing != question.answer:
+        for check in checks:
+            facing = film_row(self._store, check.film.id)["facing"]
+            if facing != check.answer:
                 cause = FACING_DOUBTS[facing]
-                for shape_id in question.outlines:
-                    update(
-                        self._db, "shapes", shape_id, review="doubtful", reason=reason_code(cause), doubt=1.0
-                    )
+                for shape_id in check.outlines:
+                    update(self._db, "shapes", shape_id, **doubt_columns(cause))
                     self._report.notes.append(Note("doubtful", shape_id, cause))
-                self._report.doubtful += len(question.outlines)
+                self._report.doubtful += len(check.outlines)
 
     def _save_piece(self, prepared: Prepared) -> None:
         report = self._report
@@ -174,10 +184,11 @@ class _Saver:
             "flipped": False,
             "attributes": self._text(film.attributes),
         }
-        put(self._db, "films", [row | self._picture(film)])
+        put(self._db, "films", [row | self._save_picture(film)])
         self._report.films += 1
 
     def _update_film(self, film: PlannedFilm) -> None:
+        """Give a film of the collection the image that it lacks or that has moved, and the import's attributes."""
         stored, found = film.stored, film.found
         assert stored is not None
         changed = found.info is not None and stored["fingerprint"] not in (None, found.info.fingerprint)
@@ -189,7 +200,7 @@ class _Saver:
             cause = "its image has changed since it was imported; replace would accept the new one"
             self._report.notes.append(Note("remark", film.id, cause))
         elif changed or moved or (film.picture and not stored["fingerprint"]):
-            columns = self._picture(film)
+            columns = self._save_picture(film)
             if stored["fingerprint"] or stored["unit"] != "px":  # Its scale is settled.
                 columns = {name: columns[name] for name in columns if name not in SCALE_COLUMNS}
             update(self._db, "films", film.id, **columns)
@@ -200,9 +211,10 @@ class _Saver:
             given["facing"] = film.stated_facing
         self._updater.film(film.id, given)
 
-    def _picture(self, film: PlannedFilm) -> dict[str, Any]:
+    def _save_picture(self, film: PlannedFilm) -> dict[str, Any]:
+        """Store a film's picture if it is embedded, and give the film's columns for its image and its scale."""
         found, geometry = film.found, film.film
-        columns: dict[str, Any] = dict(zip(SCALE_COLUMNS, (*geometry.spacing, geometry.unit), strict=True))
+        columns = scale_columns(geometry.spacing, geometry.unit)
         if found.info:
             columns |= self._headers.columns(found.info) | {"embedded": False}
         elif found.size:
@@ -210,7 +222,7 @@ class _Saver:
         if found.image:
             columns |= image_columns(self._store, found.image)
         elif found.embedded:
-            put(self._db, "pictures", [{"film": film.id, "data": keepable(found.embedded)}])
+            put(self._db, "pictures", [{"film": film.id, "data": without_tags(found.embedded)}])
             columns["embedded"] = True
         return columns
 
@@ -238,6 +250,7 @@ class _Saver:
         )
 
     def _text(self, attributes: Mapping[str, Value]) -> str:
+        """Write attributes as they are stored. Many shapes have the same, so the texts are kept."""
         key = tuple(attributes.items())
         if (text := self._texts.get(key)) is None:
             if len(self._texts) > 10_000:
@@ -247,6 +260,7 @@ class _Saver:
 
 
 def _stated(shape: FoundShape) -> Mapping[str, Value]:
+    """Give a shape's attributes and level, as `Updater.shapes` takes them."""
     attributes = {own_name(name): value for name, value in _attributes(shape).items()}
     return attributes | {"level": shape.level} if shape.level else attributes
 

@@ -1,31 +1,31 @@
 """Telling the shapes that an import adds or replaces from those that it leaves alone or refuses."""
 
-import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from sqlite3 import Row
 
-from spinegui.formats.found import Found, FoundShape
+from spinegui.formats.found import FoundShape
 from spinegui.identity.fingerprints import body_fingerprints
 from spinegui.identity.patients import PICTURE_ENDINGS
 from spinegui.identity.places import is_copy, pair_outlines
 from spinegui.importing.plan import ImportOptions, PlannedFilm
-from spinegui.progress import watched
-from spinegui.records import Array, Note, Progress, Source
+from spinegui.records import Array, Note, Source
 from spinegui.store.grades import is_judged
 from spinegui.store.rows import digest, name_digest, pack, unpack
 from spinegui.store.store import IN_LIST, Store, listed
 
 NO_FACING = "nothing says on which side the patient's front lies"
 _DELETED = "it was deleted from this collection; import with replace to bring it back"
-_UNDECODED = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(slots=True, eq=False)
 class NewShape:
+    """A shape that an import is to write: a new one, or one that `replaces` a row of the collection."""
+
     found: FoundShape
     film: PlannedFilm
     imported: str
+    """The digest of its outline as it was read."""
     outline: Array
     source: Source
     replaces: Row | None
@@ -48,7 +48,7 @@ class NewShape:
 
 @dataclass(slots=True)
 class Prepared:
-    """Some whole films of an import."""
+    """Some whole films of an import, with their shapes sorted into `new` ones and those that are `known`."""
 
     films: list[PlannedFilm] = field(default_factory=list)
     new: list[NewShape] = field(default_factory=list)
@@ -56,35 +56,6 @@ class Prepared:
     notes: list[Note] = field(default_factory=list)
     bare: set[PlannedFilm] = field(default_factory=set)
     """Those with an outline that is no vertebra. Their images come in even if nothing else does."""
-
-
-def storable(found: Found) -> Found:
-    """Refuse the films whose file or folder name is not Unicode, as unpacking an old archive can leave it."""
-    bad = {film for film in found.films if _UNDECODED.search(f"{film.name}{film.image}{film.image_name}")}
-    cause = "its name or its folder's has bytes that are no text; rename it"
-    notes = [
-        Note("refused", ascii(str(film.image or film.origin)), cause) for film in found.films if film in bad
-    ]
-    films = [film for film in found.films if film not in bad]
-    shapes = [shape for shape in found.shapes if shape.film not in bad]
-    return replace(found, films=films, shapes=shapes, notes=found.notes + notes)
-
-
-def drop_repeats(films: Sequence[PlannedFilm], progress: Progress) -> list[Note]:
-    """Keep the first of the shapes that share an id. Another is refused, unless it has the same outline."""
-    seen: dict[str | None, FoundShape] = {}
-    notes = []
-    for film in watched(films, "Looking for repeated ids", progress):
-        repeats = [shape for shape in film.shapes if seen.setdefault(shape.id, shape) is not shape]
-        for shape in repeats:
-            first = seen[shape.id]
-            if pack(first.outline) != pack(shape.outline):
-                files = " and ".join(dict.fromkeys(each.film.origin.name for each in (first, shape)))
-                cause = f"different outlines have this id (see {files}); the first was taken"
-                notes.append(Note("refused", str(shape.id), cause))
-        if repeats:
-            film.shapes = [shape for shape in film.shapes if seen[shape.id] is shape]
-    return notes
 
 
 def sort_out(store: Store, films: Sequence[PlannedFilm], options: ImportOptions) -> Prepared:

@@ -3,14 +3,13 @@
 import os
 import sqlite3
 from contextlib import closing, suppress
-from itertools import count
 from pathlib import Path
 
 from spinegui.errors import CollectionError, DamageError, ExportError
 from spinegui.formats.atomic import replacing
 from spinegui.progress import watched
 from spinegui.records import Note, Progress
-from spinegui.safekeeping.migrations import open_store
+from spinegui.safekeeping.migrations import names_beside, open_store
 from spinegui.store.checksums import KEYS, damaged_rows
 from spinegui.store.failures import journal_of
 from spinegui.store.store import Store
@@ -83,8 +82,7 @@ def restore(backup: Path, path: Path, progress: Progress) -> Path | None:
     with closing(open_store(backup, True, progress)) as source:
         _refuse_if_damaged(source, progress, "so nothing was restored. Choose another backup")
         progress("Restoring", 0, 0)
-        names = (f"{path.stem}-before-restoring{f'-{n}' * (n > 1)}{path.suffix}" for n in count(1))
-        kept = next(path.with_name(name) for name in names if not os.path.lexists(path.with_name(name)))
+        kept = next(name for name in names_beside(path, "before-restoring") if not os.path.lexists(name))
         try:
             present = Store(path)
         except CollectionError as error:

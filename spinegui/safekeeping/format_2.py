@@ -15,10 +15,9 @@ from spinegui.identity.patients import save_headers, unread_headers
 from spinegui.identity.places import Place, pair_places, place_of
 from spinegui.progress import watched
 from spinegui.records import Doubt, Progress, Shape
-from spinegui.records.doubts import reason_code
 from spinegui.store.checksums import Connection
 from spinegui.store.grades import is_judged
-from spinegui.store.rows import digest, name_digest, read_shapes
+from spinegui.store.rows import digest, doubt_columns, name_digest, read_shapes
 from spinegui.store.store import IN_LIST, Store, listed, put, update
 
 _FILMS_AT_ONCE = 400
@@ -87,14 +86,7 @@ def _judge_imports(store: Store, db: sqlite3.Connection, unfit: dict[str, str], 
             doubts = _doubts_of(read_shapes(store, "film", films[start : start + _FILMS_AT_ONCE]), unfit)
             for shape_id, imported, outline in store.select(_AS_IMPORTED, listed(doubts)):
                 if imported == digest(outline) and not is_judged(store, shape_id):
-                    update(
-                        db,
-                        "shapes",
-                        shape_id,
-                        review="doubtful",
-                        reason=reason_code(doubts[shape_id]),
-                        doubt=1.0,
-                    )
+                    update(db, "shapes", shape_id, **doubt_columns(doubts[shape_id]))
 
 
 def _doubts_of(shapes: Sequence[Shape], unfit: Mapping[str, str]) -> dict[str, str]:
@@ -125,9 +117,8 @@ def _number(blob: bytes) -> float | None:
     if len(blob) not in (1, 2, 4, 8):
         return None
     whole = int.from_bytes(blob, "little", signed=True)
-    if (
-        len(blob) in (1, 8) or abs(whole) < {2: 1 << 13, 4: 1 << 23}[len(blob)]
-    ):  # A float64 was stored rightly.
+    # A float64 was stored rightly, so eight bytes are an integer.
+    if len(blob) in (1, 8) or abs(whole) < {2: 1 << 13, 4: 1 << 23}[len(blob)]:
         return whole
     return float(str(np.frombuffer(blob, f"<f{len(blob)}")[0]))
 
@@ -136,8 +127,8 @@ def _strip_pictures(db: sqlite3.Connection, progress: Progress) -> None:
     for (film_id,) in watched(
         db.execute("SELECT film FROM pictures").fetchall(), "Checking pictures", progress, 1
     ):
-        from spinegui.store.embedded_pictures import keepable
+        from spinegui.store.embedded_pictures import without_tags
 
         (data,) = db.execute("SELECT data FROM pictures WHERE film = ?", (film_id,)).fetchone()
         with suppress(InputError, OSError):
-            put(db, "pictures", [{"film": film_id, "data": keepable(data)}])
+            put(db, "pictures", [{"film": film_id, "data": without_tags(data)}])

@@ -6,7 +6,9 @@ import os
 import re
 import shutil
 import sqlite3
+from collections.abc import Iterator
 from contextlib import closing, suppress
+from itertools import count
 from pathlib import Path
 
 from spinegui.errors import CollectionError, DamageError, ExportError, QueryError
@@ -53,9 +55,8 @@ def _upgrade_in_place(store: Store, progress: Progress) -> bool:
 
     def migrate(db: Connection) -> None:
         nonlocal kept
-        if (
-            store.version < FORMAT_VERSION
-        ):  # Asked again: another program may have done it while this one waited.
+        # Asked again: another program may have done it while this one waited.
+        if store.version < FORMAT_VERSION:
             progress("Keeping the earlier file", 0, 0)
             kept = _keep_earlier_file(store.path)
         _migrate(store, db, progress)
@@ -82,18 +83,22 @@ def _upgrade_in_place(store: Store, progress: Progress) -> bool:
 def _keep_earlier_file(path: Path) -> Path:
     """Copy a collection to a name such as `study-format-2.spine`. An earlier try may have done so already."""
     with closing(Store(path, read_only=True)) as earlier:
-        stem = f"{path.stem}-format-{earlier.version}"
-        kept, number = path.with_name(stem + path.suffix), 1
-        while os.path.lexists(kept):
+        for kept in names_beside(path, f"format-{earlier.version}"):
+            if not os.path.lexists(kept):
+                break
             with suppress(CollectionError), closing(Store(kept, read_only=True)) as copy:
                 if (copy.version, copy.state()) == (earlier.version, earlier.state()):
                     return kept
-            number += 1
-            kept = path.with_name(f"{stem}-{number}{path.suffix}")
         with replacing(kept) as draft:
             shutil.copymode(path, draft)
             earlier.copy_to(draft)
     return kept
+
+
+def names_beside(path: Path, remark: str) -> Iterator[Path]:
+    """Yield names for a copy of `study.spine`: `study-REMARK.spine`, `study-REMARK-2.spine` and so on."""
+    yield path.with_stem(f"{path.stem}-{remark}")
+    yield from (path.with_stem(f"{path.stem}-{remark}-{number}") for number in count(2))
 
 
 def _migrate(store: Store, db: Connection, progress: Progress) -> None:

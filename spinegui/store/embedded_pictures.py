@@ -14,7 +14,7 @@ _PNG_CHUNKS = (b"IHDR", b"PLTE", b"tRNS", b"IDAT", b"IEND")
 _ADOBE, _SCAN = 0xEE, 0xDA
 
 
-def keepable(embedded: bytes) -> bytes:
+def without_tags(embedded: bytes) -> bytes:
     """Strip a picture down to its pixels. An upright JPEG or PNG keeps its data; all else becomes a PNG."""
     pieces = _png_pieces if embedded.startswith(b"\x89PNG") else _jpeg_pieces
     if embedded.startswith((b"\x89PNG", b"\xff\xd8")) and not _is_turned(embedded):

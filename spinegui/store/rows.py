@@ -3,7 +3,7 @@
 import hmac
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from sqlite3 import Row
@@ -13,11 +13,13 @@ import numpy as np
 import xxhash
 
 from spinegui.errors import DamageError, QueryError
-from spinegui.records import Array, Film, Shape, Value
-from spinegui.records.doubts import reason_sentence
+from spinegui.records import Array, Film, Shape, Unit, Value
+from spinegui.records.doubts import reason_code, reason_sentence
 from spinegui.store.corners import SETTLED, UNCLEAR, corners_in
 from spinegui.store.grades import graded_attributes
 from spinegui.store.store import IN_LIST, Store, listed, to_json
+
+SCALE_COLUMNS = ("pixel_width", "pixel_height", "unit")
 
 
 def pack(points: Array) -> bytes:
@@ -71,6 +73,17 @@ def new_shape_row(
         "landmarks": pack(np.zeros((9, 2))),
         "outline": pack(outline),
     }
+
+
+def doubt_columns(reason: str | None) -> dict[str, Any]:
+    """Give the columns that make a shape doubtful for this reason; with None, checked."""
+    if reason:
+        return {"review": "doubtful", "reason": reason_code(reason), "doubt": 1.0}
+    return {"review": "checked", "reason": None, "doubt": None}
+
+
+def scale_columns(spacing: Sequence[float], unit: Unit) -> dict[str, Any]:
+    return dict(zip(SCALE_COLUMNS, (*spacing, unit), strict=True))
 
 
 def image_columns(store: Store, image: Path) -> dict[str, Any]:

@@ -15,27 +15,28 @@ from spinegui.store.rows import digest
 from spinegui.store.store import IN_LIST, Store, listed
 
 
-def marks_of(path: Path) -> list[str]:
+def file_digests(path: Path) -> list[str]:
     """Make digests of a file's path and, if it is there, of its content and of its identity on disk."""
     from spinegui.imaging.image_file import fingerprint
 
     real = Path(os.path.realpath(path))
-    marks = [f"path {digest(os.fsencode(os.path.normcase(real)))}"]
+    digests = [f"path {digest(os.fsencode(os.path.normcase(real)))}"]
     with suppress(OSError, InputError):
         if real.is_file() and (status := real.stat()).st_size:
-            marks.append(fingerprint(real))
+            digests.append(fingerprint(real))
             # With the name, since a deleted file's number is soon given to another.
             identity = f"{status.st_dev} {status.st_ino} {real.name.casefold()}"
             if status.st_ino:
-                marks.append(f"file {digest(os.fsencode(identity))}")
-    return marks
+                digests.append(f"file {digest(os.fsencode(identity))}")
+    return digests
 
 
-def note_sources(db: sqlite3.Connection, marks: Iterable[str]) -> None:
-    db.executemany("INSERT OR IGNORE INTO sources VALUES (?)", ((mark,) for mark in marks))
+def note_sources(db: sqlite3.Connection, digests: Iterable[str]) -> None:
+    db.executemany("INSERT OR IGNORE INTO sources VALUES (?)", ((each,) for each in digests))
 
 
-def is_known(store: Store, marks: Iterable[str]) -> bool:
+def is_known(store: Store, digests: Iterable[str]) -> bool:
+    """Tell whether any of these digests is that of an imported file, or of a film's image."""
     sources = f"SELECT 1 FROM sources WHERE mark {IN_LIST}"
     images = f"SELECT 1 FROM films WHERE fingerprint {IN_LIST} AND NOT embedded"
-    return bool(store.select(f"{sources} UNION ALL {images}", listed(marks) * 2))
+    return bool(store.select(f"{sources} UNION ALL {images}", listed(digests) * 2))

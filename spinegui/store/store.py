@@ -115,7 +115,7 @@ class Store(Connections):
         if self.has_deleted and not self._closed:
             self.has_deleted = False
             with suppress(CollectionError):
-                self._forget()
+                self._remove_traces()
         super().close()
         self._remove_copy()
 
@@ -148,7 +148,7 @@ class Store(Connections):
         db.execute("DELETE FROM changes")
         db.execute("INSERT INTO changes (number, token) VALUES (?, ?)", (state.number + 1, ~state.token))
 
-    def _forget(self) -> None:
+    def _remove_traces(self) -> None:
         """Remove the last traces of deleted films.
 
         The log still has the ids of what was deleted, and SQLite's pages may have stray copies of it.

@@ -1,9 +1,8 @@
 import pytest
 
 from spinegui.errors import InputError
-from spinegui.formats.cells import parse_facing, parse_number, parse_time
+from spinegui.formats.cells import parse_facing, parse_number, parse_time, parse_value
 from spinegui.formats.levels import normalise_level
-from spinegui.formats.tables.reader import parse_value
 
 
 @pytest.mark.parametrize(

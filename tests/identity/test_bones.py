@@ -103,7 +103,7 @@ def test_each_namesake_is_compared_with_a_few_others_only(empty, tmp_path, monke
         return empty.import_sources(tmp_path / name, facing="right")
 
     compared = []
-    for name in ("_may_be", "_has_no_other_picture"):
+    for name in ("_may_be_same", "_has_no_other_picture"):
         real = getattr(namesakes, name)
         monkeypatch.setattr(namesakes, name, lambda *given, real=real: compared.append(1) or real(*given))
     assert import_folder("a", 0).film_ids[-1] == "IM0001-60"

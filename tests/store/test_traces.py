@@ -10,7 +10,7 @@ from PIL import Image, PngImagePlugin
 
 from spinegui import Collection
 from spinegui.imaging.reader import read_radiograph
-from spinegui.store.embedded_pictures import keepable
+from spinegui.store.embedded_pictures import without_tags
 from spinegui.table.index.index_file import index_folder
 from tests.making import column, pixels_of, write_labelme, write_outlines, write_picture, write_rows
 
@@ -95,5 +95,5 @@ def test_a_study_reached_through_a_link_finds_its_images_after_a_move(tmp_path):
 
 def test_an_embedded_pictures_damaged_tags_give_no_warning(recwarn):
     Image.new("L", (8, 8)).save(jpeg := io.BytesIO(), "JPEG", exif=b"Exif\0\0II*\0\x08\0\0\0\x05\0")
-    assert b"Exif" not in keepable(jpeg.getvalue())
+    assert b"Exif" not in without_tags(jpeg.getvalue())
     assert not recwarn.list

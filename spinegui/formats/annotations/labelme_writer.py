@@ -161,7 +161,6 @@ def _polygon(shape: Shape) -> dict[str, Any]:
         "description": "",
         "shape_type": "polygon",
         "flags": {},
-        OUR_KEY: orjson.Fragment(
-            json.dumps(ours)
-        ),  # Users' values may be beyond orjson, such as huge numbers.
+        # Users' values may be beyond orjson, such as huge numbers.
+        OUR_KEY: orjson.Fragment(json.dumps(ours)),
     }

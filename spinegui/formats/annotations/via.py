@@ -57,9 +57,9 @@ def read_via(path: Path, document: dict[str, Any], images: ImageFinder, progress
 def read_via_table(table: Table, images: ImageFinder, progress: Progress) -> Found:
     """Read VIA's CSV export, which has one row a region and JSON in its cells."""
     entries: dict[tuple[str, str], _Entry] = {}
-    notes = Collector(table.path)
+    refusals = Collector(table.path)
     for row, cells in table.rows():
-        with notes.refusing(table.where(row).capitalize()):
+        with refusals.refusing(table.where(row).capitalize()):
             film, shape, region = (
                 parse_json(cells.get(key) or "{}")
                 for key in ("file_attributes", "region_shape_attributes", "region_attributes")
@@ -69,7 +69,7 @@ def read_via_table(table: Table, images: ImageFinder, progress: Progress) -> Fou
             if shape:
                 entry["regions"].append({"shape_attributes": shape, "region_attributes": region})
     found = _read(table.path, entries.values(), images, progress)
-    found.extend(notes.found)
+    found.extend(refusals.found)
     return found
 
 

@@ -136,7 +136,10 @@ def _add(collector: Collector, film: FoundFilm, cells: list[str], data_set: _Dat
         points = unstated
     else:
         outline = _checked(parse_flat_outline(numbers[: len(numbers) & ~1])) * size
-        collector.other("box") if is_box(outline) else collector.outline(film, label, outline, {})
+        if is_box(outline):
+            collector.other("box")
+        else:
+            collector.outline(film, label, outline, {})
         return
     names = data_set.keypoint_names.get(key) or data_set.keypoint_names.get(label, [])
     collector.keypoints(film, label, _checked(points) * size, names, {})

@@ -9,13 +9,11 @@ from typing import Any
 import numpy as np
 
 from spinegui.errors import InputError
-from spinegui.formats.discovery.own_exports import is_pseudonym
-from spinegui.formats.film_fields import agree
+from spinegui.formats.discovery.own_exports import is_code
+from spinegui.formats.film_fields import fill_in_from
 from spinegui.formats.found import Found, FoundFilm, FoundShape
 from spinegui.formats.vertices import give_landmarks
 from spinegui.records import Note
-
-_STATED = ("subject", "facing", "spacing", "unit", "turns")
 
 
 class Merger:
@@ -81,7 +79,7 @@ class Merger:
 
     def _joined(self, first: FoundFilm, film: FoundFilm, notes: list[Note]) -> FoundFilm | None:
         try:
-            agree(first, {name: getattr(film, name) for name in _STATED})
+            fill_in_from(first, film)
         except InputError as error:
             notes.append(Note("refused", str(film.origin), f"It disagrees with {first.origin.name}: {error}"))
             return None
@@ -137,8 +135,8 @@ class Merger:
     def drop_coded_twins(self) -> None:
         """Passes over the films of a coded export that lies among the files it was made from."""
         found = self.found
-        if coded := [shape for shape in found.shapes if is_pseudonym(shape.id)]:
-            known = {hash(shape.outline.tobytes()) for shape in found.shapes if not is_pseudonym(shape.id)}
+        if coded := [shape for shape in found.shapes if is_code(shape.id)]:
+            known = {hash(shape.outline.tobytes()) for shape in found.shapes if not is_code(shape.id)}
             twins = dict.fromkeys(shape.film for shape in coded if hash(shape.outline.tobytes()) in known)
             cause = "It is a coded export of films that other files of this import hold"
             for origin, count in Counter(film.origin for film in twins).items():

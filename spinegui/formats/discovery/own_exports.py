@@ -27,6 +27,6 @@ def is_report(document: Any) -> bool:
     )
 
 
-def is_pseudonym(shape_id: str | None) -> bool:
-    """Whether this is an id as a coded export writes it."""
-    return shape_id is not None and shape_id.startswith("X") and bool(re.fullmatch("X[0-9a-f]{14}", shape_id))
+def is_code(name: str | None) -> bool:
+    """Tell whether this is an id as a coded export or a pack has it."""
+    return name is not None and name.startswith("X") and bool(re.fullmatch("X[0-9a-f]{14}", name))

@@ -13,10 +13,10 @@ from spinegui.formats.film_fields import (
     GIVEN_FIELD,
     REVIEW_FIELDS,
     SOURCES,
-    agree,
     apply_film_fields,
     apply_given_field,
     apply_review_fields,
+    fill_in,
 )
 from spinegui.formats.found import Found, FoundFilm, FoundShape
 from spinegui.formats.image_finder import ImageFinder
@@ -164,7 +164,7 @@ class _Builder:
             return known
         apply_film_fields(film, cells, self._scale_decimal)
         if reference:
-            agree(film, {"image_name": file_name(reference)})
+            fill_in(film, {"image_name": file_name(reference)})
         if key and film.image is None:
             find = self._images.by_reference if reference else self._images.by_name
             self._images.attach(film, find(self._table.path, reference or name))

@@ -17,7 +17,6 @@ from spinegui.formats.cells import (
     clean_text,
     column_key,
     parse_number,
-    parse_value,
     plain_number,
 )
 from spinegui.formats.tables.delimited import delimited_sheets
@@ -27,8 +26,6 @@ from spinegui.formats.tables.workbook import workbook_sheets
 from spinegui.formats.text import TextFile, first_bytes
 from spinegui.formats.unreadable import unreadable_by_bytes
 from spinegui.records import Array, Progress, no_progress
-
-__all__ = ["ROW", "SURPLUS", "Table", "find_tables", "naming", "open_sheets", "parse_value", "read_rows"]
 
 ROW = "#row"
 SURPLUS = "#surplus"

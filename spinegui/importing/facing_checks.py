@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from spinegui.editing.images import Images, bone_bright
+from spinegui.editing.images import Images
 from spinegui.errors import InputError, SpineError
 from spinegui.importing.plan import Plan, PlannedFilm
 from spinegui.importing.shape_changes import Prepared
@@ -19,7 +19,6 @@ from spinegui.store.store import Store
 from spinegui.workers import in_parallel
 
 if TYPE_CHECKING:
-    from spinegui.imaging.radiograph import Radiograph
     from spinegui.outlining.model import Model
     from spinegui.outlining.picture import Picture
 
@@ -35,7 +34,7 @@ class FacingCheck:
     answer: Facing | None = None
 
 
-def ask_pictures(
+def check_facings(
     store: Store,
     images: Images,
     plan: Plan,
@@ -44,10 +43,13 @@ def ask_pictures(
     networks: Callable[[], Model],
     progress: Progress,
 ) -> list[FacingCheck]:
-    """Return the questions that a picture has answered. Without networks, the plan gets a remark instead."""
-    if not (questions := list(_questions(store, plan, prepared, replace))):
+    """Ask the networks which way the import's pictures face, and return the checks that they could answer.
+
+    Without networks, the plan gets a remark instead.
+    """
+    if not (checks := list(_checks(store, plan, prepared, replace))):
         return []
-    progress(stage := "Asking the pictures for their facing", 0, len(questions))
+    progress(stage := "Asking the pictures for their facing", 0, len(checks))
     try:
         model = networks()
     except SpineError as error:
@@ -55,34 +57,26 @@ def ask_pictures(
         return []
     from spinegui.outlining.checks import seen_facing
 
-    def ask(question: FacingCheck) -> FacingCheck:
+    def ask(check: FacingCheck) -> FacingCheck:
         with suppress(InputError):  # Outlines are of use even if their image is lost or damaged.
-            if picture := _picture_of(question.film, question.planned, images):
-                question.answer = seen_facing(model, picture, list(question.outlines.values()))
-        return question
+            if picture := _picture_of(check.film, check.planned, images):
+                check.answer = seen_facing(model, picture, list(check.outlines.values()))
+        return check
 
-    asked = watched(in_parallel(ask, questions), stage, progress, 1, len(questions))
-    return [question for question in asked if question.answer]
+    asked = watched(in_parallel(ask, checks), stage, progress, 1, len(checks))
+    return [check for check in asked if check.answer]
 
 
 def _picture_of(film: Film, planned: PlannedFilm | None, images: Images) -> Picture | None:
     """Read the image that the import brings for a film, or else the one that the collection has."""
-    from spinegui.imaging.reader import read_radiograph
     from spinegui.outlining.picture import Picture
 
-    radiograph: Radiograph | None
-    if planned and planned.picture:
-        is_negative = bool(planned.stored and planned.stored["negative"])
-        radiograph = bone_bright(read_radiograph(planned.picture), is_negative)
-    else:
-        radiograph = images.read(film.id)
+    radiograph = (planned and planned.read_picture()) or images.read(film.id)
     return Picture(radiograph.pixels, film.spacing, film.turns) if radiograph else None
 
 
-def _questions(
-    store: Store, plan: Plan, prepared: Sequence[Prepared], replace: bool
-) -> Iterator[FacingCheck]:
-    """Ask about new shapes, and about all those of a film that gets its first picture or another facing."""
+def _checks(store: Store, plan: Plan, prepared: Sequence[Prepared], replace: bool) -> Iterator[FacingCheck]:
+    """Make a check for new shapes, and for all those of a film that gets its first picture or another facing."""
     for piece in prepared:
         pictured = [
             film for film in piece.films if film.picture or (film.stored and film.stored["fingerprint"])
