@@ -80,22 +80,22 @@ class Collection(IndexedContents):
         )
 
     def pack_pictures(self, progress: Progress = no_progress) -> Iterator[tuple[str, Array]]:
-        """Each film's id with the picture that `pack` would send, as (h, w) uint8, to look for lettering."""
+        """Yield each film's id with the picture that `pack` would send, as (h, w) uint8, to look for lettering."""
         from spinegui.reports.privacy.packs import pack_pictures
 
         return ((i, picture) for i, picture, burnt_in in pack_pictures(self, progress) if not burnt_in)
 
     def values(self, name: str, shape_ids: Iterable[str]) -> list[Value | None]:
-        """An attribute or a measurement of each of the given shapes."""
+        """Read an attribute or a measurement of each of the given shapes."""
         table = self.table()
         return table.values(name, table.rows(map(str, shape_ids)))
 
     def to_polars(self) -> pl.DataFrame:
-        """One row a shape, with its attributes and measurements."""
+        """Make a data frame with one row a shape, with its attributes and measurements."""
         return self.table().to_polars()
 
     def to_pandas(self) -> pd.DataFrame:
-        """As `to_polars`. It needs pandas to be installed."""
+        """Make the data frame of `to_polars` for pandas. It needs pandas to be installed."""
         return self.table().to_pandas()
 
     def summary(
@@ -108,7 +108,7 @@ class Collection(IndexedContents):
         where: str | Iterable[str] = (),
         progress: Progress = no_progress,
     ) -> Summary:
-        """Counts the shapes or people that pass filters, or averages a `measure`, by attributes and bands."""
+        """Count the shapes or people that pass filters, or average a `measure`, by attributes and bands."""
         from spinegui.study.summary import summarise
 
         return summarise(self.table(progress=progress), count, measure, by, per, where)
@@ -116,7 +116,7 @@ class Collection(IndexedContents):
     def changes(
         self, order: str, *, where: str | Iterable[str] = (), progress: Progress = no_progress
     ) -> Changes:
-        """Each vertebra from one visit to the next. The attribute `order` says which film is the earlier."""
+        """Follow each vertebra from one visit to the next. The attribute `order` says which film is the earlier."""
         from spinegui.study.changes import find_changes
 
         return find_changes(self.table(progress=progress), order, where)
@@ -144,7 +144,7 @@ class Collection(IndexedContents):
         sketch: Sketch | None = None,
         progress: Progress = no_progress,
     ) -> Result:
-        """The `top` shapes whose same part is most like that of `shape_id`.
+        """Find the `top` shapes whose same part is most like that of `shape_id`.
 
         Say what to match with `part="anterior"` or `"disc-below"`, `span=(0.6, 1.5)`, or several `spans`, each
         with an optional weight. `where` takes filters such as `"age>=60"`. `within` names the collections to
@@ -184,7 +184,7 @@ class Collection(IndexedContents):
         collections: Collection | AnyPath | Iterable[Collection | AnyPath],
         progress: Progress = no_progress,
     ) -> tuple[str, ...]:
-        """The `Query.within` that searches these collections."""
+        """Make the `Query.within` that searches these collections."""
         paths = [each.path if isinstance(each, Collection) else each for each in as_list(collections)]
         opened = [self.other(path, progress) for path in paths]
         return self.table(opened, progress).within(opened)

@@ -10,7 +10,7 @@ from spinegui.reports.provenance import simulated_label
 
 
 def summarise(collection: Collection, progress: Progress = no_progress) -> dict[str, Any]:
-    """A collection's counts and names, as JSON can hold them."""
+    """Give a collection's counts and names, as JSON can hold them."""
     table, films = collection.table(progress=progress), collection.films()
     levels = table.categories("level").counts(table.present)
     return {

@@ -21,7 +21,7 @@ class Result(SearchResult):
         return cls(**vars(found))
 
     def figure(self, **look: Any) -> Figure:
-        """The query and its matches as a matplotlib figure. The keywords are those of `result_figure`:
+        """Draw the query and its matches as a matplotlib figure. The keywords are those of `result_figure`:
 
         `width_mm`, `attribute`, `count`, `title`, `scale_bar` and `options`.
         """
@@ -30,13 +30,13 @@ class Result(SearchResult):
         return result_figure(self, **look)
 
     def to_polars(self) -> pl.DataFrame:
-        """One row a match: its rank, id, distance, closeness and collection, then its attributes and measurements."""
+        """Make a data frame with one row a match: rank, id, distance, closeness, collection and all its values."""
         from spinegui.reports.results import result_columns
 
         return polars_frame(result_columns(self))
 
     def to_pandas(self) -> pd.DataFrame:
-        """As `to_polars`. It needs pandas to be installed."""
+        """Make the data frame of `to_polars` for pandas. It needs pandas to be installed."""
         from spinegui.reports.results import result_columns
 
         return pandas_frame(result_columns(self))

@@ -31,7 +31,7 @@ class SavedQuery:
     """Those that were made on other parts of the same shape, by their spans."""
 
     def marks_on(self, spans: Sequence[Span]) -> Mapping[str, bool]:
-        """The marks that were made on this part."""
+        """Give the marks that were made on this part."""
         parts = [(self.query.spans, self.marks), *self.other_marks.items()]
         return next((marks for judged, marks in parts if same_part(judged, spans)), {})
 
@@ -120,7 +120,7 @@ class SavedQueries:
             db.execute("DELETE FROM queries WHERE name = ?", (name,))
 
     def _outline_digest(self, query: Query) -> str | None:
-        """A digest of all that decides the query's form; None if its shape is gone. A sketch carries its own."""
+        """Digest all that decides the query's form; None if its shape is gone. A sketch carries its own."""
         shapes = self._shapes(query, [query.shape_id])
         if query.sketch:
             return ""
@@ -129,7 +129,7 @@ class SavedQueries:
         return None
 
     def _shapes(self, query: Query, keys: Iterable[str]) -> dict[str, Shape]:
-        """The shapes of those keys that exist, here or in another collection that the query searches."""
+        """Read the shapes of those keys that exist, here or in another collection that the query searches."""
         if not query.within:
             return {shape.id: shape for shape in read_shapes(self._store, "id", keys)}
         table = self._table_for(query.within)

@@ -41,6 +41,8 @@ if TYPE_CHECKING:
 
 @dataclass(slots=True)
 class OutliningReport:
+    """What a run of the networks made, and on which films it made nothing."""
+
     films: int = 0
     """Those that gave a searchable shape."""
     shapes: int = 0
@@ -64,24 +66,27 @@ class OutliningReport:
 
 
 class Outlining:
-    """Points and outlines are in image pixels. A `radiograph` that the caller has at hand saves reading it."""
+    """Outlines the bodies on a collection's films with the networks.
+
+    Points and outlines are in image pixels. A `radiograph` that the caller has at hand saves reading it.
+    """
 
     def __init__(self, collection: IndexedContents, teacher: IndexedContents | None = None) -> None:
         self._collection = collection
         self._teacher = collection if teacher is None else teacher
 
     def using(self, teacher: IndexedContents) -> Outlining:
-        """The same, with the model of another collection."""
+        """Make an `Outlining` of the same films that uses the model of another collection."""
         return Outlining(self._collection, teacher)
 
     def model(self, path: AnyPath | None = None) -> Model:
-        """The one in this file, else the one taught on the collection, else the one that comes with spinegui."""
+        """Load the model in this file, else the one taught on the collection, else the one that spinegui ships."""
         if path is not None:
             return Model.load(Path(path))
         return _taught_model(data) if (data := self._teacher.model_data()) else Model.shipped()
 
     def waiting(self, film_ids: Iterable[str]) -> list[str]:
-        """Those of these films that have an image and no shapes, and have not been outlined."""
+        """List those of these films that have an image and no shapes, and have not been outlined."""
         return sorted(set(film_ids).intersection(self._collection.films_to_outline()))
 
     def run(
@@ -112,11 +117,11 @@ class Outlining:
         return report
 
     def detect(self, film_id: str, radiograph: Radiograph | None = None) -> Detection:
-        """What the networks see on a film. Nothing is stored: `edit.add_detected` does that."""
+        """Run the networks on a film. Nothing is stored: `edit.add_detected` does that."""
         return self._detect(self.model(), self._collection.film(film_id), radiograph)
 
     def body_at(self, film_id: str, point: ArrayLike, radiograph: Radiograph | None = None) -> DetectedBody:
-        """The body that holds this point, for `edit.add_body`. InputError if there is none."""
+        """Outline the body that holds this point, for `edit.add_body`. Raises InputError if there is none."""
         film = self._collection.film(film_id)
         others = [shape.outline for shape in self._collection.shapes_on(film_id)]
         return clicks.body_at(
@@ -134,7 +139,7 @@ class Outlining:
         pins: ArrayLike | None = None,
         radiograph: Radiograph | None = None,
     ) -> Array:
-        """The outline of the body with these four corners, through every pin."""
+        """Trace the outline of the body with these four corners, through every pin."""
         film = self._collection.film(film_id)
         return clicks.trace_body(self.model(), self._cached_picture(film, radiograph), film, corners, pins)
 
@@ -145,7 +150,7 @@ class Outlining:
         replacing: str | None = None,
         radiograph: Radiograph | None = None,
     ) -> list[str]:
-        """What speaks against an outline that a person made, in place of the shape `replacing` if one is given."""
+        """List what speaks against an outline that a person made, in place of the shape `replacing` if one is given."""
         film, ring = self._collection.film(film_id), np.asarray(outline, float)
         shapes = [shape for shape in self._collection.shapes_on(film_id) if shape.id != replacing]
         found = checks.clashes(ring, {shape.label: shape.outline for shape in shapes})
@@ -202,7 +207,7 @@ class Outlining:
         return Picture(self._radiograph(film, radiograph).pixels, film.spacing, film.turns)
 
     def _cached_picture(self, film: Film, radiograph: Radiograph | None) -> Picture:
-        """A person points at one film many times over, so its picture is kept."""
+        """Give a film's picture, and keep the last one, since a person points at one film many times over."""
         return _kept_picture(self._radiograph(film, radiograph), film.spacing, film.turns)
 
     def _radiograph(self, film: Film, given: Radiograph | None) -> Radiograph:
@@ -241,7 +246,7 @@ def _kept_picture(radiograph: Radiograph, spacing: tuple[float, float], turns: i
 
 
 def _short_name(data: bytes) -> str:
-    """Gives a few characters that tell a model from any other, even one that cannot be loaded."""
+    """Give a few characters that tell a model from any other, even one that cannot be loaded."""
     return hashlib.sha256(data).hexdigest()[:8]
 
 

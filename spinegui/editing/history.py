@@ -81,7 +81,7 @@ class Timeline:
             self._open.steps = None
 
     def label(self, redo: bool) -> str | None:
-        """The name of what undo, or redo, would act on."""
+        """Give the name of what undo, or redo, would act on."""
         steps = self._next(redo)
         return steps[0 if redo else -1].label if steps else None
 
@@ -147,7 +147,7 @@ class History:
 
 
 def _without(store: Store, steps: list[Step]) -> list[Step]:
-    """The steps of other stores. Those that lie behind a group that took in this one too can no longer be reached."""
+    """Drop a store's steps, and all those behind a group that spans it and another, which cannot be reached."""
     groups = {step.group for step in steps if step.store is store}
     kept: list[Step] = []
     for step in steps:

@@ -50,6 +50,7 @@ def keeping_work(store: Store, db: sqlite3.Connection, film_ids: Sequence[str]) 
 
 
 def _follow_level(db: sqlite3.Connection, row: sqlite3.Row, earlier: Mapping[str, Any]) -> None:
+    """Give a shape the values of its present level, in place of the `earlier` level's."""
     held = attributes_of(row["attributes"], row["id"])
     own = {name: value for name, value in held.items() if earlier.get(name) != value}
     if (attributes := _values_at(row["level"], row["by_level"], row["id"]) | own) != held:

@@ -74,7 +74,7 @@ def is_missing(text: str) -> bool:
 
 
 def parse_number(text: str, decimal: str | None = ".") -> float | None:
-    """The finite number that `text` spells, or None.
+    """Read the finite number that `text` spells, or None.
 
     `decimal` is the decimal mark of the table. It matters only for a number such as 1,234, which
     raises InputError if the mark is not known.

@@ -26,14 +26,14 @@ ATTRIBUTE_PREFIX = "attribute:"
 
 
 def film_fields(film: Film) -> dict[str, Value | None]:
-    """The values of `FILM_FIELDS`, None where they are the default."""
+    """Give the values of `FILM_FIELDS`, None where they are the default."""
     scaled = film.spacing != (1.0, 1.0) or film.unit != "px"
     scale = (*film.spacing, film.unit) if scaled else (None, None, None)
     return dict(zip(FILM_FIELDS, (film.subject, film.facing, *scale, film.turns or None), strict=True))
 
 
 def apply_film_fields(film: FoundFilm, fields: Mapping[str, str], decimal: str | None = ".") -> None:
-    """Sets what `fields` says of the film. Raises InputError if that contradicts what is known."""
+    """Set what `fields` says of the film. Raises InputError if that contradicts what is known."""
     given = {name: fields[name] for name in FILM_FIELDS if not is_missing(fields.get(name, ""))}
     stated: dict[str, Any] = {
         "subject": given.get("subject"),
@@ -58,7 +58,7 @@ def apply_film_fields(film: FoundFilm, fields: Mapping[str, str], decimal: str |
 
 
 def review_fields(shape: Shape) -> tuple[str | None, ...]:
-    """The values of `REVIEW_FIELDS`."""
+    """Give the values of `REVIEW_FIELDS`."""
     placed = {number: shape.landmarks[number - 1] for number in shape.corrected}
     return shape.review, shape.reason, shape.excluded, landmarks_text(placed)
 
@@ -91,7 +91,7 @@ def apply_given_field(shape: FoundShape, text: str) -> None:
 
 
 def apply_review_fields(shape: FoundShape, fields: Mapping[str, str]) -> None:
-    """Sets what `fields` says of the shape, if it has a `review` as our exports do."""
+    """Set what `fields` says of the shape, if it has a `review` as our exports do."""
     if (review := fields.get("review", "").lower()) not in get_args(Review):
         return
     reason, excluded, placed = (fields.get(name, "") for name in REVIEW_FIELDS[1:])
@@ -117,7 +117,7 @@ def _is_near(shape: FoundShape, points: Array, share: float) -> Array:
 
 
 def fill_in(film: FoundFilm, stated: Mapping[str, Any]) -> None:
-    """Sets the film's attributes that are not yet known. Raises InputError if a known one differs."""
+    """Set the film's attributes that are not yet known. Raises InputError if a known one differs."""
     for name, value in stated.items():
         if value is not None and getattr(film, name) not in (None, value):
             raise InputError(

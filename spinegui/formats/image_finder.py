@@ -112,7 +112,7 @@ class ImageFinder:
         return self._scan(folder)[0]
 
     def attach(self, film: FoundFilm, image: Path | None, size: tuple[int, int] | None = None) -> list[Note]:
-        """Gives `film` the image, unless the annotation was made on one of another `size`."""
+        """Give `film` the image, unless the annotation was made on one of another `size`."""
         film.size = size or film.size
         info = self.info(image) if image else None
         if image is None or info is None:
@@ -162,7 +162,7 @@ class ImageFinder:
 
 
 def _scan(folder: Path) -> tuple[list[Path], dict[str, str]]:
-    """A folder's files, and its subfolders' names by their comparable forms."""
+    """List a folder's files, and its subfolders' names by their comparable forms."""
     with suppress(OSError, ValueError):
         entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
         files = [folder / entry.name for entry in entries if entry.is_file()]

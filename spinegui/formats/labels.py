@@ -72,7 +72,7 @@ def doubt_of(label: str) -> str | None:
 
 
 def judge_labels(found: Found) -> None:
-    """Passes over the shapes whose label names something else, and doubts those whose label may."""
+    """Pass over the shapes whose label names something else, and doubt those whose label may."""
     others: Counter[str] = Counter()
     kept = []
     for shape in found.shapes:

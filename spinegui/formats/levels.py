@@ -26,7 +26,7 @@ def is_level(text: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def split_level(text: str) -> tuple[str | None, str]:
-    """The first level in a name, and the rest of the name: `L3` and `TF` for `L3TF`."""
+    """Give the first level in a name, and the rest of the name: `L3` and `TF` for `L3TF`."""
     text = unicodedata.normalize("NFKC", text)
     for match in _LEVEL_WITHIN.finditer(text):
         level = match[1][0].upper() + match[2]

@@ -18,12 +18,12 @@ _ANNOTATION_FOLDER = re.compile(
 
 
 def file_name(reference: str) -> str:
-    """The last part of a path with either kind of slash."""
+    """Give the last part of a path with either kind of slash."""
     return reference.replace("\\", "/").rpartition("/")[2]
 
 
 def film_name(reference: str) -> str:
-    """A file's name without its ending. The last part of `1.2.840.5` is no ending."""
+    """Give a file's name without its ending. The last part of `1.2.840.5` is no ending."""
     return unicodedata.normalize("NFC", _ENDING.sub("", file_name(reference)))
 
 
@@ -38,17 +38,17 @@ def is_annotation_folder(name: str) -> bool:
 
 
 def image_folder(name: str) -> str:
-    """The twin of an annotation folder: `train_images` for `train_masks`, and `imagesTr` for `labelsTr`."""
+    """Name the twin of an annotation folder: `train_images` for `train_masks`, and `imagesTr` for `labelsTr`."""
     return _ANNOTATION_FOLDER.sub("images", name)
 
 
 def film_of_image(path: Path) -> str:
-    """The name of the film that an image shows: `a` for `img_a.png`, and for nnU-Net's `a_0000.png`."""
+    """Give the name of the film that an image shows: `a` for `img_a.png`, and for nnU-Net's `a_0000.png`."""
     return _IMAGE_AFFIX.sub("", film_name(path.name))
 
 
 def film_of_mask(path: Path) -> str:
-    """The name of the film that a mask belongs to: `a` for `a_mask.png` or `mask_a.png`."""
+    """Give the name of the film that a mask belongs to: `a` for `a_mask.png` or `mask_a.png`."""
     return _MASK_AFFIX.sub("", film_name(path.name))
 
 
@@ -57,7 +57,7 @@ def is_named_as_mask(path: Path) -> bool:
 
 
 def copied_film(film: str) -> str | None:
-    """The name of the film that Roboflow has copied, if it has: `a` for `a_png.rf.HASH`."""
+    """Give the name of the film that Roboflow has copied, if it has: `a` for `a_png.rf.HASH`."""
     match = _ROBOFLOW_COPY.fullmatch(film) if ".rf." in film else None
     return match[1] if match else None
 

@@ -91,7 +91,7 @@ def read_sources(
 def _read_each(
     progress: Progress, notes: list[Note], stage: str, read: Callable[[Path], T], paths: list[Path]
 ) -> Iterator[tuple[Path, T]]:
-    """Reads the files on all cores, in order. One that fails is refused in `notes`."""
+    """Read the files on all cores, in order. One that fails is refused in `notes`."""
 
     def attempt(path: Path) -> T | InputError:
         try:
@@ -110,7 +110,7 @@ def _read_each(
 def _add_pictures(
     pictures: dict[Path, ImageInfo], images: ImageFinder, merger: Merger, progress: Progress
 ) -> None:
-    """Adds each image that no annotation has claimed, as a mask or as a film without outlines."""
+    """Add each image that no annotation has claimed, as a mask or as a film without outlines."""
     outlined = {shape.film.image for shape in merger.found.shapes}
     bare, strays = [], {}
     # Masks that are named so go first, and claim their images before those are judged.

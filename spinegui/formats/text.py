@@ -93,7 +93,7 @@ class TextFile:
         return self._given or guess
 
     def _sample(self) -> bytes:
-        """Whole lines from the parts of the file that are not plain ASCII, which alone tell encodings apart."""
+        """Read whole lines from the parts of the file that are not plain ASCII, which alone tell encodings apart."""
         sample = b""
         with open_bytes(self.path) as (content, file):
             searched = _SEARCHED_BYTES if content is file else _SAMPLE_BYTES
@@ -133,7 +133,7 @@ class TextFile:
             raise InputError(cause) from None
 
     def start(self, size: int) -> str:
-        """The first `size` characters or fewer, for telling what a file is."""
+        """Read the first `size` characters or fewer, for telling what a file is."""
         with self.open() as (text, _):
             return text.read(size).lstrip("\ufeff")
 

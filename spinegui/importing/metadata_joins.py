@@ -80,6 +80,8 @@ def join_metadata(store: Store, plan: Plan, tables: Sequence[Metadata], progress
 
 
 class _Joiner:
+    """Hands the rows of metadata tables to a plan's shapes and films, and to the collection's."""
+
     def __init__(self, store: Store, plan: Plan, progress: Progress) -> None:
         self._store, self._plan, self._progress = store, plan, progress
         self._planned = {film.id: film for film in plan.films}
@@ -198,11 +200,13 @@ class _Joiner:
     def _share_out(
         self, table: Metadata, key: str, row: Mapping[str, Value], own: dict[str, Value], film_id: str
     ) -> None:
+        """Give a row's facing and subject to the shape's film, and the rest to the shape's `own` values."""
         _merge(table, key, {name: row[name] for name in row if name not in _OF_FILM}, own)
         if shared := {name: row[name] for name in _OF_FILM if name in row}:
             _merge(table, key, shared, self._of_films[film_id])
 
     def _lookup(self, table: Metadata, films: Sequence[_Keys]) -> dict[str, list[str]]:
+        """Map each key by which this table may name a film to the ids of the films that it fits."""
         lookup = defaultdict(list)
         for film in self._watched(films):
             if table.key == "subject":

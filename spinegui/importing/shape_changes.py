@@ -104,6 +104,7 @@ def _sort_shapes(
     deleted: set[tuple[str, ...]],
     options: ImportOptions,
 ) -> Prepared:
+    """Sort one film's shapes into new, known and refused. `stored` has the collection's rows of their ids."""
     notes, new, known = [], [], []
     simulated = film.found.info is not None and film.found.info.simulated
     for shape in film.shapes:

@@ -26,6 +26,8 @@ _SHAPES = f"""SELECT shapes.id, film, level, shapes.attributes, films.attributes
 
 
 class Updater:
+    """Merges an import's values into the collection's films and shapes, and counts that in the report."""
+
     def __init__(self, store: Store, db: sqlite3.Connection, report: ImportReport, replace: bool) -> None:
         self._store, self._db, self._report, self._replace = store, db, report, replace
 
@@ -102,6 +104,7 @@ class Updater:
         update(self._db, "films", film_id, by_level=json.dumps(rows, sort_keys=True))
 
     def _changes(self, key: str, given: Mapping[str, Value], held: Mapping[str, Any]) -> dict[str, Value]:
+        """Choose the given values that are to be written, and report those that differ from one that stays."""
         changes = {}
         for name, value in given.items():
             if (old := held.get(name)) is None or (old != value and self._replace):

@@ -66,10 +66,10 @@ _SENTENCES = {code: sentence for sentence, code in _CODES.items()}
 
 
 def reason_code(reason: str | None) -> str | None:
-    """A reason as a collection stores it. One that is no `Doubt`, such as a file's own words, stays text."""
+    """Give a reason as a collection stores it. One that is no `Doubt`, such as a file's own words, stays text."""
     return reason and _CODES.get(reason, reason)
 
 
 def reason_sentence(stored: str | None) -> str | None:
-    """A stored reason as people read it."""
+    """Give a stored reason as people read it."""
     return stored and _SENTENCES.get(stored, stored)

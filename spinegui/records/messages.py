@@ -11,7 +11,7 @@ Progress = Callable[[str, int, int], None]
 
 
 def no_progress(stage: str, done: int, total: int) -> None:
-    """The `Progress` of a caller that does not watch."""
+    """Do nothing, as the `Progress` of a caller that does not watch."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,5 +29,5 @@ class Note:
 
 
 def counted(count: int, noun: str) -> str:
-    """A count with its noun, as in "1 film" or "1,200 films"."""
+    """Write a count with its noun, as in "1 film" or "1,200 films"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -60,7 +60,7 @@ class Span:
 
     @property
     def opposite(self) -> Span:
-        """Of a disc: the same disc, as a span of the body on its other side."""
+        """The same disc as this span, as a span of the body on its other side."""
         return Span.parse("disc-above" if self.disc == "below" else "disc-below")
 
     def holds(self, position: float) -> bool:
@@ -73,7 +73,7 @@ class Span:
 
     @classmethod
     def parse(cls, text: str) -> Span:
-        """From `0.6:1.5` or a part's name, either with an optional `@WEIGHT`."""
+        """Read a span from `0.6:1.5` or a part's name, either with an optional `@WEIGHT`."""
         place, at, weight = text.strip().lower().replace(",", ".").partition("@")
         try:
             start, end = (PARTS | DISCS).get(place.strip()) or map(float, place.split(":"))
@@ -183,7 +183,7 @@ class Query:
             object.__setattr__(self, "anywhere", False)
 
     def __repr__(self) -> str:
-        """Without the settings that have their defaults."""
+        """Show the query without the settings that have their defaults."""
         given = (each.name for each in fields(self) if getattr(self, each.name) != each.default)
         return f"Query({', '.join(f'{name}={getattr(self, name)!r}' for name in given)})"
 
@@ -201,7 +201,7 @@ class Query:
         spans: Iterable[SpanLike] = (),
         **settings: Any,
     ) -> Query:
-        """A query as people write it: spans as names, texts or tuples, and any list for a tuple."""
+        """Make a query as people write it: spans as names, texts or tuples, and any list for a tuple."""
         given = [*(each for each in (part, span) if each is not None), *spans]
         for name in ("where", "relevant", "irrelevant", "skip", "within"):
             settings[name] = tuple(map(str, as_list(settings.get(name))))
@@ -217,12 +217,12 @@ _QUERY_TYPES: dict[str, Callable[[Any], object]] = {
 
 
 def query_settings(query: Query) -> dict[str, Any]:
-    """All of a query, as JSON can hold it."""
+    """Give all of a query, as JSON can hold it."""
     return {**asdict(query), "spans": [asdict(span) for span in query.spans]}
 
 
 def query_from_settings(settings: Mapping[str, Any]) -> Query:
-    """The query that `query_settings` described."""
+    """Make the query that `query_settings` described."""
     values: dict[str, Any] = {n: tuple(v) if isinstance(v, list) else v for n, v in settings.items()}
     values["spans"] = tuple(Span(**span) for span in settings["spans"])
     if sketch := settings.get("sketch"):

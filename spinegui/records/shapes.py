@@ -37,12 +37,12 @@ def opposite(facing: Facing) -> Facing:
 
 
 def level_order(level: str) -> int:
-    """A sort key: from the top down, and last any label that is no level."""
+    """Give a sort key: from the top down, and last any label that is no level."""
     return LEVELS.index(level) if level in LEVELS else len(LEVELS)
 
 
 def region_of(level: str | None) -> str | None:
-    """`lumbar` for `L3` (and for the odd `L6`); None for a label that is no level."""
+    """Give a level's region: `lumbar` for `L3` (and for the odd `L6`); None for a label that is no level."""
     return REGIONS.get(level[0]) if level and level[1:].isdigit() else None
 
 

@@ -22,7 +22,7 @@ MAX_JSON_BYTES = 1_000_000_000
 
 
 def as_list(given: Any) -> list[Any]:
-    """Of None, one text or other value, or any list, array or series of them."""
+    """Make a list of None, one text or other value, or any list, array or series of them."""
     if isinstance(given, Iterable) and not isinstance(given, str):
         return list(given)
     return [] if given is None or given == "" else [given]

@@ -29,7 +29,7 @@ _UNREADABLE = """SELECT id, 'shapes' FROM shapes WHERE NOT json_valid(attributes
 
 
 def find_damage(store: Store, progress: Progress) -> list[Note]:
-    """Reads the whole file. A sound one gives no notes."""
+    """Read the whole file, and give a note for each thing in it that is damaged."""
     found: list[tuple[str, str]] = []
     try:
         progress("Checking the file", 0, 0)
@@ -48,7 +48,7 @@ def find_damage(store: Store, progress: Progress) -> list[Note]:
 
 
 def back_up(store: Store, target: Path, replace: bool, progress: Progress) -> None:
-    """A damaged collection is not backed up, so that it never takes the place of a sound backup."""
+    """Check a collection and copy it. A damaged one is refused, so that it never takes the place of a sound backup."""
     check_new_collection(store, target, replace)
     _refuse_if_damaged(store, progress, "so it was not backed up. Restore an earlier backup")
     progress("Backing up", 0, 0)
@@ -58,7 +58,7 @@ def back_up(store: Store, target: Path, replace: bool, progress: Progress) -> No
 
 
 def check_new_collection(store: Store, target: Path, replace: bool) -> None:
-    """Raises ExportError unless a collection may be written to `target`. Only another is ever replaced."""
+    """Raise ExportError unless a collection may be written to `target`. Only another is ever replaced."""
     if not target.parent.is_dir():
         raise ExportError(f"There is no folder {target.parent}. Create it, or choose another place.")
     if not target.exists():
@@ -97,13 +97,16 @@ def restore(backup: Path, path: Path, progress: Progress) -> Path | None:
 
 
 def _is_ruined(path: Path, error: CollectionError) -> bool:
-    """A file with another ending that is no collection was more likely named by mistake."""
+    """Tell whether a file that cannot be opened is a ruined collection.
+
+    One with another ending that is no collection was more likely named by mistake.
+    """
     code = getattr(error.__cause__, "sqlite_errorcode", 0) & 0xFF
     return isinstance(error, DamageError) or (path.suffix == ".spine" and code in (0, sqlite3.SQLITE_NOTADB))
 
 
 def _restore_in_place_of(source: Store, path: Path, kept: Path) -> Path | None:
-    """Where there is no file, or one that cannot be opened. Its journal must not meet the restored one."""
+    """Restore where there is no file, or one that cannot be opened. Its journal must not meet the new one."""
     was_there = path.is_file()
     with replacing(path) as draft:
         source.copy_to(draft)

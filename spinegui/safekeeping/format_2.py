@@ -78,7 +78,7 @@ def convert(store: Store, db: Connection, progress: Progress) -> None:
 
 
 def _judge_imports(store: Store, db: sqlite3.Connection, unfit: dict[str, str], progress: Progress) -> None:
-    """Format 1 took any outline for a vertebra. One that a person has since worked on is taken at their word."""
+    """Doubt the outlines that an import would doubt, unless a person has worked on them. Format 1 took any."""
     films = [row[0] for row in db.execute(_TO_JUDGE)]
     for start in range(0, len(films), _FILMS_AT_ONCE):
         progress("Judging the outlines", start, len(films))
@@ -90,7 +90,7 @@ def _judge_imports(store: Store, db: sqlite3.Connection, unfit: dict[str, str], 
 
 
 def _doubts_of(shapes: Sequence[Shape], unfit: Mapping[str, str]) -> dict[str, str]:
-    """By id, all that an import would have against whole films' shapes. `unfit` has headers' causes, by film."""
+    """Give by id the doubts of an import about whole films' shapes. `unfit` has headers' causes, by film."""
     causes = dict.fromkeys(_doubles(shapes), Doubt.DOUBLE) | (judge_shapes(shapes) if shapes else {})
     doubts = {}
     for n, shape in enumerate(shapes):
@@ -103,7 +103,7 @@ def _doubts_of(shapes: Sequence[Shape], unfit: Mapping[str, str]) -> dict[str, s
 
 
 def _doubles(shapes: Sequence[Shape]) -> Iterator[int]:
-    """Of the searched outlines of one body on one image, all but the first."""
+    """Yield the index of each searched outline that lies on the same body as an earlier one."""
     places: dict[str, list[Place]] = defaultdict(list)
     for n, shape in enumerate(shapes):
         if shape.film.fingerprint and not shape.excluded and shape.source != "corners only":
@@ -113,7 +113,7 @@ def _doubles(shapes: Sequence[Shape]) -> Iterator[int]:
 
 
 def _number(blob: bytes) -> float | None:
-    """Format 1 could hold the bytes of a NumPy scalar, whose type is told by their length and size."""
+    """Read the bytes of a NumPy scalar, as format 1 could hold them. Their length and size tell its type."""
     if len(blob) not in (1, 2, 4, 8):
         return None
     whole = int.from_bytes(blob, "little", signed=True)

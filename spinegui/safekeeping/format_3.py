@@ -75,7 +75,7 @@ def convert(store: Store, db: Connection, progress: Progress) -> None:
 
 
 def _code(sentence: bytes | None) -> str | None:
-    """The code of a sentence, if it is one of ours. It comes as bytes, since damaged text need not be UTF-8."""
+    """Give the code of a sentence, if it is one of ours. It comes as bytes, since damaged text need not be UTF-8."""
     for doubt, opening in _OPENINGS.items():
         if sentence and sentence.startswith(opening.encode()):
             return reason_code(doubt)

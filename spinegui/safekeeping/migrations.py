@@ -121,7 +121,7 @@ def _migrate(store: Store, db: Connection, progress: Progress) -> None:
 
 
 def _rename_attributes(db: sqlite3.Connection) -> None:
-    """A user's attribute whose name has become one of ours is kept as `NAME_imported`, in saved filters too."""
+    """Rename each user's attribute whose name has become one of ours to `NAME_imported`, in saved filters too."""
 
     def renamed(attributes: str) -> str:
         return to_json({own_name(name): value for name, value in json.loads(attributes).items()})

@@ -54,7 +54,7 @@ def keep_checksums(db: Connection) -> None:
 
 @contextmanager
 def renewing_checksums(db: sqlite3.Connection) -> Iterator[None]:
-    """After an upgrade, give every row the checksum of what it has become. A row that was damaged stays so."""
+    """Give every row the checksum of what the upgrade in the block makes of it. A row that was damaged stays so."""
     db.execute("CREATE TEMP TABLE damaged (kind, id)")
     if db.execute("SELECT 1 FROM sqlite_schema WHERE name = 'checksums'").fetchone():
         for table in KEYS:

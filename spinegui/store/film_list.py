@@ -34,6 +34,8 @@ _Lines = dict[str, tuple[FilmEntry, str]]
 
 
 class FilmList:
+    """Lists a store's films, and reads again only those that have changed."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
         self._lock = threading.Lock()

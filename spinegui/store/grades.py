@@ -123,7 +123,7 @@ def _verdict(grades: Sequence[Grade]) -> Value | None:
 
 
 def vote_of(value: Value | None) -> Value | None:
-    """Gives what a grade counts as among raters, to whom `Yes` and `yes` are one word."""
+    """Give what a grade counts as among raters, to whom `Yes` and `yes` are one word."""
     return " ".join(value.casefold().split()) if isinstance(value, str) else value
 
 

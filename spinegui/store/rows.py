@@ -147,7 +147,7 @@ def read_shapes(store: Store, column: str, values: Iterable[str]) -> list[Shape]
 def read_outlines(
     store: Store, ids: Iterable[str]
 ) -> dict[str, tuple[Film, Array, dict[int, Array], Array | None]]:
-    """Reads by id a shape's film, outline, and corrected and given landmarks, at less cost than a `Shape`."""
+    """Read by id a shape's film, outline, and corrected and given landmarks, at less cost than a `Shape`."""
     with store.reading():
         rows = store.select(
             f"SELECT id, film, outline, corrected, landmarks, given FROM shapes WHERE id {IN_LIST}",

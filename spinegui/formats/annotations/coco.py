@@ -81,7 +81,7 @@ def _keypoints(values: list[Any], count: int) -> Array | None:
 
 
 def _outline(parts: Any) -> Array | None:
-    """The body among a segmentation's polygons. Exporters also write specks of one or two vertices."""
+    """Choose the body among a segmentation's polygons. Exporters also write specks of one or two vertices."""
     if not parts or (isinstance(parts, list) and all(part == [] for part in parts)):
         return None
     if isinstance(parts, dict):

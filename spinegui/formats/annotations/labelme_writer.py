@@ -64,7 +64,7 @@ def write_labelme(
 
 
 def _free_stem(film_id: str, taken: set[str]) -> str:
-    """A file name that every system allows and none confuses with one in `taken`, to which it is added."""
+    """Make a file name that every system allows and none confuses with one in `taken`, to which it is added."""
     stem = re.sub(r'[\x00-\x1f<>:"/\\|?*]|^[.~]', "_", film_id).encode()[:150].decode(errors="ignore")
     stem = f"_{stem}" if _WINDOWS_DEVICE.match(stem) or not stem else stem
     names = (stem if number == 1 else f"{stem}_{number}" for number in count(1))
@@ -90,7 +90,7 @@ def _marked(png: bytes) -> bytes:
 
 
 def _extent(shapes: list[Shape]) -> list[int]:
-    """A width and height that hold the outlines, rounded so that many films share one blank picture."""
+    """Give a width and height that hold the outlines, rounded so that many films share one blank picture."""
     far = np.concatenate([shape.outline for shape in shapes]).T.copy().max(axis=1)  # Along rows is quicker.
     return (256 * np.ceil(np.clip(1.05 * far, 1, 8192) / 256)).astype(int).tolist()
 

@@ -129,7 +129,7 @@ def _image(path: Path, images: ImageFinder) -> Path | None:
 
 
 def _place(found: Found, image: Path | None, images: ImageFinder) -> str | None:
-    """Puts the shapes on the image, in its pixels. Returns the cause if that cannot be done."""
+    """Put the shapes on the image, in its pixels. Returns the cause if that cannot be done."""
     if image is None or (info := images.info(image)) is None:
         return "markups do not name their image. Keep each film and its markups in a folder of their own."
     with silence():
@@ -152,7 +152,7 @@ def _place(found: Found, image: Path | None, images: ImageFinder) -> str | None:
 
 
 def _spacing(image: Path) -> tuple[float, float] | None:
-    """A pixel's width and height as ITK, Slicer's reader, takes them. None if that is not sure."""
+    """Read a pixel's width and height as ITK, Slicer's reader, takes them. None if that is not sure."""
     from PIL import ExifTags, Image
 
     head = first_bytes(image, 4096)

@@ -41,6 +41,8 @@ def names_classes(path: Path, start: str) -> bool:
 
 @dataclass(frozen=True, slots=True)
 class _DataSet:
+    """What a data set's settings say of its classes and keypoints."""
+
     names: dict[str, str] = field(default_factory=dict)
     """By class number."""
     keypoints: tuple[int, int] | None = None
@@ -152,7 +154,7 @@ def _checked(fractions: Array) -> Array:
 
 
 def _keypoints_in_box(numbers: list[str]) -> Array | None:
-    """The keypoints, if the row starts with their box. A polygon's first vertex is not in its middle."""
+    """Parse the keypoints, if the row starts with their box. A polygon's first vertex is not in its middle."""
     for step in (3, 2):
         count, left_over = divmod(len(numbers) - 4, step)
         if left_over > 1 or count < 2:

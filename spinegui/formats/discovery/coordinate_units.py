@@ -30,7 +30,7 @@ def doubt_percentages(found: Found) -> None:
 
 
 def scale_fractions(found: Found) -> None:
-    """Turns into pixels the outlines of each film that lie wholly between 0 and 1, or refuses them."""
+    """Turn into pixels the outlines of each film that lie wholly between 0 and 1, or refuse them."""
     suspects = {shape.film for shape in found.shapes if abs(shape.outline[0, 0]) <= 1.05 and not shape.review}
     shapes: dict[FoundFilm, list[FoundShape]] = defaultdict(list)
     for shape in found.shapes if suspects else ():

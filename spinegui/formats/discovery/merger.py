@@ -17,6 +17,8 @@ from spinegui.records import Note
 
 
 class Merger:
+    """Gathers what the files of an import hold into one `Found`, without what they repeat."""
+
     def __init__(self) -> None:
         self.found = Found()
         self.images: dict[Path, FoundFilm] = {}
@@ -61,7 +63,7 @@ class Merger:
         self.add(part)
 
     def join_namesakes(self) -> None:
-        """Joins a film that has ids but no image to a film of its name that has one of its outlines.
+        """Join a film that has ids but no image to a film of its name that has one of its outlines.
 
         An export names no folders, so this is how it is known beside the files that it was made from.
         """
@@ -97,7 +99,7 @@ class Merger:
             found.shapes = [shape for shape in found.shapes if shape.film not in unwanted]
 
     def drop_copies(self) -> None:
-        """Passes over outlines that another file has given, as when a table is there in two formats."""
+        """Pass over outlines that another file has given, as when a table is there in two formats."""
         seen: dict[tuple[FoundFilm, str | None, str | None], FoundShape] = {}
         copies: dict[FoundShape, None] = {}
         shapes = [shape for shape in self.found.shapes if shape.film in self._shared]
@@ -116,7 +118,7 @@ class Merger:
         self._pass_over(copies, "Another file has the same outline.")
 
     def drop_copied_files(self) -> None:
-        """Passes over a file such as `a - Copy.json`, if the image that would tie it to `a.json` is missing."""
+        """Pass over a file such as `a - Copy.json`, if the image that would tie it to `a.json` is missing."""
         named = Counter(film.image_name for film in self.found.films if film.image_name and not film.info)
         bodies: dict[FoundFilm, list[tuple[str | None, str | None, bytes]]] = {}
         for shape in self.found.shapes:
@@ -133,7 +135,7 @@ class Merger:
         _move(self.found, copies)
 
     def drop_coded_twins(self) -> None:
-        """Passes over the films of a coded export that lies among the files it was made from."""
+        """Pass over the films of a coded export that lies among the files it was made from."""
         found = self.found
         if coded := [shape for shape in found.shapes if is_code(shape.id)]:
             known = {hash(shape.outline.tobytes()) for shape in found.shapes if not is_code(shape.id)}
@@ -144,7 +146,7 @@ class Merger:
             _move(found, dict.fromkeys(twins))
 
     def prefer_outlines(self) -> None:
-        """Passes over the corners of a vertebra whose whole outline is in another file, and takes its six points."""
+        """Pass over the corners of a vertebra whose whole outline is in another file, and take its six points."""
         shapes = [shape for shape in self.found.shapes if shape.film in self._shared and shape.level]
         outlined = {(shape.film, shape.level) for shape in shapes if shape.source != "corners only"}
         corners = (shape for shape in shapes if shape.source == "corners only" and not shape.id)
@@ -164,7 +166,7 @@ class Merger:
 
 
 def _move(found: Found, moved: Mapping[FoundFilm, FoundFilm | None]) -> None:
-    """Gives the shapes of each film to the film that it has joined, or drops them if that is None."""
+    """Give the shapes of each film to the film that it has joined, or drop them if that is None."""
     if moved:
         found.films = [film for film in found.films if film not in moved]
         found.shapes = [shape for shape in found.shapes if moved.get(shape.film, shape.film)]

@@ -34,6 +34,8 @@ def _already_read(found: Found, scope: Hashable = None) -> list[PendingRead]:
 
 
 class Recogniser:
+    """Chooses the reader for each file of one import."""
+
     def __init__(self, images: ImageFinder, encoding: str | None) -> None:
         self._images, self._encoding = images, encoding
         self._yolo = yolo.YoloReader(images, encoding)

@@ -26,7 +26,7 @@ _SPOILING = ("flipped upside down", "turned by quarters", "sheared")
 
 
 def mark_copies(found: Found) -> None:
-    """Collector the copies whose pose cannot be trusted."""
+    """Mark the copies that Roboflow may have mirrored, and doubt the shapes of those that it may have spoilt."""
     originals = {film: original for film in found.films if (original := copied_film(film.name))}
     if not originals:
         return

@@ -108,7 +108,7 @@ def _values(table: Table, cells: dict[str, str], codes: set[str]) -> dict[str, V
 
 
 def _by_level(key: MetadataKey, rows: list[_Row]) -> tuple[list[_Row], dict[str, str]]:
-    """Names the rows apart if a key has one for each level. Also returns `Metadata.owners`."""
+    """Name the rows apart if a key has one for each level. Also returns `Metadata.owners`."""
     pairs = {(name, values["level"]) for _, name, values in rows if "level" in values}
     if key == "shape_id" or len(pairs) == len({name for name, _ in pairs}):
         return rows, {}

@@ -96,7 +96,7 @@ def _refusal(table: Table, row: int, cause: str) -> Note:
 
 
 def _mistyped(table: Table, block: pl.DataFrame, keys: list[str], points: Array) -> list[Note]:
-    """Refusals of the rows that have numbers, and text where another number should be."""
+    """Refuse the rows that have numbers, and text where another number should be."""
     gaps = np.isnan(points).reshape(len(block), -1)
     notes = []
     for row in np.flatnonzero(gaps.any(axis=1) & ~gaps.all(axis=1)).tolist():
@@ -108,8 +108,9 @@ def _mistyped(table: Table, block: pl.DataFrame, keys: list[str], points: Array)
 
 
 def _check_layout(points: Array, heights: Array) -> None:
-    """Read at the wrong place, the columns give a plausible, wrong shape; only the heights show it.
+    """Raise InputError unless the points give the heights that the table states.
 
+    Read at the wrong place, the columns give a plausible, wrong shape; only the heights show it.
     `points` is (n, 6, 2), along the upper endplate from the back and then the lower from the front.
     """
     measured = np.linalg.norm(points[:, :3] - points[:, :2:-1], axis=2)

@@ -45,12 +45,14 @@ class ShapeRows:
 
 
 def id_columns(keys: set[str]) -> list[str]:
-    """The columns that tell one shape from another; empty if there are none."""
+    """List the columns that tell one shape from another; empty if there are none."""
     film = [key for key in ("film", "image") if key in keys][:1]
     return ["shape_id"] if "shape_id" in keys else [*film, "level"] if film and "level" in keys else []
 
 
 class RowGatherer:
+    """Reads a table's rows into `shapes`, and lists those that belong to none."""
+
     def __init__(self, table: Table) -> None:
         keys = set(table.names)
         self._table = table

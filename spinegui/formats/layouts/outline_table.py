@@ -58,6 +58,8 @@ def read_outline_table(table: Table, images: ImageFinder, progress: Progress) ->
 
 
 class _Builder:
+    """Makes films and shapes of the rows that a `RowGatherer` has gathered."""
+
     def __init__(self, table: Table, gatherer: RowGatherer, images: ImageFinder) -> None:
         self.has_images = False
         self._table, self._columns, self._images = table, gatherer.columns, images

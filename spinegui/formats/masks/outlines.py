@@ -27,7 +27,7 @@ def largest_body(mask: Array) -> Array:
 
 
 def from_runs(runs: list[int], width: int, height: int) -> Array:
-    """The largest body of a mask whose runs go along its rows and start with background."""
+    """Outline the largest body of a mask whose runs go along its rows and start with background."""
     check_size(width, height)
     if not all(type(run) is int and run >= 0 for run in runs) or sum(runs) != width * height:
         raise InputError("its run lengths are damaged: they do not fill its image.")
@@ -35,7 +35,7 @@ def from_runs(runs: list[int], width: int, height: int) -> Array:
 
 
 def find_bodies(mask: Array, least_share: float = SPECK) -> tuple[list[Array], bool]:
-    """The outlines in an (h, w) boolean mask, and whether any of its pixels were left out of them."""
+    """Outline the bodies in an (h, w) boolean mask, and tell whether any of its pixels were left out of them."""
     if not mask.any():
         return [], False
     rows, columns = _box(mask)
@@ -74,7 +74,7 @@ def _box(mask: Array) -> _Box:
 
 
 def _depth(mask: Array, side: int = 150) -> float:
-    """The radius of the largest circle within, judged on about `side` squared of the pixels."""
+    """Measure the radius of the largest circle within, judged on about `side` squared of the pixels."""
     step = max(1, int(np.sqrt(np.count_nonzero(mask)) * 2 / side))
     return step * float(ndimage.distance_transform_edt(np.pad(mask[::step, ::step], 1)).max())
 
@@ -84,7 +84,7 @@ def _widened(box: _Box, reach: int) -> _Box:
 
 
 def _line_radius(depth: float) -> float:
-    """Half the width of the thickest stray line, beside a body whose half height is `depth`."""
+    """Give half the width of the thickest stray line, beside a body whose half height is `depth`."""
     return max(0.05 * depth, min(2.0, depth / 4))
 
 
@@ -127,7 +127,7 @@ class _Components:
 
 
 def _body(own: Array, core: Array, radius: float) -> Array:
-    """A core's own pixels without their lines and cracks. `radius` is half the width of the thickest line."""
+    """Give a core's own pixels without their lines and cracks. `radius` is half the width of the thickest line."""
     # Closing hairline cracks gives back the slivers that they cut off.
     crack = max(1.5, radius / 2)
     margin = int(crack) + 2
@@ -140,7 +140,7 @@ def _body(own: Array, core: Array, radius: float) -> Array:
 
 
 def _tips(thin: Array, body: Array, radius: float) -> Array:
-    """The thin parts that are corners and spurs: short or tapering, which a stray line is not."""
+    """Mark the thin parts that are corners and spurs: short or tapering, which a stray line is not."""
     parts, count = ndimage.label(thin, _EIGHT_WAY)
     numbers = parts[thin]
     rooted = np.bincount(numbers[_grown(body, 1.45)[thin]], minlength=count + 1) >= radius

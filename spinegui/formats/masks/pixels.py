@@ -122,7 +122,7 @@ class MaskPicture:
         return len(labels) == 1 and not any(self._colour(labels[0]))
 
     def _void(self, labels: list[int]) -> int | None:
-        """The value with which Pascal VOC draws a border round each body, and marks what was not labelled."""
+        """Give the value with which Pascal VOC draws a border round each body, and marks what was not labelled."""
         if self._image.mode in ("RGB", "RGBA"):
             return _VOC_VOID if self._image.mode == "RGB" else _VOC_VOID << 8 | 255
         others = [label for label in labels if label != 255]

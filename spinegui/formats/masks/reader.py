@@ -21,6 +21,8 @@ _DRAWING = "It looks like a chart or a drawing. If it is a mask, end its name in
 
 @dataclass(frozen=True, slots=True, eq=False)
 class _Piece:
+    """One connected patch of a mask, with its outline also as a shapely polygon."""
+
     outline: Array
     label: int
     polygon: Any
@@ -88,7 +90,7 @@ def _passed_over(path: Path, cause: str) -> Found:
 
 
 def _partner(path: Path, images: ImageFinder) -> tuple[Path | None, str]:
-    """The mask's image, and the label in a name such as `a_L3.png` or `a_disc_mask.png`."""
+    """Find the mask's image, and the label in a name such as `a_L3.png` or `a_disc_mask.png`."""
     name = film_of_mask(path)
     film, _, last = name.rpartition("_")
     if image := images.of_mask(path, name):

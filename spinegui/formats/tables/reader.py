@@ -82,7 +82,7 @@ class Table:
                 yield block
 
     def _without_padding(self, block: pl.DataFrame) -> pl.DataFrame:
-        """Drops blank rows, and the header where files were joined end to end."""
+        """Drop blank rows, and the header where files were joined end to end."""
 
         def is_padding(key: str) -> pl.Expr:
             text = pl.col(key).cast(pl.String).fill_null("").str.strip_chars().str.strip_chars("\ufeff\x1a")
@@ -95,7 +95,7 @@ class Table:
         return block.filter(~pl.col(ROW).is_in(padding.implode()))
 
     def rows(self) -> Iterator[tuple[int, dict[str, str]]]:
-        """Each row's number and its cleaned cells by column key."""
+        """Yield each row's number and its cleaned cells by column key."""
         for block in self.blocks():
             for row, *cells, surplus in block.iter_rows():
                 if surplus:
@@ -103,7 +103,7 @@ class Table:
                 yield row, dict(zip(self.names, map(clean_text, cells), strict=True))
 
     def decimal(self, *keys: str) -> str | None:
-        """The decimal mark of these columns, judged by the first rows read; None if they leave it open."""
+        """Give the decimal mark of these columns, judged by the first rows read; None if they leave it open."""
         if keys not in self._decimals:
             self._decimals[keys] = self._judge_decimal(keys)
         return self._decimals[keys]
@@ -162,7 +162,7 @@ def _as_text(column: pl.Expr, dtype: pl.DataType, numeric: bool) -> pl.Expr:
 
 
 def _proven_mark(cells: pl.Series) -> str | None:
-    """The decimal mark of most of the numbers that can be read in only one way."""
+    """Find the decimal mark of most of the numbers that can be read in only one way."""
     point, comma = (cells.str.contains(NUMBER_PATTERNS[mark]) for mark in ".,")
     points, commas = (point & ~comma).sum(), (comma & ~point).sum()
     return None if points == commas else "." if points > commas else ","
@@ -182,7 +182,7 @@ def open_sheets(file: Path | TextFile) -> list[Sheet]:
 
 
 def find_tables(path: Path, sheets: Sequence[Sheet], is_header: Callable[[set[str]], bool]) -> list[Table]:
-    """The table of each sheet that has a row whose column keys satisfy `is_header`."""
+    """Find the table of each sheet that has a row whose column keys satisfy `is_header`."""
     best: dict[str | None, tuple[int, Sheet, int]] = {}
     for sheet in sheets:
         for index, row in enumerate(sheet.head):
@@ -195,7 +195,7 @@ def find_tables(path: Path, sheets: Sequence[Sheet], is_header: Callable[[set[st
 
 @contextmanager
 def naming(path: Path) -> Iterator[None]:
-    """Puts the file's name before the message of an InputError."""
+    """Put the file's name before the message of an InputError."""
     try:
         yield
     except InputError as error:

@@ -57,14 +57,14 @@ def _open_text(path: Path) -> IO[str]:
 
 
 def table_line(row: Row, delimiter: str) -> str:
-    """One row of a CSV or TSV file, with its line end."""
+    """Format one row of a CSV or TSV file, with its line end."""
     text = io.StringIO()
     _write_delimited(text, [row], delimiter)
     return text.getvalue()
 
 
 def table_text(columns: Sequence[str], rows: Iterable[Row], delimiter: str) -> str:
-    """What `write_table` puts in a CSV or TSV file, for the clipboard or a terminal."""
+    """Give what `write_table` puts in a CSV or TSV file, for the clipboard or a terminal."""
     text = io.StringIO()
     _write_delimited(text, chain([columns], rows), delimiter)
     return text.getvalue()
