@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from spinegui.cli import options
-from spinegui.cli.terminal import say, watching
+from spinegui.cli.terminal import progress_bar, say
 from spinegui.errors import InputError
 
 _MOST_LISTED = 40
@@ -59,7 +59,7 @@ def locate(path: Path, folder: Path) -> None:
 @click.option("--reset", is_flag=True, help="Make it again, without the edits that were made to it.")
 def demo(folder: Path, reset: bool) -> None:
     """Write simulated films into FOLDER, and the collection FOLDER/demo.spine."""
-    with watching() as progress:
+    with progress_bar() as progress:
         from spinegui.demo import FIRST_QUERY, write_demo
 
         path = write_demo(folder, progress, reset=reset)

@@ -81,7 +81,7 @@ def evaluate(
         from spinegui.reports.targets import check_target
 
         check_size(width_mm, dpi)
-        shown = Disclosure(study, coded, keep, progress)
+        disclosure = Disclosure(study, coded, keep, progress)
         for output in outputs:
             check_target(study, output, ENDINGS + FIGURE_ENDINGS)
         outcome = evaluation.evaluate(
@@ -89,8 +89,10 @@ def evaluate(
         )
         for output in outputs:
             export_evaluation(study, outcome, output, width_mm, dpi, coded, keep)
-        report = CommandReport(shown.remarks(study.table().remarks(settings["where"])), shown.notice, outputs)
-    say(outcome.shown_by(shown).text())
+        report = CommandReport(
+            disclosure.remarks(study.table().remarks(settings["where"])), disclosure.notice, outputs
+        )
+    say(outcome.shown_by(disclosure).text())
     report.show()
 
 
@@ -115,17 +117,17 @@ def agreement_(
         from spinegui.reports.privacy.disclosure import Disclosure
         from spinegui.reports.targets import check_target
 
-        shown = Disclosure(study, **coding)
+        disclosure = Disclosure(study, **coding)
         if disputed:
-            table = reports.dispute_table(reports.shown_disputes(reports.disputes(study, label), shown))
-        elif pairs := reports.shown_pairs(reports.agreement(study, label, raters), shown):
+            table = reports.dispute_table(reports.shown_disputes(reports.disputes(study, label), disclosure))
+        elif pairs := reports.shown_pairs(reports.agreement(study, label, raters), disclosure):
             table = reports.agreement_table(pairs)
         else:
             raise QueryError("No two raters have graded the same shape. Take in a colleague's with `grades`.")
         if output:
             check_target(study, output, ENDINGS)
             write_table(output, *table)
-        report = CommandReport([], shown.notice, [output] if output else [])
+        report = CommandReport([], disclosure.notice, [output] if output else [])
     if not disputed:
         say("\n\n".join(pair.text() for pair in pairs))
     elif not output:

@@ -83,17 +83,21 @@ class Output:
             ExportOptions(marks, self.only_marked, self.coded, self.keep, self.with_burnt_in),
             self.output,
         )
-        shown, label = chosen.disclosure(result.table), simulated_label(result.table)
+        disclosure, label = chosen.disclosure(result.table), simulated_label(result.table)
         asides = [
             f"{len(result):,} of {result.searched:,} {'discs' if result.query.disc else 'shapes'} in "
-            f"{searched_names(result, shown)}"
+            f"{searched_names(result, disclosure)}"
             f"{f' ({label} data)' if label else ''}; mode {result.mode}, method {result.query.method}.",
-            *shown.remarks(result.remarks),
+            *disclosure.remarks(result.remarks),
         ]
         if target is None:
-            return CommandReport(asides, shown.notice, table=result_table(study, result, chosen, progress))
+            return CommandReport(
+                asides, disclosure.notice, table=result_table(study, result, chosen, progress)
+            )
         if target.suffix.lower() in ENDINGS:
-            return CommandReport(asides, shown.notice, export_result(study, result, target, chosen, progress))
+            return CommandReport(
+                asides, disclosure.notice, export_result(study, result, target, chosen, progress)
+            )
         if target.suffix.lower() in SHEET_ENDINGS:
             rows = [match.row for match in listed_matches(result, chosen)]
             made = export_sheet(
@@ -109,7 +113,7 @@ class Output:
         export_figure(
             study, result, target, self.width_mm, self.dpi, chosen, self.show, None, progress, **look
         )
-        return CommandReport(asides, shown.notice, [target])
+        return CommandReport(asides, disclosure.notice, [target])
 
 
 def _title(text: str | None, no_title: bool) -> bool | str:

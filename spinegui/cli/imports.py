@@ -12,7 +12,7 @@ import click
 
 from spinegui.cli import options
 from spinegui.cli.outlining import model_option
-from spinegui.cli.terminal import list_refused, say, watching
+from spinegui.cli.terminal import list_refused, progress_bar, say
 from spinegui.errors import CollectionError, InputError
 from spinegui.records import Note, counted
 
@@ -74,7 +74,7 @@ def import_(
     with _opened_or_created(path, may_create=bool(sources)) as study:
         saved: list[ImportReport] = []
         try:
-            with watching() as progress:
+            with progress_bar() as progress:
                 plan = study.plan_import(sources, facing, metadata, progress, encoding, all_images)
                 report = study.run_import(
                     plan, trace, replace, progress, outline=outline, model=model, saved=saved.append
@@ -123,7 +123,7 @@ def _opened_or_created(path: Path, may_create: bool) -> Iterator[Collection]:
 def _opened(path: Path) -> Collection:
     from spinegui.collection import Collection
 
-    with watching() as progress:
+    with progress_bar() as progress:
         return Collection.open(path, progress=progress)
 
 

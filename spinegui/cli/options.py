@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, get_args
 import click
 from click.core import ParameterSource
 
-from spinegui.cli.terminal import watching
+from spinegui.cli.terminal import progress_bar
 from spinegui.errors import QueryError
 from spinegui.records import DISCS, PAPER, PARTS, Method, Mode, Progress, Span
 
@@ -176,7 +176,7 @@ def require_spans(spans: list[Span]) -> None:
 @contextmanager
 def opened(path: Path) -> Iterator[tuple[Collection, Progress]]:
     """The collection, with a progress bar that is gone again when the block ends."""
-    with watching() as progress:
+    with progress_bar() as progress:
         from spinegui.collection import Collection
 
         with Collection.open(path, progress=progress) as study:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from spinegui.cli import options
-from spinegui.cli.terminal import list_refused, say, watching
+from spinegui.cli.terminal import list_refused, progress_bar, say
 from spinegui.records import Note
 
 if TYPE_CHECKING:
@@ -20,10 +20,10 @@ model_option = click.option(
 )
 
 
-def outline_films(study: Collection, film_ids: list[str], model: Model) -> list[Note]:
+def _outline_films(study: Collection, film_ids: list[str], model: Model) -> list[Note]:
     """Outlines the films and says how it went. Returns the notes, of which those refused are still to be listed."""
     try:
-        with watching() as progress:
+        with progress_bar() as progress:
             report = study.outlining.run(film_ids, model, progress)
     except KeyboardInterrupt:
         say(f'The films done so far are saved. To go on: spinegui outline "{study.path}"', aside=True)
@@ -45,8 +45,8 @@ def outline(path: Path, model: Path | None, again: bool) -> None:
 
     with Collection.open(path) as study:
         networks = study.outlining.model(model)
-        notes = outline_films(study, study.films_to_outline(again), networks)
-        with watching() as progress:
+        notes = _outline_films(study, study.films_to_outline(again), networks)
+        with progress_bar() as progress:
             study.prepare_index(progress)
     list_refused(notes)
 

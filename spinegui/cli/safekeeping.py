@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from spinegui.cli import options
-from spinegui.cli.terminal import say, watching
+from spinegui.cli.terminal import progress_bar, say
 
 _replace = click.option("--replace", is_flag=True, help="Write over a collection that is at OUTPUT.")
 
@@ -17,7 +17,7 @@ def check(path: Path) -> None:
     """Compare all that COLLECTION holds with its checksums, and name what is damaged. Nothing is changed."""
     from spinegui.collection import Collection
 
-    with watching() as progress, Collection.open(path, read_only=True, progress=progress) as study:
+    with progress_bar() as progress, Collection.open(path, read_only=True, progress=progress) as study:
         notes = study.check(progress)
     for note in notes:
         say(str(note))
@@ -38,7 +38,7 @@ def backup(path: Path, output: Path, replace: bool) -> None:
     """Check COLLECTION and copy it to OUTPUT, also while it is open. Its images are not copied."""
     from spinegui.collection import Collection
 
-    with watching() as progress, Collection.open(path, read_only=True, progress=progress) as study:
+    with progress_bar() as progress, Collection.open(path, read_only=True, progress=progress) as study:
         study.back_up(output, progress, replace=replace)
     say(f"Backed up {path.name} to {output}.")
 
@@ -50,7 +50,7 @@ def restore(path: Path, source: Path) -> None:
     """Make COLLECTION what BACKUP holds. What it held until now is kept beside it."""
     from spinegui.collection import Collection
 
-    with watching() as progress:
+    with progress_bar() as progress:
         kept = Collection.restore_file(path, source, progress)
     say(f"Restored {path.name} from {source}." + (f" What it held before is in {kept.name}." if kept else ""))
 

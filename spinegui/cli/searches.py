@@ -46,7 +46,7 @@ def _search(
 ) -> CommandReport:
     output.check(study)
     if save is not None:
-        _check_name(study, save.strip(), query)
+        _refuse_to_lose_marks(study, save.strip(), query)
     result = study.run(query, progress)
     progress("Searching", 1, 1)  # Compiling a kernel can swallow a Ctrl-C.
     if saved:
@@ -57,7 +57,7 @@ def _search(
     return outcome
 
 
-def _check_name(study: Collection, name: str, query: Query) -> None:
+def _refuse_to_lose_marks(study: Collection, name: str, query: Query) -> None:
     """The window's Undo does not reach here, so the marks of a long sitting would be gone for good."""
     from spinegui.geometry.span_names import same_part
 
@@ -115,11 +115,11 @@ def _with_settings(saved: SavedQuery, settings: Mapping[str, Any]) -> SavedQuery
 
     typed = Query.of(saved.query.shape_id, **{"spans": saved.query.spans, **settings})
     if not same_part(typed.spans, saved.query.spans):
-        saved = _along(saved, typed.spans)
+        saved = _for_other_part(saved, typed.spans)
     return replace(saved, query=replace(saved.query, **{name: getattr(typed, name) for name in settings}))
 
 
-def _along(saved: SavedQuery, spans: Sequence[Span]) -> SavedQuery:
+def _for_other_part(saved: SavedQuery, spans: Sequence[Span]) -> SavedQuery:
     """A saved query for a search along another part, which has marks of its own or none."""
     query = replace(saved.query, relevant=(), irrelevant=(), skip=())
     remarks = saved.remarks

@@ -109,7 +109,7 @@ def failures_as_messages() -> Iterator[None]:
 
 
 @contextmanager
-def watching() -> Iterator[Progress]:
+def progress_bar() -> Iterator[Progress]:
     """A `Progress` that draws a bar if standard error is a terminal, and that stops the work on Ctrl-C."""
     with _noting_interrupts() as interrupted, _bar() as draw:
 

@@ -13,7 +13,7 @@ from spinegui.gui.film.corrections import Target
 from spinegui.gui.film.panel import FilmPanel
 from spinegui.gui.matches.navigation import Navigation
 from spinegui.gui.review.cards import Entry
-from spinegui.gui.review.panel import ReviewPanel
+from spinegui.gui.review.panel import CornersPanel
 from spinegui.gui.shell.actions import Actions
 from spinegui.gui.shell.task_queues import TaskQueues
 from spinegui.gui.state.grading import Grading
@@ -38,7 +38,7 @@ class CornerCommands:
         grading: Grading,
         film: FilmPanel,
         tabs: Tabs,
-        panel: ReviewPanel,
+        panel: CornersPanel,
         navigation: Navigation,
     ) -> None:
         self._actions, self._queue, self._workspace, self._grading = (
@@ -89,15 +89,15 @@ class CornerCommands:
     def put_away(self) -> None:
         """Give the panels back the tab and the widths that they had."""
         if self._before:
-            (shown, sizes), self._before = self._before, None
+            (tab, sizes), self._before = self._before, None
             if self._tabs.shown is self._panel:
-                self._tabs.turn_to(shown)
+                self._tabs.turn_to(tab)
                 (self._tabs.shapes or self._film.view).setFocus()
             self._splitter.setSizes(sizes)
         self._show_tab(False)
 
-    def _show_tab(self, shown: bool) -> None:
-        self._tabs.bar.setTabVisible(self._tab, shown)
+    def _show_tab(self, visible: bool) -> None:
+        self._tabs.bar.setTabVisible(self._tab, visible)
         self._tabs.bar.updateGeometry()
 
     def _unfold_films(self) -> None:
@@ -128,12 +128,12 @@ class CornerCommands:
 
     def _target(self) -> Target | None:
         """Give the corner that a key is about, if it is in sight. While grading, the same keys are grades."""
-        target, shown, grid = self._corrections.target, self._workspace.open_film, self._panel.grid
+        target, film, grid = self._corrections.target, self._workspace.open_film, self._panel.grid
         if target is None or self._grading.active:
             return None
         place = grid.aimed_place
         in_panel = self._tabs.shown is self._panel and place is not None and place in grid.places
-        on_film = shown and shown.collection is target.collection and shown.body(target.shape_id)
+        on_film = film and film.collection is target.collection and film.body(target.shape_id)
         return target if in_panel or (on_film and self._film.mouse.tool_name == "correct") else None
 
     def _answer(self, answer: Callable[[Target], object]) -> None:

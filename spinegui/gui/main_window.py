@@ -10,25 +10,25 @@ from spinegui.gui.browse.browse_commands import BrowseCommands
 from spinegui.gui.browse.tabs import Tabs
 from spinegui.gui.corner_commands import CornerCommands
 from spinegui.gui.files.collection_exports import CollectionExports
-from spinegui.gui.files.file_commands import Files
+from spinegui.gui.files.file_commands import FileCommands
 from spinegui.gui.files.last_work import note_work
 from spinegui.gui.files.result_exports import ResultExports
 from spinegui.gui.film.edit_commands import EditCommands
 from spinegui.gui.film.film_list import FilmListPanel
 from spinegui.gui.film.panel import FilmPanel
-from spinegui.gui.grading.agreement_commands import Agreement
-from spinegui.gui.grading.evaluation_commands import EvaluationCommand
-from spinegui.gui.grading.grade_commands import GradeMenu
+from spinegui.gui.grading.agreement import AgreementCommand
+from spinegui.gui.grading.evaluation import EvaluationCommand
+from spinegui.gui.grading.grade_commands import GradeCommands
 from spinegui.gui.grading.grading_bar import GradingBar
+from spinegui.gui.matches.collections_menu import CollectionsMenu
 from spinegui.gui.matches.navigation import Navigation
 from spinegui.gui.matches.saved_queries import SavedQueryCommands
-from spinegui.gui.matches.scope import Scope
 from spinegui.gui.matches.search_commands import SearchCommands
 from spinegui.gui.matches.search_switches import SearchSwitches
 from spinegui.gui.review.automatic_outlines import AutomaticOutlines
-from spinegui.gui.review.panel import ReviewPanel
+from spinegui.gui.review.panel import CornersPanel
 from spinegui.gui.review.review_bar import ReviewBar
-from spinegui.gui.review.review_keys import ReviewKeys
+from spinegui.gui.review.review_commands import ReviewCommands
 from spinegui.gui.shell import theme
 from spinegui.gui.shell.actions import Actions
 from spinegui.gui.shell.dialogs import Dialogs
@@ -73,26 +73,26 @@ class MainWindow(QMainWindow):
         self._lay_out()
         navigation = Navigation(actions, workspace, search, films, film, results)
         outlining = AutomaticOutlines(actions, dialogs, preferences, workspace, review)
-        self.files = Files(
+        self.files = FileCommands(
             actions, dialogs, preferences, queues, workspace, search, films, film, navigation, outlining
         )
-        self.sharing = CollectionExports(actions, dialogs, preferences, queues, workspace, grading)
+        exports = CollectionExports(actions, dialogs, preferences, queues, workspace, grading)
         self.summary = SummaryCommands(
             actions, dialogs, preferences, queues, workspace, search, grading, tabs
         )
         self.visits = VisitCommands(actions, dialogs, preferences, queues, workspace, search, grading, tabs)
-        self.close_ups = close_ups = ReviewPanel(workspace, review, film.view.corrections, queues)
+        self.close_ups = close_ups = CornersPanel(workspace, review, film.view.corrections, queues)
         self._corners = CornerCommands(actions, queues, workspace, grading, film, tabs, close_ups, navigation)
         self._bound = (
             ViewCommands(actions, dialogs, preferences, workspace, film, tabs),
             EditCommands(actions, dialogs, queues, workspace, film),
-            ReviewKeys(actions, workspace, review, films, film, close_ups, navigation),
-            Scope(actions, dialogs, preferences, workspace, search),
+            ReviewCommands(actions, workspace, review, films, film, close_ups, navigation),
+            CollectionsMenu(actions, dialogs, preferences, workspace, search),
             SearchCommands(actions, dialogs, queues, workspace, search, results),
             SearchSwitches(actions, preferences, search, results),
-            BrowseCommands(actions, dialogs, workspace, search, grading, tabs, navigation, self.sharing),
-            GradeMenu(actions, dialogs, preferences, workspace, grading, tabs, self.grading_bar),
-            Agreement(actions, dialogs, preferences, workspace, grading, tabs),
+            BrowseCommands(actions, dialogs, workspace, search, grading, tabs, navigation, exports),
+            GradeCommands(actions, dialogs, preferences, workspace, grading, tabs, self.grading_bar),
+            AgreementCommand(actions, dialogs, preferences, workspace, grading, tabs),
             ResultExports(actions, dialogs, preferences, queues, workspace, search, grading),
             EvaluationCommand(actions, dialogs, preferences, workspace, search, grading),
             SavedQueryCommands(actions, dialogs, preferences, workspace, search, results, navigation),

@@ -64,8 +64,8 @@ class ViewCommands:
             # While grading, the key of the Correct tool is a grade.
             when = (lambda: not tabs.matches.grading.active) if name == "correct" else None
             bind(f"tool_{name}", partial(self._use_tool, name), when, partial(self._is_in_hand, name))
-        bind("softer", lambda: self._soften(1.25), lambda: isinstance(mouse.tool, BendingTool))
-        bind("sharper", lambda: self._soften(0.8), lambda: isinstance(mouse.tool, BendingTool))
+        bind("longer_reach", lambda: self._scale_reach(1.25), lambda: isinstance(mouse.tool, BendingTool))
+        bind("shorter_reach", lambda: self._scale_reach(0.8), lambda: isinstance(mouse.tool, BendingTool))
         bind("cancel", mouse.cancel)
         bind("guide", self._show_guide)
         bind("shortcuts", lambda: present(ShortcutsDialog(dialogs.window)))
@@ -116,9 +116,9 @@ class ViewCommands:
         self._film.mouse.use(name)
         self._film.view.setFocus()
 
-    def _soften(self, factor: float) -> None:
+    def _scale_reach(self, factor: float) -> None:
         if isinstance(tool := self._film.mouse.tool, BendingTool):
-            tool.soften(factor)
+            tool.scale_reach(factor)
 
     def _switch_theme(self) -> None:
         self._preferences.set("light", light := not self._preferences.get("light", False))

@@ -35,10 +35,10 @@ class BrowseCommands:
         grading: Grading,
         tabs: Tabs,
         navigation: Navigation,
-        sharing: CollectionExports,
+        exports: CollectionExports,
     ) -> None:
         self._dialogs, self._workspace, self._grading = dialogs, workspace, grading
-        self._tabs, self._navigation, self._sharing = tabs, navigation, sharing
+        self._tabs, self._navigation, self._exports = tabs, navigation, exports
         self._search = search
         bind, matches, gallery, shape_map = actions.bind, tabs.matches, tabs.gallery, tabs.map
         bind("show_matches", partial(tabs.turn_to, matches), checked=lambda: tabs.shown is matches)
@@ -150,7 +150,7 @@ class BrowseCommands:
         shapes = self._tabs.shapes
         assert shapes is not None and shapes.table is not None
         rows = self._selected() if shapes.selection else shapes.rows
-        self._sharing.ask_selection(shapes.table, rows[rows >= 0])
+        self._exports.ask_selection(shapes.table, rows[rows >= 0])
 
     def _ask_sheet(self) -> None:
         """Send the whole list, unless several shapes are selected. The query of a grid is no match."""
@@ -158,14 +158,14 @@ class BrowseCommands:
         assert shapes is not None and shapes.table is not None
         listed = shapes.rows if shapes is self._tabs.gallery else shapes.rows[1:]
         rows = self._selected() if len(shapes.selection.places) > 1 else listed
-        self._sharing.ask_sheet(shapes.table, rows[rows >= 0])
+        self._exports.ask_sheet(shapes.table, rows[rows >= 0])
 
     def _export_map(self, scores: bool) -> None:
         plot, page = self._tabs.map.state.plot, self._search.page
         assert plot is not None
         layout, rows = plot.layout, np.sort(plot.colouring.rows)
         if scores:
-            self._sharing.ask_scores(plot.table, layout.spans, rows)
+            self._exports.ask_scores(plot.table, layout.spans, rows)
         else:
             result = page.result if page and self._tabs.map.query is not None else None
-            self._sharing.ask_map(plot.table, layout.spans, rows, layout.colour, layout.axes, result)
+            self._exports.ask_map(plot.table, layout.spans, rows, layout.colour, layout.axes, result)

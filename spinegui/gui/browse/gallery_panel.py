@@ -8,7 +8,7 @@ from spinegui.collection import ShapeTable
 from spinegui.gui.browse.gallery import BY_FILM, Gallery, Listing
 from spinegui.gui.browse.gallery_table import GalleryTable
 from spinegui.gui.matches.captions import name_of
-from spinegui.gui.matches.chips import Chips, Entry, filter_chips
+from spinegui.gui.matches.chips import ChipEntry, Chips, filter_chips
 from spinegui.gui.matches.crops import CropScheduler
 from spinegui.gui.matches.selection import Selection
 from spinegui.gui.matches.tile_view import TileView
@@ -100,11 +100,13 @@ class GalleryPanel(QWidget):
         self._view.scrollTo(self._view.currentIndex())
         self.setFocus()
 
-    def _chips(self) -> list[Entry]:
+    def _chips(self) -> list[ChipEntry]:
         subset = self.state.question.subset
-        own = [Entry(subset.title, lambda: self.state.narrow(None))] if subset else []
+        own = [ChipEntry(subset.title, lambda: self.state.narrow(None))] if subset else []
         if visits := self.state.question.visits:
-            own.append(Entry(f"Since an earlier {visits.partition(':')[0]}", lambda: self.state.narrow(None)))
+            own.append(
+                ChipEntry(f"Since an earlier {visits.partition(':')[0]}", lambda: self.state.narrow(None))
+            )
         return own if subset and subset.whole else [*own, *filter_chips(self._search)]
 
     def _show(self) -> None:

@@ -50,21 +50,21 @@ class Scatter(QWidget):
         self.raised = np.empty(0, np.intp)
         self._hover(None)
         if keep_place:
-            self._look(self.viewport, self._framed, same_points=False)
+            self._move_view(self.viewport, self._framed, same_points=False)
         else:
-            self._look(self.viewport.framing(bounds), bounds, same_points=False)
+            self._move_view(self.viewport.framing(bounds), bounds, same_points=False)
 
     def fit(self) -> None:
-        self._look(self.viewport.framing(self._bounds), self._bounds)
+        self._move_view(self.viewport.framing(self._bounds), self._bounds)
 
     def bring_into_view(self, scores: Array) -> None:
         """Widen the view to take in a point, unless the user has panned or zoomed."""
         if self._framed is not None:
             framed = np.array([np.minimum(self._bounds[0], scores), np.maximum(self._bounds[1], scores)])
             if (framed != self._framed).any():
-                self._look(self.viewport.framing(framed), framed)
+                self._move_view(self.viewport.framing(framed), framed)
 
-    def _look(self, viewport: Viewport, framed: Array | None = None, same_points: bool = True) -> None:
+    def _move_view(self, viewport: Viewport, framed: Array | None = None, same_points: bool = True) -> None:
         """Move the view. `framed` stays in view when the widget is resized."""
         self.viewport, self._framed = viewport, framed
         scores, colours, ratio = self._scores, self._colours, self.devicePixelRatioF()
@@ -100,7 +100,7 @@ class Scatter(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         viewport = replace(self.viewport, size=np.array([self.width(), self.height()], float))
-        self._look(viewport if self._framed is None else viewport.framing(self._framed), self._framed)
+        self._move_view(viewport if self._framed is None else viewport.framing(self._framed), self._framed)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._path = [drawing.at(event)]
@@ -111,7 +111,7 @@ class Scatter(QWidget):
         at = drawing.at(event)
         if self._path:
             if self._panning:
-                self._look(self.viewport.panned(at - self._path[-1]))
+                self._move_view(self.viewport.panned(at - self._path[-1]))
             self._path.append(at)
             self.update()
         self._hover(None if self._moved else self._point_at(at))
@@ -128,7 +128,7 @@ class Scatter(QWidget):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self._hover(None)
-        self._look(self.viewport.zoomed(1.2 ** (event.angleDelta().y() / 120), drawing.at(event)))
+        self._move_view(self.viewport.zoomed(1.2 ** (event.angleDelta().y() / 120), drawing.at(event)))
 
     def leaveEvent(self, event: QEvent) -> None:
         self._hover(None)

@@ -18,18 +18,22 @@ class KeepList(QWidget):
     The ticks are never remembered: a name that is safe in one collection may not be in the next.
     """
 
-    def __init__(self, shown: Disclosure) -> None:
+    def __init__(self, disclosure: Disclosure) -> None:
         super().__init__()
-        self._left_out = left_out = shown.left_out
+        self._left_out = left_out = disclosure.left_out
         self.names = QListWidget()
         for name in left_out:
-            text = f"{name}: goes out {shown.sent_in_part[name]}" if name in shown.sent_in_part else name
+            text = (
+                f"{name}: goes out {disclosure.sent_in_part[name]}"
+                if name in disclosure.sent_in_part
+                else name
+            )
             QListWidgetItem(text, self.names).setCheckState(Qt.CheckState.Unchecked)
         rows = min(len(left_out), _ROWS_IN_VIEW)
         self.names.setFixedHeight(rows * self.names.sizeHintForRow(0) + 2 * self.names.frameWidth() + 6)
         sentences = []
-        if shown.sent_whole:
-            sentences.append(f"These attributes go out as they are: {', '.join(shown.sent_whole)}.")
+        if disclosure.sent_whole:
+            sentences.append(f"These attributes go out as they are: {', '.join(disclosure.sent_whole)}.")
         if left_out:
             sentences.append(
                 "Those below may identify a patient. They are left out, or go out as their line says. "
@@ -55,10 +59,10 @@ def burnt_in_box() -> QCheckBox:
 class CodedChoice(QWidget):
     """The box that makes an export coded, above its `KeepList`."""
 
-    def __init__(self, preferences: Preferences, shown: Disclosure) -> None:
+    def __init__(self, preferences: Preferences, disclosure: Disclosure) -> None:
         super().__init__()
         self.box = tick_box("Coded ids, without identifying details", checked=preferences.get("coded", False))
-        self.list = KeepList(shown)
+        self.list = KeepList(disclosure)
         self.setLayout(column(self.box, self.list))
         self.list.setEnabled(self.box.isChecked())
         self.box.toggled.connect(self.list.setEnabled)

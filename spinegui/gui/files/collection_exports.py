@@ -12,7 +12,7 @@ from spinegui.collection import Collection, ShapeTable
 from spinegui.gui.files.coded_choice import CodedChoice, KeepList, burnt_in_box
 from spinegui.gui.files.export_steps import FIGURE_KINDS, TABLE_KINDS, ExportSteps, read_disclosure
 from spinegui.gui.files.figure_form import Drawing, FigureForm, FigureSettings
-from spinegui.gui.files.picture_form import PictureForm, Preview, compressed
+from spinegui.gui.files.picture_form import PictureForm, Preview, as_previews
 from spinegui.gui.files.sheet_export import begin_sheet
 from spinegui.gui.shell.actions import Actions
 from spinegui.gui.shell.dialogs import Dialogs
@@ -97,14 +97,14 @@ class CollectionExports:
         def cut(progress: Progress) -> tuple[Disclosure, list[Preview]]:
             from spinegui.reports.privacy.packs import pack_pictures
 
-            shown = read_disclosure(collection.table(progress=progress))
-            return shown, compressed(pack_pictures(collection, progress))
+            disclosure = read_disclosure(collection.table(progress=progress))
+            return disclosure, as_previews(pack_pictures(collection, progress))
 
         self._steps.refuse_if_blind()
         self._dialogs.run("Cutting the pictures", cut, lambda found: self._ask_pack(collection, *found))
 
-    def _ask_pack(self, collection: Collection, shown: Disclosure, previews: Sequence[Preview]) -> None:
-        dialogs, attributes = self._dialogs, KeepList(shown)
+    def _ask_pack(self, collection: Collection, disclosure: Disclosure, previews: Sequence[Preview]) -> None:
+        dialogs, attributes = self._dialogs, KeepList(disclosure)
         text = (
             "A pack is a collection for a colleague, with codes in place of ids. "
             "A film whose picture is unticked goes as outlines alone."

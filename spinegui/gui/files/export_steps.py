@@ -26,9 +26,9 @@ Writer = Callable[[Path, Progress], list[Path] | str | None]
 
 def read_disclosure(table: ShapeTable) -> Disclosure:
     """Works out what a coded export of a table holds. That reads every attribute, so it is for a worker thread."""
-    shown = Disclosure(table, coded=True)
-    _ = shown.sent_whole, shown.sent_in_part
-    return shown
+    disclosure = Disclosure(table, coded=True)
+    _ = disclosure.sent_whole, disclosure.sent_in_part
+    return disclosure
 
 
 class ExportSteps:

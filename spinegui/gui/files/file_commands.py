@@ -35,7 +35,7 @@ from spinegui.store.store import State
 _Opened = tuple[Collection, bool, State, LastWork]
 
 
-class Files:
+class FileCommands:
     def __init__(
         self,
         actions: Actions,

@@ -48,7 +48,7 @@ Replan = Callable[[ReadOptions, Progress], Plan]
 """Reads the sources again."""
 
 
-class Ticks(NamedTuple):
+class ImportChoices(NamedTuple):
     outline: bool
     trace: bool
     replace: bool
@@ -62,7 +62,7 @@ class ImportDialog(Dialog):
         title: str,
         plan: Plan,
         replan: Replan | None,
-        go: Callable[[Plan, Ticks], object],
+        run_import: Callable[[Plan, ImportChoices], object],
     ) -> None:
         super().__init__(dialogs.window, title)
         self._chooser, self._queues, self.plan, self._replan = dialogs.chooser, queues, plan, replan
@@ -101,15 +101,15 @@ class ImportDialog(Dialog):
         metadata.setVisible(replan is not None)
         self.go.setDefault(True)
         QShortcut(QKeySequence("F"), self, self._flip)
-        self.accepted.connect(lambda: go(self.plan, self._ticks()))
+        self.accepted.connect(lambda: run_import(self.plan, self._choices()))
         self.finished.connect(queues["previews"].drop)
         self.resize(min(dialogs.window.width() - 60, 940), min(dialogs.window.height() - 40, 680))
         self._show_plan()
         self.sheet.setFocus()
 
-    def _ticks(self) -> Ticks:
+    def _choices(self) -> ImportChoices:
         boxes = (self.outline, self.trace, self.replace)
-        return Ticks(*(box.isChecked() and not box.isHidden() for box in boxes))
+        return ImportChoices(*(box.isChecked() and not box.isHidden() for box in boxes))
 
     def _show_plan(self) -> None:
         plan = self.plan

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QMessageBox
 
 from spinegui.collection import Collection
-from spinegui.gui.files.import_dialog import TABLES, ImportDialog, ReadOptions, Ticks
+from spinegui.gui.files.import_dialog import TABLES, ImportChoices, ImportDialog, ReadOptions
 from spinegui.gui.review.automatic_outlines import OUTLINING_STOPPED, AutomaticOutlines
 from spinegui.gui.shell.actions import Actions
 from spinegui.gui.shell.dialogs import Dialogs
@@ -83,13 +83,13 @@ class Imports:
 
         self._with_own(begin)
 
-    def _run_import(self, plan: Plan, ticks: Ticks) -> None:
+    def _run_import(self, plan: Plan, choices: ImportChoices) -> None:
         collection = self._workspace.required
         saved: list[ImportReport] = []
 
         def work(progress: Progress) -> ImportReport:
             return collection.run_import(
-                plan, ticks.trace, ticks.replace, progress, outline=ticks.outline, saved=saved.append
+                plan, choices.trace, choices.replace, progress, outline=choices.outline, saved=saved.append
             )
 
         def stopped() -> None:
@@ -118,7 +118,9 @@ class Imports:
         self._workspace.edit(work, done, self._workspace.required)
 
     def _locate(self, folder: Path) -> None:
-        collection = shown.collection if (shown := self._workspace.editable) else self._workspace.required
+        collection = (
+            open_film.collection if (open_film := self._workspace.editable) else self._workspace.required
+        )
         assert collection is not None
 
         def work(progress: Progress) -> tuple[int, int]:
@@ -137,12 +139,12 @@ class Imports:
 
     def _choose_image(self) -> None:
         workspace = self._workspace
-        if shown := workspace.open_film:
+        if open_film := workspace.open_film:
 
             def link(image: Path) -> None:
                 workspace.edit(
-                    lambda collection: collection.images.choose(shown.film.id, image),
-                    collection=shown.collection,
+                    lambda collection: collection.images.choose(open_film.film.id, image),
+                    collection=open_film.collection,
                 )
 
-            self._dialogs.chooser.file(f"The image of {shown.film.id}", ["X-rays (*)"], link)
+            self._dialogs.chooser.file(f"The image of {open_film.film.id}", ["X-rays (*)"], link)

@@ -24,12 +24,12 @@ def note_work(preferences: Preferences, workspace: Workspace, search: Search) ->
     """Notes the film and the query. Marks are left out: the user is asked about those."""
     if (collection := workspace.collection) is None:
         return
-    shown, origin = workspace.open_film, search.origin
+    open_film, origin = workspace.open_film, search.origin
     shape_id = origin.body.id if origin and origin.body.collection is collection else ""
     query = replace(search.query, shape_id=shape_id, top=PAGE, relevant=(), irrelevant=(), skip=())
     work = {
         "collection": str(collection.path),
-        "film": shown.film.id if shown and shown.collection is collection else None,
+        "film": open_film.film.id if open_film and open_film.collection is collection else None,
         "query": query_settings(query),
     }
     preferences.set("work", json.dumps(work))

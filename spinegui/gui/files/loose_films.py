@@ -102,7 +102,7 @@ class LooseFilms:
                         "Open",
                         film,
                         None,
-                        lambda plan, ticks: self._take_in(collection, plan, ticks.trace),
+                        lambda plan, choices: self._take_in(collection, plan, choices.trace),
                     )
                 )
             else:
@@ -149,7 +149,7 @@ class LooseFilms:
             workspace.say(f"Added to {workspace.required.path.name}.")
             for _, pairs in films:
                 for old, new in pairs:
-                    self._search.follow(old, new)
+                    self._search.move_to(old, new)
             self._navigation.to_film(workspace.required, films[0][0])
             if then:
                 then()

@@ -26,7 +26,7 @@ class Preview(NamedTuple):
     """Its header warns of lettering, so it starts unticked."""
 
 
-def compressed(pictures: Iterable[tuple[str, Array, bool]]) -> list[Preview]:
+def as_previews(pictures: Iterable[tuple[str, Array, bool]]) -> list[Preview]:
     """Shrinks pictures to JPEG of a screen's height, so that thousands fit in memory."""
     from PIL import Image
 

@@ -12,7 +12,7 @@ from spinegui.gui.state.open_film import OpenShape
 from spinegui.gui.state.workspace import Workspace
 from spinegui.records import Array, Corner
 
-REACH = 0.38
+CORNER_REACH = 0.38
 """How near a corner, in depths, the pointer is about that corner."""
 
 
@@ -69,8 +69,12 @@ class Corrections(QObject):
         )
 
     def place_tip(self, body: OpenShape, corner: Corner, pixel: Array) -> None:
-        shown = self._workspace.open_film
-        at_hand = shown.radiograph if shown and shown.is_film(body.collection, body.shape.film.id) else None
+        open_film = self._workspace.open_film
+        at_hand = (
+            open_film.radiograph
+            if open_film and open_film.is_film(body.collection, body.shape.film.id)
+            else None
+        )
         self.aim(Target(body.collection, body.id, corner))
         self._workspace.edit(
             lambda collection: collection.edit.place_tip(body.id, corner, pixel, at_hand),

@@ -37,7 +37,7 @@ class EditCommands:
         self._workspace, self._panel = workspace, film
         bind = actions.bind
         for name in ("undo", "redo"):
-            bind(name, partial(workspace.step, redo=name == "redo"), partial(self._name_step, name))
+            bind(name, partial(workspace.undo_or_redo, redo=name == "redo"), partial(self._name_step, name))
         bind("level", self._on_film(self._ask_level), lambda: (film := self._film()) and film.bodies)
         for name, by in (("levels_up", -1), ("levels_down", 1)):
             bind(

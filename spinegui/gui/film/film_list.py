@@ -180,7 +180,7 @@ class FilmListPanel(QWidget):
             self._follow()
             self.listed.emit()
 
-        self._queue.replace(read, show, lambda error: self._workspace.said.emit(str(error)))
+        self._queue.replace(read, show, lambda error: self._workspace.say(str(error)))
 
     def _offer_work(self) -> None:
         for widget, verb, films in (
@@ -201,8 +201,8 @@ class FilmListPanel(QWidget):
 
     def _follow(self) -> None:
         """Put the selection on the film on show."""
-        shown = self._workspace.open_film
-        row = self._rows.get((shown.collection, shown.film.id), -1) if shown else -1
+        open_film = self._workspace.open_film
+        row = self._rows.get((open_film.collection, open_film.film.id), -1) if open_film else -1
         self._following = True
         if row != self.table.currentIndex().row():
             self.table.setCurrentIndex(self._model.index(row))

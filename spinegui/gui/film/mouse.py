@@ -6,9 +6,8 @@ import numpy as np
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 
-from spinegui.gui.film.card import Card
+from spinegui.gui.film.hover_card import HoverCard
 from spinegui.gui.film.tools.tool import Gesture, Pointer, Tool
-from spinegui.gui.film.tools.view_drags import Pan, Windowing, Zoom
 from spinegui.gui.film.view import FilmView
 
 Button = Qt.MouseButton
@@ -30,7 +29,7 @@ class Mouse(QObject):
         self._press: tuple[Button, Pointer] | None = None
         self._gesture: Gesture | None = None
         self._space = False
-        self.card = Card(view)
+        self.card = HoverCard(view)
         view.paint_tool = self._paint
         view.installEventFilter(self)
         view.film_replaced.connect(self._reset)
@@ -145,3 +144,39 @@ class Mouse(QObject):
             self.tool.key(key)
             self._view.update()
         return used
+
+
+class Pan(Gesture):
+    """Moves the film with the pointer."""
+
+    def __init__(self, view: FilmView, start: Pointer) -> None:
+        self.view, self.start, self.camera = view, start.at, view.camera
+
+    def move(self, pointer: Pointer) -> None:
+        self.view.set_camera(self.camera.panned(pointer.at - self.start))
+
+    def cancel(self) -> None:
+        self.view.set_camera(self.camera)
+
+
+class Zoom(Pan):
+    """Zooms about the point at which the drag began."""
+
+    def move(self, pointer: Pointer) -> None:
+        self.view.set_camera(self.camera.zoomed(1.008 ** float(self.start[1] - pointer.at[1]), self.start))
+
+
+class Windowing(Gesture):
+    """Changes window and level."""
+
+    def __init__(self, view: FilmView, start: Pointer) -> None:
+        self.view, self.start, self.window = view, start.at, view.grey_window
+
+    def move(self, pointer: Pointer) -> None:
+        self.view.set_window(self.window.dragged(*(pointer.at - self.start).tolist()), dragging=True)
+
+    def finish(self) -> None:
+        self.view.set_window(self.view.grey_window)
+
+    def cancel(self) -> None:
+        self.view.set_window(self.window)

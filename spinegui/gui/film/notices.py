@@ -13,21 +13,24 @@ Notice = tuple[str, list[Choice]]
 
 
 def notice(workspace: Workspace, actions: Actions, reviewing: bool, blind: bool) -> Notice:
-    shown, choice = workspace.open_film, actions.choice
-    if shown is None or shown.collection is None:
+    open_film, choice = workspace.open_film, actions.choice
+    if open_film is None or open_film.collection is None:
         return "", []
-    if shown.trouble and blind:  # The cause names the file.
+    if open_film.trouble and blind:  # The cause names the file.
         return "This film's image cannot be shown.", []
     if workspace.editable is None:
         return (
-            f"This film is in {shown.collection.path.name}, which is only searched here. {shown.trouble}",
+            f"This film is in {open_film.collection.path.name}, which is only searched here. {open_film.trouble}",
             [],
         )
-    if shown.trouble:
-        return shown.trouble, [choice("locate", "Locate images…"), choice("choose_image", "Choose image…")]
-    if question := _question(workspace, shown, actions):
+    if open_film.trouble:
+        return open_film.trouble, [
+            choice("locate", "Locate images…"),
+            choice("choose_image", "Choose image…"),
+        ]
+    if question := _question(workspace, open_film, actions):
         return question
-    text, choices = _progress(workspace, shown, actions, reviewing)
+    text, choices = _progress(workspace, open_film, actions, reviewing)
     if workspace.on_loose_film:
         text = f"{text} Not added yet." if text else "This film is not in the collection."
         return text, [*choices, choice("adopt", "Add it"), choice("close_film", "Close it")]
@@ -36,7 +39,7 @@ def notice(workspace: Workspace, actions: Actions, reviewing: bool, blind: bool)
         return f"This body is excluded: {chosen.shape.excluded}", [choice(include, "Include it")]
     if chosen and chosen.shape.source == "corners only":
         text = "This body is only four corners, which say nothing about a spur."
-        return text, [choice("snap", "Trace it")] if shown.picture else []
+        return text, [choice("snap", "Trace it")] if open_film.picture else []
     return (chosen and _unclear_corner(chosen.shape, actions)) or (text, choices)
 
 
@@ -51,43 +54,49 @@ def _unclear_corner(shape: Shape, actions: Actions) -> Notice | None:
     return None
 
 
-def _question(workspace: Workspace, shown: OpenFilm, actions: Actions) -> Notice | None:
+def _question(workspace: Workspace, open_film: OpenFilm, actions: Actions) -> Notice | None:
     """What needs an answer before the film's outlines can be relied on."""
     if workspace.warning:
         return workspace.warning, [actions.choice("undo", "Undo"), ("Keep it", partial(workspace.warn, []))]
-    if shown.film.facing is None and not workspace.is_being_outlined(shown):
+    if open_film.film.facing is None and not workspace.is_being_outlined(open_film):
         text = "On which side is the patient's front?"
-        if shown.film.reason:
-            text = f"{_why_nothing(shown)} To outline it all the same, say where the front is."
+        if open_film.film.reason:
+            text = f"{_film_reason(open_film)} To outline it all the same, say where the front is."
         return text, [
-            *([] if shown.film.outlined or shown.bodies else [actions.choice("outline_film", "Outline it")]),
-            ("◂ Left", partial(_face, workspace, shown, "left")),
-            ("Right ▸", partial(_face, workspace, shown, "right")),
+            *(
+                []
+                if open_film.film.outlined or open_film.bodies
+                else [actions.choice("outline_film", "Outline it")]
+            ),
+            ("◂ Left", partial(_face, workspace, open_film, "left")),
+            ("Right ▸", partial(_face, workspace, open_film, "right")),
         ]
-    if levels := shown.repeated_levels:
+    if levels := open_film.repeated_levels:
         return f"Two shapes on this film are {', '.join(levels)}.", [actions.choice("level", "Change level…")]
     return None
 
 
-def _progress(workspace: Workspace, shown: OpenFilm, actions: Actions, reviewing: bool) -> Notice:
+def _progress(workspace: Workspace, open_film: OpenFilm, actions: Actions, reviewing: bool) -> Notice:
     """How far the outlining of the film has got."""
-    if workspace.is_being_outlined(shown):
+    if workspace.is_being_outlined(open_film):
         return "Finding the vertebrae…", []
-    if shown.picture and not shown.bodies:
-        if not shown.film.outlined:
+    if open_film.picture and not open_film.bodies:
+        if not open_film.film.outlined:
             return "No outlines yet.", [actions.choice("outline_film", "Outline it")]
-        return f"{_why_nothing(shown)} Click inside a body to outline it.".strip(), []
-    counts = [f"{count} {state}" for state in ("unchecked", "doubtful") if (count := shown.waiting(state))]
+        return f"{_film_reason(open_film)} Click inside a body to outline it.".strip(), []
+    counts = [
+        f"{count} {state}" for state in ("unchecked", "doubtful") if (count := open_film.waiting(state))
+    ]
     if counts and not reviewing:
         return f"Outlines: {', '.join(counts)}.", [actions.choice("accept_film", "Accept")]
-    return _why_nothing(shown), []
+    return _film_reason(open_film), []
 
 
-def _why_nothing(shown: OpenFilm) -> str:
-    reason = shown.film.reason
+def _film_reason(open_film: OpenFilm) -> str:
+    reason = open_film.film.reason
     return f"{reason[0].upper()}{reason[1:].rstrip('.')}." if reason else ""
 
 
-def _face(workspace: Workspace, shown: OpenFilm, side: Facing) -> None:
-    facing = opposite(side) if shown.film.flipped else side
-    reorient(workspace, shown, lambda collection: collection.edit.set_facing(shown.film.id, facing))
+def _face(workspace: Workspace, open_film: OpenFilm, side: Facing) -> None:
+    facing = opposite(side) if open_film.film.flipped else side
+    reorient(workspace, open_film, lambda collection: collection.edit.set_facing(open_film.film.id, facing))

@@ -115,7 +115,7 @@ class FilmPanel(QWidget):
 
     def _hide_outlines_on_a_scale(self, grading: Grading) -> None:
         """A reader of whole bodies starts without outlines, and has them back at the end."""
-        before, self._on_a_scale = self._on_a_scale, bool(grading.reading and grading.reading.other)
+        before, self._on_a_scale = self._on_a_scale, bool(grading.reading and grading.reading.attribute)
         if before != self._on_a_scale:
             self.view.set_look(outlines=not self._on_a_scale)
 

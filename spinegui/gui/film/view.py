@@ -121,7 +121,7 @@ class FilmView(QWidget):
             and (body := film.body(origin.body.id))
         ):
             return None
-        return origin.as_drawn if origin.sketched and origin.body.form == body.form else body
+        return origin.as_drawn if origin.sketched and origin.body.appearance == body.appearance else body
 
     def _redraw(self) -> None:
         self.update()

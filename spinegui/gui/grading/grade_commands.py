@@ -29,7 +29,7 @@ from spinegui.store.grades import GRADED_CORNERS, SCALES, WITHOUT_SEVERITY
 _ALL_GRADED = "Everything in this list is graded. Select a shape to change its grade."
 
 
-class GradeMenu:
+class GradeCommands:
     def __init__(
         self,
         actions: Actions,
@@ -61,8 +61,14 @@ class GradeMenu:
             grade = partial(self._grade_corner, {"type": kind})
             bind(f"type_{kind}", grade, lambda: self._can_grade() and not self._attribute)
         for digit, severity in enumerate(SCALES["severity"], 1):
-            bind(f"severity_{severity}", partial(self._give, digit, {"severity": severity}), self._can_grade)
-        bind("withdraw", partial(self._give, None, dict.fromkeys(SCALES)), self._can_grade)
+            bind(
+                f"severity_{severity}",
+                partial(self._grade_corner_or_attribute, digit, {"severity": severity}),
+                self._can_grade,
+            )
+        bind(
+            "withdraw", partial(self._grade_corner_or_attribute, None, dict.fromkeys(SCALES)), self._can_grade
+        )
         bind("set_aside", self._list_set_aside, lambda: opened() and not grading.blind)
         bar.digit_pressed.connect(self._grade_by_key)
         bind("grade_attribute", self._ask_attribute, self._can_grade)
@@ -73,7 +79,7 @@ class GradeMenu:
     @property
     def _attribute(self) -> str | None:
         """The attribute that is being graded in place of a corner."""
-        return self._grading.reading.other if self._grading.reading else None
+        return self._grading.reading.attribute if self._grading.reading else None
 
     def _can_grade(self) -> bool:
         return bool(self._grading.active and self._tabs.shapes and self._tabs.shapes.selection)
@@ -97,7 +103,7 @@ class GradeMenu:
         self._tabs.gallery.state.narrow(None)
         self._tabs.gallery.state.sort(BY_FILM)
         self._tabs.turn_to(self._tabs.gallery)
-        self._start(**{name: getattr(reading, name) for name in ("blind", "other", "scale") if reading})
+        self._start(**{name: getattr(reading, name) for name in ("blind", "attribute", "scale") if reading})
 
     def _toggle_blind(self) -> None:
         if self._grading.active:
@@ -108,7 +114,7 @@ class GradeMenu:
     def _other_corner(self) -> None:
         """Switch to the other corner, or from another attribute back to the corner that was being graded."""
         if self._attribute:
-            self._grading.change(other=None)
+            self._grading.change(attribute=None)
         elif reading := self._grading.reading:
             self._grading.change(corner=GRADED_CORNERS[1 - GRADED_CORNERS.index(reading.corner)])
 
@@ -140,9 +146,11 @@ class GradeMenu:
                 shapes.setFocus()
                 # Several shapes were selected in order to be graded together.
                 if len(shapes.selection.places) <= 1:
-                    self._go_on(left, _ALL_GRADED if len(wanted) else "This list has nothing to grade.")
+                    self._select_first(
+                        left, _ALL_GRADED if len(wanted) else "This list has nothing to grade."
+                    )
 
-    def _go_on(self, left: Array, otherwise: str) -> None:
+    def _select_first(self, left: Array, otherwise: str) -> None:
         """Select the first shape that is left. With none, select nothing, so that a stray key changes no grade."""
         assert self._tabs.shapes is not None
         if len(left):
@@ -155,9 +163,9 @@ class GradeMenu:
         assert self._tabs.shapes is not None
         if len(places := self._tabs.shapes.selection.places) == 1:
             left = self._places()[1]
-            self._go_on(left[left > places[0]], "That was the end of the list.")
+            self._select_first(left[left > places[0]], "That was the end of the list.")
 
-    def _give(self, digit: int | None, of_corner: Mapping[str, Value | None]) -> None:
+    def _grade_corner_or_attribute(self, digit: int | None, of_corner: Mapping[str, Value | None]) -> None:
         """Grade whatever the bar says is being graded."""
         if not self._attribute:
             self._grade_corner(of_corner)
@@ -208,28 +216,28 @@ class GradeMenu:
         values = QLineEdit(self._preferences.get("scale_values", GENANT))
 
         def accept() -> None:
-            if not (other := name.text().strip()):
+            if not (attribute := name.text().strip()):
                 raise InputError("Give the scale a name.")
             scale, blind = parse_scale(values.text()), self._grading.blind
-            self._preferences.set("scale_name", other)
+            self._preferences.set("scale_name", attribute)
             self._preferences.set("scale_values", values.text())
             self._starting = self._grading.active
-            self._start(blind=blind, other=other, scale=scale)
+            self._start(blind=blind, attribute=attribute, scale=scale)
 
         text = f"One key grades one body. For fractures, the name is genant and the values are {GENANT}."
         ask_form(self._dialogs.window, "Grade on a scale", text, {"Name": name, "Values": values}, accept)
 
     def _ask_attribute(self) -> None:
         assert self._grading.reading is not None and self._tabs.shapes is not None
-        name = QLineEdit(self._grading.reading.other or self._preferences.get("graded", ""))
+        name = QLineEdit(self._grading.reading.attribute or self._preferences.get("graded", ""))
         value = QLineEdit(placeholderText="Empty withdraws yours")
 
         def accept() -> None:
-            if not (other := name.text().strip()):
+            if not (attribute := name.text().strip()):
                 raise InputError("Give the attribute a name.")
-            self._preferences.set("graded", other)
-            if other != self._attribute:
-                self._grading.change(other=other, scale=DIGITS)
+            self._preferences.set("graded", attribute)
+            if attribute != self._attribute:
+                self._grading.change(attribute=attribute, scale=DIGITS)
             self._grade_attribute(parse_value(value.text()))
 
         text = f"For the selected shapes: {len(self._tabs.shapes.selection.places):,}."

@@ -43,12 +43,12 @@ class GradingBar(QWidget):
 
     def say(self, reading: Reading | None, left: int, total: int, current: Tile | None) -> None:
         self.setVisible(reading is not None)
-        self._take_digits(reading.scale if reading and reading.other else ())
+        self._take_digits(reading.scale if reading and reading.attribute else ())
         if reading:
             said = grades_said(current, reading.corner) if current else {}
             self.others.setVisible(reading.deciding and not reading.blind)
             self.others.setText(" · ".join(f"{rater}: {words}" for rater, words in said.items()))
-            what = reading.other or f"the {reading.corner} corner"
+            what = reading.attribute or f"the {reading.corner} corner"
             count = (
                 f"{left:,} of {total:,} left" if left else f"all {total:,} done" if total else "none to grade"
             )

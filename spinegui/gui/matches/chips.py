@@ -26,7 +26,7 @@ _SWITCHES = {
 }
 
 
-class Entry(NamedTuple):
+class ChipEntry(NamedTuple):
     """What one chip says, and what removes and edits it."""
 
     text: str
@@ -61,7 +61,7 @@ class Chips(QWidget):
     edit_wanted = Signal(str, int)
     """`filter`, `span` or `cut-off`, and which one."""
 
-    def __init__(self, search: Search, entries: Callable[[], list[Entry]]) -> None:
+    def __init__(self, search: Search, entries: Callable[[], list[ChipEntry]]) -> None:
         super().__init__()
         self._entries = entries
         self._shown: list[str] = []
@@ -88,21 +88,21 @@ class Chips(QWidget):
         )
 
 
-def filter_chips(search: Search) -> list[Entry]:
+def filter_chips(search: Search) -> list[ChipEntry]:
     """What narrows the gallery and the map too."""
     where, within = search.query.where, search.query.within
     names = " and ".join("this collection" if path == FIRST else Path(path).name for path in within)
-    scope = [Entry(f"In {names}", partial(search.ask, within=()))] if within else []
+    scope = [ChipEntry(f"In {names}", partial(search.ask, within=()))] if within else []
     return scope + [
-        Entry(spoken(rule), partial(search.ask, where=where[:n] + where[n + 1 :]), ("filter", n))
+        ChipEntry(filter_text(rule), partial(search.ask, where=where[:n] + where[n + 1 :]), ("filter", n))
         for n, rule in enumerate(where)
     ]
 
 
-def search_chips(search: Search) -> list[Entry]:
+def search_chips(search: Search) -> list[ChipEntry]:
     query, spans = search.query, search.query.spans
     entries = [
-        Entry(
+        ChipEntry(
             f"{span_words(span)} × {span.weight:g}",
             partial(search.ask, spans=spans[:n] + spans[n + 1 :]),
             ("span", n),
@@ -112,25 +112,27 @@ def search_chips(search: Search) -> list[Entry]:
     entries += filter_chips(search)
     if query.max_distance is not None:
         entries.append(
-            Entry(f"distance<={query.max_distance:g}", partial(search.ask, max_distance=None), ("cut-off", 0))
+            ChipEntry(
+                f"distance<={query.max_distance:g}", partial(search.ask, max_distance=None), ("cut-off", 0)
+            )
         )
     for name, text in _SWITCHES.items():
         if getattr(query, name):
             off: dict[str, Any] = {name: False}
-            entries.append(Entry(text, partial(search.ask, **off)))
+            entries.append(ChipEntry(text, partial(search.ask, **off)))
     if query.relevant or query.irrelevant or query.skip:
         text = f"Refined: {len(query.relevant)} right, {len(query.irrelevant)} wrong"
-        entries.append(Entry(text + (f", {len(query.skip)} seen" if query.skip else ""), search.unrefine))
+        entries.append(ChipEntry(text + (f", {len(query.skip)} seen" if query.skip else ""), search.unrefine))
     if search.origin and search.origin.sketched:
-        entries.append(Entry("Sketched", search.discard_sketch))
+        entries.append(ChipEntry("Sketched", search.discard_sketch))
     if search.extras.attribute:
         entries.append(
-            Entry(f"Showing {title_of(search.extras.attribute)}", partial(search.want, attribute=None))
+            ChipEntry(f"Showing {title_of(search.extras.attribute)}", partial(search.want, attribute=None))
         )
     return entries
 
 
-def spoken(rule: str) -> str:
+def filter_text(rule: str) -> str:
     """A filter as its chip says it."""
     if (parts := re.fullmatch(r"(\w+)([<>=!]+)(.*)", rule)) and title_of(parts[1]) != parts[1]:
         name, sign, rest = parts.groups()

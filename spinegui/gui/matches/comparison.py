@@ -6,8 +6,7 @@ from PySide6.QtWidgets import QToolButton, QWidget
 
 from spinegui.gui.matches.captions import label_of
 from spinegui.gui.matches.measurements import Measurements
-from spinegui.gui.matches.pane_films import PaneFilms
-from spinegui.gui.matches.radiographs import Pane, Radiographs, true_scale
+from spinegui.gui.matches.radiographs import Pane, PaneFilms, Radiographs, true_scale
 from spinegui.gui.matches.terms import Terms
 from spinegui.gui.matches.tile_view import CropOf
 from spinegui.gui.shell.task_queues import TaskQueue
@@ -51,8 +50,8 @@ class Comparison(QWidget):
         self.tile = tile
         self.terms.compare(page, tile)
         tiles = [page.tiles[0], tile] if page and tile and tile.match else []
-        old = {_form(pane.tile): pane for pane in self.radiographs.panes}
-        panes = [old.get(_form(each)) or Pane(each, "") for each in tiles]
+        old = {_pane_key(pane.tile): pane for pane in self.radiographs.panes}
+        panes = [old.get(_pane_key(each)) or Pane(each, "") for each in tiles]
         for pane, each in zip(panes, tiles, strict=True):
             verdict = f"{each.match.rank}. {label_of(each)} · {closeness}" if each.match else label_of(each)
             pane.tile, pane.title, pane.crop = each, verdict.removesuffix(" · "), self._crop_of(each)
@@ -77,8 +76,8 @@ class Comparison(QWidget):
         self.radiographs.update()
 
 
-def _form(tile: Tile) -> tuple[object, ...]:
-    return tile.is_query, *(body.form for body in tile.bodies)
+def _pane_key(tile: Tile) -> tuple[object, ...]:
+    return tile.is_query, *(body.appearance for body in tile.bodies)
 
 
 def _scale_note(tiles: list[Tile]) -> str:

@@ -28,12 +28,12 @@ from spinegui.records import Disc
 _SIZE = 224
 _KEPT = 400
 _WAITING = 120
-_Form = tuple[int, ...]
+_Key = tuple[int, ...]
 _REST_MILLISECONDS = 1500
 
 
 @dataclass(frozen=True, eq=False)
-class _Wish:
+class _Request:
     table: ShapeTable
     tile: Tile
 
@@ -46,11 +46,11 @@ class CropScheduler(QObject):
     def __init__(self, workspace: Workspace, queues: TaskQueues) -> None:
         super().__init__(queues)
         self._queues = queues
-        self._images: OrderedDict[_Form, QImage | None] = OrderedDict()
-        self._ready: dict[_Form, QImage] = {}
-        self._wanted: dict[_Form, _Wish] = {}
-        self._uncut: dict[_Form, _Wish] = {}
-        self._coming: set[_Form] = set()
+        self._images: OrderedDict[_Key, QImage | None] = OrderedDict()
+        self._ready: dict[_Key, QImage] = {}
+        self._wanted: dict[_Key, _Request] = {}
+        self._uncut: dict[_Key, _Request] = {}
+        self._coming: set[_Key] = set()
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._dispatch)
         self._cutter = _CutterAhead(workspace, queues)
@@ -61,22 +61,22 @@ class CropScheduler(QObject):
         """A tile's crop, upright with anterior on the right. None if there is none, or none yet."""
         if table is None or not _has_crop(tile):
             return None
-        if (image := self._ready.get(form := _form(tile))) is not None:
-            self._keep(form, image)
-        if form in self._images:
-            self._images.move_to_end(form)
-            return self._images[form]
-        if form not in self._coming and form not in self._uncut:
-            self._wanted[form] = _Wish(table, tile)
+        if (image := self._ready.get(key := _key_of(tile))) is not None:
+            self._keep(key, image)
+        if key in self._images:
+            self._images.move_to_end(key)
+            return self._images[key]
+        if key not in self._coming and key not in self._uncut:
+            self._wanted[key] = _Request(table, tile)
             self._soon.start()
         return None
 
     def prepare(self, table: ShapeTable, tiles: Iterable[Tile]) -> None:
         """Read a page's kept crops on its worker, so that its tiles are painted once and with their pictures."""
-        wishes = {_form(tile): _Wish(table, tile) for tile in tiles if _has_crop(tile)}
+        requests = {_key_of(tile): _Request(table, tile) for tile in tiles if _has_crop(tile)}
         with suppress(SpineError):
             self._ready = _read(
-                {form: wish for form, wish in wishes.items() if form not in self._images}, cut=False
+                {key: request for key, request in requests.items() if key not in self._images}, cut=False
             )
 
     def want_none(self) -> None:
@@ -86,34 +86,36 @@ class CropScheduler(QObject):
 
     def _dispatch(self) -> None:
         if self._wanted and not (queue := self._queues["kept-crops"]).pending:
-            wishes, self._wanted = dict(list(self._wanted.items())[-_WAITING:]), {}
-            self._fetch(queue, wishes, cut=False)
+            requests, self._wanted = dict(list(self._wanted.items())[-_WAITING:]), {}
+            self._fetch(queue, requests, cut=False)
         for queue in (self._queues["crops-1"], self._queues["crops-2"]):
             if self._uncut and not queue.pending:
                 film = next(iter(self._uncut.values())).tile.body.shape.film.id
-                forms = [form for form, wish in self._uncut.items() if wish.tile.body.shape.film.id == film]
-                self._fetch(queue, {form: self._uncut.pop(form) for form in forms}, cut=True)
+                keys = [
+                    key for key, request in self._uncut.items() if request.tile.body.shape.film.id == film
+                ]
+                self._fetch(queue, {key: self._uncut.pop(key) for key in keys}, cut=True)
 
-    def _fetch(self, queue: TaskQueue, wishes: dict[_Form, _Wish], cut: bool) -> None:
-        self._coming |= wishes.keys()
+    def _fetch(self, queue: TaskQueue, requests: dict[_Key, _Request], cut: bool) -> None:
+        self._coming |= requests.keys()
 
-        def keep(images: dict[_Form, QImage]) -> None:
-            self._coming -= wishes.keys()
-            for form, wish in wishes.items():
-                if cut or form in images:
-                    self._keep(form, images.get(form))
+        def keep(images: dict[_Key, QImage]) -> None:
+            self._coming -= requests.keys()
+            for key, request in requests.items():
+                if cut or key in images:
+                    self._keep(key, images.get(key))
                 else:
-                    self._uncut[form] = wish
+                    self._uncut[key] = request
             self._uncut = dict(list(self._uncut.items())[-_WAITING:])
             if images:
                 self.arrived.emit()
             self._dispatch()
 
         # A missing image leaves the outline alone in its tile; opening the film says why.
-        queue.add(lambda: _read(wishes, cut), keep, lambda error: keep({}))
+        queue.add(lambda: _read(requests, cut), keep, lambda error: keep({}))
 
-    def _keep(self, form: _Form, image: QImage | None) -> None:
-        self._images[form] = image
+    def _keep(self, key: _Key, image: QImage | None) -> None:
+        self._images[key] = image
         if len(self._images) > _KEPT:
             self._images.popitem(last=False)
 
@@ -122,28 +124,26 @@ class CropScheduler(QObject):
             held.clear()
 
     def _try_again(self) -> None:
-        self._images = OrderedDict((form, image) for form, image in self._images.items() if image is not None)
+        self._images = OrderedDict((key, image) for key, image in self._images.items() if image is not None)
 
 
 def _has_crop(tile: Tile) -> bool:
     return tile.row is not None and tile.body.shape.film.has_image
 
 
-def _form(tile: Tile) -> _Form:
-    return tuple(body.form for body in tile.bodies)
+def _key_of(tile: Tile) -> _Key:
+    return tuple(body.appearance for body in tile.bodies)
 
 
-def _read(wishes: dict[_Form, _Wish], cut: bool) -> dict[_Form, QImage]:
-    batches: dict[tuple[ShapeTable, Disc | None], dict[_Form, int]] = {}
-    for form, wish in wishes.items():
-        assert wish.tile.row is not None
-        batches.setdefault((wish.table, wish.tile.disc), {})[form] = wish.tile.row
+def _read(requests: dict[_Key, _Request], cut: bool) -> dict[_Key, QImage]:
+    batches: dict[tuple[ShapeTable, Disc | None], dict[_Key, int]] = {}
+    for key, request in requests.items():
+        assert request.tile.row is not None
+        batches.setdefault((request.table, request.tile.disc), {})[key] = request.tile.row
     return {
-        form: grey_image(crop).scaledToWidth(
-            min(len(crop), _SIZE), Qt.TransformationMode.SmoothTransformation
-        )
+        key: grey_image(crop).scaledToWidth(min(len(crop), _SIZE), Qt.TransformationMode.SmoothTransformation)
         for (table, disc), rows in batches.items()
-        for form, crop in zip(rows, table.crops(list(rows.values()), disc, cut), strict=True)
+        for key, crop in zip(rows, table.crops(list(rows.values()), disc, cut), strict=True)
         if crop is not None
     }
 
@@ -176,10 +176,10 @@ class _CutterAhead(QObject):
 
     def _cut_all(self) -> None:
         if (collection := self._workspace.collection) is not None:
-            progress = partial(self._go_on, self._changes)
+            progress = partial(self._stop_if_disturbed, self._changes)
             self._queue.add(lambda: collection.prepare_crops(progress), _ignore, self._stopped)
 
-    def _go_on(self, changes: int, stage: str, done: int, total: int) -> None:
+    def _stop_if_disturbed(self, changes: int, stage: str, done: int, total: int) -> None:
         if changes != self._changes or self._queues.closed or self._queues.occupied:
             raise Cancelled
 

@@ -23,7 +23,7 @@ _OF_A_DISC = ("disc_height_ratio", "disc_middle_height", "disc_angle", "slip_rat
 _FACING_SPURS = {"inferior_spur_ratio": "Spur above ÷ depth", "superior_spur_ratio": "Spur below ÷ depth"}
 
 
-def measured(tile: Tile) -> dict[str, str]:
+def _measurement_texts(tile: Tile) -> dict[str, str]:
     """Each measurement's title and its text."""
     landmarks = [body.contour.landmarks[None] for body in tile.bodies]
     values, titles = measure(landmarks[0]), {name: MEASUREMENTS[name].title for name in _OF_A_BODY}
@@ -62,7 +62,7 @@ class Measurements(QWidget):
         self.update()
 
     def lines(self) -> list[tuple[str, ...]]:
-        columns = list(map(measured, self._tiles))
+        columns = list(map(_measurement_texts, self._tiles))
         return [(title, *(each[title] for each in columns)) for title in columns[0]] if columns else []
 
     def sizeHint(self) -> QSize:

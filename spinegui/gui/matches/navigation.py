@@ -95,9 +95,9 @@ class Navigation:
 
     def remember(self) -> None:
         """Note the film and the query as they are now, for Back to return to."""
-        if shown := self._workspace.open_film:
+        if open_film := self._workspace.open_film:
             self._push(
-                shown,
+                open_film,
                 self._film.view.camera,
                 self._workspace.chosen_id,
                 self._search.origin,
@@ -111,7 +111,7 @@ class Navigation:
         self._places[:] = [*self._places[-_DEPTH:], place]
 
     def _moved_on(self, origin: Origin, query: Query) -> None:
-        last, film, shown = (
+        last, film, open_film = (
             self._places[-1] if self._places else None,
             _film_of(origin.body),
             self._workspace.open_film,
@@ -121,18 +121,18 @@ class Navigation:
         )
         if last and same and last.film.is_film(film.collection, film.film.id):
             return  # It was remembered when its film was left.
-        on_show = shown and shown.is_film(film.collection, film.film.id)
+        on_show = open_film and open_film.is_film(film.collection, film.film.id)
         self._push(film, self._film.view.camera if on_show else None, origin.body.id, origin, query)
 
     def _to(self, film: OpenFilm, shape_id: str | None, then: Then = None) -> None:
         if film.collection is None:
-            self._workspace.present(film)
+            self._workspace.set_open_film(film)
             self._arrived(shape_id, then)
         else:
             self.to_film(film.collection, film.film.id, shape_id, then)
 
     def _arrived(self, shape_id: str | None, then: Then) -> None:
-        if (shown := self._workspace.open_film) and (body := shown.body(shape_id)):
+        if (open_film := self._workspace.open_film) and (body := open_film.body(shape_id)):
             self._workspace.choose(body.id)
             self._film.view.frame_body(body)
         if then:
@@ -164,7 +164,7 @@ class Navigation:
 
     def _picked(self, collection: Collection, film_id: str, text: str) -> None:
         def arrived() -> None:
-            if (shown := self._workspace.open_film) and (body := shown.named(text)):
+            if (open_film := self._workspace.open_film) and (body := open_film.named(text)):
                 self._arrived(body.id, None)
 
         self._workspace.show(collection, film_id, arrived)

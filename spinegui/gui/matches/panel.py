@@ -107,7 +107,7 @@ class ResultsPanel(QWidget):
         comparison = Comparison(self._workspace, self._queues["enlarged"], self._crop_of)
         marks = [self._actions[name] for name in ("mark_right", "mark_wrong")]
         self._enlarged = Enlarged(self, comparison, selection, marks)
-        self._enlarged.finished.connect(self._shrink)
+        self._enlarged.finished.connect(self._forget_enlarged)
         present(self._enlarged)
         self._compare()
 
@@ -115,7 +115,7 @@ class ResultsPanel(QWidget):
         """Give the comparison this height, at the cost of the grid."""
         self._splitter.setSizes([sum(self._splitter.sizes()) - height, height])
 
-    def _shrink(self) -> None:
+    def _forget_enlarged(self) -> None:
         self._queues["enlarged"].drop()
         self._enlarged = None
 
@@ -144,7 +144,7 @@ class ResultsPanel(QWidget):
                     several=bool(page.result.query.within),
                 )
         self._show_marks()
-        self._grade_closeness(page, same)
+        self._find_closeness(page, same)
         both = page is not None and bool(page.rankings) and not self.blind
         self.grid.show_tiles(
             page.table if page else None, self._ordered(page) if page and not both else [], same
@@ -161,7 +161,7 @@ class ResultsPanel(QWidget):
         if self.hasFocus() and self.active_grid.isVisible():  # It came while there was no grid to take it.
             self.active_grid.setFocus()
 
-    def _grade_closeness(self, page: Page | None, same: bool) -> None:
+    def _find_closeness(self, page: Page | None, same: bool) -> None:
         """Work out how close the matches are. That takes a few dozen searches, so it waits for the drag to end."""
         queue = self._queues["closeness"]
         queue.drop()
@@ -169,11 +169,11 @@ class ResultsPanel(QWidget):
         if page and not page.dragging:
             result = page.result
 
-            def graded(words: list) -> None:
+            def found(words: list) -> None:
                 self._show_closeness({match.key: word for match, word in zip(result, words, strict=True)})
                 self._compare()
 
-            queue.replace(result.closeness, graded, lambda error: None)
+            queue.replace(result.closeness, found, lambda error: None)
 
     def _show_closeness(self, closeness: Mapping[str, str]) -> None:
         self.header.show_closeness(closeness)
@@ -185,14 +185,14 @@ class ResultsPanel(QWidget):
         if not self.blind:
             return page.tiles
         salt = f"{page.origin.body.id}{self.grading.rater}"
-        return [page.tiles[0], *sorted(page.tiles[1:], key=lambda tile: _shuffled(salt, tile.key))]
+        return [page.tiles[0], *sorted(page.tiles[1:], key=lambda tile: _shuffle_key(salt, tile.key))]
 
     def _advice(self, page: Page | None) -> str:
         if self._search.trouble:
             return self._search.trouble
         if self._workspace.collection is None:
             return "Similar vertebrae appear here once a collection is open."
-        if page is None and (shown := self._workspace.open_film) and not shown.bodies:
+        if page is None and (open_film := self._workspace.open_film) and not open_film.bodies:
             return "Click inside a vertebra to outline it.\nSimilar ones then appear here."
         if page is None:
             return "Drag along part of a vertebra's outline, such as a corner.\nSimilar ones appear here as you drag."
@@ -224,5 +224,5 @@ class ResultsPanel(QWidget):
             self._enlarged.compare(page, tile, closeness, self._search.marks.get(tile.key) if tile else None)
 
 
-def _shuffled(salt: str, key: str) -> bytes:
+def _shuffle_key(salt: str, key: str) -> bytes:
     return hashlib.sha256(f"{salt}{key}".encode()).digest()

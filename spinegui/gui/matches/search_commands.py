@@ -84,15 +84,15 @@ class SearchCommands:
 
     def _use_spans(self, spans: tuple[Span, ...]) -> None:
         """Search by these spans: of the chosen shape unless it is a match, else the query's, else the only one."""
-        shown, chosen, origin = self._workspace.open_film, self._workspace.chosen, self._search.origin
+        open_film, chosen, origin = self._workspace.open_film, self._workspace.chosen, self._search.origin
         looked_at = self._results.active_grid.current
         if not self._results.isVisible():  # In the gallery and on the map a part asks for no query.
             self._search.ask(spans=spans)
             return
         if chosen and not any(each and chosen.same_as(each.body) for each in (origin, looked_at)):
             origin = Origin(chosen)
-        elif origin is None and shown and len(shown.bodies) == 1:
-            origin = Origin(shown.bodies[0])
+        elif origin is None and open_film and len(open_film.bodies) == 1:
+            origin = Origin(open_film.bodies[0])
         if origin is None:
             self._workspace.say("Now click inside a vertebra to search by that part of it.")
         self._search.ask(origin, spans=spans)

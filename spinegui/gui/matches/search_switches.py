@@ -5,8 +5,7 @@ from functools import partial
 from spinegui.gui.matches.panel import ResultsPanel
 from spinegui.gui.shell.actions import Actions
 from spinegui.gui.shell.preferences import Preferences
-from spinegui.gui.state.likeness import LIKENESSES, rule_like
-from spinegui.gui.state.search import Search
+from spinegui.gui.state.search import LIKENESSES, Search, rule_like
 
 _CHECKED = "review=checked"
 

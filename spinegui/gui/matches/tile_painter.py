@@ -71,7 +71,8 @@ def _paint_picture(
         return (points - corner) * (scale / extent) + origin
 
     states = [
-        (body.form, body.shape.review, bool(body.shape.excluded), body.shape.unclear) for body in tile.bodies
+        (body.appearance, body.shape.review, bool(body.shape.excluded), body.shape.unclear)
+        for body in tile.bodies
     ]
     key, ground = f"{states} {crop and crop.cacheKey()} {side} {size} {ratio} {bare}", QPixmap()
     if not QPixmapCache.find(key, ground):

@@ -46,7 +46,11 @@ class AutomaticOutlines:
         self._left_alone: set[tuple[Collection | None, str]] = set()
         """Films that are not outlined merely by being shown: the user declined, or may have undone it."""
         bind = actions.bind
-        bind("outline_film", self._outline_shown, lambda: (shown := workspace.editable) and shown.picture)
+        bind(
+            "outline_film",
+            self._outline_shown,
+            lambda: (open_film := workspace.editable) and open_film.picture,
+        )
         bind("outline_films", lambda: self._outline(review.to_outline), lambda: review.to_outline)
         bind(
             "outline_at_once",
@@ -89,21 +93,25 @@ class AutomaticOutlines:
         return self._preferences.get("outline_at_once", True)
 
     def _outline_if_bare(self) -> None:
-        shown = self._workspace.editable
-        if not (shown and shown.picture and self._at_once()) or shown.bodies or shown.film.outlined:
+        open_film = self._workspace.editable
+        if (
+            not (open_film and open_film.picture and self._at_once())
+            or open_film.bodies
+            or open_film.film.outlined
+        ):
             return
-        if (shown.collection, shown.film.id) not in self._left_alone:
+        if (open_film.collection, open_film.film.id) not in self._left_alone:
             self._outline_shown(lambda error: self._workspace.say(str(error)))
 
     def _outline_shown(self, failed: Failure | None = None) -> None:
-        workspace, shown = self._workspace, self._workspace.editable
-        assert shown is not None
-        key = (shown.collection, shown.film.id)
+        workspace, open_film = self._workspace, self._workspace.editable
+        assert open_film is not None
+        key = (open_film.collection, open_film.film.id)
 
         def work(collection: Collection) -> str | None:
             if not ((now := workspace.open_film) and now.is_film(*key)):
                 return None  # The user only passed it on the way through the list.
-            return outline_film(workspace, shown, collection)
+            return outline_film(workspace, open_film, collection)
 
         def done(outcome: str | None) -> None:
             if outcome is None:
@@ -113,7 +121,7 @@ class AutomaticOutlines:
 
         self._left_alone.add(key)
         workspace.edit(work, done, failed=failed)
-        workspace.note_outlining(shown)
+        workspace.note_outlining(open_film)
 
     def _offer_teaching(self) -> None:
         collection = self._workspace.required

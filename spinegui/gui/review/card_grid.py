@@ -8,7 +8,7 @@ from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
-from spinegui.gui.film.corrections import REACH, Corrections, Target, corner_near
+from spinegui.gui.film.corrections import CORNER_REACH, Corrections, Target, corner_near
 from spinegui.gui.review.card_painter import on_film, paint_card
 from spinegui.gui.review.cards import Card, Cards, Entry, open_corners
 from spinegui.gui.review.close_ups import BODY_EXTENT, CORNER_EXTENT
@@ -30,7 +30,9 @@ class _Hit:
 
     def corner(self, at: Array) -> Corner | None:
         away, corner = corner_near(self.card.body, on_film(self.card, self.area, at))
-        return self.entry.corner or corner if away < REACH * (1.5 if self.entry.corner else 1) else None
+        return (
+            self.entry.corner or corner if away < CORNER_REACH * (1.5 if self.entry.corner else 1) else None
+        )
 
 
 class CardGrid(QAbstractScrollArea):

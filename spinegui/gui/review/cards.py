@@ -109,9 +109,9 @@ class Cards(QObject):
             return
         film = stale[0].collection, stale[0].film_id
         earlier = {each: self._cards.get(each) for each in stale if (each.collection, each.film_id) == film}
-        shown = self._workspace.open_film
+        open_film = self._workspace.open_film
         self._queue.replace(
-            lambda: _read_cards(*film, earlier, shown),
+            lambda: _read_cards(*film, earlier, open_film),
             self._take,
             lambda error: self._workspace.say(str(error)),
         )
@@ -127,7 +127,7 @@ class Cards(QObject):
 
 
 def _read_cards(
-    collection: Collection, film_id: str, earlier: dict[Entry, Card | None], shown: OpenFilm | None
+    collection: Collection, film_id: str, earlier: dict[Entry, Card | None], open_film: OpenFilm | None
 ) -> dict[Entry, Card | None]:
     """Read entries of one film. A picture that is cut already stays, so that a correction does not move it."""
     shapes = {shape.id: shape for shape in collection.shapes({entry.shape_id for entry in earlier})}
@@ -137,15 +137,15 @@ def _read_cards(
         if (shape := shapes.get(entry.shape_id)) is None:
             continue
         body = OpenShape.of(shape, collection)
-        if card and not card.trouble and card.body.shape.film == shape.film and _holds(card, body):
+        if card and not card.trouble and card.body.shape.film == shape.film and _is_still_framed(card, body):
             cards[entry] = Card(body, card.close_up)
         else:
-            film = film or load_film(collection, film_id, shown)
+            film = film or load_film(collection, film_id, open_film)
             cards[entry] = Card(body, close_up(body, entry.corner, film.picture), film.trouble)
     return cards
 
 
-def _holds(card: Card, body: OpenShape) -> bool:
+def _is_still_framed(card: Card, body: OpenShape) -> bool:
     """Tell whether a body still lies about where it did when the card's picture was cut."""
     moved = body.contour.landmarks[:6].mean(axis=0) - card.body.contour.landmarks[:6].mean(axis=0)
     return bool(abs(moved).max() < 0.12 * body.contour.depth)

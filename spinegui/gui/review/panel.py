@@ -1,23 +1,24 @@
 """The Corners tab: close-ups of the film under review, or of a list of corners or shapes."""
 
+from itertools import pairwise
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from spinegui.gui.film.corrections import Corrections, Target
 from spinegui.gui.review.card_grid import CardGrid
 from spinegui.gui.review.cards import Cards, Entry, open_corners
-from spinegui.gui.review.level_gaps import level_remarks
 from spinegui.gui.shell.task_queues import TaskQueues
 from spinegui.gui.shell.widgets import OneLine, button, column, row
 from spinegui.gui.state.open_film import OpenFilm, OpenShape
 from spinegui.gui.state.review import Review
 from spinegui.gui.state.workspace import Workspace
-from spinegui.records import counted
+from spinegui.records import LEVELS, counted
 
 _KEYS = "N  no spur      C  correct as drawn      U  cannot be read      Click the true tip      Draw a stretch anew"
 
 
-class ReviewPanel(QWidget):
+class CornersPanel(QWidget):
     """Follows the film on show during a review, unless it has been given a list."""
 
     changed = Signal()
@@ -100,7 +101,7 @@ class ReviewPanel(QWidget):
         if film is None or film.collection is None:
             self._begin([], None)
             return
-        bodies = sorted(film.bodies, key=_rank)
+        bodies = sorted(film.bodies, key=_review_order)
         entries = [Entry(film.collection, film.film.id, body.id) for body in bodies]
         if not (before and before.is_film(film.collection, film.film.id)):
             corners = open_corners(bodies[0]) if bodies else {}
@@ -137,7 +138,33 @@ class ReviewPanel(QWidget):
             self.remarks.setText(" ".join(level_remarks(film)))
 
 
-def _rank(body: OpenShape) -> tuple[bool, bool, float]:
+def _review_order(body: OpenShape) -> tuple[bool, bool, float]:
     """Unclear corners come first and then spurs; what is out of searches anyway comes last."""
     shape = body.shape
     return bool(shape.excluded), shape.review == "doubtful", -max(open_corners(body).values(), default=0)
+
+
+def level_remarks(film: OpenFilm) -> list[str]:
+    """Say which levels are missing, repeated or out of order among the bodies that accepting the film keeps."""
+    kept = [body for body in film.bodies if not body.shape.excluded and body.shape.review != "doubtful"]
+    remarks = [f"Two bodies are {level}." for level in film.repeated_levels]
+    if without := sum(not body.shape.level for body in kept):
+        remarks.append(f"No level on {without} of {len(kept)}: F2 gives one.")
+    for number, (upper, lower) in enumerate(pairwise(kept), 1):
+        above, below = upper.shape.level, lower.shape.level
+        if above in LEVELS and below in LEVELS:
+            first, last = LEVELS.index(str(above)), LEVELS.index(str(below))
+            if last < first:
+                remarks.append(f"{above} lies above {below}.")
+            elif between := LEVELS[first + 1 : last]:
+                remarks.append(f"Missing: {', '.join(between)}.")
+            if last != first + 1:
+                continue
+        if film.across(upper, "below") is not lower:
+            pair = (
+                f"{above} and {below}"
+                if above and below
+                else f"bodies {number} and {number + 1} from the top"
+            )
+            remarks.append(f"A body may be missing between {pair}.")
+    return remarks

@@ -144,8 +144,8 @@ MENUS = (
             C("tool_window", "Window and level", "W", "contrast-circle", "Window"),
             C("tool_calibrate", "Calibrate", "M", "ruler"),
             None,
-            C("softer", "Longer reach", "]"),
-            C("sharper", "Shorter reach", "["),
+            C("longer_reach", "Longer reach", "]"),
+            C("shorter_reach", "Shorter reach", "["),
             C("cancel", "Cancel the drag or the clicks", "Esc"),
         )),
         Menu("Outlining", (

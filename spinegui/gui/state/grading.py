@@ -21,7 +21,7 @@ class Reading:
     blind: bool = False
     deciding: bool = False
     """This read settles what the raters dispute."""
-    other: str | None = None
+    attribute: str | None = None
     """The attribute that is being graded, if it is not the corner's spur."""
     scale: Scale = DIGITS
     """That attribute's values, with their keys."""
@@ -31,7 +31,7 @@ class Reading:
     @property
     def hides_outlines(self) -> bool:
         """An outline would sway the reader of a whole body, so its thumbnails have one only if the film has."""
-        return bool(self.other) and not self.outlines
+        return bool(self.attribute) and not self.outlines
 
     @property
     def signature(self) -> str:
@@ -41,11 +41,11 @@ class Reading:
     @property
     def spans(self) -> tuple[Span, ...]:
         """The part to look at."""
-        return () if self.other else (Span.parse(f"anterior-{self.corner}"),)
+        return () if self.attribute else (Span.parse(f"anterior-{self.corner}"),)
 
     def graded(self, table: ShapeTable) -> Array:
         """Which of the table's rows this reading has given a grade."""
-        names = [own_name(self.other)] if self.other else [f"{self.corner}_{name}" for name in SCALES]
+        names = [own_name(self.attribute)] if self.attribute else [f"{self.corner}_{name}" for name in SCALES]
         return ~np.all([table.categories(f"{name}@{self.signature}").missing for name in names], axis=0)
 
 

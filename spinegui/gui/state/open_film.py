@@ -43,7 +43,7 @@ class OpenShape:
         return shapely.Polygon(self.contour.ring)
 
     @cached_property
-    def form(self) -> int:
+    def appearance(self) -> int:
         """A number that changes when the outline is moved or turned, or its picture changes."""
         return hash((self.id, self.contour.ring.tobytes(), _picture_key(self.shape.film)))
 

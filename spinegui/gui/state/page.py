@@ -47,7 +47,7 @@ class Origin:
             return self
         for shape in collection.shapes([self.body.id]):
             body = OpenShape.of(shape, collection)
-            return Origin(body, self.sketched if body.form == self.body.form else None)
+            return Origin(body, self.sketched if body.appearance == self.body.appearance else None)
         return None
 
     def complete(self, query: Query, table: ShapeTable) -> Query:

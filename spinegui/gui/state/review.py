@@ -26,8 +26,8 @@ class Review(QObject):
     @property
     def upcoming(self) -> list[str]:
         """The films to check after the one on show."""
-        shown = self._workspace.open_film
-        here = shown.film.id if shown and shown.collection is self._workspace.collection else None
+        open_film = self._workspace.open_film
+        here = open_film.film.id if open_film and open_film.collection is self._workspace.collection else None
         return [film for film in self.to_check if film != here and film not in self._skipped]
 
     def start(self, then: Callable[[], object]) -> None:

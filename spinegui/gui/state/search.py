@@ -1,6 +1,6 @@
 """The query that the user is putting, and its latest answer."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import replace
 from typing import Any
 
@@ -8,17 +8,18 @@ from PySide6.QtCore import QObject, Signal
 
 from spinegui.geometry.span_names import same_part
 from spinegui.gui.shell.task_queues import TaskQueues
-from spinegui.gui.state.likeness import rule_like, rules_in_step
 from spinegui.gui.state.marks import Marks, MarkSet
 from spinegui.gui.state.open_film import OpenShape
 from spinegui.gui.state.page import Origin, Page, make_page
 from spinegui.gui.state.tiles import Extras
 from spinegui.gui.state.workspace import Workspace
-from spinegui.records import MAX_TOP, Query, Span
+from spinegui.records import MAX_TOP, Query, Span, region_of
+from spinegui.table.filters import Filter
 
 PAGE = 20
 _KEEPS_UP_SECONDS = 0.04
 _UNREFINED: dict[str, Any] = {"relevant": (), "irrelevant": (), "skip": ()}
+LIKENESSES = ("region", "level")
 
 
 class Search(QObject):
@@ -153,7 +154,7 @@ class Search(QObject):
             self.marks_kept(self._marks.on(origin.body, spans), saved)
             self.marked.emit()
 
-    def follow(self, old: OpenShape, new: OpenShape) -> None:
+    def move_to(self, old: OpenShape, new: OpenShape) -> None:
         """Move the marks and the query of a shape along with it to another collection."""
         for held in self._marks:
             if old.same_as(held.origin.body):
@@ -235,3 +236,18 @@ class Search(QObject):
             self.origin = None
         self._show(None)
         self.forget_marks(where=(), within=(), max_distance=None)
+
+
+def rule_like(origin: Origin | None, name: str) -> str | None:
+    """The filter for the query's own level or region, such as `level=L3`. None if that is not known."""
+    level = origin.body.shape.level if origin else None
+    value = level if name == "level" else region_of(level)
+    return str(Filter(name, "=", (value,))) if value else None
+
+
+def rules_in_step(
+    where: tuple[str, ...], alike: Set[str], old: Origin | None, new: Origin
+) -> tuple[str, ...]:
+    """The filters `where`, with those that were taken from `old` now taken from `new`."""
+    swaps = {rule_like(old, name): rule_like(new, name) for name in alike}
+    return tuple(dict.fromkeys(filter(None, (swaps.get(rule, rule) for rule in where))))

@@ -127,7 +127,7 @@ class Workspace(QObject):
             collection.history.timeline = self.timeline
         if old is not None:
             self._queues["edit"].add(old.close, lambda _: self.steps_changed.emit())
-        self.present(self.editable)
+        self.set_open_film(self.editable)
         self._watch.start()
         self.opened.emit()
 
@@ -135,15 +135,15 @@ class Workspace(QObject):
         """Load a film, show it, and call `then`."""
         if not self.is_open(collection):
             return
-        self._wanted, shown = (collection, film_id, then), self.open_film
+        self._wanted, open_film = (collection, film_id, then), self.open_film
 
         def load() -> OpenFilm | None:
             with suppress(QueryError):  # It has been deleted.
-                return load_film(collection, film_id, shown, self._ahead)
+                return load_film(collection, film_id, open_film, self._ahead)
             return None
 
         def loaded(film: OpenFilm | None) -> None:
-            self.present(film)
+            self.set_open_film(film)
             if then and film:
                 then()
 
@@ -162,7 +162,7 @@ class Workspace(QObject):
             lambda error: None,
         )
 
-    def present(self, film: OpenFilm | None) -> None:
+    def set_open_film(self, film: OpenFilm | None) -> None:
         self._queues["film"].drop()
         self._wanted = None
         if not (film and self.open_film and self.open_film.is_film(film.collection, film.film.id)):
@@ -210,10 +210,10 @@ class Workspace(QObject):
             collection if collection is not None else self.open_film.collection if self.open_film else None
         )
         if target is None:
-            self.said.emit("This outline is stored nowhere. The Sketch tool (K) bends it.")
+            self.say("This outline is stored nowhere. The Sketch tool (K) bends it.")
             return
         if target not in self.writable:
-            self.said.emit(f"{target.path.name} is only searched here. Open it to change it.")
+            self.say(f"{target.path.name} is only searched here. Open it to change it.")
             return
 
         def work() -> tuple[T, list[Step]]:
@@ -222,21 +222,19 @@ class Workspace(QObject):
 
         def done(outcome: tuple[T, list[Step]]) -> None:
             if steps := outcome[1]:
-                self.said.emit(f"Saved: {steps[0].label.lower()}")
+                self.say(f"Saved: {steps[0].label.lower()}")
             if then and self.is_open(target):
                 then(outcome[0])
 
         self._change(work, done, failed)
 
-    def step(self, redo: bool) -> None:
+    def undo_or_redo(self, redo: bool) -> None:
         """Undo or redo, behind any edit that is still being saved."""
 
         def done(steps: list[Step]) -> None:
             if not steps:
                 return
-            self.said.emit(
-                f"Redone: {steps[0].label.lower()}" if redo else f"Undone: {steps[-1].label.lower()}"
-            )
+            self.say(f"Redone: {steps[0].label.lower()}" if redo else f"Undone: {steps[-1].label.lower()}")
             for collection in self.writable:
                 if steps[0].film and collection.path == steps[0].store.path:
                     self.show(collection, steps[0].film)
@@ -269,7 +267,7 @@ class Workspace(QObject):
         collection, queue = self.collection, self._queues["watch"]
         was_saving, self._was_saving = self._was_saving, bool(self._queues["edit"].pending)
         if was_saving and self._was_saving and self._being_outlined is None:
-            self.said.emit("Still saving. Another program may be writing to the collection.")
+            self.say("Still saving. Another program may be writing to the collection.")
         if collection is None or queue.pending or self._was_saving:
             return
 
@@ -278,7 +276,7 @@ class Workspace(QObject):
                 self._state = state
                 self.refresh()
 
-        queue.replace(lambda: collection.state, compare, lambda error: self.said.emit(str(error)))
+        queue.replace(lambda: collection.state, compare, lambda error: self.say(str(error)))
 
     def close(self) -> None:
         self._watch.stop()

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from spinegui.gui.matches.chips import Chips, Entry, filter_chips, spoken
+from spinegui.gui.matches.chips import ChipEntry, Chips, filter_chips, filter_text
 from spinegui.gui.shell.widgets import EmptyState, OneLine, column, label, row, switch, tool_button
 from spinegui.gui.state.search import Search
 from spinegui.gui.study.summary_rows import SummaryRows
@@ -63,20 +63,22 @@ class SummaryPanel(QWidget):
         self._show_question()
         self._show()
 
-    def _chips(self) -> list[Entry]:
+    def _chips(self) -> list[ChipEntry]:
         question, change = self.state.question, self.state.change
 
-        def entries(field: str, say: Callable[[str], str]) -> list[Entry]:
+        def entries(field: str, say: Callable[[str], str]) -> list[ChipEntry]:
             texts = getattr(question, field)
             return [
-                Entry(say(text), partial(change, **{field: texts[:n] + texts[n + 1 :]}), (field, n))
+                ChipEntry(say(text), partial(change, **{field: texts[:n] + texts[n + 1 :]}), (field, n))
                 for n, text in enumerate(texts)
             ]
 
-        what = entries("count", lambda rule: f"Count: {spoken(rule)}")
+        what = entries("count", lambda rule: f"Count: {filter_text(rule)}")
         if question.measure:
             what = [
-                Entry(f"Average: {title_of(question.measure)}", partial(change, measure=None), ("measure", 0))
+                ChipEntry(
+                    f"Average: {title_of(question.measure)}", partial(change, measure=None), ("measure", 0)
+                )
             ]
         return [*what, *entries("by", lambda text: f"By {text}"), *filter_chips(self._search)]
 

@@ -12,8 +12,7 @@ from spinegui.errors import SpineError
 from spinegui.gui.browse.gallery_panel import GalleryPanel
 from spinegui.gui.matches.captions import label_of
 from spinegui.gui.matches.crops import CropScheduler
-from spinegui.gui.matches.pane_films import PaneFilms
-from spinegui.gui.matches.radiographs import Pane, Placing, Radiographs
+from spinegui.gui.matches.radiographs import Pane, PaneFilms, Placing, Radiographs
 from spinegui.gui.shell import drawing, theme
 from spinegui.gui.shell.drawing import Align
 from spinegui.gui.shell.task_queues import TaskQueues

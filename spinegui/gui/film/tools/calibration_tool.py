@@ -17,9 +17,9 @@ class CalibrationTool(PointsTool):
 
     def click(self, pointer: Pointer) -> None:
         super().click(pointer)
-        if len(self.points) < 2 or (shown := self.view.film) is None:
+        if len(self.points) < 2 or (open_film := self.view.film) is None:
             return
-        (start, end), film = self.take(), shown.film
+        (start, end), film = self.take(), open_film.film
         length = float(np.linalg.norm(upright_matrix(film) @ (end - start)))
         field = QDoubleSpinBox(
             minimum=0.01, maximum=5000, suffix=" mm", value=10 if film.unit == "px" else length
@@ -29,7 +29,7 @@ class CalibrationTool(PointsTool):
             millimetres = field.value()
             self.view.workspace.edit(
                 lambda collection: collection.edit.calibrate(film.id, start, end, millimetres),
-                collection=shown.collection,
+                collection=open_film.collection,
             )
 
         text = f"The two points are now {length:.1f} {film.unit} apart."

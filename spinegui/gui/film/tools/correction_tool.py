@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter
 
-from spinegui.gui.film.corrections import REACH, Target, corner_near, tip_of
+from spinegui.gui.film.corrections import CORNER_REACH, Target, corner_near, tip_of
 from spinegui.gui.film.tools.new_outlines import add_missed_body
 from spinegui.gui.film.tools.tool import Gesture, Pointer, Tool
 from spinegui.gui.film.view import FilmView
@@ -73,4 +73,4 @@ class CorrectionTool(Tool):
         pixel = self.view.camera.to_pixels(pointer.at)
         near = [(*corner_near(body, pixel), body) for body in self.bodies()]
         best = min(near, key=lambda each: each[0], default=None)
-        return (best[2], best[1]) if best and best[0] < REACH else None
+        return (best[2], best[1]) if best and best[0] < CORNER_REACH else None

@@ -75,12 +75,12 @@ class BendingTool(Tool):
 
     def __init__(self, view: FilmView) -> None:
         super().__init__(view)
-        self.softness = 0.25
+        self.bend_reach = 0.25
         """The reach of a drag, in body depths."""
         self._under: tuple[OpenShape, float] | None = None
 
-    def soften(self, factor: float) -> None:
-        self.softness = float(np.clip(self.softness * factor, 0.06, 1.0))
+    def scale_reach(self, factor: float) -> None:
+        self.bend_reach = float(np.clip(self.bend_reach * factor, 0.06, 1.0))
         self.view.update()
 
     def hover(self, pointer: Pointer) -> Qt.CursorShape:
@@ -95,7 +95,7 @@ class BendingTool(Tool):
     def paint(self, painter: QPainter) -> None:
         if self._under:
             contour, camera = self._under[0].contour, self.view.camera
-            radius = self.softness * contour.depth * camera.scale
+            radius = self.bend_reach * contour.depth * camera.scale
             painter.setPen(drawing.pen(theme.faded(theme.ON_FILM, 0.5), 1, dashed=True))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             centre = QPointF(*camera.from_upright(contour.points_at(self._under[1])).tolist())
@@ -129,7 +129,7 @@ class EditTool(BendingTool):
         sparse = len(contour.ring) < SOFT_VERTICES / 2
         ring = densify(contour.ring, SOFT_VERTICES) if sparse else contour.ring
         return Bend(
-            self.view, ring, start, self.softness * contour.depth, lambda ring: self._store(body, ring)
+            self.view, ring, start, self.bend_reach * contour.depth, lambda ring: self._store(body, ring)
         )
 
     def click(self, pointer: Pointer) -> None:

@@ -59,8 +59,8 @@ def add_outline(view: FilmView, film: OpenFilm, points: Array, source: Source) -
 
 def add_missed_body(view: FilmView, point: Array) -> None:
     """Outline the body round a point of the film on show, in case one has been missed there."""
-    shown = view.workspace.editable
-    if shown and shown.picture and view.look.outlines and (film := film_to_draw_on(view)):
+    open_film = view.workspace.editable
+    if open_film and open_film.picture and view.look.outlines and (film := film_to_draw_on(view)):
         add_body_at(view, film, point)
 
 

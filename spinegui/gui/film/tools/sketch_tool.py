@@ -52,4 +52,4 @@ class SketchTool(BendingTool):
     def drag(self, start: Pointer) -> Gesture | None:
         self.reset()
         hit = self.outline_at(start)
-        return SketchDrag(self.view, *hit, start, self.softness) if hit else None
+        return SketchDrag(self.view, *hit, start, self.bend_reach) if hit else None

@@ -14,7 +14,7 @@ from spinegui.gui.state.workspace import Workspace
 from spinegui.records import Progress
 
 
-class Scope:
+class CollectionsMenu:
     """Fills the menu in which the searched collections are ticked."""
 
     def __init__(

@@ -6,14 +6,14 @@ from spinegui.collection import Collection
 from spinegui.gui.film.film_list import FilmListPanel
 from spinegui.gui.film.panel import FilmPanel
 from spinegui.gui.matches.navigation import Navigation
-from spinegui.gui.review.panel import ReviewPanel
+from spinegui.gui.review.panel import CornersPanel
 from spinegui.gui.shell.actions import Actions
 from spinegui.gui.state.review import Review
 from spinegui.gui.state.workspace import Workspace
 from spinegui.records import counted
 
 
-class ReviewKeys:
+class ReviewCommands:
     def __init__(
         self,
         actions: Actions,
@@ -21,7 +21,7 @@ class ReviewKeys:
         review: Review,
         films: FilmListPanel,
         film: FilmPanel,
-        close_ups: ReviewPanel,
+        close_ups: CornersPanel,
         navigation: Navigation,
     ) -> None:
         self._workspace, self._review, self._film, self._navigation = workspace, review, film, navigation
@@ -36,12 +36,12 @@ class ReviewKeys:
         bind(
             "accept_film",
             self._accept,
-            lambda: (shown := workspace.editable) and (review.active or shown.waits),
+            lambda: (open_film := workspace.editable) and (review.active or open_film.waits),
         )
         bind(
             "accept_all",
             partial(self._accept, doubtful_too=True),
-            lambda: (shown := workspace.editable) and shown.waiting("doubtful"),
+            lambda: (open_film := workspace.editable) and open_film.waiting("doubtful"),
         )
         bind("skip_film", self._skip, lambda: review.active)
         bind(
@@ -80,32 +80,32 @@ class ReviewKeys:
         self._workspace.say(f"{said} Shift+F11 lists any unclear corners and spurs that have no answer.")
 
     def _skip(self) -> None:
-        if shown := self._workspace.open_film:
-            self._review.skip(shown.film.id)
+        if open_film := self._workspace.open_film:
+            self._review.skip(open_film.film.id)
         self._move_on()
 
     def _accept(self, doubtful_too: bool = False) -> None:
-        shown = self._workspace.editable
-        assert shown is not None
+        open_film = self._workspace.editable
+        assert open_film is not None
         if self._close_ups.show_unseen():
             self._workspace.say("These are the film's other bodies. Enter goes on.")
             return
 
         def accept(collection: Collection) -> int:
             """Most films have a doubtful shape at an edge. One key must not let those into searches."""
-            shapes = [shape for shape in collection.shapes_on(shown.film.id) if not shape.excluded]
+            shapes = [shape for shape in collection.shapes_on(open_film.film.id) if not shape.excluded]
             doubtful = [shape for shape in shapes if shape.review == "doubtful" and not doubtful_too]
             collection.edit.accept([shape.id for shape in shapes if shape not in doubtful])
             for shape in doubtful:
                 collection.edit.exclude(shape.id, shape.reason or "doubtful")
-            collection.edit.accept_film(shown.film.id)
+            collection.edit.accept_film(open_film.film.id)
             return len(doubtful)
 
         def accepted(left_out: int) -> None:
             if left_out:
                 self._workspace.say(f"Accepted the film, and excluded {counted(left_out, 'doubtful shape')}.")
-            if shown.collection is self._workspace.collection:
-                self._review.accepted(shown.film.id)
+            if open_film.collection is self._workspace.collection:
+                self._review.accepted(open_film.film.id)
             if self._review.active:
                 self._move_on()
 

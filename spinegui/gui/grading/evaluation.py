@@ -1,27 +1,87 @@
-"""Setting up an evaluation, and showing its table."""
+"""Search > Evaluate: how often matches share the query's label."""
 
 from collections.abc import Callable
-from typing import Any
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
 
+from spinegui.collection import Collection, ShapeTable
 from spinegui.geometry.span_names import spans_words
-from spinegui.gui.shell.prompts import Dialog, Form
+from spinegui.gui.files.export_steps import FIGURE_KINDS, TABLE_KINDS, ExportSteps
+from spinegui.gui.shell.actions import Actions
+from spinegui.gui.shell.dialogs import Dialogs
+from spinegui.gui.shell.preferences import Preferences
+from spinegui.gui.shell.prompts import Dialog, Form, present
 from spinegui.gui.shell.widgets import button, column, label, row
-from spinegui.records import MAX_TOP, Query
+from spinegui.gui.state.grading import Grading
+from spinegui.gui.state.search import Search
+from spinegui.gui.state.workspace import Workspace
+from spinegui.records import MAX_TOP, Progress, Query
 from spinegui.reports.classes import parse_pools
 from spinegui.store.attribute_names import MEASURED
 
+if TYPE_CHECKING:
+    from spinegui.reports.evaluation import Evaluation
+
+
+class EvaluationCommand:
+    def __init__(
+        self,
+        actions: Actions,
+        dialogs: Dialogs,
+        preferences: Preferences,
+        workspace: Workspace,
+        search: Search,
+        grading: Grading,
+    ) -> None:
+        self._dialogs, self._workspace, self._search = dialogs, workspace, search
+        self._steps = ExportSteps(dialogs, preferences, workspace, grading)
+        actions.bind(
+            "evaluate",
+            lambda: dialogs.with_table(partial(workspace.required.table, ()), self._ask),
+            lambda: workspace.has_collection() and not grading.blind,
+        )
+
+    def _ask(self, table: ShapeTable) -> None:
+        collection, query = self._workspace.required, self._search.query
+        form = EvaluationForm(self._dialogs.window, query, table.names, self._search.extras.attribute)
+
+        def work(options: dict[str, Any], progress: Progress) -> "Evaluation":
+            from spinegui.reports.evaluation import evaluate
+
+            return evaluate(collection, query.spans[0], **options, progress=progress)
+
+        form.on_accept = lambda: self._dialogs.run(
+            "Evaluating", partial(work, form.options()), partial(self._show, collection)
+        )
+        present(form)
+
+    def _show(self, collection: Collection, evaluation: "Evaluation") -> None:
+        def choose_file(width_mm: int, dpi: int, coding: dict[str, Any]) -> None:
+            def write(path: Path, progress: Progress) -> None:
+                from spinegui.reports import export_evaluation
+
+                export_evaluation(collection, evaluation, path, width_mm, dpi, **coding)
+
+            self._steps.write("Export", "evaluation", TABLE_KINDS | FIGURE_KINDS, write)
+
+        def export(width_mm: int, dpi: int) -> None:
+            self._steps.ask_coding("Export the evaluation", partial(choose_file, width_mm, dpi))
+
+        present(EvaluationDialog(self._dialogs.window, evaluation.text(), export))
+
 
 class EvaluationForm(Form):
-    def __init__(self, parent: QWidget, query: Query, names: list[str], shown: str | None) -> None:
+    def __init__(self, parent: QWidget, query: Query, names: list[str], attribute: str | None) -> None:
         self._query = query
         self._label = QComboBox(maxVisibleItems=25)
         self._label.addItems(
             [n for n in names if n not in MEASURED and n not in ("film", "subject", "doubt")]
         )
-        self._label.setCurrentText(shown or "level")
+        self._label.setCurrentText(attribute or "level")
         self._pools = QLineEdit(placeholderText="None; or as fractured=1,2,3; normal=0")
         self._classes = QLineEdit(placeholderText="All; or some, with commas")
         self._top = QSpinBox(minimum=1, maximum=MAX_TOP, value=20)

@@ -18,7 +18,7 @@ _WIDEST = 270
 Fact = tuple[str, str]
 
 
-class Card(QObject):
+class HoverCard(QObject):
     """The card that appears over the film when the pointer rests on a body."""
 
     def __init__(self, view: FilmView) -> None:
@@ -41,9 +41,9 @@ class Card(QObject):
 
     def _follow(self) -> None:
         """Stay on the same body when the film has been read again."""
-        shown = self._view.workspace.open_film
+        open_film = self._view.workspace.open_film
         self.point_at(
-            next((body for body in shown.bodies if body.same_as(self._body)), None) if shown else None
+            next((body for body in open_film.bodies if body.same_as(self._body)), None) if open_film else None
         )
 
     def _read(self) -> None:
