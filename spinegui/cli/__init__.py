@@ -5,7 +5,17 @@ from typing import Any
 
 import click
 
-from spinegui.cli import collections, evaluations, exports, imports, outlining, safekeeping, searches, studies
+from spinegui.cli import (
+    collections,
+    evaluations,
+    exports,
+    grades,
+    imports,
+    outlining,
+    safekeeping,
+    searches,
+    studies,
+)
 from spinegui.cli.terminal import failures_as_messages, prepare_streams
 from spinegui.version import __version__
 
@@ -40,13 +50,13 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     commands=[
-        imports.import_,
-        imports.set_aside,
+        *imports.COMMANDS,
         *outlining.COMMANDS,
         *collections.COMMANDS,
         *safekeeping.COMMANDS,
         *searches.COMMANDS,
         *exports.COMMANDS,
+        *grades.COMMANDS,
         *evaluations.COMMANDS,
         *studies.COMMANDS,
     ],

@@ -1,145 +1,18 @@
-"""The commands `export`, `map`, `sheet` and `grades`, and where the matches of `search` and `batch` go."""
+"""The commands `export`, `map` and `sheet`."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from spinegui.cli import options
-from spinegui.cli.terminal import list_refused, say, show_matches
-from spinegui.records import Array, Progress, Span
+from spinegui.cli.terminal import CommandReport, say
+from spinegui.records import Array, Span
 
 if TYPE_CHECKING:
-    from spinegui.collection import Collection, Result, ShapeTable
-    from spinegui.formats.tables.writer import Row
-
-
-@dataclass(frozen=True)
-class CommandReport:
-    """What a command has to say once its progress bar is gone."""
-
-    asides: Sequence[str]
-    notice: str
-    """What the export lacks."""
-    written: Sequence[Path] = ()
-    table: tuple[Sequence[str], Sequence[Row]] | None = field(default=None, repr=False)
-
-    def show(self) -> None:
-        if self.table:
-            show_matches(*self.table)
-        for text in self.asides:
-            say(text, aside=True)
-        if self.notice:
-            say(self.notice, aside=True)
-        if self.notice.startswith("Left out"):
-            say("Add --keep NAME for any that names nobody.", aside=True)
-        if self.written:
-            say(f"Wrote {' and '.join(map(str, self.written))}.", aside=True)
-
-
-@dataclass(frozen=True)
-class Output:
-    """The options of `options.result_output`."""
-
-    output: Path | None
-    coded: bool
-    keep: tuple[str, ...]
-    only_marked: bool
-    width_mm: float
-    dpi: int
-    title: str | None
-    no_title: bool
-    no_scale_bar: bool
-    show: str | None
-    with_burnt_in: bool
-
-    @classmethod
-    def take(cls, given: dict[str, Any]) -> Output:
-        return cls(**{each.name: given.pop(each.name) for each in fields(cls)})
-
-    def check(self, study: Collection) -> None:
-        """Refuses a bad output before the search, so that a wrong name costs no wait."""
-        from spinegui.formats.tables.writer import ENDINGS
-        from spinegui.reports.figure_page import FIGURE_ENDINGS
-        from spinegui.reports.sheet.reading_sheet import SHEET_ENDINGS
-        from spinegui.reports.targets import check_target
-
-        if self.output:
-            check_target(study, self.output, ENDINGS + FIGURE_ENDINGS + SHEET_ENDINGS)
-
-    def write(
-        self, study: Collection, result: Result, marks: Mapping[str, bool], progress: Progress
-    ) -> CommandReport:
-        from spinegui.formats.tables.writer import ENDINGS
-        from spinegui.reports.provenance import searched_names, simulated_label
-        from spinegui.reports.results import ExportOptions, export_result, listed_matches, result_table
-        from spinegui.reports.sheet.reading_sheet import SHEET_ENDINGS, export_sheet
-
-        chosen, target = (
-            ExportOptions(marks, self.only_marked, self.coded, self.keep, self.with_burnt_in),
-            self.output,
-        )
-        disclosure, label = chosen.disclosure(result.table), simulated_label(result.table)
-        asides = [
-            f"{len(result):,} of {result.searched:,} {'discs' if result.query.disc else 'shapes'} in "
-            f"{searched_names(result, disclosure)}"
-            f"{f' ({label} data)' if label else ''}; mode {result.mode}, method {result.query.method}.",
-            *disclosure.remarks(result.remarks),
-        ]
-        if target is None:
-            return CommandReport(
-                asides, disclosure.notice, table=result_table(study, result, chosen, progress)
-            )
-        if target.suffix.lower() in ENDINGS:
-            return CommandReport(
-                asides, disclosure.notice, export_result(study, result, target, chosen, progress)
-            )
-        if target.suffix.lower() in SHEET_ENDINGS:
-            rows = [match.row for match in listed_matches(result, chosen)]
-            made = export_sheet(
-                result.table, target, rows=rows, with_burnt_in=self.with_burnt_in, progress=progress
-            )
-            return CommandReport([*asides, *map(str, made.notes), str(made)], "", [target])
-        from spinegui.reports.figure import export_figure
-
-        look: dict[str, Any] = {
-            "title": _title(self.title, self.no_title),
-            "scale_bar": not self.no_scale_bar,
-        }
-        export_figure(
-            study, result, target, self.width_mm, self.dpi, chosen, self.show, None, progress, **look
-        )
-        return CommandReport(asides, disclosure.notice, [target])
-
-
-def _title(text: str | None, no_title: bool) -> bool | str:
-    if text and no_title:
-        raise click.UsageError("Give --title or --no-title, not both.")
-    return text or not no_title
-
-
-_where = click.option(
-    "--where", metavar="EXPR", multiple=True, help="Only the shapes that pass this filter. Repeatable."
-)
-
-
-def _sorting(command: Any) -> Any:
-    """Adds the options that `_sorted_rows` takes."""
-    for option in (
-        click.option(
-            "--top", type=click.IntRange(min=1), metavar="N", help="With --sort, only the first N shapes."
-        ),
-        click.option("--descending", is_flag=True, help="With --sort, the largest first."),
-        click.option(
-            "--sort", metavar="NAME", help="Order the shapes by an attribute, a measurement or `unusual`."
-        ),
-    ):
-        command = option(command)
-    return command
+    from spinegui.collection import ShapeTable
 
 
 def _sorted_rows(
@@ -159,8 +32,8 @@ def _sorted_rows(
     help="outlines: one row a vertex. shapes: one row a shape, with landmarks and measurements. "
     "labelme: one file a film. grades: one row a shape, corner and rater.",
 )
-@_where
-@_sorting
+@options.where
+@options.sorting
 @options.coded
 @options.with_burnt_in
 def export(
@@ -192,7 +65,7 @@ def export(
 @click.option(
     "--modes", nargs=2, type=int, default=(1, 2), metavar="X Y", help="The modes to plot: 1 and 2 by default."
 )
-@_where
+@options.where
 @options.coded
 @options.figure_size
 @options.figure_title
@@ -202,14 +75,12 @@ def map_(path: Path, output: Path, spans: list[Span], where: tuple[str, ...], **
     A .png, .tif, .pdf or .svg file gets the figure; a .csv, .tsv, .xlsx or .json file one row a shape, with its scores.
     """
     options.require_spans(spans)
-    title = _title(given.pop("title"), given.pop("no_title"))
+    title = options.title_setting(given.pop("title"), given.pop("no_title"))
     with options.opened(path) as (study, progress):
         from spinegui.reports import ExportOptions, export_map
 
-        table, chosen = (
-            study.table(progress=progress),
-            ExportOptions(coded=given.pop("coded"), keep=given.pop("keep")),
-        )
+        table = study.table(progress=progress)
+        chosen = ExportOptions(coded=given.pop("coded"), keep=given.pop("keep"))
         rows = table.where(where)
         export_map(
             table,
@@ -228,8 +99,8 @@ def map_(path: Path, output: Path, spans: list[Span], where: tuple[str, ...], **
 @click.command(short_help="Write a blind reading sheet for a colleague's browser.")
 @options.collection
 @click.argument("output", type=options.PATH)
-@_where
-@_sorting
+@options.where
+@options.sorting
 @click.option(
     "--scale", metavar="NAME", help="Have this scale of 0 to 9 graded, such as genant, and not the spurs."
 )
@@ -259,24 +130,4 @@ def sheet(
         say("Lettering may be there that no header tells of, so page through it before you send it.")
 
 
-@click.command(short_help="Take in a colleague's grades.")
-@options.collection
-@click.argument("source", type=options.PATH)
-@options.encoding
-def grades(path: Path, source: Path, encoding: str | None) -> None:
-    """Import the grades in SOURCE: a colleague's copy of the collection, or a table of grades.
-
-    No rater overwrites another. Of two grades by one rater, the later stands.
-    """
-    with options.opened(path) as (study, _):
-        from spinegui.reports.grades import import_grades
-
-        count, notes = import_grades(study, source, encoding)
-    say(f"New or changed grades: {count:,}.")
-    for note in notes:
-        if note.kind == "remark":
-            say(str(note), aside=True)
-    list_refused(notes)
-
-
-COMMANDS = (export, map_, sheet, grades)
+COMMANDS = (export, map_, sheet)

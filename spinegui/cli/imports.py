@@ -1,4 +1,4 @@
-"""The commands `import` and `set-aside`."""
+"""The command `import`."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from spinegui.cli import options
 from spinegui.cli.outlining import model_option
 from spinegui.cli.terminal import list_refused, progress_bar, say
 from spinegui.errors import CollectionError, InputError
-from spinegui.records import Note, counted
+from spinegui.records import Note
 
 if TYPE_CHECKING:
     from spinegui.collection import Collection
@@ -110,7 +110,8 @@ def _opened_or_created(path: Path, may_create: bool) -> Iterator[Collection]:
             f"{path} is a folder. Name the collection first: spinegui import study.spine {path}"
         )
     is_new = may_create and not path.exists()
-    study = Collection.create(path) if is_new else _opened(path)
+    with progress_bar() as progress:
+        study = Collection.create(path) if is_new else Collection.open(path, progress=progress)
     try:
         yield study
     finally:
@@ -118,13 +119,6 @@ def _opened_or_created(path: Path, may_create: bool) -> Iterator[Collection]:
         study.close()
         if is_unwanted:
             path.unlink()
-
-
-def _opened(path: Path) -> Collection:
-    from spinegui.collection import Collection
-
-    with progress_bar() as progress:
-        return Collection.open(path, progress=progress)
 
 
 def _report_lines(report: ImportReport, verbose: bool) -> Iterator[str]:
@@ -161,12 +155,4 @@ def _by_cause(notes: Sequence[Note]) -> Iterator[str]:
     yield "  --verbose lists them all."
 
 
-@click.command("set-aside", short_help="List the grades that are set aside.")
-@options.collection
-def set_aside(path: Path) -> None:
-    """List the grades that count nowhere, because a film was turned or given the other facing, or an outline
-    was moved onto another bone. Each counts again once its shape has the corner that was read.
-    """
-    with options.opened(path) as (study, _):
-        notes = study.grades.set_aside()
-    say("\n  ".join([f"Set aside: {counted(len(notes), 'grade')}.", *map(str, notes)]))
+COMMANDS = (import_,)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
@@ -55,6 +55,21 @@ keep = click.option(
 )
 coded = _together(_flag("--coded", "Put codes in place of ids, and hold only what names nobody."), keep)
 with_burnt_in = _flag("--with-burnt-in", "Also send pictures whose DICOM header warns of lettering in them.")
+where = click.option(
+    "--where",
+    metavar="FILTER",
+    multiple=True,
+    help="Only the shapes that pass: level=L1,L2 or 'age>=60'. Repeatable.",
+)
+sorting = _together(
+    click.option(
+        "--sort", metavar="NAME", help="Order the shapes by an attribute, a measurement or `unusual`."
+    ),
+    _flag("--descending", "With --sort, the largest first."),
+    click.option(
+        "--top", type=click.IntRange(min=1), metavar="N", help="With --sort, only the first N shapes."
+    ),
+)
 figure_size = _together(
     click.option("--width-mm", default=180.0, show_default=True, help="The width of a figure."),
     click.option("--dpi", default=300, show_default=True, help="The resolution of a figure."),
@@ -84,9 +99,7 @@ matching = _together(
         help="The distance: dp is the paper's, and combined adds procrustes to it.",
     ),
     _flag("--anywhere", "Try every place on a candidate's outline."),
-    click.option(
-        "--where", metavar="EXPR", multiple=True, help="A filter: level=L1,L2 or 'age>=60'. Repeatable."
-    ),
+    where,
 )
 searching = _together(
     matching,
@@ -128,17 +141,28 @@ result_output = _together(
 )
 
 
+def repeat_options(words: list[str], names: Sequence[str], takes: Callable[[str], bool]) -> list[str]:
+    """Let the options `names` have several values, by rewriting `--by level sex` as `--by level --by sex`.
+
+    A further word belongs to the option before it if `takes` says so.
+    """
+    spelt: list[str] = []
+    for word in words:
+        if len(spelt) > 1 and spelt[-2] in names and not word.startswith("-") and takes(word):
+            spelt.append(spelt[-2])
+        spelt.append(word)
+    return spelt
+
+
+def names_collection(word: str) -> bool:
+    return word.lower().endswith(".spine")
+
+
 class SearchingCommand(click.Command):
     """Lets `--in` take every collection that follows it, as a shell's `*.spine` gives them."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        spelt: list[str] = []
-        for word in args:
-            another = (
-                spelt[-2:-1] == ["--in"] and not word.startswith("-") and word.lower().endswith(".spine")
-            )
-            spelt += ["--in", word] if another else [word]
-        return super().parse_args(ctx, spelt)
+        return super().parse_args(ctx, repeat_options(args, ["--in"], names_collection))
 
 
 def in_collection(study: Collection, settings: dict[str, Any], progress: Progress) -> dict[str, Any]:
@@ -164,6 +188,13 @@ def typed_settings(given: dict[str, Any]) -> dict[str, Any]:
             if settings.setdefault(name, value) != value:
                 raise click.UsageError(f"--paper means --{name} {value}, not --{name} {settings[name]}.")
     return settings
+
+
+def title_setting(text: str | None, no_title: bool) -> bool | str:
+    """Turn the `figure_title` options into a figure's `title`: a text, True for the automatic one, or False."""
+    if text and no_title:
+        raise click.UsageError("Give --title or --no-title, not both.")
+    return text or not no_title
 
 
 def require_spans(spans: list[Span]) -> None:

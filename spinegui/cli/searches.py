@@ -1,23 +1,95 @@
-"""The commands `search` and `batch`."""
+"""The commands `search` and `batch`, and where their matches go."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from spinegui.cli import options
-from spinegui.cli.exports import CommandReport, Output
-from spinegui.cli.terminal import list_refused
+from spinegui.cli.terminal import CommandReport, list_refused
 from spinegui.errors import QueryError
 from spinegui.records import Note, Progress, Query, Span
 
 if TYPE_CHECKING:
-    from spinegui.collection import Collection
+    from spinegui.collection import Collection, Result
     from spinegui.collection.saved_queries import SavedQuery
+
+
+@dataclass(frozen=True)
+class _Output:
+    """The options of `options.result_output`."""
+
+    output: Path | None
+    coded: bool
+    keep: tuple[str, ...]
+    only_marked: bool
+    width_mm: float
+    dpi: int
+    title: str | None
+    no_title: bool
+    no_scale_bar: bool
+    show: str | None
+    with_burnt_in: bool
+
+    @classmethod
+    def take(cls, given: dict[str, Any]) -> _Output:
+        return cls(**{each.name: given.pop(each.name) for each in fields(cls)})
+
+    def check(self, study: Collection) -> None:
+        """Refuses a bad output before the search, so that a wrong name costs no wait."""
+        from spinegui.formats.tables.writer import ENDINGS
+        from spinegui.reports.figure_page import FIGURE_ENDINGS
+        from spinegui.reports.sheet.reading_sheet import SHEET_ENDINGS
+        from spinegui.reports.targets import check_target
+
+        if self.output:
+            check_target(study, self.output, ENDINGS + FIGURE_ENDINGS + SHEET_ENDINGS)
+
+    def write(
+        self, study: Collection, result: Result, marks: Mapping[str, bool], progress: Progress
+    ) -> CommandReport:
+        from spinegui.formats.tables.writer import ENDINGS
+        from spinegui.reports.provenance import searched_names, simulated_label
+        from spinegui.reports.results import ExportOptions, export_result, listed_matches, result_table
+        from spinegui.reports.sheet.reading_sheet import SHEET_ENDINGS, export_sheet
+
+        chosen = ExportOptions(marks, self.only_marked, self.coded, self.keep, self.with_burnt_in)
+        target = self.output
+        disclosure, label = chosen.disclosure(result.table), simulated_label(result.table)
+        asides = [
+            f"{len(result):,} of {result.searched:,} {'discs' if result.query.disc else 'shapes'} in "
+            f"{searched_names(result, disclosure)}"
+            f"{f' ({label} data)' if label else ''}; mode {result.mode}, method {result.query.method}.",
+            *disclosure.remarks(result.remarks),
+        ]
+        if target is None:
+            return CommandReport(
+                asides, disclosure.notice, table=result_table(study, result, chosen, progress)
+            )
+        if target.suffix.lower() in ENDINGS:
+            return CommandReport(
+                asides, disclosure.notice, export_result(study, result, target, chosen, progress)
+            )
+        if target.suffix.lower() in SHEET_ENDINGS:
+            rows = [match.row for match in listed_matches(result, chosen)]
+            made = export_sheet(
+                result.table, target, rows=rows, with_burnt_in=self.with_burnt_in, progress=progress
+            )
+            return CommandReport([*asides, *map(str, made.notes), str(made)], "", [target])
+        from spinegui.reports.figure import export_figure
+
+        look: dict[str, Any] = {
+            "title": options.title_setting(self.title, self.no_title),
+            "scale_bar": not self.no_scale_bar,
+        }
+        export_figure(
+            study, result, target, self.width_mm, self.dpi, chosen, self.show, None, progress, **look
+        )
+        return CommandReport(asides, disclosure.notice, [target])
 
 
 @click.command(cls=options.SearchingCommand, short_help="Find the shapes most like a part of one shape.")
@@ -29,7 +101,7 @@ if TYPE_CHECKING:
 def search(path: Path, shape_id: str, save: str | None, **given: Any) -> None:
     """Find the shapes whose same part is most like that of SHAPE_ID."""
     options.require_spans(given["spans"])
-    output = Output.take(given)
+    output = _Output.take(given)
     with options.opened(path) as (study, progress):
         settings = options.in_collection(study, options.typed_settings(given), progress)
         outcome = _search(study, Query.of(shape_id, **settings), output, progress, save=save)
@@ -39,7 +111,7 @@ def search(path: Path, shape_id: str, save: str | None, **given: Any) -> None:
 def _search(
     study: Collection,
     query: Query,
-    output: Output,
+    output: _Output,
     progress: Progress,
     saved: SavedQuery | None = None,
     save: str | None = None,
@@ -80,7 +152,7 @@ def batch(path: Path, queries: str, **given: Any) -> None:
     The table has the columns shape_id and part or span. It may have a column for any other setting, such as
     top or where; the options apply where a cell is empty. With a saved query they replace its settings.
     """
-    output = Output.take(given)
+    output = _Output.take(given)
     with options.opened(path) as (study, progress):
         settings = options.in_collection(study, options.typed_settings(given), progress)
         if saved := _saved_query(study, queries):
@@ -93,7 +165,7 @@ def batch(path: Path, queries: str, **given: Any) -> None:
 
 
 def _run_table(
-    study: Collection, table: Path, settings: Mapping[str, Any], output: Output, progress: Progress
+    study: Collection, table: Path, settings: Mapping[str, Any], output: _Output, progress: Progress
 ) -> tuple[CommandReport, list[Note]]:
     from spinegui.reports.batch import export_batch, read_queries, run_batch
     from spinegui.reports.targets import check_batch_target

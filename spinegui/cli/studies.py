@@ -8,25 +8,15 @@ import click
 from spinegui.cli import options
 from spinegui.cli.terminal import say, show_table
 
-_LISTS = ("--count", "--by")
-
 
 class _SummaryCommand(click.Command):
     """Lets `--count` and `--by` take every word that follows them, as in `--by level sex`."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        spelt: list[str] = []
-        for word in args:
-            is_value = not word.startswith("-") and not word.lower().endswith(".spine")
-            if is_value and len(spelt) > 1 and spelt[-2] in _LISTS:
-                spelt.append(spelt[-2])
-            spelt.append(word)
+        spelt = options.repeat_options(
+            args, ["--count", "--by"], lambda word: not options.names_collection(word)
+        )
         return super().parse_args(ctx, spelt)
-
-
-_where = click.option(
-    "--where", metavar="FILTER", multiple=True, help="Take only the shapes that pass. Repeatable."
-)
 
 
 @click.command(cls=_SummaryCommand, short_help="Count or average by level, attributes and bands.")
@@ -51,7 +41,7 @@ _where = click.option(
     show_default=True,
     help="A subject counts if any of their shapes does.",
 )
-@_where
+@options.where
 @click.option(
     *("--output", "-o", "outputs"),
     type=options.PATH,
@@ -94,7 +84,7 @@ def summary(
     metavar="ATTRIBUTE",
     help="What puts a subject's films in order: a number, a date, or a list such as phase:before,after.",
 )
-@_where
+@options.where
 @options.coded
 def changes(path: Path, output: Path, order: str, where: tuple[str, ...], **coding: Any) -> None:
     """Pair the same vertebra on a subject's films, by its shape and its place in the column, and write how

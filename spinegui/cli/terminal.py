@@ -12,6 +12,8 @@ import sys
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -79,6 +81,29 @@ def show_table(columns: Sequence[str], rows: Sequence[Row], on_terminal: Sequenc
     ]
     cells = [[f"{row[n]:.5f}" if columns[n] == "distance" else row[n] for n in places] for row in rows]
     say(aligned([[columns[place] for place in places], *cells]))
+
+
+@dataclass(frozen=True)
+class CommandReport:
+    """What a command has to say once its progress bar is gone."""
+
+    asides: Sequence[str]
+    notice: str
+    """What the export lacks."""
+    written: Sequence[Path] = ()
+    table: tuple[Sequence[str], Sequence[Row]] | None = field(default=None, repr=False)
+
+    def show(self) -> None:
+        if self.table:
+            show_matches(*self.table)
+        for text in self.asides:
+            say(text, aside=True)
+        if self.notice:
+            say(self.notice, aside=True)
+        if self.notice.startswith("Left out"):
+            say("Add --keep NAME for any that names nobody.", aside=True)
+        if self.written:
+            say(f"Wrote {' and '.join(map(str, self.written))}.", aside=True)
 
 
 def list_refused(notes: Iterable[Note]) -> None:

@@ -41,12 +41,8 @@ class CornerCommands:
         panel: CornersPanel,
         navigation: Navigation,
     ) -> None:
-        self._actions, self._queue, self._workspace, self._grading = (
-            actions,
-            queues["review"],
-            workspace,
-            grading,
-        )
+        self._actions, self._queue = actions, queues["review"]
+        self._workspace, self._grading = workspace, grading
         self._film, self._tabs, self._panel, self._navigation = film, tabs, panel, navigation
         self._corrections = corrections = film.view.corrections
         self._before: tuple[QWidget, list[int]] | None = None

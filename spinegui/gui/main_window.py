@@ -10,6 +10,7 @@ from spinegui.gui.browse.browse_commands import BrowseCommands
 from spinegui.gui.browse.tabs import Tabs
 from spinegui.gui.corner_commands import CornerCommands
 from spinegui.gui.files.collection_exports import CollectionExports
+from spinegui.gui.files.export_steps import ExportSteps
 from spinegui.gui.files.file_commands import FileCommands
 from spinegui.gui.files.last_work import note_work
 from spinegui.gui.files.result_exports import ResultExports
@@ -24,7 +25,6 @@ from spinegui.gui.matches.collections_menu import CollectionsMenu
 from spinegui.gui.matches.navigation import Navigation
 from spinegui.gui.matches.saved_queries import SavedQueryCommands
 from spinegui.gui.matches.search_commands import SearchCommands
-from spinegui.gui.matches.search_switches import SearchSwitches
 from spinegui.gui.review.automatic_outlines import AutomaticOutlines
 from spinegui.gui.review.panel import CornersPanel
 from spinegui.gui.review.review_bar import ReviewBar
@@ -76,26 +76,27 @@ class MainWindow(QMainWindow):
         self.files = FileCommands(
             actions, dialogs, preferences, queues, workspace, search, films, film, navigation, outlining
         )
-        exports = CollectionExports(actions, dialogs, preferences, queues, workspace, grading)
+        export_steps = ExportSteps(dialogs, preferences, workspace, grading)
+        exports = CollectionExports(actions, dialogs, preferences, queues, workspace, export_steps)
         self.summary = SummaryCommands(
-            actions, dialogs, preferences, queues, workspace, search, grading, tabs
+            actions, dialogs, preferences, queues, workspace, search, grading, tabs, export_steps
         )
-        self.visits = VisitCommands(actions, dialogs, preferences, queues, workspace, search, grading, tabs)
+        self.visits = VisitCommands(actions, dialogs, queues, workspace, search, grading, tabs, export_steps)
         self.close_ups = close_ups = CornersPanel(workspace, review, film.view.corrections, queues)
         self._corners = CornerCommands(actions, queues, workspace, grading, film, tabs, close_ups, navigation)
+        # Held here, since Qt's connections keep no Python object alive.
         self._bound = (
             ViewCommands(actions, dialogs, preferences, workspace, film, tabs),
             EditCommands(actions, dialogs, queues, workspace, film),
             ReviewCommands(actions, workspace, review, films, film, close_ups, navigation),
             CollectionsMenu(actions, dialogs, preferences, workspace, search),
-            SearchCommands(actions, dialogs, queues, workspace, search, results),
-            SearchSwitches(actions, preferences, search, results),
+            SearchCommands(actions, dialogs, preferences, queues, workspace, search, results),
             BrowseCommands(actions, dialogs, workspace, search, grading, tabs, navigation, exports),
             GradeCommands(actions, dialogs, preferences, workspace, grading, tabs, self.grading_bar),
-            AgreementCommand(actions, dialogs, preferences, workspace, grading, tabs),
-            ResultExports(actions, dialogs, preferences, queues, workspace, search, grading),
-            EvaluationCommand(actions, dialogs, preferences, workspace, search, grading),
-            SavedQueryCommands(actions, dialogs, preferences, workspace, search, results, navigation),
+            AgreementCommand(actions, dialogs, preferences, workspace, grading, tabs, export_steps),
+            ResultExports(actions, dialogs, preferences, queues, workspace, search, export_steps),
+            EvaluationCommand(actions, dialogs, workspace, search, grading, export_steps),
+            SavedQueryCommands(actions, dialogs, workspace, search, results, navigation),
         )
         self._leaving = False
         for changed in (

@@ -2,8 +2,6 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QMessageBox
-
 from spinegui.gui.browse.tabs import Tabs
 from spinegui.gui.film.panel import FilmPanel
 from spinegui.gui.film.tools.edit_tool import BendingTool
@@ -12,7 +10,7 @@ from spinegui.gui.shell.actions import Actions
 from spinegui.gui.shell.dialogs import Dialogs
 from spinegui.gui.shell.help_dialogs import ManualDialog, ShortcutsDialog, guide_path
 from spinegui.gui.shell.preferences import Preferences
-from spinegui.gui.shell.prompts import present, tell
+from spinegui.gui.shell.prompts import inform, present
 from spinegui.gui.shell.widgets import caption
 from spinegui.gui.state.open_film import OpenImage
 from spinegui.gui.state.workspace import Workspace
@@ -69,7 +67,7 @@ class ViewCommands:
         bind("cancel", mouse.cancel)
         bind("guide", self._show_guide)
         bind("shortcuts", lambda: present(ShortcutsDialog(dialogs.window)))
-        bind("about", lambda: tell(dialogs.window, _ABOUT, QMessageBox.Icon.Information))
+        bind("about", lambda: inform(dialogs.window, _ABOUT))
         actions.menu("Window").aboutToShow.connect(self._name_windows)
 
     def _show_guide(self) -> None:

@@ -5,18 +5,16 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtWidgets import QLineEdit
 
 from spinegui.collection import Collection
-from spinegui.errors import InputError
 from spinegui.gui.browse.gallery import BY_FILM, Subset
 from spinegui.gui.browse.selection_edits import edit_shapes
 from spinegui.gui.browse.tabs import Tabs
 from spinegui.gui.files.collection_exports import CollectionExports
+from spinegui.gui.film.edit_commands import ask_exclusion
 from spinegui.gui.matches.navigation import Navigation
 from spinegui.gui.shell.actions import Actions
 from spinegui.gui.shell.dialogs import Dialogs
-from spinegui.gui.shell.prompts import ask_form
 from spinegui.gui.state.grading import Grading
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.workspace import Workspace
@@ -101,7 +99,7 @@ class BrowseCommands:
     def _list(self, subset: Subset) -> None:
         state = self._tabs.gallery.state
         state.narrow(subset)
-        if state.question.by.startswith(("disc_", "slip_")) and not subset.spans[0].disc:
+        if state.question.sorts_discs and not subset.spans[0].disc:
             state.sort(BY_FILM)  # It would list the discs, and leave out the shapes that have none.
         self._show_gallery()
 
@@ -135,15 +133,8 @@ class BrowseCommands:
         self._edit(lambda collection, ids: collection.edit.exclude(ids, reason))
 
     def _ask_exclude(self) -> None:
-        field = QLineEdit(placeholderText="Such as: screws, or a poor outline")
-
-        def accept() -> None:
-            if not field.text().strip():
-                raise InputError("Give a reason.")
-            self._exclude(field.text())
-
         text = f"Selected: {len(self._selected()):,}. They stay in the collection, and are never matches."
-        ask_form(self._dialogs.window, "Exclude from searches", text, {"Reason": field}, accept)
+        ask_exclusion(self._dialogs.window, text, self._exclude)
 
     def _export(self) -> None:
         """The whole list, unless some of it is selected."""

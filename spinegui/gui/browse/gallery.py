@@ -60,6 +60,11 @@ class Question:
     visits: str | None = None
     """The order of the visits, if only the shapes that an earlier one shows too are wanted, with their changes."""
 
+    @property
+    def sorts_discs(self) -> bool:
+        """Whether the order is by a measurement of discs, so that discs are listed in place of bodies."""
+        return self.by.startswith(tuple(DISC_MEASUREMENTS))
+
     def rows(self, table: ShapeTable, pairing: Pairing | None) -> tuple[Array, int]:
         """The rows that answer it, in their order, and how many shapes they were chosen from."""
         among = searched(table, self.within)
@@ -173,7 +178,7 @@ class Gallery(QObject):
         by, subset, chosen = self.question.by, self.question.subset, self._search.query.spans
         if reading := self._grading.reading:
             return reading.spans
-        if by.startswith(tuple(DISC_MEASUREMENTS)):
+        if self.question.sorts_discs:
             return (Span.parse("disc-below"),)
         if chosen[0].disc:
             return chosen
@@ -248,12 +253,8 @@ class Gallery(QObject):
 
     def _read_wanted(self) -> None:
         """Read the tiles that the latest painting lacked. One batch goes at a time, so a scroll leaves no queue."""
-        queue, listing, wanted, self._wanted = (
-            self._queues["gallery-tiles"],
-            self.listing,
-            self._wanted,
-            set(),
-        )
+        queue, listing = self._queues["gallery-tiles"], self.listing
+        wanted, self._wanted = self._wanted, set()
         if queue.pending or not (listing and wanted):
             return
         near = {

@@ -132,11 +132,8 @@ class GalleryPanel(QWidget):
 
     def _lay_out(self, moved: Array | None) -> None:
         """Fill the view. `moved` says where each place on show has gone; None starts at the top, with no selection."""
-        places, place, had_focus = (
-            self.selection.places,
-            self.selection.place,
-            self._view.hasFocus() or self.empty.hasFocus(),
-        )
+        places, place = self.selection.places, self.selection.place
+        had_focus = self._view.hasFocus() or self.empty.hasFocus()
         # A table shows names and others' grades.
         self._view = self.table_rows if self._wants_table and not self._grading.blind else self.thumbnails
         with self.selection.held():

@@ -3,11 +3,11 @@
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, Qt
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtWidgets import QTableView
 
 from spinegui.gui.browse.gallery import BY_FILM, Gallery, Listing
 from spinegui.gui.matches.selection import Selection
-from spinegui.gui.shell.widgets import tooltip
+from spinegui.gui.shell.widgets import PlainTable, tooltip
 from spinegui.store.attribute_names import title_of
 
 Role, Align = Qt.ItemDataRole, Qt.AlignmentFlag
@@ -46,26 +46,17 @@ class _Model(QAbstractTableModel):
         return text if role == Role.DisplayRole else tooltip(text) if text else None
 
 
-class GalleryTable(QTableView):
+class GalleryTable(PlainTable):
     """The gallery's listing as a table, which a click on a heading sorts."""
 
     def __init__(self, gallery: Gallery) -> None:
-        super().__init__()
+        super().__init__("Gallery, as a table")
         self._gallery, self._model = gallery, _Model(self)
         self._clicked = ""
         self.setModel(self._model)
         self.selection = Selection(self)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        self.setShowGrid(False)
-        self.setWordWrap(False)
-        self.setTabKeyNavigation(False)
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.setProperty("role", "plain")
-        self.setAccessibleName("Gallery, as a table")
-        self.verticalHeader().hide()
-        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
         header = self.horizontalHeader()
         header.setDefaultAlignment(Align.AlignLeft | Align.AlignVCenter)
         header.setHighlightSections(False)
@@ -95,9 +86,6 @@ class GalleryTable(QTableView):
         self.updateGeometries()
         bars[0].setValue(scrolled[0])
         bars[1].setValue(0 if renamed else scrolled[1])
-
-    def keyboardSearch(self, search: str) -> None:
-        """Do nothing: letters are commands here, and Qt would read every row for them."""
 
     def _sort(self, number: int) -> None:
         question, self._clicked = self._gallery.question, (name := self.names[number])

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtCore import QRectF, Signal
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
 
 from spinegui.geometry.outlines import as_points
@@ -25,6 +25,7 @@ from spinegui.gui.shell.widgets import (
     NameBox,
     OneLine,
     action_button,
+    capitalised,
     column,
     label,
     menu_button,
@@ -186,7 +187,7 @@ class MapPanel(QWidget):
         if (plot := self._plot) is None:
             return
         to_screen, area = self.scatter.viewport.to_screen, QRectF(self.scatter.rect())
-        _paint_rings(painter, to_screen(self.matches[:_MOST_RINGS]), theme.ON_FILM, 5)
+        drawing.circles(painter, to_screen(self.matches[:_MOST_RINGS]), 5, theme.ON_FILM, 1.4)
         painter.setFont(drawing.scaled(self.font(), 0.85))
         if self.query is not None:
             drawing.ring(painter, to_screen(self.query) + _STAR, theme.FILM, 1.2, theme.ON_FILM)
@@ -194,7 +195,7 @@ class MapPanel(QWidget):
         paint_legend(painter, area.adjusted(8, 8, -10, -8), plot.colouring)
         if (point := self.scatter.under_pointer) is not None:
             at = to_screen(plot.scores[point])
-            _paint_rings(painter, at[None], theme.MATCH, 8)
+            drawing.circles(painter, at, 8, theme.MATCH, 1.4)
             if self.hovered:
                 self._paint_thumbnail(painter, area, at, self.hovered, plot)
 
@@ -209,13 +210,6 @@ class MapPanel(QWidget):
         paint_tile(painter, cell, tile, crop, captions, self.palette(), self.font(), hovered=False)
 
 
-def _paint_rings(painter: QPainter, points: Array, colour: QColor, radius: float) -> None:
-    painter.setPen(drawing.pen(colour, 1.4))
-    painter.setBrush(Qt.BrushStyle.NoBrush)
-    for x, y in points.tolist():
-        painter.drawEllipse(QPointF(x, y), radius, radius)
-
-
 def _title(plot: Plot) -> str:
     spans, count = plot.layout.spans, len(plot.scores)
     what = (
@@ -223,5 +217,5 @@ def _title(plot: Plot) -> str:
         if spans[0].disc
         else f"{spans_words(spans)} of {counted(count, 'searchable shape')}"
     )
-    title = what[0].upper() + what[1:]
+    title = capitalised(what)
     return f"{title} ({plot.simulated})" if plot.simulated else title

@@ -11,11 +11,10 @@ from PySide6.QtWidgets import QWidget
 from spinegui.gui.browse.map_dots import Dots, Viewport, draw_dots
 from spinegui.gui.shell import drawing, theme
 from spinegui.gui.shell.task_queues import TaskQueue
+from spinegui.gui.shell.widgets import CLICK_SLACK
 from spinegui.records import Array
 
 _REACH = 9
-_STILL = 4
-"""A press that moves by fewer pixels is a click."""
 
 
 class Scatter(QWidget):
@@ -96,7 +95,7 @@ class Scatter(QWidget):
 
     @property
     def _moved(self) -> bool:
-        return bool(self._path) and np.ptp(self._path, axis=0).max() >= _STILL
+        return bool(self._path) and np.ptp(self._path, axis=0).max() > CLICK_SLACK
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         viewport = replace(self.viewport, size=np.array([self.width(), self.height()], float))

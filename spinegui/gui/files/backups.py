@@ -5,13 +5,11 @@ from datetime import date
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QMessageBox
-
 from spinegui.collection import Collection
 from spinegui.gui.shell.actions import Actions
 from spinegui.gui.shell.chooser import COLLECTIONS
 from spinegui.gui.shell.dialogs import Dialogs
-from spinegui.gui.shell.prompts import ask, present, tell
+from spinegui.gui.shell.prompts import ask, inform, present
 from spinegui.gui.shell.report import ReportDialog
 from spinegui.gui.shell.task_queues import Then
 from spinegui.gui.state.workspace import Workspace
@@ -75,6 +73,6 @@ class Backups:
 
         def restored() -> None:
             former = f" Its former state is in {kept[0].name}." if kept[0] else ""
-            tell(self._dialogs.window, f"{path.name} is restored.{former}", QMessageBox.Icon.Information)
+            inform(self._dialogs.window, f"{path.name} is restored.{former}")
 
         self._switch("Restoring", work, restored)

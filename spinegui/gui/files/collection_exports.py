@@ -20,7 +20,6 @@ from spinegui.gui.shell.preferences import Preferences
 from spinegui.gui.shell.prompts import ask_form, present
 from spinegui.gui.shell.report import ReportDialog
 from spinegui.gui.shell.task_queues import TaskQueues
-from spinegui.gui.state.grading import Grading
 from spinegui.gui.state.workspace import Workspace
 from spinegui.records import Array, Progress, Span, counted
 from spinegui.reports.privacy.disclosure import Disclosure
@@ -45,15 +44,11 @@ class CollectionExports:
         preferences: Preferences,
         queues: TaskQueues,
         workspace: Workspace,
-        grading: Grading,
+        export_steps: ExportSteps,
     ) -> None:
-        self._dialogs, self._preferences, self._queues, self._workspace = (
-            dialogs,
-            preferences,
-            queues,
-            workspace,
-        )
-        self._steps = ExportSteps(dialogs, preferences, workspace, grading)
+        self._dialogs, self._preferences = dialogs, preferences
+        self._queues, self._workspace = queues, workspace
+        self._steps = export_steps
         actions.bind("export_shapes", self._ask_collection, workspace.has_collection)
         actions.bind("pack", self._begin_pack, workspace.has_collection)
 
@@ -81,15 +76,14 @@ class CollectionExports:
     def ask_scores(self, table: ShapeTable, spans: Sequence[Span], rows: Array) -> None:
         """Asks how to export one row for each shape on the map, with its scores."""
 
-        def ask(table: ShapeTable, coded: CodedChoice) -> None:
-            def choose_file() -> None:
-                write = partial(_write_map, table, tuple(spans), {"rows": rows}, coded.coding)
-                self._steps.write("Export the map's scores", "scores", TABLE_KINDS, write)
+        title = "Export the map's scores"
 
-            text = "One row a shape, with its scores in the columns mode_1 to mode_5."
-            ask_form(self._dialogs.window, "Export the map's scores", text, {"": coded}, choose_file)
+        def choose_file(coding: dict[str, Any]) -> None:
+            write = partial(_write_map, table, tuple(spans), {"rows": rows}, coding)
+            self._steps.write(title, "scores", TABLE_KINDS, write)
 
-        self._steps.begin(lambda _: table, ask)
+        text = "One row a shape, with its scores in the columns mode_1 to mode_5."
+        self._steps.ask_coding(title, choose_file, table, text)
 
     def _begin_pack(self) -> None:
         collection = self._workspace.required

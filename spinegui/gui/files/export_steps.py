@@ -35,12 +35,8 @@ class ExportSteps:
     def __init__(
         self, dialogs: Dialogs, preferences: Preferences, workspace: Workspace, grading: Grading
     ) -> None:
-        self._dialogs, self._preferences, self._workspace, self._grading = (
-            dialogs,
-            preferences,
-            workspace,
-            grading,
-        )
+        self._dialogs, self._preferences = dialogs, preferences
+        self._workspace, self._grading = workspace, grading
 
     def refuse_if_blind(self) -> None:
         if self._grading.blind:
@@ -61,14 +57,23 @@ class ExportSteps:
             "Reading attributes", read, lambda found: ask(found[0], CodedChoice(self._preferences, found[1]))
         )
 
-    def ask_coding(self, title: str, then: Callable[[dict[str, Any]], object]) -> None:
-        """Ask only whether an export of the open collection is coded. `then` gets `coded` and `keep`."""
+    def ask_coding(
+        self,
+        title: str,
+        then: Callable[[dict[str, Any]], object],
+        table: ShapeTable | None = None,
+        text: str = "",
+    ) -> None:
+        """Ask only whether an export is coded, and give `then` the keywords `coded` and `keep`.
+
+        The export is of `table`, or else of the open collection.
+        """
         collection = self._workspace.required
 
         def ask(_: ShapeTable, choice: CodedChoice) -> None:
-            ask_form(self._dialogs.window, title, "", {"": choice}, lambda: then(choice.coding))
+            ask_form(self._dialogs.window, title, text, {"": choice}, lambda: then(choice.coding))
 
-        self.begin(lambda progress: collection.table(progress=progress), ask)
+        self.begin(lambda progress: collection.table(progress=progress) if table is None else table, ask)
 
     def write(
         self, title: str, name: str, kinds: Mapping[str, str], writer: Writer, then: Then = None

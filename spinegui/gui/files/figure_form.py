@@ -27,16 +27,23 @@ if TYPE_CHECKING:
 
 Drawing = Callable[[Progress], "Figure"]
 _PREVIEW_WIDTH = 760
+_WIDTH_MM, _DPI = 180, 300
+
+
+def width_box(value: int = _WIDTH_MM) -> QSpinBox:
+    return QSpinBox(minimum=40, maximum=400, suffix=" mm", value=value)
+
+
+def dpi_box(value: int = _DPI) -> QSpinBox:
+    return QSpinBox(minimum=72, maximum=1200, singleStep=150, suffix=" dpi", value=value)
 
 
 class FigureSettings:
     """The fields that every figure has. All but the title's text are remembered."""
 
     def __init__(self, preferences: Preferences) -> None:
-        self._width = QSpinBox(minimum=40, maximum=400, suffix=" mm", value=preferences.get("width", 180))
-        self._dpi = QSpinBox(
-            minimum=72, maximum=1200, singleStep=150, suffix=" dpi", value=preferences.get("dpi", 300)
-        )
+        self._width = width_box(preferences.get("width", _WIDTH_MM))
+        self._dpi = dpi_box(preferences.get("dpi", _DPI))
         self._titled = tick_box("Title", preferences.get("titled", True))
         self._title = QLineEdit(placeholderText="Automatic, or type your own")
         self._title.setEnabled(self._titled.isChecked())

@@ -5,8 +5,6 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QMessageBox
-
 from spinegui.collection import Collection
 from spinegui.errors import CollectionError, DamageError, InputError, SpineError
 from spinegui.gui.files.backups import Backups
@@ -23,7 +21,7 @@ from spinegui.gui.shell.actions import Actions
 from spinegui.gui.shell.chooser import COLLECTIONS
 from spinegui.gui.shell.dialogs import Dialogs
 from spinegui.gui.shell.preferences import Preferences
-from spinegui.gui.shell.prompts import ask, tell
+from spinegui.gui.shell.prompts import ask, inform, tell
 from spinegui.gui.shell.task_queues import Failure, TaskQueues, Then
 from spinegui.gui.shell.widgets import caption
 from spinegui.gui.state.page import Origin
@@ -149,7 +147,7 @@ class FileCommands:
             self._preferences.set("work", "")
             self._workspace.use(None)
             # Behind its closing, since Windows replaces no file that is open.
-            self._queues["edit"].add(lambda: None, lambda _: self.open_demo(reset=True))
+            self._queues["edit"].after(lambda: self.open_demo(reset=True))
 
         text = "Make the demo afresh? All that you have changed, graded, marked or saved in it goes."
         ask(self._dialogs.window, text, [("Reset", reset)], default=False)
@@ -219,7 +217,7 @@ class FileCommands:
         if not is_demo:
             self._preferences.remember(collection.path)
             if collection.upgrade_notice:
-                tell(self._dialogs.window, collection.upgrade_notice, QMessageBox.Icon.Information)
+                inform(self._dialogs.window, collection.upgrade_notice)
         self._wants_a_film = not (then or work.film_id)
         if then:
             then()

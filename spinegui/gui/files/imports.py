@@ -4,14 +4,12 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QMessageBox
-
 from spinegui.collection import Collection
 from spinegui.gui.files.import_dialog import TABLES, ImportChoices, ImportDialog, ReadOptions
 from spinegui.gui.review.automatic_outlines import OUTLINING_STOPPED, AutomaticOutlines
 from spinegui.gui.shell.actions import Actions
 from spinegui.gui.shell.dialogs import Dialogs
-from spinegui.gui.shell.prompts import present, tell
+from spinegui.gui.shell.prompts import inform, present
 from spinegui.gui.shell.report import ReportDialog
 from spinegui.gui.shell.task_queues import TaskQueues
 from spinegui.gui.state.workspace import Workspace
@@ -129,11 +127,7 @@ class Imports:
         def done(counts: tuple[int, int]) -> None:
             self._workspace.refresh()
             text = f"Found {counted(counts[0], 'image')}. Still missing: {counts[1]:,}."
-            tell(
-                self._dialogs.window,
-                text if any(counts) else "No image is missing.",
-                QMessageBox.Icon.Information,
-            )
+            inform(self._dialogs.window, text if any(counts) else "No image is missing.")
 
         self._dialogs.run("Locating images", work, done)
 

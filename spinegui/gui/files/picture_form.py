@@ -133,7 +133,6 @@ class PictureForm(Form):
     def _enlarge(self) -> None:
         if (index := self.grid.currentIndex()).isValid():
             ratio = self.devicePixelRatioF()
-            (picture := self.pictures.picture(index.row(), self.enlarged.size() * ratio)).setDevicePixelRatio(
-                ratio
-            )
+            picture = self.pictures.picture(index.row(), self.enlarged.size() * ratio)
+            picture.setDevicePixelRatio(ratio)
             self.enlarged.setPixmap(picture)

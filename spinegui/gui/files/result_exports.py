@@ -21,7 +21,6 @@ from spinegui.gui.shell.prompts import ask_form, present
 from spinegui.gui.shell.report import ReportDialog
 from spinegui.gui.shell.task_queues import TaskQueues
 from spinegui.gui.shell.widgets import tick_box
-from spinegui.gui.state.grading import Grading
 from spinegui.gui.state.members import Members
 from spinegui.gui.state.page import Origin
 from spinegui.gui.state.search import Search
@@ -108,11 +107,11 @@ class ResultExports:
         queues: TaskQueues,
         workspace: Workspace,
         search: Search,
-        grading: Grading,
+        export_steps: ExportSteps,
     ) -> None:
         self._dialogs, self._preferences, self._queues = dialogs, preferences, queues
         self._workspace, self._search = workspace, search
-        self._steps = ExportSteps(dialogs, preferences, workspace, grading)
+        self._steps = export_steps
         bind = actions.bind
         bind("batch", self._begin_batch, workspace.has_collection)
         bind("export_results", partial(self._begin, self._ask_results), lambda: search.page)
@@ -132,11 +131,8 @@ class ResultExports:
         self._steps.begin(search.table, lambda _, coded: ask(search, coded))
 
     def _ask_results(self, search: _SearchToExport, coded: CodedChoice) -> None:
-        held, rows, title = (
-            self._search.mark_set,
-            _RowChoice(search, MAX_TOP, coded),
-            "Export the result list",
-        )
+        held, rows = self._search.mark_set, _RowChoice(search, MAX_TOP, coded)
+        title = "Export the result list"
 
         def write(final: _SearchToExport, path: Path, progress: Progress) -> list[Path]:
             from spinegui.reports.results import export_result

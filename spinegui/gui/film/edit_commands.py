@@ -5,17 +5,17 @@ from functools import partial
 from itertools import product
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QComboBox, QLineEdit, QMenu
+from PySide6.QtWidgets import QComboBox, QLineEdit, QMenu, QWidget
 
 from spinegui.collection import Collection
-from spinegui.errors import InputError
 from spinegui.formats.levels import normalise_level
+from spinegui.gui.film.corrections import Target
 from spinegui.gui.film.panel import FilmPanel
 from spinegui.gui.film.tools.edit_tool import EditTool
 from spinegui.gui.film.tools.tool import Pointer
 from spinegui.gui.shell.actions import Actions
 from spinegui.gui.shell.dialogs import Dialogs
-from spinegui.gui.shell.prompts import ask, ask_form
+from spinegui.gui.shell.prompts import ask, ask_form, required_text
 from spinegui.gui.shell.task_queues import TaskQueues
 from spinegui.gui.shell.widgets import tick_box
 from spinegui.gui.state.networks import reorient
@@ -25,6 +25,16 @@ from spinegui.records import CORNER_POSITIONS, LEVELS, Corner, counted, opposite
 
 _FOR_SHAPE = ("accept_shape", "tool_correct", "level", "snap", "reset_landmarks", "exclude", "delete_shape")
 _FOR_FILM = ("facing", "flip", "turn_right", "fit")
+
+
+def ask_exclusion(parent: QWidget, text: str, exclude: Callable[[str], object]) -> None:
+    """Ask why shapes are to be excluded from searches, and give `exclude` the reason."""
+    field = QLineEdit(placeholderText="Implant, poor contrast, fused…")
+
+    def accept() -> None:
+        exclude(required_text(field, "Give a reason; it is kept with the shape."))
+
+    ask_form(parent, "Exclude from searches", text, {"Reason": field}, accept)
 
 
 class EditCommands:
@@ -158,27 +168,18 @@ class EditCommands:
         return corner in body.shape.unclear if readable else corner not in body.shape.unreadable
 
     def _settle(self, corner: Corner, readable: bool, body: OpenShape) -> None:
-        self._workspace.edit(lambda collection: collection.edit.settle_corner(body.id, corner, readable))
+        self._panel.view.corrections.settle(Target(body.collection, body.id, corner), readable)
 
     def _exclude(self, body: OpenShape) -> None:
         edit = self._editor()
-        if body.shape.excluded:
-            edit(lambda collection: collection.edit.exclude(body.id, None))
-            return
-        field = QLineEdit(placeholderText="Implant, poor contrast, fused…")
 
-        def exclude() -> None:
-            if not (reason := field.text().strip()):
-                raise InputError("Give a reason; it is kept with the shape.")
+        def exclude(reason: str | None) -> None:
             edit(lambda collection: collection.edit.exclude(body.id, reason))
 
-        ask_form(
-            self._dialogs.window,
-            "Exclude",
-            "The body stays, but is never a match.",
-            {"Reason": field},
-            exclude,
-        )
+        if body.shape.excluded:
+            exclude(None)
+        else:
+            ask_exclusion(self._dialogs.window, "The body stays, but is never a match.", exclude)
 
     def _delete_shape(self, body: OpenShape) -> None:
         said = f"Deleted {body.shape.level or 'the body'}. Undo brings it back."

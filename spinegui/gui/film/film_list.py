@@ -18,7 +18,7 @@ from spinegui.gui.state.workspace import Workspace
 from spinegui.records import counted, level_order
 
 _Rows = dict[tuple[Collection | None, str], int]
-_Listing = tuple[list[FilmEntry], list[Collection], _Rows]
+_Films = tuple[list[FilmEntry], list[Collection], _Rows]
 
 
 @lru_cache(maxsize=1024)
@@ -141,7 +141,7 @@ class FilmListPanel(QWidget):
     def _pick_found(self) -> None:
         """The first, once the list has caught up with the typing. Letters are then shortcuts again."""
         self.table.setFocus()
-        self._queue.add(lambda: None, lambda _: self.pick(0))
+        self._queue.after(lambda: self.pick(0))
 
     def step(self, by: int) -> None:
         if 0 <= (row := self.table.currentIndex().row() + by) < len(self.entries):
@@ -160,12 +160,12 @@ class FilmListPanel(QWidget):
         own, members = self._workspace.collection, self._workspace.writable[::-1]
         text = self.find_box.text().strip()
 
-        def read() -> _Listing:
+        def read() -> _Films:
             films = [(collection, entry) for collection in members for entry in _films(collection, text)]
             rows: _Rows = {(collection, entry.id): row for row, (collection, entry) in enumerate(films)}
             return [entry for _, entry in films], [collection for collection, _ in films], rows
 
-        def show(found: _Listing) -> None:
+        def show(found: _Films) -> None:
             scrolled = self.table.verticalScrollBar().value()
             self._model.beginResetModel()
             self._model.entries, self._model.collections, self._rows = found

@@ -9,9 +9,10 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 from spinegui.gui.film.hover_card import HoverCard
 from spinegui.gui.film.tools.tool import Gesture, Pointer, Tool
 from spinegui.gui.film.view import FilmView
+from spinegui.gui.shell import drawing
+from spinegui.gui.shell.widgets import CLICK_SLACK
 
 Button = Qt.MouseButton
-_CLICK_SLACK = 4
 
 
 class Mouse(QObject):
@@ -82,7 +83,7 @@ class Mouse(QObject):
                 return self._key(event, kind == QEvent.Type.KeyPress)
             event.setAccepted(self.tool.takes(cast(Qt.Key, event.key())))
             return False
-        pointer = Pointer(np.array([event.position().x(), event.position().y()]), event.modifiers())
+        pointer = Pointer(drawing.at(event), event.modifiers())
         if isinstance(event, QWheelEvent):
             self._view.set_camera(self._view.camera.zoomed(1.0015 ** event.angleDelta().y(), pointer.at))
         elif kind == QEvent.Type.MouseMove:
@@ -107,7 +108,7 @@ class Mouse(QObject):
             self.card.point_at(self.tool.body_at(pointer) if self.tool.shows_facts else None)
             return
         button, start = self._press
-        if self._gesture is None and np.linalg.norm(pointer.at - start.at) > _CLICK_SLACK:
+        if self._gesture is None and np.linalg.norm(pointer.at - start.at) > CLICK_SLACK:
             self._gesture = self._begin(button, start)
         if self._gesture:
             self._gesture.move(pointer)

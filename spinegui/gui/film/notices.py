@@ -3,7 +3,7 @@
 from functools import partial
 
 from spinegui.gui.shell.actions import Actions
-from spinegui.gui.shell.widgets import Choice
+from spinegui.gui.shell.widgets import Choice, capitalised
 from spinegui.gui.state.networks import reorient
 from spinegui.gui.state.open_film import OpenFilm
 from spinegui.gui.state.workspace import Workspace
@@ -94,7 +94,7 @@ def _progress(workspace: Workspace, open_film: OpenFilm, actions: Actions, revie
 
 def _film_reason(open_film: OpenFilm) -> str:
     reason = open_film.film.reason
-    return f"{reason[0].upper()}{reason[1:].rstrip('.')}." if reason else ""
+    return capitalised(reason).rstrip(".") + "." if reason else ""
 
 
 def _face(workspace: Workspace, open_film: OpenFilm, side: Facing) -> None:

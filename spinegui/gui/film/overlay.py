@@ -15,13 +15,6 @@ from spinegui.gui.shell.drawing import Align
 from spinegui.gui.state.open_film import OpenFilm, OpenShape
 from spinegui.records import Span
 
-COLOURS = {
-    "checked": theme.OUTLINE,
-    "unchecked": theme.UNCHECKED,
-    "doubtful": theme.WRONG,
-    "excluded": theme.DIM_ON_FILM,
-}
-
 
 def paint_body(painter: QPainter, camera: Camera, film: OpenFilm, body: OpenShape, chosen: bool) -> None:
     shape, ring = body.shape, camera.from_upright(body.contour.ring)
@@ -30,8 +23,8 @@ def paint_body(painter: QPainter, camera: Camera, film: OpenFilm, body: OpenShap
         return
     # Vertices that move the line by a small part of a pixel cost time and show nothing.
     ring = shapely.get_coordinates(shapely.simplify(shapely.linearrings(ring), 0.15, preserve_topology=False))
-    state = "excluded" if shape.excluded else shape.review
-    colour = COLOURS[state]
+    state = body.state
+    colour = theme.STATE_COLOURS[state]
     dashed = state in ("excluded", "doubtful") or shape.source == "corners only"
     fill = None if film.picture else theme.BONE.lighter(125) if chosen else theme.BONE
     width = 2.2 if chosen else 1.6

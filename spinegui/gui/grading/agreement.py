@@ -38,10 +38,11 @@ class AgreementCommand:
         workspace: Workspace,
         grading: Grading,
         tabs: Tabs,
+        export_steps: ExportSteps,
     ) -> None:
-        self._dialogs, self._preferences, self._workspace = dialogs, preferences, workspace
+        self._dialogs, self._preferences = dialogs, preferences
         self._grading, self._tabs = grading, tabs
-        self._steps = ExportSteps(dialogs, preferences, workspace, grading)
+        self._steps = export_steps
         actions.bind(
             "agreement",
             lambda: dialogs.run("Comparing the raters", partial(_compare, workspace.required), self._show),

@@ -6,16 +6,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtGui import QFontDatabase
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
 
 from spinegui.collection import Collection, ShapeTable
 from spinegui.geometry.span_names import spans_words
 from spinegui.gui.files.export_steps import FIGURE_KINDS, TABLE_KINDS, ExportSteps
+from spinegui.gui.files.figure_form import dpi_box, width_box
 from spinegui.gui.shell.actions import Actions
 from spinegui.gui.shell.dialogs import Dialogs
-from spinegui.gui.shell.preferences import Preferences
 from spinegui.gui.shell.prompts import Dialog, Form, present
-from spinegui.gui.shell.widgets import button, column, label, row
+from spinegui.gui.shell.widgets import button, column, column_box, label, row
 from spinegui.gui.state.grading import Grading
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.workspace import Workspace
@@ -32,13 +32,13 @@ class EvaluationCommand:
         self,
         actions: Actions,
         dialogs: Dialogs,
-        preferences: Preferences,
         workspace: Workspace,
         search: Search,
         grading: Grading,
+        export_steps: ExportSteps,
     ) -> None:
         self._dialogs, self._workspace, self._search = dialogs, workspace, search
-        self._steps = ExportSteps(dialogs, preferences, workspace, grading)
+        self._steps = export_steps
         actions.bind(
             "evaluate",
             lambda: dialogs.with_table(partial(workspace.required.table, ()), self._ask),
@@ -77,11 +77,8 @@ class EvaluationCommand:
 class EvaluationForm(Form):
     def __init__(self, parent: QWidget, query: Query, names: list[str], attribute: str | None) -> None:
         self._query = query
-        self._label = QComboBox(maxVisibleItems=25)
-        self._label.addItems(
-            [n for n in names if n not in MEASURED and n not in ("film", "subject", "doubt")]
-        )
-        self._label.setCurrentText(attribute or "level")
+        labels = [name for name in names if name not in MEASURED and name not in ("film", "subject", "doubt")]
+        self._label = column_box("Label", labels, attribute if attribute in labels else "level")
         self._pools = QLineEdit(placeholderText="None; or as fractured=1,2,3; normal=0")
         self._classes = QLineEdit(placeholderText="All; or some, with commas")
         self._top = QSpinBox(minimum=1, maximum=MAX_TOP, value=20)
@@ -104,7 +101,7 @@ class EvaluationForm(Form):
     def options(self) -> dict[str, Any]:
         """The keywords of `evaluate`."""
         return {
-            "label": self._label.currentText(),
+            "label": self._label.currentData(),
             "more_spans": self._query.spans[1:],
             "classes": [name.strip() for name in self._classes.text().split(",") if name.strip()],
             "pools": parse_pools(text for text in self._pools.text().split(";") if text.strip()),
@@ -123,8 +120,7 @@ class EvaluationDialog(Dialog):
         super().__init__(parent, "Evaluation")
         self.table = QPlainTextEdit(text, readOnly=True)
         self.table.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
-        width = QSpinBox(minimum=40, maximum=400, suffix=" mm", value=180)
-        resolution = QSpinBox(minimum=72, maximum=1200, singleStep=150, suffix=" dpi", value=300)
+        width, resolution = width_box(), dpi_box()
         export = button("Export a table or a plot…", lambda: save(width.value(), resolution.value()))
         buttons = row(
             export, label("Size of a plot", "dim"), width, resolution, None, button("Close", self.reject)

@@ -8,7 +8,6 @@ import numpy as np
 from PySide6.QtWidgets import QLineEdit
 
 from spinegui.collection import Collection
-from spinegui.errors import InputError
 from spinegui.formats.cells import parse_value
 from spinegui.gui.browse.gallery import BY_FILM
 from spinegui.gui.browse.selection_edits import changeable, edit_shapes
@@ -18,7 +17,7 @@ from spinegui.gui.grading.rater import ask_rater
 from spinegui.gui.shell.actions import Actions
 from spinegui.gui.shell.dialogs import Dialogs
 from spinegui.gui.shell.preferences import Preferences
-from spinegui.gui.shell.prompts import ask_form, present
+from spinegui.gui.shell.prompts import ask_form, present, required_text
 from spinegui.gui.shell.report import ReportDialog
 from spinegui.gui.state.grading import Grading
 from spinegui.gui.state.scales import DIGITS, GENANT, parse_scale
@@ -216,8 +215,7 @@ class GradeCommands:
         values = QLineEdit(self._preferences.get("scale_values", GENANT))
 
         def accept() -> None:
-            if not (attribute := name.text().strip()):
-                raise InputError("Give the scale a name.")
+            attribute = required_text(name, "Give the scale a name.")
             scale, blind = parse_scale(values.text()), self._grading.blind
             self._preferences.set("scale_name", attribute)
             self._preferences.set("scale_values", values.text())
@@ -233,8 +231,7 @@ class GradeCommands:
         value = QLineEdit(placeholderText="Empty withdraws yours")
 
         def accept() -> None:
-            if not (attribute := name.text().strip()):
-                raise InputError("Give the attribute a name.")
+            attribute = required_text(name, "Give the attribute a name.")
             self._preferences.set("graded", attribute)
             if attribute != self._attribute:
                 self._grading.change(attribute=attribute, scale=DIGITS)

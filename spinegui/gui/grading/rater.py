@@ -4,9 +4,8 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from spinegui.errors import InputError
 from spinegui.gui.shell.preferences import Preferences
-from spinegui.gui.shell.prompts import ask_form
+from spinegui.gui.shell.prompts import ask_form, required_text
 from spinegui.gui.state.grading import Grading
 
 
@@ -18,8 +17,7 @@ def ask_rater(
     field.selectAll()
 
     def accept() -> None:
-        if not (rater := field.text().strip()):
-            raise InputError("Give a name or initials.")
+        rater = required_text(field, "Give a name or initials.")
         preferences.set("rater", rater)
         grading.rename(rater)
         then()

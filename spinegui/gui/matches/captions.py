@@ -58,12 +58,12 @@ def label_of(tile: Tile) -> str:
 def flags_of(tile: Tile) -> list[str]:
     """The badges of a tile: whatever should make a reader trust it less."""
     flags: list[str] = []
-    for shape in (body.shape for body in tile.bodies):
-        if shape.excluded or shape.review != "checked":
-            flags.append("excluded" if shape.excluded else shape.review)
-        if shape.source == "corners only":
+    for body in tile.bodies:
+        if body.state != "checked":
+            flags.append(body.state)
+        if body.shape.source == "corners only":
             flags.append("corners only")
-        if shape.unclear:
+        if body.shape.unclear:
             flags.append("unclear corner")
     return list(dict.fromkeys(flags))
 

@@ -25,12 +25,8 @@ class CollectionsMenu:
         workspace: Workspace,
         search: Search,
     ) -> None:
-        self._dialogs, self._preferences, self._workspace, self._search = (
-            dialogs,
-            preferences,
-            workspace,
-            search,
-        )
+        self._dialogs, self._preferences = dialogs, preferences
+        self._workspace, self._search = workspace, search
         self._menu, self._another = actions.menu("Collections"), actions["search_another"]
         choose = partial(
             dialogs.chooser.file, "A collection to search", [COLLECTIONS], partial(self._tick, True)
@@ -45,10 +41,8 @@ class CollectionsMenu:
     def _list(self) -> None:
         self._menu.clear()
         if (collection := self._workspace.collection) is not None:
-            ticked, recent = (
-                self._ticked(),
-                [path for path in self._preferences.recent if path.suffix == ".spine"],
-            )
+            ticked = self._ticked()
+            recent = [path for path in self._preferences.recent if path.suffix == ".spine"]
             for path in dict.fromkeys([collection.path, *ticked, *recent]):
                 place = "open" if path == collection.path else path.parent.name
                 entry = self._menu.addAction(caption(f"{path.name}   ({place})"))

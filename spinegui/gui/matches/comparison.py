@@ -30,7 +30,7 @@ class Comparison(QWidget):
         self.tile: Tile | None = None
         self.radiographs, self.measurements, self.terms = Radiographs(), Measurements(), Terms()
         self._films = PaneFilms(workspace, queue, self.radiographs)
-        self.outlines = switch("Outlines", True, self._show_outlines)
+        self.outlines = switch("Outlines", True, self.radiographs.show_outlines)
         self.unfold = switch("Terms", False, self._unfold)
         self.unfold.setToolTip("The two outlines overlaid, and the terms that add up to their distance")
         self.terms.hide()
@@ -65,15 +65,11 @@ class Comparison(QWidget):
     def enterEvent(self, event: QEnterEvent) -> None:
         self._films.read()
 
-    def _unfold(self, shown: bool) -> None:
-        height = self.height() + self.terms.height() * (1 if shown else -1)
-        self.terms.setVisible(shown)
+    def _unfold(self, unfolded: bool) -> None:
+        height = self.height() + self.terms.height() * (1 if unfolded else -1)
+        self.terms.setVisible(unfolded)
         self._layout.activate()
         self.folded.emit(height)
-
-    def _show_outlines(self, shown: bool) -> None:
-        self.radiographs.outlines = shown
-        self.radiographs.update()
 
 
 def _pane_key(tile: Tile) -> tuple[object, ...]:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from spinegui.geometry.span_names import spans_words
 from spinegui.gui.matches.chips import Chips, search_chips
 from spinegui.gui.shell.actions import Actions
-from spinegui.gui.shell.widgets import OneLine, action_button, column, label, menu_button, row
+from spinegui.gui.shell.widgets import OneLine, action_button, capitalised, column, label, menu_button, row
 from spinegui.gui.state.grading import Grading
 from spinegui.gui.state.page import Page
 from spinegui.gui.state.search import Search
@@ -78,12 +78,7 @@ class Header(QWidget):
 def _title(page: Page, blind: bool) -> str:
     query, origin = page.result.query, page.origin
     what, whose = spans_words(query.spans), "the query" if blind else origin.body.shape.label
-    words = (
-        what[0].upper() + what[1:],
-        "" if query.disc else "of",
-        "a sketch from" if origin.sketched else "",
-        whose,
-    )
+    words = (capitalised(what), "" if query.disc else "of", "a sketch from" if origin.sketched else "", whose)
     return " ".join(filter(None, words))
 
 

@@ -111,17 +111,13 @@ class Navigation:
         self._places[:] = [*self._places[-_DEPTH:], place]
 
     def _moved_on(self, origin: Origin, query: Query) -> None:
-        last, film, open_film = (
-            self._places[-1] if self._places else None,
-            _film_of(origin.body),
-            self._workspace.open_film,
-        )
+        last, film = self._places[-1] if self._places else None, _film_of(origin.body)
         same = (
             last and last.origin and origin.body.same_as(last.origin.body) and last.query.spans == query.spans
         )
         if last and same and last.film.is_film(film.collection, film.film.id):
             return  # It was remembered when its film was left.
-        on_show = open_film and open_film.is_film(film.collection, film.film.id)
+        on_show = self._workspace.shows(film.collection, film.film.id)
         self._push(film, self._film.view.camera if on_show else None, origin.body.id, origin, query)
 
     def _to(self, film: OpenFilm, shape_id: str | None, then: Then = None) -> None:

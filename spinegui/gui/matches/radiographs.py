@@ -83,6 +83,10 @@ class Radiographs(QWidget):
         self.panes, self.side, self._press = panes, side, None
         self.update()
 
+    def show_outlines(self, visible: bool) -> None:
+        self.outlines = visible
+        self.update()
+
     def fit(self) -> None:
         self.zoom, self._pan = 1.0, np.zeros(2)
         self.update()

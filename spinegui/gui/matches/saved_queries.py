@@ -13,8 +13,7 @@ from spinegui.gui.matches.navigation import Navigation
 from spinegui.gui.matches.panel import ResultsPanel
 from spinegui.gui.shell.actions import Actions
 from spinegui.gui.shell.dialogs import Dialogs
-from spinegui.gui.shell.preferences import Preferences
-from spinegui.gui.shell.prompts import Form, ask, ask_form, present
+from spinegui.gui.shell.prompts import Form, ask, ask_form, present, required_text
 from spinegui.gui.shell.widgets import button
 from spinegui.gui.state.members import collection_of
 from spinegui.gui.state.open_film import OpenShape, unstored_body
@@ -31,15 +30,13 @@ class SavedQueryCommands:
         self,
         actions: Actions,
         dialogs: Dialogs,
-        preferences: Preferences,
         workspace: Workspace,
         search: Search,
         results: ResultsPanel,
         navigation: Navigation,
     ) -> None:
-        self._dialogs, self._preferences, self._workspace = dialogs, preferences, workspace
-        self._search, self._results = search, results
-        self._navigation = navigation
+        self._dialogs, self._workspace, self._search = dialogs, workspace, search
+        self._results, self._navigation = results, navigation
         self._name = ""
         bind = actions.bind
         bind("save_query", partial(self._with_saved, self._ask_name), lambda: search.page)
@@ -54,11 +51,7 @@ class SavedQueryCommands:
             return
         if not self._workspace.may_hold(page.origin.body):
             raise InputError("Your own outlines never go into the demo. Add this film to a collection first.")
-        query, collection, own = (
-            self._search.complete_query(),
-            self._workspace.required,
-            self._search.mark_set,
-        )
+        query, collection, own = page.portable, self._workspace.required, self._search.mark_set
         marked = {held: dict(held.marks) for held in self._search.marks_on(page.origin.body)}
         marks = dict(self._search.marks)
         others = {held.query.spans: each for held, each in marked.items() if held is not own}
@@ -77,8 +70,7 @@ class SavedQueryCommands:
             )
 
         def accept() -> None:
-            if not (name := field.text().strip()):
-                raise InputError("Give the query a name.")
+            name = required_text(field, "Give the query a name.")
             if name in names:
                 ask(
                     self._dialogs.window,

@@ -4,22 +4,24 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, get_args
 
-from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QLineEdit
+from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit
 
 from spinegui.collection import ShapeTable
 from spinegui.gui.matches.filter_dialog import FilterDialog
 from spinegui.gui.matches.panel import ResultsPanel
 from spinegui.gui.shell.actions import Actions
 from spinegui.gui.shell.dialogs import Dialogs
+from spinegui.gui.shell.preferences import Preferences
 from spinegui.gui.shell.prompts import ask_form, present
 from spinegui.gui.shell.task_queues import TaskQueues
+from spinegui.gui.shell.widgets import column_box
 from spinegui.gui.state.page import Origin
-from spinegui.gui.state.search import Search
+from spinegui.gui.state.search import LIKENESSES, Search, rule_like
 from spinegui.gui.state.workspace import Workspace
 from spinegui.records import DISCS, PAPER, PARTS, Method, Mode, Query, Span
-from spinegui.store.attribute_names import title_of
 
 _DEFAULT = {"mode": "exact", "method": "combined"}
+_CHECKED = "review=checked"
 
 
 class SearchCommands:
@@ -29,13 +31,15 @@ class SearchCommands:
         self,
         actions: Actions,
         dialogs: Dialogs,
+        preferences: Preferences,
         queues: TaskQueues,
         workspace: Workspace,
         search: Search,
         results: ResultsPanel,
     ) -> None:
         self._dialogs, self._queues, self._workspace = dialogs, queues, workspace
-        self._search, self._results = search, results
+        self._preferences, self._search, self._results = preferences, search, results
+        self._refined_by_mark = False
         bind = actions.bind
         for name in PARTS | DISCS:
             spans = (Span.parse(name),)
@@ -62,6 +66,18 @@ class SearchCommands:
         bind("filter", lambda: self._ask_filter(len(search.query.where)), workspace.has_collection)
         bind("cut_off", self._ask_cut_off)
         bind(
+            "checked_only",
+            partial(self._toggle_filter, _CHECKED),
+            checked=lambda: _CHECKED in search.query.where,
+        )
+        for name in LIKENESSES:
+            bind(
+                f"same_{name}",
+                partial(self._toggle_same, name),
+                partial(self._rule_like_query, name),
+                partial(self._is_same, name),
+            )
+        bind(
             "show_attribute",
             lambda: self._with_table(lambda table: self._ask_attribute(table.names)),
             workspace.has_collection,
@@ -71,6 +87,10 @@ class SearchCommands:
         bind("mark_wrong", partial(self._mark, False), self._selected)
         bind("refine", search.refine, lambda: search.page and search.marks)
         bind("next_page", partial(search.refine, unseen=True), lambda: search.page)
+        search.follows_marks = preferences.get("follow_marks", False)
+        bind("follow_marks", self._toggle_following, checked=lambda: search.follows_marks)
+        search.followed.connect(self._note_refined_by_mark)
+        search.answered.connect(self._go_to_unmarked)
         results.header.chips.edit_wanted.connect(self._edit_chip)
 
     def _has(self, **settings: Any) -> bool:
@@ -81,6 +101,21 @@ class SearchCommands:
 
     def _toggle(self, name: str) -> None:
         self._ask({name: not getattr(self._search.query, name)})
+
+    def _toggle_filter(self, rule: str) -> None:
+        where = self._search.query.where
+        self._search.ask(where=tuple(r for r in where if r != rule) if rule in where else (*where, rule))
+
+    def _rule_like_query(self, name: str) -> str | None:
+        return rule_like(self._search.origin, name)
+
+    def _is_same(self, name: str) -> bool:
+        return self._rule_like_query(name) in self._search.query.where
+
+    def _toggle_same(self, name: str) -> None:
+        if rule := self._rule_like_query(name):
+            self._search.alike.add(name)
+            self._toggle_filter(rule)
 
     def _use_spans(self, spans: tuple[Span, ...]) -> None:
         """Search by these spans: of the chosen shape unless it is a match, else the query's, else the only one."""
@@ -171,10 +206,7 @@ class SearchCommands:
         )
 
     def _ask_attribute(self, names: list[str]) -> None:
-        field = QComboBox(maxVisibleItems=25)
-        for name in names:
-            field.addItem(title_of(name), name)
-        field.setCurrentIndex(max(field.findData(self._search.extras.attribute), 0))
+        field = column_box("Attribute", names, self._search.extras.attribute)
         ask_form(
             self._dialogs.window,
             "Show on the thumbnails",
@@ -194,3 +226,19 @@ class SearchCommands:
     def _mark(self, right: bool) -> None:
         self._search.mark(self._selected(), right)
         self._results.active_grid.selection.advance()
+
+    def _toggle_following(self) -> None:
+        search = self._search
+        search.follows_marks = not search.follows_marks
+        self._preferences.set("follow_marks", search.follows_marks)
+        search.follow_marks()
+
+    def _note_refined_by_mark(self) -> None:
+        self._refined_by_mark = True
+
+    def _go_to_unmarked(self) -> None:
+        """Select the best match that has no mark, once a mark has moved the ranking."""
+        if self._refined_by_mark:
+            self._refined_by_mark, grid, marks = False, self._results.active_grid, self._search.marks
+            unmarked = (n for n, tile in enumerate(grid.tiles) if tile.match and tile.key not in marks)
+            grid.selection.go_to(next(unmarked, -1))

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from spinegui.gui.shell import drawing, theme
 from spinegui.gui.shell.drawing import Align
+from spinegui.gui.shell.widgets import capitalised
 from spinegui.gui.state.page import Page
 from spinegui.gui.state.tiles import Tile
 from spinegui.matching import superimpose
@@ -98,7 +99,7 @@ class Terms(QWidget):
         painter.setFont(font)
         for name, value in terms.items():
             line.translate(0, line.height())
-            drawing.write(painter, line, name[0].upper() + name[1:], dim)
+            drawing.write(painter, line, capitalised(name), dim)
             drawing.write(painter, line, f"{value:.4f}", dim, Align.AlignRight)
             bar = QRectF(
                 line.left() + names, line.center().y() - 2, max(line.width() - names - numbers, 0), 5

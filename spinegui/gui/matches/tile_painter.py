@@ -43,7 +43,7 @@ def paint_rings(painter: QPainter, tile: Tile, placed: Placed, on_picture: bool,
     """Draw the outlines of a tile's bodies. `weight` thickens the lines."""
     for body in tile.bodies:
         ring, shape = placed(body.contour.ring), body.shape
-        colour = theme.DIM_ON_FILM if shape.excluded else _FLAG_COLOURS.get(shape.review, theme.OUTLINE)
+        colour = theme.STATE_COLOURS[body.state]
         landmarks, fill = placed(body.contour.landmarks), None if on_picture else theme.BONE
         if on_picture:
             drawing.body_ring(painter, ring, _HALO, 1.6 + 1.2 * weight, None, landmarks, shape.unclear)
@@ -70,10 +70,7 @@ def _paint_picture(
     def placed(points: Array) -> Array:
         return (points - corner) * (scale / extent) + origin
 
-    states = [
-        (body.appearance, body.shape.review, bool(body.shape.excluded), body.shape.unclear)
-        for body in tile.bodies
-    ]
+    states = [(body.appearance, body.state, body.shape.unclear) for body in tile.bodies]
     key, ground = f"{states} {crop and crop.cacheKey()} {side} {size} {ratio} {bare}", QPixmap()
     if not QPixmapCache.find(key, ground):
         ground = QPixmap(round(size * ratio), round(size * ratio))

@@ -4,13 +4,11 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QMessageBox
-
 from spinegui.collection import Collection
 from spinegui.gui.shell.actions import Actions
 from spinegui.gui.shell.dialogs import Dialogs
 from spinegui.gui.shell.preferences import Preferences
-from spinegui.gui.shell.prompts import ask, present, tell
+from spinegui.gui.shell.prompts import ask, inform, present
 from spinegui.gui.shell.report import ReportDialog
 from spinegui.gui.shell.task_queues import Failure
 from spinegui.gui.state.networks import outline_film
@@ -109,7 +107,7 @@ class AutomaticOutlines:
         key = (open_film.collection, open_film.film.id)
 
         def work(collection: Collection) -> str | None:
-            if not ((now := workspace.open_film) and now.is_film(*key)):
+            if not workspace.shows(*key):
                 return None  # The user only passed it on the way through the list.
             return outline_film(workspace, open_film, collection)
 
@@ -140,5 +138,5 @@ class AutomaticOutlines:
         self._dialogs.run(
             "Teaching",
             lambda progress: str(work(progress)),
-            lambda report: tell(self._dialogs.window, report, QMessageBox.Icon.Information),
+            lambda report: inform(self._dialogs.window, report),
         )

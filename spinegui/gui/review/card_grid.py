@@ -13,11 +13,12 @@ from spinegui.gui.review.card_painter import on_film, paint_card
 from spinegui.gui.review.cards import Card, Cards, Entry, open_corners
 from spinegui.gui.review.close_ups import BODY_EXTENT, CORNER_EXTENT
 from spinegui.gui.shell import drawing, theme
+from spinegui.gui.shell.widgets import CLICK_SLACK
 from spinegui.records import Array, Corner
 
 _SMALLEST, _LARGEST = 115, 260
 """Screen pixels to a body's depth. At the first, a slight spur is about 7 pixels long."""
-_GAP, _CLICK_SLACK = 4, 4
+_GAP = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -204,7 +205,7 @@ class CardGrid(QAbstractScrollArea):
             return
         (hit, points), self._press = self._press, None
         pixels = on_film(hit.card, hit.area, np.array([*points, drawing.at(event)]))
-        if np.ptp([*points, drawing.at(event)], axis=0).max() > _CLICK_SLACK:
+        if np.ptp([*points, drawing.at(event)], axis=0).max() > CLICK_SLACK:
             self._corrections.redraw(hit.card.body, pixels)
         elif corner := hit.corner(points[0]):
             self._corrections.place_tip(hit.card.body, corner, pixels[0])

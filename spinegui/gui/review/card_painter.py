@@ -1,12 +1,11 @@
 """Drawing one card: a picture bare, and beside it the same with the outline and what is said of its corners."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from spinegui.editing.review_order import SPUR
 from spinegui.gui.film.corrections import tip_of
-from spinegui.gui.film.overlay import COLOURS
 from spinegui.gui.review.cards import Card, Entry
 from spinegui.gui.shell import drawing, theme
 from spinegui.gui.shell.drawing import Align
@@ -40,7 +39,7 @@ def paint_card(
         picture = drawing.grey_image(greys)
         for area in areas:
             painter.drawImage(area, picture)
-    state = "excluded" if shape.excluded else shape.review
+    state = card.body.state
     facing_left = entry.corner is None and shape.film.shown_facing == "left"
     behind, ahead = (
         (Align.AlignRight, Align.AlignLeft) if facing_left else (Align.AlignLeft, Align.AlignRight)
@@ -50,14 +49,12 @@ def paint_card(
     ring, landmarks = (on_screen(card, outlined, each) for each in (shape.outline, shape.landmarks))
     drawing.ring(painter, ring, theme.faded(theme.FILM, 0.6), 3.4)
     drawing.body_ring(
-        painter, ring, COLOURS[state], 2 if shape.unclear else 1.5, None, landmarks, shape.unclear
+        painter, ring, theme.STATE_COLOURS[state], 2 if shape.unclear else 1.5, None, landmarks, shape.unclear
     )
     if aimed:
         radius = 0.27 * _scale(card, outlined)
-        painter.setPen(drawing.pen(theme.MATCH, 1.6))
-        painter.setBrush(Qt.BrushStyle.NoBrush)
-        centre = QPointF(*on_screen(card, outlined, tip_of(card.body, aimed)).tolist())
-        painter.drawEllipse(centre, radius, radius)
+        centre = on_screen(card, outlined, tip_of(card.body, aimed))
+        drawing.circles(painter, centre, radius, theme.MATCH, 1.6)
     painter.restore()
     for target in entry.targets:
         text, colour = _mark(card, target.corner)
@@ -67,8 +64,10 @@ def paint_card(
     edge = Align.AlignBottom if entry.corner == "superior" else Align.AlignTop
     drawing.badge(painter, bare, behind | edge, name, *((theme.FILM, theme.ON_FILM) if chosen else ()))
     if reason := shape.excluded or shape.reason:
-        drawing.badge(painter, outlined, Align.AlignCenter, state.capitalize(), COLOURS[state])
-        drawing.badge(painter, bare.united(outlined), ahead | Align.AlignBottom, reason, COLOURS[state])
+        drawing.badge(painter, outlined, Align.AlignCenter, state.capitalize(), theme.STATE_COLOURS[state])
+        drawing.badge(
+            painter, bare.united(outlined), ahead | Align.AlignBottom, reason, theme.STATE_COLOURS[state]
+        )
     if aimed:
         whole = bare.united(outlined)
         corners = np.array([(whole.left(), whole.top()), (whole.right(), whole.bottom())])

@@ -58,7 +58,7 @@ def spur_ratios(body: OpenShape) -> dict[Corner, float]:
 def open_corners(body: OpenShape) -> dict[Corner, float]:
     """Find a body's unclear corners and spurs that nobody has answered for, with how urgent each is."""
     shape = body.shape
-    if shape.excluded or shape.review == "doubtful":
+    if body.state in ("excluded", "doubtful"):
         return {}
     return {
         corner: 1 if corner in shape.unclear else ratio

@@ -82,9 +82,7 @@ class CornersPanel(QWidget):
             place
             for place, entry in enumerate(self.cards.entries)
             if film and entry not in self.grid.seen and place not in self.grid.places
-            if (body := film.body(entry.shape_id))
-            and body.shape.review == "unchecked"
-            and not body.shape.excluded
+            if (body := film.body(entry.shape_id)) and body.state == "unchecked"
         ]
 
     def _follow_review(self) -> None:
@@ -146,7 +144,7 @@ def _review_order(body: OpenShape) -> tuple[bool, bool, float]:
 
 def level_remarks(film: OpenFilm) -> list[str]:
     """Say which levels are missing, repeated or out of order among the bodies that accepting the film keeps."""
-    kept = [body for body in film.bodies if not body.shape.excluded and body.shape.review != "doubtful"]
+    kept = [body for body in film.bodies if body.state not in ("excluded", "doubtful")]
     remarks = [f"Two bodies are {level}." for level in film.repeated_levels]
     if without := sum(not body.shape.level for body in kept):
         remarks.append(f"No level on {without} of {len(kept)}: F2 gives one.")

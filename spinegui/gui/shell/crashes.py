@@ -26,14 +26,14 @@ def report_crashes(window: QWidget, log_file: Path) -> None:
             tell(window, text)
 
     def hook(kind: type[BaseException], error: BaseException, traceback: TracebackType | None) -> None:
-        text = str(error)
-        if not isinstance(error, SpineError):
+        expected, text = isinstance(error, SpineError), str(error)
+        if not expected:
             text = (
                 f"Something unexpected went wrong ({kind.__name__}: {error}). "
                 f"What you have done so far is saved.\n\nThe details are in {log_file}."
             )
         QTimer.singleShot(0, window, lambda: show(text))
-        if not isinstance(error, SpineError):
+        if not expected:  # Last, so that the message comes even if the log cannot be written.
             log.error("Unexpected exception", exc_info=(kind, error, traceback))
             handler.close()
 

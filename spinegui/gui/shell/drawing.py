@@ -134,6 +134,16 @@ def dots(painter: QPainter, points: Array, colour: QColor, radius: float) -> Non
         painter.drawEllipse(QPointF(x, y), radius, radius)
 
 
+def circles(
+    painter: QPainter, centres: Array, radius: float, colour: QColor, width: float, dashed: bool = False
+) -> None:
+    """Draw an empty circle round one point, or round each of (n, 2)."""
+    painter.setPen(pen(colour, width, dashed))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for x, y in np.reshape(centres, (-1, 2)).tolist():
+        painter.drawEllipse(QPointF(x, y), radius, radius)
+
+
 def scaled(font: QFont, factor: float, bold: bool = False) -> QFont:
     font = QFont(font)
     font.setPointSizeF(max(font.pointSizeF(), 9) * factor)

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QMessageBox, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QMessageBox, QWidget
 
-from spinegui.errors import SpineError
+from spinegui.errors import InputError, SpineError
 from spinegui.gui.shell.widgets import Choice, caption, column, label
 
 Standard = QDialogButtonBox.StandardButton
@@ -27,6 +27,11 @@ def present(dialog: QDialog) -> None:
 
 def tell(parent: QWidget, text: str, icon: QMessageBox.Icon = QMessageBox.Icon.Warning) -> None:
     present(QMessageBox(icon, "spinegui", text, parent=parent.window(), textFormat=Qt.TextFormat.PlainText))
+
+
+def inform(parent: QWidget, text: str) -> None:
+    """Show a message that is no warning."""
+    tell(parent, text, QMessageBox.Icon.Information)
 
 
 def ask(parent: QWidget, text: str, choices: Sequence[Choice], default: bool = True) -> None:
@@ -86,6 +91,13 @@ class Form(Dialog):
             self.trouble.show()
         else:
             super().accept()
+
+
+def required_text(field: QLineEdit, complaint: str) -> str:
+    """Read a form's field. If it is blank, raise the complaint, which the form shows."""
+    if not (text := field.text().strip()):
+        raise InputError(complaint)
+    return text
 
 
 def ask_form(

@@ -21,15 +21,14 @@ _SHOWN = 500
 
 
 def _text(notes: Sequence[Note], joins: Sequence[TableJoin], most: int | None) -> str:
-    sections = {
-        heading: [str(note) for note in notes if note.kind == kind] for kind, heading in _HEADINGS.items()
-    }
-    blocks = [str(join)[: most and 10 * most] for join in joins]
-    for heading, lines in sections.items():
-        rest = (
-            [f"… and {len(lines) - most:,} more, which Copy includes"] if most and len(lines) > most else []
-        )
-        blocks += ["\n   ".join([f"{heading} ({len(lines):,})", *lines[:most], *rest])] if lines else []
+    """Write the joins, and the notes by kind: at most `most` of each kind, or with None all."""
+    blocks = [str(join) if most is None else str(join)[: 10 * most] for join in joins]
+    for kind, heading in _HEADINGS.items():
+        if lines := [str(note) for note in notes if note.kind == kind]:
+            listed = lines[:most]
+            if unlisted := len(lines) - len(listed):
+                listed.append(f"… and {unlisted:,} more, which Copy includes")
+            blocks.append("\n   ".join([f"{heading} ({len(lines):,})", *listed]))
     return "\n\n".join(blocks)
 
 

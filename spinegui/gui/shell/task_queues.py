@@ -57,6 +57,10 @@ class TaskQueue(QObject):
             self._oldest_wanted = self._newest
         self._submit(self._newest, work, then, fail)
 
+    def after(self, then: Callable[[], object]) -> None:
+        """Call `then` once all that is queued now has been done and delivered."""
+        self.add(lambda: None, lambda _: then())
+
     def drop(self) -> None:
         self._oldest_wanted = self._newest = self._newest + 1
 

@@ -23,6 +23,8 @@ FILM = QColor("#07090b")
 ON_FILM = QColor("#e8ecf0")
 DIM_ON_FILM = QColor("#98a3ae")
 BONE = QColor("#2b343d")
+STATE_COLOURS = {"checked": OUTLINE, "unchecked": UNCHECKED, "doubtful": WRONG, "excluded": DIM_ON_FILM}
+"""The colour of an outline in each of its states."""
 
 
 @dataclass(frozen=True)

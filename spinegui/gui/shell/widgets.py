@@ -11,20 +11,25 @@ from PySide6.QtWidgets import (
     QComboBox,
     QFrame,
     QHBoxLayout,
+    QHeaderView,
     QLabel,
     QLayout,
     QMenu,
     QPushButton,
     QSizePolicy,
+    QTableView,
     QToolButton,
     QVBoxLayout,
     QWidget,
 )
 
 from spinegui.gui.shell import theme
+from spinegui.store.attribute_names import title_of
 
 Choice = tuple[str, Callable[[], object]]
 Part = QWidget | QLayout | None
+CLICK_SLACK = 4
+"""A press that moves by no more than so many pixels is a click."""
 
 
 def tooltip(text: str) -> str:
@@ -35,6 +40,11 @@ def tooltip(text: str) -> str:
 def caption(text: str) -> str:
     """Escape a text for a button or a menu, where `&` would mark a shortcut."""
     return text.replace("&", "&&")
+
+
+def capitalised(text: str) -> str:
+    """Put the first letter in capitals. `str.capitalize` would also turn L3 into l3."""
+    return text[:1].upper() + text[1:]
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
@@ -164,6 +174,34 @@ class NameBox(QComboBox):
 
     def choose(self, name: str) -> None:
         self.setCurrentIndex(self.findData(name))
+
+
+def column_box(title: str, names: Sequence[str], chosen: str | None) -> NameBox:
+    """Make a form's choice among the columns of a table of shapes, each under its plain title."""
+    box = NameBox(title, lambda name: None)
+    box.offer({name: title_of(name) for name in names})
+    if chosen in names:
+        box.choose(chosen)
+    return box
+
+
+class PlainTable(QTableView):
+    """A table with rows of one line, and without a grid or row numbers."""
+
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self.setAccessibleName(title)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setProperty("role", "plain")
+        self.verticalHeader().hide()
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
+
+    def keyboardSearch(self, search: str) -> None:
+        """Do nothing: letters are commands here, and Qt would read every row for them."""
 
 
 class Message(QFrame):

@@ -38,6 +38,11 @@ class OpenShape:
     def id(self) -> str:
         return self.shape.id
 
+    @property
+    def state(self) -> str:
+        """`excluded`, or else how far it is reviewed: `checked`, `unchecked` or `doubtful`."""
+        return "excluded" if self.shape.excluded else self.shape.review
+
     @cached_property
     def polygon(self) -> shapely.Polygon:
         return shapely.Polygon(self.contour.ring)
@@ -102,7 +107,7 @@ class OpenFilm:
 
     def waiting(self, review: str) -> int:
         """How many of the bodies are `unchecked`, or `doubtful`."""
-        return sum(body.shape.review == review and not body.shape.excluded for body in self.bodies)
+        return sum(body.state == review for body in self.bodies)
 
     @property
     def waits(self) -> bool:

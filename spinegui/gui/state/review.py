@@ -64,7 +64,7 @@ class Review(QObject):
 
     def when_read(self, then: Callable[[], object]) -> None:
         """Call `then` once the lists are up to date."""
-        self._queue.add(lambda: None, lambda _: then())
+        self._queue.after(then)
 
     def _take(self, lists: tuple[list[str], list[str]]) -> None:
         self.to_outline, films = lists

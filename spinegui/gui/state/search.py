@@ -78,11 +78,6 @@ class Search(QObject):
         same_shape = origin is not None and self.origin is not None and origin.body.same_as(self.origin.body)
         return same_shape and same_part(query.spans, self.query.spans)
 
-    def complete_query(self) -> Query:
-        """The query as any other program would put it."""
-        assert self.page is not None
-        return self.page.portable
-
     def ask(self, origin: Origin | None = None, dragging: bool = False, **changes: Any) -> None:
         """Search from `origin` (by default the same one) with these changes to the query."""
         where = self.query.where

@@ -115,6 +115,10 @@ class Workspace(QObject):
     def writable(self) -> list[Collection]:
         return [collection for collection in (self.collection, self.loose) if collection is not None]
 
+    def shows(self, collection: Collection | None, film_id: str) -> bool:
+        """Whether this is the film on show."""
+        return (film := self.open_film) is not None and film.is_film(collection, film_id)
+
     def is_open(self, collection: Collection | None) -> bool:
         if collection is None or collection in self.writable:
             return True
@@ -165,7 +169,7 @@ class Workspace(QObject):
     def set_open_film(self, film: OpenFilm | None) -> None:
         self._queues["film"].drop()
         self._wanted = None
-        if not (film and self.open_film and self.open_film.is_film(film.collection, film.film.id)):
+        if not (film and self.shows(film.collection, film.film.id)):
             self.chosen_id, self.warning = None, ""
         if not (film and self.is_being_outlined(film)):
             self._being_outlined = None

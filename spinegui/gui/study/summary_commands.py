@@ -17,27 +17,17 @@ from spinegui.gui.shell.dialogs import Dialogs
 from spinegui.gui.shell.preferences import Preferences
 from spinegui.gui.shell.prompts import ask_form, present
 from spinegui.gui.shell.task_queues import TaskQueues
-from spinegui.gui.shell.widgets import NameBox, action_button
+from spinegui.gui.shell.widgets import action_button, column_box
 from spinegui.gui.state.grading import Grading
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.workspace import Workspace
 from spinegui.gui.study.summary_panel import SummaryPanel
 from spinegui.gui.study.summary_state import SummaryState
 from spinegui.records import Progress
-from spinegui.store.attribute_names import title_of
 from spinegui.study.groups import grouping_of, label_text, split_name
 from spinegui.study.outcomes import measured_outcome
 
 _CELL_WORDS = {"count": "counted", "n": "with a value", "missing": "missing"}
-
-
-def name_box(title: str, names: list[str], chosen: str | None) -> NameBox:
-    """A form's choice among columns."""
-    box = NameBox(title, lambda name: None)
-    box.offer({name: title_of(name) for name in names})
-    if chosen in names:
-        box.choose(chosen)
-    return box
 
 
 class SummaryCommands:
@@ -51,10 +41,11 @@ class SummaryCommands:
         search: Search,
         grading: Grading,
         tabs: Tabs,
+        export_steps: ExportSteps,
     ) -> None:
         self._dialogs, self._preferences, self._queues = dialogs, preferences, queues
         self._workspace, self._search, self._tabs = workspace, search, tabs
-        self._steps = ExportSteps(dialogs, preferences, workspace, grading)
+        self._steps = export_steps
         self._state = state = SummaryState(workspace, search, queues)
         self.panel = panel = SummaryPanel(state, search, action_button(actions["filter"]))
         tabs.add_tab(actions["show_summary"], panel)
@@ -93,7 +84,7 @@ class SummaryCommands:
 
     def _ask_measure(self, _: int, table: ShapeTable) -> None:
         names = [*table.measurement_names, *table.attribute_names]
-        box = name_box("Number", names, self._state.question.measure or "wedge_ratio")
+        box = column_box("Number", names, self._state.question.measure or "wedge_ratio")
 
         def accept() -> None:
             measured_outcome(table, box.currentData())  # It refuses an attribute that holds no numbers.
@@ -105,7 +96,7 @@ class SummaryCommands:
     def _ask_group(self, number: int, table: ShapeTable) -> None:
         by = self._state.question.by
         name, listed = by[number].partition(":")[::2] if number < len(by) else ("sex", "")
-        box = name_box("Attribute", table.names, name)
+        box = column_box("Attribute", table.names, name)
         bands = QLineEdit(listed, placeholderText="For a number, where each starts: 40, 60")
 
         def accept() -> None:

@@ -27,11 +27,8 @@ class SummaryPanel(QWidget):
         super().__init__()
         self.state, self._search = state, search
         self.title, self.remarks = OneLine("title"), label(role="remark", wrap=True)
-        self.chips, self.table_rows, self.empty = (
-            Chips(search, self._chips),
-            SummaryRows(),
-            EmptyState("sigma"),
-        )
+        self.chips, self.table_rows = Chips(search, self._chips), SummaryRows()
+        self.empty = EmptyState("sigma")
         self.people = switch("Per person", False, lambda on: state.change(per="subject" if on else "shape"))
         self.people.setToolTip("A person counts if any of their shapes does")
         self._exports = [

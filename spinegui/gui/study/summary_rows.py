@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QTableView
+from PySide6.QtWidgets import QStyledItemDelegate, QTableView
 
 from spinegui.gui.shell import drawing
-from spinegui.gui.shell.widgets import tooltip
+from spinegui.gui.shell.widgets import PlainTable, tooltip
 from spinegui.store.attribute_names import title_of
 from spinegui.study.groups import label_text
 
@@ -105,26 +105,17 @@ class _Plot(QStyledItemDelegate):
         painter.restore()
 
 
-class SummaryRows(QTableView):
+class SummaryRows(PlainTable):
     picked = Signal(int, str)
     """A cell was clicked. With its row, and the column to ask `Summary.shapes` for."""
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__("Summary")
         self._model = _Model(self)
         self.setModel(self._model)
         self.setItemDelegate(_Plot(self, self._model))
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        self.setShowGrid(False)
-        self.setWordWrap(False)
-        self.setTabKeyNavigation(False)
-        self.setProperty("role", "plain")
-        self.setAccessibleName("Summary")
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
-        self.verticalHeader().hide()
-        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
         header = self.horizontalHeader()
         header.setSectionsClickable(False)
         header.setStretchLastSection(True)
@@ -144,9 +135,6 @@ class SummaryRows(QTableView):
             for number in range(len(self.names) - 1):
                 self.resizeColumnToContents(number)
                 self.setColumnWidth(number, self.columnWidth(number) + 10)
-
-    def keyboardSearch(self, search: str) -> None:
-        """Letters are commands here."""
 
     def _pick(self, index: Any) -> None:
         name, summary = self.names[index.column()], self._model.summary

@@ -9,19 +9,16 @@ from PySide6.QtWidgets import QLineEdit
 from spinegui.collection import ShapeTable
 from spinegui.gui.browse.gallery import paired
 from spinegui.gui.browse.tabs import Tabs
-from spinegui.gui.files.coded_choice import CodedChoice
 from spinegui.gui.files.export_steps import TABLE_KINDS, ExportSteps
 from spinegui.gui.shell.actions import Actions
 from spinegui.gui.shell.dialogs import Dialogs
-from spinegui.gui.shell.preferences import Preferences
 from spinegui.gui.shell.prompts import ask_form, present
 from spinegui.gui.shell.report import ReportDialog
 from spinegui.gui.shell.task_queues import TaskQueues
-from spinegui.gui.shell.widgets import tool_button
+from spinegui.gui.shell.widgets import column_box, tool_button
 from spinegui.gui.state.grading import Grading
 from spinegui.gui.state.search import Search
 from spinegui.gui.state.workspace import Workspace
-from spinegui.gui.study.summary_commands import name_box
 from spinegui.gui.study.visits_panel import VisitsPanel
 from spinegui.records import Note, Progress
 from spinegui.study.changes import changes_of, pairing_remarks
@@ -36,16 +33,16 @@ class VisitCommands:
         self,
         actions: Actions,
         dialogs: Dialogs,
-        preferences: Preferences,
         queues: TaskQueues,
         workspace: Workspace,
         search: Search,
         grading: Grading,
         tabs: Tabs,
+        export_steps: ExportSteps,
     ) -> None:
         self._dialogs, self._workspace, self._search = dialogs, workspace, search
         self._grading, self._tabs = grading, tabs
-        self._steps = ExportSteps(dialogs, preferences, workspace, grading)
+        self._steps = export_steps
         buttons = tool_button("Report", self._report), tool_button("Export changes", self._ask_export)
         self.panel = VisitsPanel(workspace, queues, tabs.gallery, tabs.crops, *buttons)
         tabs.gallery.below.addWidget(self.panel)
@@ -66,7 +63,7 @@ class VisitCommands:
     def _ask_order(self, table: ShapeTable) -> None:
         names = table.attribute_names
         likely = (name for word in _ORDER_WORDS for name in names if word in name.casefold())
-        box = name_box("Order", [*names, "film"], next(likely, None))
+        box = column_box("Order", [*names, "film"], next(likely, None))
         values = QLineEdit(placeholderText="Only for words, such as: before, after")
 
         def accept() -> None:
@@ -114,10 +111,7 @@ class VisitCommands:
         def write(coding: dict[str, Any], path: Path, progress: Progress) -> None:
             changes_of(pairing.narrowed(rows)).save(path, progress, **coding)
 
-        def ask(_: ShapeTable, coded: CodedChoice) -> None:
-            def choose_file() -> None:
-                self._steps.write("Export the changes", "changes", TABLE_KINDS, partial(write, coded.coding))
+        def choose_file(coding: dict[str, Any]) -> None:
+            self._steps.write("Export the changes", "changes", TABLE_KINDS, partial(write, coding))
 
-            ask_form(self._dialogs.window, "Export the changes", "", {"": coded}, choose_file)
-
-        self._steps.begin(lambda _: pairing.table, ask)
+        self._steps.ask_coding("Export the changes", choose_file, pairing.table)

@@ -71,7 +71,7 @@ class VisitsPanel(QWidget):
         self.radiographs.setAccessibleName("The earlier and the later visit, side by side")
         self.radiographs.setMinimumHeight(80)
         self._films = PaneFilms(workspace, queues["visit-films"], self.radiographs)
-        line = row(self.levels, switch("Outlines", True, self._show_outlines), *buttons, spacing=2)
+        line = row(self.levels, switch("Outlines", True, self.radiographs.show_outlines), *buttons, spacing=2)
         line.setStretch(0, 1)
         self.setLayout(layout := column(self.radiographs, self.changed, line, spacing=2))
         layout.setContentsMargins(10, 0, 8, 2)
@@ -116,10 +116,6 @@ class VisitsPanel(QWidget):
             pane.crop = pane.crop or self._crops.get(self._shown[0].table, pane.tile)
         self.radiographs.update()
         self._films.read()
-
-    def _show_outlines(self, shown: bool) -> None:
-        self.radiographs.outlines = shown
-        self.radiographs.update()
 
 
 def _read_pair(pairing: Pairing, number: int) -> tuple[list[Tile], str, str]:

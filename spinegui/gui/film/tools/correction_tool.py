@@ -1,7 +1,7 @@
 """Correcting on the film in one input: a click on a tip, a stroke along an edge, or a key over a corner."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 
 from spinegui.gui.film.corrections import CORNER_REACH, Target, corner_near, tip_of
@@ -64,10 +64,8 @@ class CorrectionTool(Tool):
         target, film, camera = self.view.corrections.target, self.view.film, self.view.camera
         if target and film and film.collection is target.collection and (body := film.body(target.shape_id)):
             radius = 0.3 * body.contour.depth * camera.scale
-            painter.setPen(drawing.pen(theme.MATCH, 1.2))
-            painter.setBrush(Qt.BrushStyle.NoBrush)
-            centre = QPointF(*camera.from_pixels(tip_of(body, target.corner)).tolist())
-            painter.drawEllipse(centre, radius, radius)
+            centre = camera.from_pixels(tip_of(body, target.corner))
+            drawing.circles(painter, centre, radius, theme.MATCH, 1.2)
 
     def _corner_at(self, pointer: Pointer) -> tuple[OpenShape, Corner] | None:
         pixel = self.view.camera.to_pixels(pointer.at)

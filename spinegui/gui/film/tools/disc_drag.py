@@ -3,7 +3,7 @@
 import numpy as np
 import shapely
 
-from spinegui.gui.film.tools.tool import Gesture, Pointer
+from spinegui.gui.film.tools.tool import Pointer, QueryDrag
 from spinegui.gui.film.view import FilmView
 from spinegui.gui.state.open_film import OpenFilm, OpenShape
 from spinegui.gui.state.page import Origin
@@ -44,14 +44,15 @@ def disc_crossed(film: OpenFilm, body: OpenShape, start: Array, end: Array) -> D
     return None
 
 
-class DiscDrag(Gesture):
+class DiscDrag(QueryDrag):
     """A drag that chooses a disc. It starts inside a body, or with `disc` inside that disc of it."""
 
     def __init__(
         self, view: FilmView, film: OpenFilm, origin: Origin, start: Pointer, disc: Disc | None
     ) -> None:
-        self._view, self._film, self._origin, self._given = view, film, origin, disc
-        self._start, self._before = view.camera.to_upright(start.at), (view.search.origin, view.search.query)
+        super().__init__(view)
+        self._film, self._origin, self._given = film, origin, disc
+        self._start = view.camera.to_upright(start.at)
         self._disc: Disc | None = None
 
     def move(self, pointer: Pointer) -> None:
@@ -65,11 +66,8 @@ class DiscDrag(Gesture):
 
     def finish(self) -> None:
         if self._disc:
-            self._view.search.run()
+            super().finish()
         else:
             self._view.workspace.say(
                 "Drag along the outline, or across a disc. Window and level: drag outside the spine."
             )
-
-    def cancel(self) -> None:
-        self._view.search.restore(*self._before)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 
 from spinegui.collection import Collection
@@ -28,12 +28,8 @@ class Bend(Gesture):
     def __init__(
         self, view: FilmView, ring: Array, start: Pointer, radius: float, done: Callable[[Array], object]
     ):
-        self._view, self._start, self._radius, self._done = (
-            view,
-            view.camera.to_upright(start.at),
-            radius,
-            done,
-        )
+        self._view, self._start = view, view.camera.to_upright(start.at)
+        self._radius, self._done = radius, done
         self.before = self.ring = ring
 
     def move(self, pointer: Pointer) -> None:
@@ -96,10 +92,8 @@ class BendingTool(Tool):
         if self._under:
             contour, camera = self._under[0].contour, self.view.camera
             radius = self.bend_reach * contour.depth * camera.scale
-            painter.setPen(drawing.pen(theme.faded(theme.ON_FILM, 0.5), 1, dashed=True))
-            painter.setBrush(Qt.BrushStyle.NoBrush)
-            centre = QPointF(*camera.from_upright(contour.points_at(self._under[1])).tolist())
-            painter.drawEllipse(centre, radius, radius)
+            centre = camera.from_upright(contour.points_at(self._under[1]))
+            drawing.circles(painter, centre, radius, theme.faded(theme.ON_FILM, 0.5), 1, dashed=True)
 
 
 class EditTool(BendingTool):

@@ -106,7 +106,7 @@ def _add(view: FilmView, film: OpenFilm, store: Callable[[Collection], tuple[str
 
     def added(outcome: tuple[OpenShape, list[str]]) -> None:
         body, warnings = outcome
-        if not (workspace.open_film and workspace.open_film.is_film(film.collection, film.film.id)):
+        if not workspace.shows(film.collection, film.film.id):
             return
         level = (
             f"as {body.shape.level}; F2 changes the level"

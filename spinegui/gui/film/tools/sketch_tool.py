@@ -6,21 +6,22 @@ from spinegui.errors import InputError
 from spinegui.geometry.sketches import bend
 from spinegui.gui.film.tools.edit_tool import BendingTool
 from spinegui.gui.film.tools.span_tool import SpanTool, origin_for
-from spinegui.gui.film.tools.tool import Gesture, Pointer
+from spinegui.gui.film.tools.tool import Gesture, Pointer, QueryDrag
 from spinegui.gui.film.view import FilmView
 from spinegui.gui.state.open_film import OpenShape
 from spinegui.gui.state.page import Origin
 
 
-class SketchDrag(Gesture):
+class SketchDrag(QueryDrag):
     """The view draws the query's sketch, so there is nothing to paint here."""
 
     def __init__(
         self, view: FilmView, body: OpenShape, position: float, start: Pointer, reach: float
     ) -> None:
-        self._view, self._position, self._reach = view, position, reach
+        super().__init__(view)
+        self._position, self._reach = position, reach
         self._start = view.camera.to_upright(start.at)
-        self._origin, self._was = origin_for(view, body), (view.search.origin, view.search.query)
+        self._origin = origin_for(view, body)
         view.workspace.choose(body.id)
 
     def move(self, pointer: Pointer) -> None:
@@ -31,12 +32,6 @@ class SketchDrag(Gesture):
         except InputError:
             return  # The sketch stays as it last was before the outline crossed itself.
         self._view.search.ask(Origin(origin.body, sketched), dragging=True)
-
-    def finish(self) -> None:
-        self._view.search.run()
-
-    def cancel(self) -> None:
-        self._view.search.restore(*self._was)
 
 
 class SketchTool(BendingTool):

@@ -10,7 +10,7 @@ from spinegui.geometry.contour import Contour
 from spinegui.gui.film import overlay
 from spinegui.gui.film.tools.disc_drag import SIDES, DiscDrag, above_gap, disc_crossed, disc_spans
 from spinegui.gui.film.tools.new_outlines import add_missed_body
-from spinegui.gui.film.tools.tool import Gesture, Pointer, Tool
+from spinegui.gui.film.tools.tool import Gesture, Pointer, QueryDrag, Tool
 from spinegui.gui.film.view import FilmView
 from spinegui.gui.shell import drawing, theme
 from spinegui.gui.state.open_film import OpenShape
@@ -43,7 +43,7 @@ def origin_for(view: FilmView, body: OpenShape) -> Origin:
     return Origin(body)
 
 
-class SpanDrag(Gesture):
+class SpanDrag(QueryDrag):
     """One end of a span follows the pointer round the outline, past position 0 too."""
 
     def __init__(
@@ -55,12 +55,13 @@ class SpanDrag(Gesture):
         fixed: float,
         travel: float,
         start: Pointer | None = None,
-    ):
+    ) -> None:
         """With a `start`, it may turn out to be a drag across a disc."""
+        super().__init__(view)
         self._start = None if start is None else view.camera.to_upright(start.at)
-        self._view, self._body, self._spans, self._slot = view, body, spans, slot
+        self._body, self._spans, self._slot = body, spans, slot
         self._fixed, self._travel = fixed, travel
-        self._origin, self._before = origin_for(view, body), (view.search.origin, view.search.query)
+        self._origin = origin_for(view, body)
         self._asked: tuple[Span, ...] = ()
         view.workspace.choose(body.id)
 
@@ -78,12 +79,6 @@ class SpanDrag(Gesture):
         if spans != self._asked:
             self._asked = spans
             self._view.search.ask(self._origin, dragging=True, spans=spans)
-
-    def finish(self) -> None:
-        self._view.search.run()
-
-    def cancel(self) -> None:
-        self._view.search.restore(*self._before)
 
 
 class SpanTool(Tool):

@@ -50,6 +50,19 @@ class Gesture:
         """Draw the drag over the film."""
 
 
+class QueryDrag(Gesture):
+    """A drag that changes the query as it goes. Its end runs the final search; cancelling puts the old query back."""
+
+    def __init__(self, view: FilmView) -> None:
+        self._view, self._before = view, (view.search.origin, view.search.query)
+
+    def finish(self) -> None:
+        self._view.search.run()
+
+    def cancel(self) -> None:
+        self._view.search.restore(*self._before)
+
+
 class Tool:
     """The base of the mouse tools. By itself, the Window tool: every drag falls through to window and level."""
 
