@@ -64,10 +64,11 @@ def summary(
     vertebrae. What cannot be told is counted as missing, and a vertebra that is on several films counts once."""
     if bool(question["count"]) == bool(question["measure"]):
         raise click.UsageError("Give either --count FILTER or --measure NAME.")
+    heading = options.title_setting(title, no_title)
     with options.opened(path) as (study, progress):
         found = study.summary(**question, progress=progress)
         for output in outputs:
-            found.save(output, progress, width_mm=width_mm, dpi=dpi, title=not no_title and (title or True))
+            found.save(output, progress, width_mm=width_mm, dpi=dpi, title=heading)
     say(found.title, aside=True)
     if not outputs:
         show_table(list(found.columns), found.rows(), on_terminal=list(found.columns))

@@ -18,6 +18,11 @@ def test_a_summary_goes_to_standard_output_and_its_remarks_beside_it(run, study,
     assert "--count FILTER or --measure" in run("summary study.spine --by level", status=2).stderr
 
 
+def test_a_summary_refuses_a_title_together_with_none(run, study, tmp_path):
+    outcome = run("summary study.spine --count sex=male --title Men --no-title -o m.pdf", status=2)
+    assert "not both" in outcome.stderr and not (tmp_path / "m.pdf").exists()
+
+
 def test_changes_writes_a_table_and_reports_levels_that_disagree(run, tmp_path):
     later = film("b", "p", ["L1", "L2", "L3"], labels={"L1": "L2", "L2": "L3", "L3": "L4"}, turn=4, year=2024)
     collection_of(tmp_path, film("a", "p", year=2019), later).close()

@@ -1,7 +1,7 @@
 """Making a filter: tick values, give a range, or ask for missing ones."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -141,15 +141,17 @@ class FilterDialog(Form):
         self.resize(self.width(), self.sizeHint().height())
 
     def _filters(self) -> list[str]:
+        """Read the form as filters: two for a range, and otherwise one."""
         name, sign, typed = self.name.currentData(), self._sign, self.value.text().strip()
         if self._ticking:
             items = map(self.ticks.item, range(self.ticks.count()))
             values = tuple(i.data(Qt.ItemDataRole.UserRole) for i in items if i.isSelected())
-            texts = [str(Filter(name, sign, values))] if values else []
+            conditions = [str(Filter("", sign, values))] if values else []
         elif sign == "..":
-            texts = [f"{name}>={typed}", f"{name}<={self.upper.text()}"]
+            conditions = [f">={typed}", f"<={self.upper.text()}"]
         else:
-            texts = [name + sign] if sign.endswith(" ") else [name + sign + typed] if typed else []
-        if not texts:
+            conditions = [sign] if sign.endswith(" ") else [sign + typed] if typed else []
+        if not conditions:
             raise QueryError("Choose at least one value.")
-        return [str(Filter.parse(text, [name])) for text in texts]
+        title = title_of(name)  # They are read under it, since a refusal quotes the filter.
+        return [str(replace(Filter.parse(title + each, [title]), name=name)) for each in conditions]

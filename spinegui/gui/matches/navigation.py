@@ -166,8 +166,9 @@ class Navigation:
         self._workspace.show(collection, film_id, arrived)
 
     def _next_bare(self) -> None:
-        self.remember()
-        if not self._films.next_without_outlines():
+        if self._films.next_without_outlines():
+            self.remember()  # The film that it has picked is still being read.
+        else:
             self._workspace.say("Every other film in the list has outlines.")
 
     def _average(self) -> None:

@@ -15,7 +15,7 @@ from spinegui.gui.matches.filter_dialog import FilterDialog
 from spinegui.gui.shell.actions import Actions
 from spinegui.gui.shell.dialogs import Dialogs
 from spinegui.gui.shell.preferences import Preferences
-from spinegui.gui.shell.prompts import ask_form, present
+from spinegui.gui.shell.prompts import ask_form, present, required_text
 from spinegui.gui.shell.task_queues import TaskQueues
 from spinegui.gui.shell.widgets import action_button, column_box
 from spinegui.gui.state.grading import Grading
@@ -24,6 +24,7 @@ from spinegui.gui.state.workspace import Workspace
 from spinegui.gui.study.summary_panel import SummaryPanel
 from spinegui.gui.study.summary_state import SummaryState
 from spinegui.records import Progress
+from spinegui.store.attribute_names import MEASURED, title_of
 from spinegui.study.groups import grouping_of, label_text, split_name
 from spinegui.study.outcomes import measured_outcome
 
@@ -95,12 +96,14 @@ class SummaryCommands:
 
     def _ask_group(self, number: int, table: ShapeTable) -> None:
         by = self._state.question.by
-        name, listed = by[number].partition(":")[::2] if number < len(by) else ("sex", "")
+        name, listed = split_name(table, by[number]) if number < len(by) else ("sex", None)
         box = column_box("Attribute", table.names, name)
-        bands = QLineEdit(listed, placeholderText="For a number, where each starts: 40, 60")
+        bands = QLineEdit(", ".join(listed or ()), placeholderText="For a number, where each starts: 40, 60")
 
         def accept() -> None:
             name = box.currentData()
+            if name in MEASURED:
+                required_text(bands, f"{title_of(name)} is a measurement, so give the start of each band.")
             text = f"{name}:{bands.text().strip()}" if bands.text().strip() else name
             grouping_of(table, text)  # It refuses bad bands.
             before, after = (

@@ -77,7 +77,7 @@ class SummaryPanel(QWidget):
                     f"Average: {title_of(question.measure)}", partial(change, measure=None), ("measure", 0)
                 )
             ]
-        return [*what, *entries("by", lambda text: f"By {text}"), *filter_chips(self._search)]
+        return [*what, *entries("by", _group_text), *filter_chips(self._search)]
 
     def _show_question(self) -> None:
         self.people.setChecked(self.state.question.per == "subject")
@@ -98,3 +98,9 @@ class SummaryPanel(QWidget):
         self._stack.setCurrentWidget(self.table_rows if summary else self.empty)
         for button in self._exports:
             button.setEnabled(bool(summary))
+
+
+def _group_text(group: str) -> str:
+    """Say a grouping, which is a name and perhaps its bands, as its chip does."""
+    name, colon, bands = group.partition(":")
+    return f"By {title_of(name)}{colon}{bands}"

@@ -108,3 +108,9 @@ def test_a_saved_query_brings_back_the_marks_of_each_part(app, study):
     for part, expected in marks.items():
         app.command(part)
         assert (app.search.marks, app.search.unsaved_marks) == (expected, [])
+
+
+def test_looking_in_vain_for_a_bare_film_leaves_nothing_to_go_back_to(app):
+    app.command("next_bare")
+    assert "has outlines" in app.window.statusBar().currentMessage()
+    assert not app.actions["back"].isEnabled()

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 
 from tests.gui.jobs import add_filter, chips, pick, read_csv
-from tests.making import write_picture
+from tests.making import write_picture, write_rows
 from tests.study.cohorts import LEVELS, collection_of, film
 
 
@@ -68,6 +68,40 @@ def test_a_summary_is_put_follows_the_filters_lists_a_cell_and_is_exported(app, 
     app.press("Per person")
     assert panel.title.text().startswith("Wedge ratio, averaged for each person")
     assert panel.table_rows.names[2:6] == ["n", "mean", "sd", "median"]
+
+
+def test_a_measurement_has_its_plain_title_in_chips_and_refusals(app):
+    app.command("show_summary")
+    app.press("Count…")
+    pick(app, app.dialog.name, "superior_spur_ratio")
+    app.dialog.rule.setCurrentText("is between")
+    app.dialog.value.setText("0.05")
+    app.press("OK")
+    assert "'Upper spur ÷ depth<='" in app.dialog.trouble.text()
+    app.dialog.upper.setText("0.5")
+    app.press("OK")
+    app.press("Group by…")
+    pick(app, app.dialog.fields["Attribute"], "wedge_ratio")
+    app.press("OK")
+    assert app.dialog.trouble.text().startswith("Wedge ratio is a measurement")
+    app.dialog.fields["Bands"].setText("0.9")
+    app.press("OK")
+    assert {"Count: Upper spur ÷ depth <= 0.5", "By Wedge ratio:0.9"} <= set(chips(app))
+    question = app.window.summary.panel.state.question
+    assert question.count == ("superior_spur_ratio>=0.05", "superior_spur_ratio<=0.5")
+
+
+def test_a_group_whose_name_holds_a_colon_is_edited_as_itself(start, study, tmp_path):
+    answers = [{"film": f"F00{n}", "Q1: smoker": "yes" if n % 2 else "no"} for n in range(6)]
+    study.import_sources([], metadata=write_rows(tmp_path / "answers.csv", answers))
+    app = start(study.path)
+    app.command("show_summary")
+    app.press("Group by…")
+    pick(app, app.dialog.fields["Attribute"], "Q1: smoker")
+    app.press("OK")
+    app.press("By Q1")
+    fields = app.dialog.fields
+    assert (fields["Attribute"].currentData(), fields["Bands"].text()) == ("Q1: smoker", "")
 
 
 def test_a_blind_reader_sees_no_summary(app):
