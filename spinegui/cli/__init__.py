@@ -37,7 +37,7 @@ class _Commands(click.Group):
             return super().invoke(ctx)
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
-        """A lone argument that is no command opens the window, provided that it names a file or a folder."""
+        """Open the window on a lone argument that is no command, provided that it names a file or a folder."""
         word, path = args[0], Path(args[0])
         if len(args) == 1 and word and word not in self.commands and not ctx.resilient_parsing:
             if path.exists():

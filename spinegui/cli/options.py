@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 Decorator = Callable[[Any], Any]
 
 PATH = click.Path(path_type=Path, readable=False)
-"""Whether it exists is left to the code that uses it, whose message names the remedy."""
+"""A path that click does not check. The code that uses it does, and its message names the remedy."""
 
 
 def _together(*decorators: Decorator) -> Decorator:
@@ -180,7 +180,7 @@ def in_collection(study: Collection, settings: dict[str, Any], progress: Progres
 
 
 def typed_settings(given: dict[str, Any]) -> dict[str, Any]:
-    """Those of the `searching` options that the user typed, as keywords of `Query.of`."""
+    """Pick the `searching` options that the user typed, as keywords of `Query.of`."""
     source = click.get_current_context().get_parameter_source
     settings = {name: value for name, value in given.items() if source(name) is not ParameterSource.DEFAULT}
     if settings.pop("paper", False):
@@ -206,7 +206,7 @@ def require_spans(spans: list[Span]) -> None:
 
 @contextmanager
 def opened(path: Path) -> Iterator[tuple[Collection, Progress]]:
-    """The collection, with a progress bar that is gone again when the block ends."""
+    """Open a collection, with a progress bar that is gone again when the block ends."""
     with progress_bar() as progress:
         from spinegui.collection import Collection
 

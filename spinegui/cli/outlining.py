@@ -21,7 +21,7 @@ model_option = click.option(
 
 
 def _outline_films(study: Collection, film_ids: list[str], model: Model) -> list[Note]:
-    """Outlines the films and says how it went. Returns the notes, of which those refused are still to be listed."""
+    """Outline the films and say how it went. Returns the notes, of which those refused are still to be listed."""
     try:
         with progress_bar() as progress:
             report = study.outlining.run(film_ids, model, progress)

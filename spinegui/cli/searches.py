@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class _Output:
-    """The options of `options.result_output`."""
+    """Where and how the matches are written: the options of `options.result_output`."""
 
     output: Path | None
     coded: bool
@@ -40,7 +40,7 @@ class _Output:
         return cls(**{each.name: given.pop(each.name) for each in fields(cls)})
 
     def check(self, study: Collection) -> None:
-        """Refuses a bad output before the search, so that a wrong name costs no wait."""
+        """Refuse a bad output before the search, so that a wrong name costs no wait."""
         from spinegui.formats.tables.writer import ENDINGS
         from spinegui.reports.figure_page import FIGURE_ENDINGS
         from spinegui.reports.sheet.reading_sheet import SHEET_ENDINGS
@@ -130,7 +130,7 @@ def _search(
 
 
 def _refuse_to_lose_marks(study: Collection, name: str, query: Query) -> None:
-    """The window's Undo does not reach here, so the marks of a long sitting would be gone for good."""
+    """Refuse to replace a saved query whose marks would be lost: the command line has no Undo."""
     from spinegui.geometry.span_names import same_part
 
     if name not in study.queries.names():
@@ -192,7 +192,7 @@ def _with_settings(saved: SavedQuery, settings: Mapping[str, Any]) -> SavedQuery
 
 
 def _for_other_part(saved: SavedQuery, spans: Sequence[Span]) -> SavedQuery:
-    """A saved query for a search along another part, which has marks of its own or none."""
+    """Adapt a saved query to another part, which has marks of its own or none."""
     query = replace(saved.query, relevant=(), irrelevant=(), skip=())
     remarks = saved.remarks
     if saved.marks or query != saved.query:

@@ -69,7 +69,7 @@ def show_matches(columns: Sequence[str], rows: Sequence[Row]) -> None:
 
 
 def show_table(columns: Sequence[str], rows: Sequence[Row], on_terminal: Sequence[str]) -> None:
-    """The main columns on a terminal. Into a pipe or a file goes the whole table, as CSV in UTF-8."""
+    """Print a table: its main columns on a terminal, and all of it as CSV in UTF-8 into a pipe or a file."""
     from spinegui.formats.tables.writer import table_text
     from spinegui.reports.layout import aligned
 
@@ -135,7 +135,7 @@ def failures_as_messages() -> Iterator[None]:
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
-    """A `Progress` that draws a bar if standard error is a terminal, and that stops the work on Ctrl-C."""
+    """Give a `Progress` that draws a bar if standard error is a terminal, and that stops the work on Ctrl-C."""
     with _noting_interrupts() as interrupted, _bar() as draw:
 
         def progress(stage: str, done: int, total: int) -> None:

@@ -24,7 +24,7 @@ _ANSWERS = ("no_spur", "as_drawn", "cannot_be_read")
 _ON_THE_FILM = ("accept_film", "accept_all", "delete_shape")
 _MOST_SELECTED = 5000
 _FILM_SHARE = 0.375
-"""Of the window's width, while the close-ups need the room. The list of films is then folded away."""
+"""The film's share of the window's width while the close-ups need the room. The list of films is folded away."""
 
 
 class CornerCommands:

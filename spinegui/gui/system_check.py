@@ -1,4 +1,4 @@
-"""On Linux, Qt aborts when a system library or the display is missing. This says what to do instead."""
+"""Checking on Linux for the libraries and the display without which Qt would abort, and naming the remedy."""
 
 import ctypes
 import os

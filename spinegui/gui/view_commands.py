@@ -1,4 +1,4 @@
-"""The View, Tools and Help menus."""
+"""The View and Help menus, and taking up a tool."""
 
 from functools import partial
 

@@ -137,7 +137,7 @@ class BrowseCommands:
         ask_exclusion(self._dialogs.window, text, self._exclude)
 
     def _export(self) -> None:
-        """The whole list, unless some of it is selected."""
+        """Export the selected shapes, or with none selected the whole list."""
         shapes = self._tabs.shapes
         assert shapes is not None and shapes.table is not None
         rows = self._selected() if shapes.selection else shapes.rows

@@ -39,7 +39,7 @@ class Subset:
 
 
 def paired(table: ShapeTable, order: str, within: tuple[str, ...]) -> Pairing:
-    """The searched shapes, paired from visit to visit. It is for a worker thread."""
+    """Pair the searched shapes from visit to visit. It is for a worker thread."""
     return table.remember(
         ("visits", order, within), lambda: Pairing.of(table, order, searched(table, within))
     )

@@ -70,7 +70,7 @@ class GalleryTable(PlainTable):
         return self._model.names
 
     def show_listing(self, listing: Listing | None, keep_place: bool) -> None:
-        """What it is sorted by comes next to the name, unless a click on its own heading asked for that."""
+        """Show a listing. The column that it is sorted by comes next to the name, unless its heading was clicked."""
         model, bars = self._model, (self.verticalScrollBar(), self.horizontalScrollBar())
         scrolled = (bars[0].value() if keep_place else 0, bars[1].value())
         by = listing.question.by if listing else BY_FILM

@@ -28,7 +28,7 @@ class Viewport:
         return replace(self, centre=self.to_scores(self.size / 2 - by))
 
     def zoomed(self, factor: float, about: Array) -> "Viewport":
-        """A viewport that is zoomed by a factor, with the screen point `about` where it was."""
+        """Zoom by a factor, keeping the screen point `about` where it is."""
         zoomed = replace(self, zoom=float(np.clip(self.zoom * factor, *_ZOOMS)))
         return zoomed.panned(about - zoomed.to_screen(self.to_scores(about)))
 
@@ -79,7 +79,7 @@ def draw_dots(scores: Array, colours: Array, viewport: Viewport, ratio: float) -
 
 
 def _spread(topmost: Array, counts: Array, radius: float) -> tuple[Array, Array]:
-    """Each point widened to a disc with a soft edge: the last that covers each pixel, and how many do."""
+    """Widen each point to a disc with a soft edge. Give the last that covers each pixel, and how many do."""
     reach = int(radius + 0.5)
     height, width = topmost.shape
     numbers, weights = np.pad(topmost, reach, constant_values=-1), np.pad(counts, reach)

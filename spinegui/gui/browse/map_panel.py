@@ -47,9 +47,9 @@ class MapPanel(QWidget):
     """The scatter plot with its axes and controls."""
 
     picked = Signal(object)
-    """With the `Tile` that was clicked."""
+    """A point has been clicked. With its `Tile`."""
     lassoed = Signal(object)
-    """With a `Subset`."""
+    """Points have been drawn round. With their `Subset`."""
 
     def __init__(
         self, state: ShapeMap, search: Search, queues: TaskQueues, actions: Actions, crops: CropScheduler

@@ -23,7 +23,7 @@ class Scatter(QWidget):
     hovered = Signal()
     clicked = Signal(int)
     lassoed = Signal(object)
-    """With the loop's (k, 2) scores."""
+    """A loop has been drawn. With its (k, 2) scores."""
 
     def __init__(self, queue: TaskQueue, paint_over: Callable[[QPainter], object]) -> None:
         super().__init__()
@@ -147,7 +147,7 @@ class Scatter(QWidget):
                 drawing.ring(painter, np.array(self._path), theme.ON_FILM, 1.2, fill, dashed=True)
 
     def _paint_rules(self, painter: QPainter) -> None:
-        """A line at each round number of standard deviations."""
+        """Draw a line at each round number of standard deviations."""
         viewport, (width, height) = self.viewport, self.size().toTuple()
         step = drawing.round_length(130 / viewport.zoom)
         ends = viewport.to_scores(np.array([(0, height), (width, 0)])) / step

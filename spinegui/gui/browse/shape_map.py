@@ -36,7 +36,7 @@ class Plot:
     modes: Modes
     colouring: Colouring
     scores: Array
-    """(n, 2)."""
+    """(n, 2) the place of each point on the two axes."""
     point_of: Array
     """For each of the table's rows, its point or -1."""
     bounds: Array

@@ -20,6 +20,8 @@ Switch = Callable[[str, Callable[[Progress], Collection], Then], None]
 
 
 class Backups:
+    """Binds the commands that check, back up and restore."""
+
     def __init__(self, actions: Actions, dialogs: Dialogs, workspace: Workspace, switch: Switch) -> None:
         self._dialogs, self._workspace, self._switch = dialogs, workspace, switch
         own = workspace.has_own_collection

@@ -37,6 +37,8 @@ _SHAPE_KINDS = {
 
 
 class CollectionExports:
+    """Asks how to export shapes, the map, a reading sheet or a pack, and writes them."""
+
     def __init__(
         self,
         actions: Actions,
@@ -69,12 +71,12 @@ class CollectionExports:
         axes: tuple[int, int],
         result: SearchResult | None,
     ) -> None:
-        """Asks how to export the map as a figure. `axes` count from 0."""
+        """Ask how to export the map as a figure. `axes` count from 0."""
         look = {"rows": rows, "colour": colour, "modes": (axes[0] + 1, axes[1] + 1), "result": result}
         self._steps.begin(lambda _: table, partial(self._ask_map, tuple(spans), look))
 
     def ask_scores(self, table: ShapeTable, spans: Sequence[Span], rows: Array) -> None:
-        """Asks how to export one row for each shape on the map, with its scores."""
+        """Ask how to export one row for each shape on the map, with its scores."""
 
         title = "Export the map's scores"
 
@@ -115,7 +117,7 @@ class CollectionExports:
             )
 
         def choose_file() -> None:
-            """Asks for a new file, since an earlier pack may hold a reader's grades by now."""
+            """Ask for a new file, since an earlier pack may hold a reader's grades by now."""
             then = partial(write, attributes.ticked, form.pictures.unticked)
             dialogs.chooser.new_file("Pack", "for-review", {"spine": "Collection"}, then, overwrite=False)
 

@@ -103,6 +103,8 @@ def _paint_film(painter: QPainter, area: QRectF, film: PlannedFilm, preview: QIm
 
 
 class ContactSheet(QListView):
+    """Thumbnails of the films to import. Each picture is read when it comes into view."""
+
     def __init__(self, queue: TaskQueue) -> None:
         super().__init__(uniformItemSizes=True)
         self.setAccessibleName("Films to import")
@@ -137,7 +139,7 @@ class ContactSheet(QListView):
         ]
 
     def show_films(self, films: list[PlannedFilm]) -> None:
-        """Lists the films, with those that wait for a facing first."""
+        """List the films, with those that wait for a facing first."""
         self._model.beginResetModel()
         self._model.films = sorted(films, key=lambda film: not (film.shapes and film.facing is None))
         self._model.endResetModel()

@@ -25,13 +25,15 @@ Writer = Callable[[Path, Progress], list[Path] | str | None]
 
 
 def read_disclosure(table: ShapeTable) -> Disclosure:
-    """Works out what a coded export of a table holds. That reads every attribute, so it is for a worker thread."""
+    """Work out what a coded export of a table holds. That reads every attribute, so it is for a worker thread."""
     disclosure = Disclosure(table, coded=True)
     _ = disclosure.sent_whole, disclosure.sent_in_part
     return disclosure
 
 
 class ExportSteps:
+    """Asks for the coding and the file of an export, and writes it behind a progress bar."""
+
     def __init__(
         self, dialogs: Dialogs, preferences: Preferences, workspace: Workspace, grading: Grading
     ) -> None:

@@ -66,6 +66,8 @@ class FigureSettings:
 
 
 class FigureForm(Form):
+    """A form with a preview, which is drawn again whenever a field changes."""
+
     def __init__(
         self,
         parent: QWidget,
@@ -74,7 +76,7 @@ class FigureForm(Form):
         queue: TaskQueue,
         drawing: Callable[[], Drawing],
     ) -> None:
-        """`drawing` reads the fields, and gives the work that draws them off the window's thread."""
+        """Lay out the form. `drawing` reads the fields, and gives the work that draws them on a worker thread."""
         super().__init__(parent, title, "", fields)
         self._queue, self._drawing, self._wanted = queue, drawing, 0
         self.preview = label("Drawing the preview…", "dim", wrap=True)

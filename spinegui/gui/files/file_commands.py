@@ -34,6 +34,8 @@ _Opened = tuple[Collection, bool, State, LastWork]
 
 
 class FileCommands:
+    """Binds the commands that open and create collections, and opens whatever is dropped or named at the start."""
+
     def __init__(
         self,
         actions: Actions,
@@ -96,7 +98,7 @@ class FileCommands:
                 )
 
     def open_paths(self, paths: Sequence[Path]) -> None:
-        """A collection opens; one X-ray is shown without being added; anything else is an import."""
+        """Open a collection, show one X-ray without adding it, or start an import of anything else."""
         from spinegui.imaging.image_file import probe_image
 
         def sort_out(progress: Progress) -> Callable[[], object]:
@@ -193,6 +195,7 @@ class FileCommands:
         otherwise: Then = None,
         failed: Failure | None = None,
     ) -> None:
+        """Go over to the collection that `make` gives, once any unsaved marks have been asked about."""
         # Films that were recovered after a crash are shown first, or they would be overlooked.
         noted = "" if self.loose.recovering else self._preferences.get("work", "")
 
@@ -243,13 +246,13 @@ class FileCommands:
 
 
 def _collection_at(path: Path) -> Path | None:
-    """Finds the collection that a path names: the file itself, or the only one in a folder."""
+    """Find the collection that a path names: the file itself, or the only one in a folder."""
     found = list(path.glob("*.spine")) if path.is_dir() else [path] if path.suffix.lower() == ".spine" else []
     return found[0] if len(found) == 1 else None
 
 
 def _demo(folder: Path, reset: bool, progress: Progress) -> Collection:
-    """Opens the demo. One that cannot be read is made again: it holds nobody's work."""
+    """Open the demo. One that cannot be read is made again: it holds nobody's work."""
     from spinegui.demo import write_demo
 
     if (path := folder / "demo.spine").exists():

@@ -49,12 +49,16 @@ Replan = Callable[[ReadOptions, Progress], Plan]
 
 
 class ImportChoices(NamedTuple):
+    """The dialog's ticks: what the import is to do beside adding the films."""
+
     outline: bool
     trace: bool
     replace: bool
 
 
 class ImportDialog(Dialog):
+    """Shows the plan of an import, and lets the user change it before it is run."""
+
     def __init__(
         self,
         dialogs: Dialogs,
@@ -182,7 +186,7 @@ class ImportDialog(Dialog):
         self.sheet.viewport().update()
 
     def _face(self, films: Iterable[PlannedFilm], facing: Facing | None) -> None:
-        """With None, each film gets the other facing."""
+        """Give films a facing, or with None the other one."""
         for film in films:
             film.facing, film.facing_from = facing or opposite(film.facing or "left"), "user"
         self._show_facings()
@@ -218,7 +222,7 @@ class ImportDialog(Dialog):
         ProgressDialog(self, "Reading").run(self._queues, work, partial(self._replanned, options))
 
     def _replanned(self, options: ReadOptions, plan: Plan) -> None:
-        """A facing that was settled here stays, unless the new table has something new to say about it."""
+        """Show a new plan. A facing that was settled here stays, unless a new table says otherwise."""
         given = {film.id: film.facing for film in plan.films}
         settled = {film.id: film for film in self.plan.films if film.facing_from in ("user", "outlines")}
         for film in plan.films:

@@ -20,6 +20,8 @@ OwnCollection = Callable[[Callable[[], object]], None]
 
 
 class Imports:
+    """Binds the commands that import, and those that find images."""
+
     def __init__(
         self,
         actions: Actions,

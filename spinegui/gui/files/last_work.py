@@ -15,13 +15,15 @@ from spinegui.records import Query, query_from_settings, query_settings
 
 @dataclass(frozen=True)
 class LastWork:
+    """The film and the query to open a collection at."""
+
     film_id: str | None = None
     body: OpenShape | None = None
     query: Query | None = None
 
 
 def note_work(preferences: Preferences, workspace: Workspace, search: Search) -> None:
-    """Notes the film and the query. Marks are left out: the user is asked about those."""
+    """Note the film and the query. Marks are left out: the user is asked about those."""
     if (collection := workspace.collection) is None:
         return
     open_film, origin = workspace.open_film, search.origin
@@ -36,7 +38,7 @@ def note_work(preferences: Preferences, workspace: Workspace, search: Search) ->
 
 
 def read_work(noted: str, collection: Collection) -> LastWork:
-    """Reads what `note_work` noted, without whatever has been deleted since. It is for a worker thread."""
+    """Read what `note_work` noted, without whatever has been deleted since. It is for a worker thread."""
     work = LastWork()
     with suppress(SpineError, ValueError, TypeError, KeyError):  # Another version may have noted it.
         if (fields := json.loads(noted))["collection"] == str(collection.path):

@@ -30,6 +30,8 @@ from spinegui.table.index.index_file import index_folder
 
 
 class LooseFilms:
+    """Opens single X-rays, and later adds them to the collection or closes them."""
+
     def __init__(
         self,
         actions: Actions,
@@ -54,7 +56,7 @@ class LooseFilms:
         return self._workspace.loose is None and self._path.exists()
 
     def recover(self) -> None:
-        """Films that were still open when the window last went down without asking."""
+        """Take back the films that were still open when the window last went down without asking."""
         if self.recovering:
             self._dialogs.run(
                 "Recovering films",
@@ -64,7 +66,7 @@ class LooseFilms:
             )
 
     def _set_aside(self) -> None:
-        """A file that cannot be read would be in the way of every X-ray that is opened from now on."""
+        """Rename a file that cannot be read, which would be in the way of every X-ray opened from now on."""
         with suppress(OSError):
             self._path.replace(self._path.with_suffix(".damaged"))
 
@@ -73,7 +75,7 @@ class LooseFilms:
         self._workspace.refresh()
 
     def open(self, image: Path) -> None:
-        """A film that the collection has is shown there, with its outlines."""
+        """Show an X-ray: as a loose film, or with its outlines if the collection has it."""
         workspace = self._workspace
         writable = workspace.writable
 
@@ -167,7 +169,10 @@ class LooseFilms:
     def _when_safe(
         self, film_ids: list[str] | None, discard: Callable[[], object], after_adding: Then
     ) -> None:
-        """Of these films, or all. What the networks made and nobody has touched is no loss."""
+        """Call `discard` once the user has been asked about any work on these films, or with None on all.
+
+        What the networks made and nobody has touched is no loss.
+        """
         loose = self._workspace.loose
 
         def worked_on() -> list[str]:
@@ -196,7 +201,7 @@ class LooseFilms:
         ask(self._dialogs.window, text, [(f"Add to {target}", add), ("Discard", discard)])
 
     def tidy(self) -> None:
-        """The user has been asked, so what is left may go; but not films that were still being recovered."""
+        """Delete the loose films' collection, now that the user has been asked; but not while it is being recovered."""
         if self._workspace.loose is None:
             return
         with suppress(OSError):
@@ -207,7 +212,7 @@ class LooseFilms:
 def _move(
     loose: Collection, film_id: str, collection: Collection
 ) -> tuple[str, list[tuple[OpenShape, OpenShape]]]:
-    """The film's id in the collection, and each of its bodies as it was and as it is there."""
+    """Add a loose film to the collection. Give its id there, and each of its bodies before and after."""
     new_id = collection.adopt(loose, film_id)
     return new_id, [
         (OpenShape.of(old, loose), OpenShape.of(new, collection))
@@ -223,7 +228,7 @@ def _has_work(loose: Collection, film_id: str) -> bool:
 
 
 def _still_held(loose: Collection, film_ids: list[str]) -> list[str]:
-    """The second click of a double click finds its film gone."""
+    """Keep the ids of films that are still loose. The second click of a double click finds its film gone."""
     held = {film.id for film in loose.films()}
     return [film_id for film_id in film_ids if film_id in held]
 

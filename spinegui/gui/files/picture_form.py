@@ -19,6 +19,8 @@ _LONGEST_SIDE = 1100
 
 
 class Preview(NamedTuple):
+    """One picture that would be sent."""
+
     name: str
     data: bytes
     """A JPEG picture."""
@@ -27,7 +29,7 @@ class Preview(NamedTuple):
 
 
 def as_previews(pictures: Iterable[tuple[str, Array, bool]]) -> list[Preview]:
-    """Shrinks pictures to JPEG of a screen's height, so that thousands fit in memory."""
+    """Shrink pictures to JPEG of a screen's height, so that thousands fit in memory."""
     from PIL import Image
 
     previews = []
@@ -39,6 +41,8 @@ def as_previews(pictures: Iterable[tuple[str, Array, bool]]) -> list[Preview]:
 
 
 class TickedPictures(QAbstractListModel):
+    """The previews as a list with ticks. Those that may hold lettering come first."""
+
     def __init__(self, previews: Sequence[Preview], size: QSize, parent: QWidget) -> None:
         super().__init__(parent)
         self._previews, self._size = sorted(previews, key=lambda each: not each.burnt_in), size
@@ -93,7 +97,7 @@ class PictureForm(Form):
         previews: Sequence[Preview],
         size: QSize,
     ) -> None:
-        """`size` is that of a thumbnail."""
+        """Lay out the form, with thumbnails of this `size`."""
         if previews:
             text += (
                 f" It holds no pixels but those below ({counted(len(previews), 'picture')}). "

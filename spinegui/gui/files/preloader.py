@@ -10,7 +10,7 @@ _COMPILE = "from spinegui import matching; matching.warm_up()"
 
 
 def warm_up(first_run: bool) -> None:
-    """Loads the kernels and the networks. It is for a worker thread."""
+    """Load the kernels and the networks. It is for a worker thread."""
     if first_run:
         # Compiling and making the demo both need the GIL, so another process fills numba's cache meanwhile.
         no_console = getattr(subprocess, "CREATE_NO_WINDOW", 0)

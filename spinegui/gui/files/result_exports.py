@@ -66,7 +66,7 @@ class _SearchToExport:
         )
 
     def table(self, progress: Progress) -> ShapeTable:
-        """Gives the table with the query's own collection, so that a film that was only opened has its picture."""
+        """Give the table with the query's own collection, so that a film that was only opened has its picture."""
         return Members(self.collection, self.query.within, None).table(progress, self.origin.body.collection)
 
     def run(self, progress: Progress) -> "tuple[SearchResult, ExportOptions]":
@@ -99,6 +99,8 @@ class _RowChoice:
 
 
 class ResultExports:
+    """Binds the commands that export or copy the matches, and the one that runs a table of queries."""
+
     def __init__(
         self,
         actions: Actions,

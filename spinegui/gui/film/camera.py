@@ -52,7 +52,7 @@ class Camera:
         return (screen - self.offset) @ np.linalg.inv(self._from_upright).T
 
     def framing(self, pixels: Array, room: float = 1.0) -> "Camera":
-        """A camera with the bounds of these points in the middle, and `room` times their extent in view."""
+        """Centre on the bounds of these points, with `room` times their extent in view."""
         low, high = pixels.min(0), pixels.max(0)
         extent = abs(display_matrix(self.film) @ (high - low)) * room
         return replace(
@@ -63,6 +63,6 @@ class Camera:
         return replace(self, centre=self.to_pixels(self.size / 2 - by))
 
     def zoomed(self, factor: float, about: Array) -> "Camera":
-        """A camera that is zoomed by a factor, with the screen point `about` where it was."""
+        """Zoom by a factor, keeping the screen point `about` where it is."""
         zoomed = replace(self, zoom=float(np.clip(self.zoom * factor, *_ZOOMS)))
         return zoomed.panned(about - zoomed.from_pixels(self.to_pixels(about)))

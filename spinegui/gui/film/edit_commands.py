@@ -104,10 +104,11 @@ class EditCommands:
         return lambda: (film := self._film()) and do(film)
 
     def _editor(self) -> Callable[[Callable[[Collection], object]], None]:
-        """A function that changes the film that is on show now, however long its dialog stays open."""
+        """Give a function that edits the film that is on show now, however long its dialog stays open."""
         return partial(self._workspace.edit, collection=film.collection if (film := self._film()) else None)
 
     def _name_step(self, name: str) -> bool:
+        """Put the next step into the text of Undo or Redo, and tell whether the command applies."""
         label = self._workspace.timeline.label(redo=name == "redo")
         self._actions[name].setText(f"{name.capitalize()} {(label or '').lower()}".strip())
         # What is still being saved may leave a step, and the key may be pressed before it has.

@@ -23,7 +23,7 @@ _Films = tuple[list[FilmEntry], list[Collection], _Rows]
 
 @lru_cache(maxsize=1024)
 def describe_levels(levels: tuple[str, ...]) -> tuple[str, bool]:
-    """A short text, and whether a level occurs twice."""
+    """Say a film's levels briefly, and tell whether one occurs twice."""
     named = sorted(filter(None, levels), key=level_order)
     repeated = sorted({level for level in named if named.count(level) > 1}) if len(named) < 100 else []
     if repeated:
@@ -40,7 +40,7 @@ class _Model(QAbstractListModel):
         super().__init__(parent)
         self.entries: list[FilmEntry] = []
         self.collections: list[Collection] = []
-        """That of each entry."""
+        """The collection of each entry."""
         self.own: Collection | None = None
 
     def rowCount(self, parent: Any = None) -> int:
@@ -82,7 +82,7 @@ class FilmListPanel(QWidget):
     """The list of films, with the box that narrows it."""
 
     picked = Signal(object, str, str)
-    """The film's collection, its id, and the text that it was found by."""
+    """A film has been picked. With its collection, its id, and the text that it was found by."""
     listed = Signal()
 
     def __init__(self, workspace: Workspace, review: Review, queues: TaskQueues, actions: Actions) -> None:
@@ -139,7 +139,7 @@ class FilmListPanel(QWidget):
             self.picked.emit(self._model.collections[row], self.entries[row].id, self.find_box.text().strip())
 
     def _pick_found(self) -> None:
-        """The first, once the list has caught up with the typing. Letters are then shortcuts again."""
+        """Pick the first film, once the list has caught up with the typing. Letters are then shortcuts again."""
         self.table.setFocus()
         self._queue.after(lambda: self.pick(0))
 
@@ -148,6 +148,7 @@ class FilmListPanel(QWidget):
             self.table.setCurrentIndex(self._model.index(row))
 
     def next_without_outlines(self) -> bool:
+        """Pick the next film that has an image and no outlines. False if there is none."""
         count, after = len(self.entries), self.table.currentIndex().row()
         rows = (row % count for row in range(after + 1, after + 1 + count))
         row = next(

@@ -22,7 +22,7 @@ _REASON_WIDTH = 190
 
 
 def number_places(points: Array, directions: Array, taken: Array) -> Array:
-    """For each point the first free place, starting in its direction. All are complex, on screen."""
+    """Find a free place for each point's number, trying its direction first. All are complex, on screen."""
     places: list[complex] = []
     for point, direction in zip(points, directions, strict=True):
         tried = point + direction * _STEPS
@@ -58,7 +58,7 @@ def paint_landmarks(painter: QPainter, camera: Camera, bodies: Iterable[OpenShap
 
 
 def paint_reasons(painter: QPainter, camera: Camera, bodies: Iterable[OpenShape]) -> None:
-    """Why each doubtful body is so, on the side of it that has more room."""
+    """Write why each doubtful body is so, on the side of it that has more room."""
     flags, plates = Qt.TextFlag.TextWordWrap.value, list[QRectF]()
     for body in bodies:
         if not (reason := body.shape.reason) or body.shape.excluded:

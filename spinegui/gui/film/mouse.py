@@ -21,7 +21,7 @@ class Mouse(QObject):
     tool_changed = Signal()
     released = Signal()
     menu_wanted = Signal(object, QPoint)
-    """With the `Pointer`, and the same place on the screen."""
+    """A right click. With the `Pointer`, and the same place on the screen."""
 
     def __init__(self, view: FilmView, tools: dict[str, Tool]) -> None:
         super().__init__(view)

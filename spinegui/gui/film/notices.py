@@ -13,6 +13,7 @@ Notice = tuple[str, list[Choice]]
 
 
 def notice(workspace: Workspace, actions: Actions, reviewing: bool, blind: bool) -> Notice:
+    """Choose the banner's text and buttons."""
     open_film, choice = workspace.open_film, actions.choice
     if open_film is None or open_film.collection is None:
         return "", []
@@ -44,7 +45,7 @@ def notice(workspace: Workspace, actions: Actions, reviewing: bool, blind: bool)
 
 
 def _unclear_corner(shape: Shape, actions: Actions) -> Notice | None:
-    """The question about a shape's first unclear corner that nobody has answered."""
+    """Ask about a shape's first unclear corner that nobody has answered for."""
     for corner, word in (("superior", "upper"), ("inferior", "lower")):
         if corner in shape.unclear - shape.unreadable:
             return f"The {word} corner is unclear.", [
@@ -55,7 +56,7 @@ def _unclear_corner(shape: Shape, actions: Actions) -> Notice | None:
 
 
 def _question(workspace: Workspace, open_film: OpenFilm, actions: Actions) -> Notice | None:
-    """What needs an answer before the film's outlines can be relied on."""
+    """Ask whatever needs an answer before the film's outlines can be relied on."""
     if workspace.warning:
         return workspace.warning, [actions.choice("undo", "Undo"), ("Keep it", partial(workspace.warn, []))]
     if open_film.film.facing is None and not workspace.is_being_outlined(open_film):
@@ -77,7 +78,7 @@ def _question(workspace: Workspace, open_film: OpenFilm, actions: Actions) -> No
 
 
 def _progress(workspace: Workspace, open_film: OpenFilm, actions: Actions, reviewing: bool) -> Notice:
-    """How far the outlining of the film has got."""
+    """Say how far the outlining of the film has got."""
     if workspace.is_being_outlined(open_film):
         return "Finding the vertebrae…", []
     if open_film.picture and not open_film.bodies:
@@ -93,6 +94,7 @@ def _progress(workspace: Workspace, open_film: OpenFilm, actions: Actions, revie
 
 
 def _film_reason(open_film: OpenFilm) -> str:
+    """Say why the networks refused or doubted the film, as a sentence. Empty if they did not."""
     reason = open_film.film.reason
     return capitalised(reason).rstrip(".") + "." if reason else ""
 

@@ -47,7 +47,7 @@ def paint_body(painter: QPainter, camera: Camera, film: OpenFilm, body: OpenShap
 
 
 def paint_pointer(painter: QPainter, camera: Camera, body: OpenShape) -> None:
-    """An arrowhead behind the posterior wall, which says which body is meant and covers none of it."""
+    """Draw an arrowhead behind the posterior wall, which says which body is meant and covers none of it."""
     landmarks = as_complex(camera.from_upright(body.contour.landmarks))
     back, front = landmarks[[0, 3]].mean(), landmarks[[2, 5]].mean()
     head = back - 0.2 * (front - back) + unit(front - back) * np.array([0, -16 + 8j, -16 - 8j])

@@ -114,7 +114,7 @@ class FilmPanel(QWidget):
             )
 
     def _hide_outlines_on_a_scale(self, grading: Grading) -> None:
-        """A reader of whole bodies starts without outlines, and has them back at the end."""
+        """Hide the outlines when the grading of whole bodies starts, and show them again when it ends."""
         before, self._on_a_scale = self._on_a_scale, bool(grading.reading and grading.reading.attribute)
         if before != self._on_a_scale:
             self.view.set_look(outlines=not self._on_a_scale)

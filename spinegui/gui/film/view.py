@@ -85,7 +85,7 @@ class FilmView(QWidget):
         self.frame(body.shape.outline, 2.6 if self.film and self.film.collection is not None else 1.8)
 
     def frame_column(self) -> None:
-        """The outlined bodies, with room for a missed one at each end."""
+        """Zoom to the outlined bodies, with room for a missed one at each end."""
         self.fit()
         if self.film and self.film.bodies:
             points = np.concatenate([body.shape.outline for body in self.film.bodies])

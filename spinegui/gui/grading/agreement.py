@@ -30,6 +30,8 @@ _Findings = tuple[Collection, ShapeTable, list[PairAgreement], list[tuple[str, D
 
 
 class AgreementCommand:
+    """Binds the command that compares the raters, and starts a deciding read from it."""
+
     def __init__(
         self,
         actions: Actions,
@@ -84,6 +86,8 @@ def _compare(collection: Collection, progress: Progress) -> _Findings:
 
 
 class AgreementDialog(Dialog):
+    """Shows how far two raters agree, and what they dispute."""
+
     def __init__(
         self,
         parent: QWidget,
@@ -92,7 +96,7 @@ class AgreementDialog(Dialog):
         export: Callable[[], object],
         decide: Callable[[list[Dispute]], object],
     ) -> None:
-        """Each dispute comes with its shape's label."""
+        """Lay out the dialog. Each dispute comes with its shape's label."""
         super().__init__(parent, "Agreement between raters")
         self._pairs, self._disputes, self._decide = pairs, disputes, decide
         self.pair = QComboBox(maxVisibleItems=25)

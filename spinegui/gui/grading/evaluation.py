@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 
 
 class EvaluationCommand:
+    """Binds the command that evaluates the search on labels."""
+
     def __init__(
         self,
         actions: Actions,
@@ -75,6 +77,8 @@ class EvaluationCommand:
 
 
 class EvaluationForm(Form):
+    """Asks for the label and the settings of an evaluation."""
+
     def __init__(self, parent: QWidget, query: Query, names: list[str], attribute: str | None) -> None:
         self._query = query
         labels = [name for name in names if name not in MEASURED and name not in ("film", "subject", "doubt")]
@@ -115,8 +119,10 @@ class EvaluationForm(Form):
 
 
 class EvaluationDialog(Dialog):
+    """Shows an evaluation's table, and offers to export it."""
+
     def __init__(self, parent: QWidget, text: str, save: Callable[[int, int], object]) -> None:
-        """`save` takes a plot's width in millimetres and its dots per inch."""
+        """Lay out the dialog. `save` takes a plot's width in millimetres and its dots per inch."""
         super().__init__(parent, "Evaluation")
         self.table = QPlainTextEdit(text, readOnly=True)
         self.table.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))

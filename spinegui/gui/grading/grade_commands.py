@@ -29,6 +29,8 @@ _ALL_GRADED = "Everything in this list is graded. Select a shape to change its g
 
 
 class GradeCommands:
+    """Binds the commands that start a reading and give grades, and moves on to the next shape after each."""
+
     def __init__(
         self,
         actions: Actions,

@@ -15,8 +15,10 @@ from spinegui.store.grades import SCALES
 
 
 class GradingBar(QWidget):
+    """The strip under the list that is being graded, with a button for each key."""
+
     digit_pressed = Signal(int)
-    """While another attribute is graded, in place of a corner."""
+    """A digit has been pressed while an attribute is graded in place of a corner."""
 
     def __init__(self, actions: Actions) -> None:
         super().__init__()

@@ -40,7 +40,7 @@ class Captions:
 
 
 def levels_of(tile: Tile) -> str:
-    """One level, or for a disc both. Empty if they are not known."""
+    """Say a tile's level, or for a disc both. Empty if they are not known."""
     levels = [body.shape.level for body in tile.bodies]
     return "–".join(level or "?" for level in levels) if any(levels) else ""
 
@@ -112,7 +112,7 @@ def describe(tile: Tile, captions: Captions) -> str:
 
 
 def grades_said(tile: Tile, corner: str, brief: bool = False) -> dict[str, str]:
-    """Each rater's grades of one corner and of the whole shape. In `brief`, a severity is the digit of its key."""
+    """Say each rater's grades of one corner and of the whole shape. In `brief`, a severity is its key's digit."""
     said: dict[str, list[str]] = {}
     for grade in sorted(tile.grades, key=lambda grade: (grade.rater, not grade.corner, grade.name != "type")):
         if grade.corner in (corner, ""):

@@ -32,7 +32,7 @@ class ChipEntry(NamedTuple):
     text: str
     remove: Remove
     editor: tuple[str, int] = ("", 0)
-    """As `Chips.edit_wanted` gives it."""
+    """The kind and the number of what a click edits, as `Chips.edit_wanted` gives them."""
 
 
 class Chip(QFrame):
@@ -89,7 +89,7 @@ class Chips(QWidget):
 
 
 def filter_chips(search: Search) -> list[ChipEntry]:
-    """What narrows the gallery and the map too."""
+    """List the chips of the filters and collections, which narrow the gallery and the map too."""
     where, within = search.query.where, search.query.within
     names = " and ".join("this collection" if path == FIRST else Path(path).name for path in within)
     scope = [ChipEntry(f"In {names}", partial(search.ask, within=()))] if within else []
@@ -100,6 +100,7 @@ def filter_chips(search: Search) -> list[ChipEntry]:
 
 
 def search_chips(search: Search) -> list[ChipEntry]:
+    """List all the chips above the matches."""
     query, spans = search.query, search.query.spans
     entries = [
         ChipEntry(
@@ -133,7 +134,7 @@ def search_chips(search: Search) -> list[ChipEntry]:
 
 
 def filter_text(rule: str) -> str:
-    """A filter as its chip says it."""
+    """Say a filter as its chip does."""
     if (parts := re.fullmatch(r"(\w+)([<>=!]+)(.*)", rule)) and title_of(parts[1]) != parts[1]:
         name, sign, rest = parts.groups()
         rule = f"{title_of(name)} {sign} {rest}" if rest else title_of(name) + sign

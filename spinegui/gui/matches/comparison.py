@@ -17,10 +17,10 @@ from spinegui.gui.state.workspace import Workspace
 
 
 class Comparison(QWidget):
-    """The thumbnails show at once. The films are read when the user chooses a match or reaches for one."""
+    """A match beside the query. It shows thumbnails, and reads the films once the user chooses or nears one."""
 
     folded = Signal(int)
-    """Or unfolded. With the height that leaves the radiographs as they were."""
+    """The terms have been shown or hidden. With the height that leaves the radiographs as they were."""
 
     def __init__(
         self, workspace: Workspace, queue: TaskQueue, crop_of: CropOf, *buttons: QToolButton

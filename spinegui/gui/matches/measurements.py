@@ -24,7 +24,7 @@ _FACING_SPURS = {"inferior_spur_ratio": "Spur above ÷ depth", "superior_spur_ra
 
 
 def _measurement_texts(tile: Tile) -> dict[str, str]:
-    """Each measurement's title and its text."""
+    """Measure a tile's body or disc, and give each value as a text under its title."""
     landmarks = [body.contour.landmarks[None] for body in tile.bodies]
     values, titles = measure(landmarks[0]), {name: MEASUREMENTS[name].title for name in _OF_A_BODY}
     if tile.partner:

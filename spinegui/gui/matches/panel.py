@@ -214,7 +214,7 @@ class ResultsPanel(QWidget):
         self.changed.emit()
 
     def _compare(self) -> None:
-        """The chosen match, or else the first."""
+        """Compare the chosen match, or else the first, with the query."""
         grid, page = self.active_grid, None if self.blind else self._search.page
         chosen = grid.current if grid.current and grid.current.match else None
         tile = (chosen or next(iter(grid.tiles[1:]), None)) if page else None

@@ -27,7 +27,7 @@ _ZOOMS = (0.1, 20)
 
 @dataclass(eq=False)
 class Pane:
-    """One of the two. Its thumbnail stands in for the film until that has been read."""
+    """One of the two radiographs. Its thumbnail stands in for the film until that has been read."""
 
     tile: Tile
     title: str
@@ -54,7 +54,7 @@ class Placing:
 
 
 def true_scale(query: Tile, match: Tile) -> bool:
-    """Whether their lengths compare. Otherwise they are shown equally deep."""
+    """Whether two tiles' lengths compare. Otherwise they are shown equally deep."""
     first, second = query.body.shape.film, match.body.shape.film
     same_film = query.body.collection is match.body.collection and first.id == second.id
     return same_film or first.unit == second.unit != "px"
@@ -96,7 +96,7 @@ class Radiographs(QWidget):
         return QRectF(number * (width + _GAP), 0, width, self.height())
 
     def placings(self) -> list[Placing]:
-        """The query lies as on its film, and the match is turned until their endplates are parallel."""
+        """Place the query as on its film, and the match turned until their endplates are parallel."""
         tiles = [pane.tile for pane in self.panes]
         turns = [_endplates(tiles[0]) / _endplates(tile) for tile in tiles]
         factors = [
@@ -194,6 +194,8 @@ class Radiographs(QWidget):
 
 
 class PaneFilms:
+    """Reads the films behind two radiographs, on a worker thread."""
+
     def __init__(self, workspace: Workspace, queue: TaskQueue, radiographs: Radiographs) -> None:
         self._workspace, self._queue, self._radiographs = workspace, queue, radiographs
         self._at_hand: list[OpenFilm | None] = []

@@ -23,7 +23,7 @@ _POSTERIOR = {
 }
 _FLAG_COLOURS = {"unchecked": theme.UNCHECKED, "doubtful": theme.WRONG}
 _HALO = theme.faded(theme.FILM, 0.5)
-"""Under every line on an X-ray, or it would be lost on bright bone."""
+"""The colour under every line on an X-ray, which would be lost on bright bone."""
 
 
 def picture_area(cell: QRectF) -> QRectF:

@@ -67,7 +67,7 @@ class TileView(QListView):
     def __init__(
         self, tile_at: Callable[[int], Tile | None], crop_of: CropOf, name: str, tile_width: int = 112
     ) -> None:
-        """`tile_at` gives None for a tile that is still being read."""
+        """Show the tiles that `tile_at` gives. It gives None for one that is still being read."""
         super().__init__()
         self.tile_at, self.crop_of, self._tile_width = tile_at, crop_of, tile_width
         self.captions = Captions()

@@ -16,6 +16,7 @@ from spinegui.records import no_progress
 def when_marks_are_safe(
     window: QWidget, workspace: Workspace, search: Search, then: Callable[[], object]
 ) -> None:
+    """Call `then` once the user has saved or discarded any marks that would be lost."""
     if not (unsaved := search.unsaved_marks):
         then()
         return

@@ -31,6 +31,8 @@ _TEACH = (
 
 
 class AutomaticOutlines:
+    """Binds the commands that run and teach the networks, and outlines a bare film when it is shown."""
+
     def __init__(
         self,
         actions: Actions,
@@ -60,6 +62,7 @@ class AutomaticOutlines:
         workspace.opened.connect(self._left_alone.clear)
 
     def leave_alone(self, film_ids: Sequence[str]) -> None:
+        """Keep these films from being outlined merely because they are shown."""
         self._left_alone |= {(self._workspace.collection, film_id) for film_id in film_ids}
 
     def _outline(self, film_ids: Sequence[str]) -> None:

@@ -65,13 +65,13 @@ class CardGrid(QAbstractScrollArea):
 
     @property
     def places(self) -> range:
-        """Those of the entries on screen."""
+        """The places of the entries on screen."""
         first = self.verticalScrollBar().value() * self._columns
         return range(first, min(first + self._columns * self._rows, len(self.cards.entries)))
 
     @property
     def aimed_place(self) -> int | None:
-        """That of the entry whose corner the keys are about."""
+        """The place of the entry whose corner the keys are about."""
         return self._targets.get(target) if (target := self._corrections.target) else None
 
     def areas(self, place: int) -> tuple[QRectF, QRectF]:

@@ -19,7 +19,7 @@ _KEYS = "N  no spur      C  correct as drawn      U  cannot be read      Click t
 
 
 class CornersPanel(QWidget):
-    """Follows the film on show during a review, unless it has been given a list."""
+    """The close-ups with their headings. It follows the film under review, unless it has been given a list."""
 
     changed = Signal()
     """It has come into use, or gone out of it."""
@@ -137,7 +137,7 @@ class CornersPanel(QWidget):
 
 
 def _review_order(body: OpenShape) -> tuple[bool, bool, float]:
-    """Unclear corners come first and then spurs; what is out of searches anyway comes last."""
+    """Sort unclear corners first and then spurs, and last what is out of searches anyway."""
     shape = body.shape
     return bool(shape.excluded), shape.review == "doubtful", -max(open_corners(body).values(), default=0)
 

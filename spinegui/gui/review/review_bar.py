@@ -10,6 +10,8 @@ from spinegui.records import counted
 
 
 class ReviewBar(QWidget):
+    """The count of films that are left, with buttons for the levels and for accepting."""
+
     def __init__(self, review: Review, actions: Actions) -> None:
         super().__init__()
         self._review = review

@@ -14,6 +14,8 @@ from spinegui.records import counted
 
 
 class ReviewCommands:
+    """Binds the commands that start a review, and accept or skip a film."""
+
     def __init__(
         self,
         actions: Actions,
@@ -92,7 +94,7 @@ class ReviewCommands:
             return
 
         def accept(collection: Collection) -> int:
-            """Most films have a doubtful shape at an edge. One key must not let those into searches."""
+            """Accept the film and exclude its doubtful shapes: one key must not let those into searches."""
             shapes = [shape for shape in collection.shapes_on(open_film.film.id) if not shape.excluded]
             doubtful = [shape for shape in shapes if shape.review == "doubtful" and not doubtful_too]
             collection.edit.accept([shape.id for shape in shapes if shape not in doubtful])

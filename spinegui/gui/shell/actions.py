@@ -41,7 +41,7 @@ class Actions(QObject):
         return self._menus[title]
 
     def choice(self, name: str, text: str) -> Choice:
-        """A command as a button of a banner or a message, with its own text."""
+        """Offer a command as a button of a banner or a message, with its own text."""
 
         def trigger() -> None:
             self._refresh()  # The state may have changed in this very turn of the event loop.

@@ -13,10 +13,10 @@ class Command(NamedTuple):
     name: str
     text: str
     keys: str = ""
-    """Several are separated by a space. A command needs none unless it is used often."""
+    """Its shortcuts, with a space between them. A command needs none unless it is used often."""
     icon: str = ""
     short: str = ""
-    """For a button, where the text would be too long."""
+    """Its button's text, where the menu's would be too long."""
 
 
 class Menu(NamedTuple):

@@ -1,4 +1,4 @@
-"""An exception that nothing caught becomes a message and a log entry, and the window stays."""
+"""Turning an exception that nothing caught into a message and a log entry, so that the window stays."""
 
 import logging
 import sys

@@ -18,18 +18,19 @@ Align = Qt.AlignmentFlag
 _ONE_LINE = Qt.TextFlag.TextSingleLine.value
 _CENTRED, _ON_THE_LINE = Align.AlignCenter.value | _ONE_LINE, Align.AlignVCenter.value | _ONE_LINE
 _DOT_SPACING = 6
-"""In pixels, whatever the width, so that a dot and its halo fall together."""
+"""Pixels from dot to dot, whatever the width, so that a dot and its halo fall together."""
 _SHADE = QColor(0, 0, 0, 170)
 IMAGE_CORNERS = np.array([(0.0, 0.0), (1.0, 0.0), (0.0, 1.0)])
 """Upper left, upper right and lower left: where these three go fixes where all of a picture does."""
 
 
 def at(event: QSinglePointEvent) -> Array:
+    """Give a mouse event's position in its widget."""
     return np.array(event.position().toTuple())
 
 
 def polygon(points: Array) -> QPolygonF:
-    """Points on screen as Qt's polygon. Those within a pixel or so of the one before are left out."""
+    """Turn points on screen into Qt's polygon, without those within a pixel or so of the one before."""
     z = np.asarray(points, float) @ (1, 1j)
     if len(z) > 60:
         travelled = abs(z[1:] - z[:-1]).cumsum() // 1.5
@@ -45,14 +46,14 @@ def polygon(points: Array) -> QPolygonF:
 
 
 def grey_image(grey: Array) -> QImage:
-    """A copy of (h, w) uint8, in the format that Qt scales fastest."""
+    """Copy (h, w) uint8 into the format that Qt scales fastest."""
     grey = np.ascontiguousarray(grey)
     image = QImage(grey.data, grey.shape[1], grey.shape[0], grey.shape[1], QImage.Format.Format_Grayscale8)
     return image.convertToFormat(QImage.Format.Format_RGB32)
 
 
 def transform(matrix: Array, offset: Array) -> QTransform:
-    """Takes a point to `matrix @ point + offset`."""
+    """Make the transform that takes a point to `matrix @ point + offset`."""
     return QTransform(*matrix.T.ravel().tolist(), *offset.tolist())
 
 
@@ -159,7 +160,7 @@ def badge(
     colour: QColor = theme.ON_FILM,
     ground: QColor = _SHADE,
 ) -> QRectF:
-    """A line of text on a small plate, in a corner or the middle of `area`. Returns the plate."""
+    """Draw a line of text on a small plate, in a corner or the middle of `area`, and return the plate."""
     metrics, inner = painter.fontMetrics(), area.adjusted(4, 1, -4, -1)
     text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, int(inner.width()))
     place = painter.boundingRect(inner, align.value | _ONE_LINE, text)
@@ -179,7 +180,7 @@ def badge_at(painter: QPainter, point: Array, text: str, colour: QColor = theme.
 def write(
     painter: QPainter, area: QRectF, text: str, colour: QColor, align: Qt.AlignmentFlag = Align.AlignLeft
 ) -> None:
-    """One line, shortened to fit."""
+    """Draw one line of text, shortened to fit."""
     if not text:
         return
     painter.setPen(colour)
@@ -188,7 +189,7 @@ def write(
 
 
 def round_length(most: float) -> float:
-    """The longest of 1, 2, 5, 10, 20 and so on that fits."""
+    """Give the largest of 1, 2, 5, 10, 20 and so on that is at most `most`."""
     decade = 10 ** math.floor(math.log10(most))
     return max(step * decade for step in (1, 2, 5) if step * decade <= most)
 

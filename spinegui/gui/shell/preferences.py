@@ -12,7 +12,7 @@ _RECENT = 10
 
 
 class Preferences:
-    """Where the folder cannot be written, a temporary one serves until the window closes."""
+    """The user's settings, in their folder. If that cannot be written, a temporary one serves for this window."""
 
     def __init__(self, folder: Path) -> None:
         self._temporary = TemporaryDirectory(prefix="spinegui-", ignore_cleanup_errors=True)

@@ -21,6 +21,7 @@ class Dialog(QDialog):
 
 
 def present(dialog: QDialog) -> None:
+    """Open a dialog without waiting for it, and delete it once it is closed."""
     dialog.finished.connect(dialog.deleteLater)
     dialog.open()
 
@@ -103,6 +104,7 @@ def required_text(field: QLineEdit, complaint: str) -> str:
 def ask_form(
     parent: QWidget, title: str, text: str, fields: Mapping[str, QWidget], accepted: Callable[[], object]
 ) -> Form:
+    """Open a form. A field whose name is blank has no label."""
     form = Form(parent, title, text, fields)
     form.on_accept = accepted
     present(form)

@@ -62,6 +62,7 @@ class TaskQueue(QObject):
         self.add(lambda: None, lambda _: then())
 
     def drop(self) -> None:
+        """Give up every request that was made with `replace`."""
         self._oldest_wanted = self._newest = self._newest + 1
 
     def join(self) -> None:
@@ -126,7 +127,7 @@ class TaskQueues(QObject):
         self.failed.emit(str(error))
 
     def until_closed(self, stage: str, done: int, total: int) -> None:
-        """A `Progress` that stops work when the window closes."""
+        """Stop some work once the window closes. Pass it as the `progress` of work that has no bar."""
         if self.closed:
             raise Cancelled
 

@@ -16,6 +16,8 @@ from spinegui.store.grades import DECIDING, GRADED_CORNERS, SCALES
 
 @dataclass(frozen=True)
 class Reading:
+    """One rater's sitting: who grades what, and what they may see meanwhile."""
+
     rater: str
     corner: str
     blind: bool = False
@@ -30,7 +32,7 @@ class Reading:
 
     @property
     def hides_outlines(self) -> bool:
-        """An outline would sway the reader of a whole body, so its thumbnails have one only if the film has."""
+        """Whether thumbnails go without outlines, which would sway the reader of a whole body."""
         return bool(self.attribute) and not self.outlines
 
     @property
@@ -50,6 +52,8 @@ class Reading:
 
 
 class Grading(QObject):
+    """Holds the reading that is under way, and signals when it starts, changes or stops."""
+
     changed = Signal()
 
     def __init__(self, search: Search) -> None:
@@ -57,7 +61,7 @@ class Grading(QObject):
         self._search = search
         self.reading: Reading | None = None
         self.rater = ""
-        """Known only once it has been asked in this window: someone else may have sat down since the last."""
+        """Who grades. Each window asks anew, since someone else may have sat down."""
         self._query_corner = GRADED_CORNERS[0]
         search.asked.connect(self._follow_query)
 
@@ -70,7 +74,7 @@ class Grading(QObject):
         return self.reading is not None and self.reading.blind
 
     def start(self, **how: Any) -> None:
-        """`how` are fields of `Reading`."""
+        """Start a reading. `how` are fields of `Reading`."""
         self._set(replace(Reading(self.rater, self._query_corner), **how))
 
     def change(self, **how: Any) -> None:
@@ -92,7 +96,7 @@ class Grading(QObject):
             self._search.want(grades=self.active)
 
     def _follow_query(self) -> None:
-        """When the query moves to one anterior corner alone, that is the corner to grade."""
+        """Grade the anterior corner that the query has moved to, if it holds only one."""
         spans = self._search.query.spans
         held = [
             corner

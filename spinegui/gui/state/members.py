@@ -20,7 +20,7 @@ class Members:
     """The films that are open without having been added. They can be searched from, and are never matches."""
 
     def table(self, progress: Progress, also: Collection | None = None) -> ShapeTable:
-        """Their table of shapes, on a worker thread. `also` is a further collection, such as the query's own."""
+        """Make their table of shapes, on a worker thread. `also` is a further collection, such as the query's."""
         first = self.collection
         ticked = [first.other(first.path_of(path), progress) for path in self.within]
         return first.table([*ticked, *(each for each in (self.loose, also) if each is not None)], progress)
@@ -32,11 +32,11 @@ def searched(table: ShapeTable, within: tuple[str, ...]) -> Array:
 
 
 def names_of(table: ShapeTable) -> list[str]:
-    """What there is to sort and filter by, beside how unusual a shape is."""
+    """List the columns to sort and filter by, other than `unusual`."""
     any_excluded = (table.present & ~table.categories("excluded").missing).any()
     return [*table.names, "excluded"] if any_excluded else table.names
 
 
 def collection_of(table: ShapeTable, number: int) -> Collection:
-    """One of the collections of a table that the window has made."""
+    """Give one of the collections of a table that the window has made, by its number."""
     return cast(Collection, table.collections[number])

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def outlining_of(workspace: Workspace, collection: Collection) -> "Outlining":
-    """A collection's outlining with the open collection's model, which so serves loose films too."""
+    """Give a collection's outlining with the open collection's model, so that loose films get that too."""
     teacher = workspace.collection
     return collection.outlining if teacher is None else collection.outlining.using(teacher)
 

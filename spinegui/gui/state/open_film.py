@@ -87,7 +87,7 @@ class OpenFilm:
         return next((other for one, other in pairs if one.id == body.id), None)
 
     def named(self, text: str) -> OpenShape | None:
-        """The one body that a text of the find box means: by its present level before its id."""
+        """Find the one body that a text of the find box means: by its present level, or else by its id."""
         if not text or (text := _spaced(text)) in _spaced(self.film.id):
             return None
         for name in ("label", "id"):
@@ -169,6 +169,6 @@ def _picture_key(film: Film) -> object:
 
 
 def unstored_body(name: str, contour: Contour) -> OpenShape:
-    """An upright contour as a shape on a film of its own, which no collection holds."""
+    """Make a shape from an upright contour, on a film of its own that no collection holds."""
     film = Film(name, subject=name, facing="right")
     return OpenShape(Shape(name, film, None, "drawn", contour.ring, contour.landmarks), contour, None)

@@ -42,7 +42,7 @@ class Origin:
         return self.body.shape.film.shown_facing or "right"
 
     def renewed(self) -> "Origin | None":
-        """This origin as it is stored now, or None if it no longer is. An edit of the outline ends a sketch of it."""
+        """Read this origin again, or give None if it has been deleted. An edit of the outline ends its sketch."""
         if (collection := self.body.collection) is None:
             return self
         for shape in collection.shapes([self.body.id]):
@@ -51,7 +51,7 @@ class Origin:
         return None
 
     def complete(self, query: Query, table: ShapeTable) -> Query:
-        """The query for this outline, without the marks of shapes that the table no longer has."""
+        """Put this outline into a query, and drop the marks of shapes that the table no longer has."""
         collection, shape_id = self.body.collection, self.body.id
         right, wrong = (
             tuple(key for key in keys if table.row(key) is not None)
@@ -79,11 +79,11 @@ class Page:
     """The query, then the matches by rank."""
     extras: Extras
     preview: bool
-    """From the tree, because the exact search cannot keep up with the drag."""
+    """Whether the matches come from the tree, because the exact search cannot keep up with the drag."""
     dragging: bool
     background: Array | None = None
     rankings: Mapping[str, tuple[SearchResult, list[Tile]]] = field(default_factory=dict)
-    """By mode, when both are wanted."""
+    """The exact and the indexed result with their tiles, when the two are compared."""
 
     @property
     def table(self) -> ShapeTable:
@@ -99,6 +99,7 @@ def make_page(
     preview: bool,
     progress: Progress,
 ) -> Page:
+    """Run a query, and read the tiles of its result."""
     table = members.table(progress, origin.body.collection)
     query = origin.complete(query, table)
     result = run_query(table, replace(query, mode="indexed") if preview else query)

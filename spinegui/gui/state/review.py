@@ -9,6 +9,8 @@ from spinegui.gui.state.workspace import Workspace
 
 
 class Review(QObject):
+    """Holds the films that wait to be outlined or checked, and the place of a review among them."""
+
     changed = Signal()
 
     def __init__(self, workspace: Workspace, queues: TaskQueues) -> None:
@@ -16,7 +18,7 @@ class Review(QObject):
         self._workspace, self._queue = workspace, queues["review"]
         self.to_outline: list[str] = []
         self.to_check: list[str] = []
-        """During a review, in the order that they had when it began."""
+        """The films to review. During a review they keep the order that they had when it began."""
         self._order: dict[str, int] = {}
         self.active = False
         self._skipped: set[str] = set()
@@ -51,7 +53,7 @@ class Review(QObject):
         self._skipped.add(film_id)
 
     def accepted(self, film_id: str) -> None:
-        """The next film is chosen before the lists have been read again."""
+        """Take a film off the list at once, since the next is chosen before the lists have been read again."""
         self.to_check = [film for film in self.to_check if film != film_id]
 
     def reload(self) -> None:

@@ -8,6 +8,8 @@ from spinegui.records import Value
 
 
 class Key(NamedTuple):
+    """One value of a scale, with the digit that gives it and the text of its button."""
+
     digit: int
     value: Value
     text: str
@@ -20,7 +22,10 @@ GENANT = "0 normal, 1 mild, 2 moderate, 3 severe"
 
 
 def parse_scale(text: str) -> Scale:
-    """Reads values between commas. If each starts with a digit, that is its key and value. Else keys count from 1."""
+    """Read a scale from values between commas.
+
+    If each starts with a digit, that is its key and its value. Otherwise the keys count from 1.
+    """
     texts = [" ".join(part.split()) for part in text.split(",") if part.strip()]
     if not 2 <= len(texts) <= 10:
         raise InputError(f"A scale has from 2 to 10 values between commas, not {text.strip()!r}.")
@@ -36,5 +41,5 @@ def parse_scale(text: str) -> Scale:
 
 
 def _value(text: str) -> Value:
-    """A word such as `NA`, which in a table is a missing value, is a grade here."""
+    """Read one value of a scale. A word such as `NA`, which in a table is missing, is a grade here."""
     return text if (value := parse_value(text)) is None else value

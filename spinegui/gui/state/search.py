@@ -46,7 +46,7 @@ class Search(QObject):
         """The query is on its way somewhere, and the answers are passing ones."""
         self.trouble = ""
         self.remarks: tuple[str, ...] = ()
-        """About a saved query that has been run again."""
+        """What there is to say about a saved query that has been run again."""
         self.alike: set[str] = set()
         """`level` and `region`, if a filter on them was taken from the query's shape and is to follow it."""
         self.follows_marks = False
@@ -54,7 +54,7 @@ class Search(QObject):
         """Called on the worker with each page, for whatever must be ready when it is shown."""
         self._marks = Marks()
         self._settled: tuple[Origin | None, Query] = (None, self.query)
-        """As it last was outside a drag."""
+        """The origin and the query as they last were outside a drag."""
         self._exact_seconds = 0.0
         workspace.opened.connect(self._start_afresh)
         workspace.changed.connect(self.run)
@@ -97,6 +97,7 @@ class Search(QObject):
             self.run()
 
     def want(self, **extras: Any) -> None:
+        """Change what is read beside the matches, and search again. `extras` are fields of `Extras`."""
         self.extras = replace(self.extras, **extras)
         self.run()
 
@@ -186,6 +187,7 @@ class Search(QObject):
             self.ask(Origin(self.origin.body))
 
     def run(self, dragging: bool = False) -> None:
+        """Run the query on the worker. While `dragging`, a slow exact search is previewed from the tree."""
         self._workspace.search_within(self.query.within)
         members, origin, query, extras = self._workspace.members, self.origin, self.query, self.extras
         queue, self.dragging = self._queues["search"], dragging
@@ -243,6 +245,6 @@ def rule_like(origin: Origin | None, name: str) -> str | None:
 def rules_in_step(
     where: tuple[str, ...], alike: Set[str], old: Origin | None, new: Origin
 ) -> tuple[str, ...]:
-    """The filters `where`, with those that were taken from `old` now taken from `new`."""
+    """Rewrite the filters that were taken from the shape `old`, so that they are taken from `new`."""
     swaps = {rule_like(old, name): rule_like(new, name) for name in alike}
     return tuple(dict.fromkeys(filter(None, (swaps.get(rule, rule) for rule in where))))

@@ -23,13 +23,11 @@ class Workspace(QObject):
     """Holds the open collection and the film on show, and saves edits in order on a worker thread."""
 
     opened = Signal()
-    """Another collection."""
+    """Another collection has been opened."""
     changed = Signal()
-    """The content of the collection or of the loose films, by this window or another program."""
+    """The collection or the loose films have been changed, by this window or another program."""
     film_changed = Signal()
-    """The film on show, anything on it, or the chosen shape."""
-    members_changed = Signal()
-    """Other collections are searched."""
+    """The film on show, something on it, or the chosen shape has changed."""
     steps_changed = Signal()
     said = Signal(str)
 
@@ -43,7 +41,7 @@ class Workspace(QObject):
         self.open_film: OpenFilm | None = None
         self.chosen_id: str | None = None
         self.warning = ""
-        """About the outline that was last made. It goes with the next change, or the film."""
+        """A warning about the outline that was last made. It goes with the next change, or the film."""
         self._being_outlined: OpenFilm | None = None
         self._ahead: OpenFilm | None = None
         self._wanted: tuple[Collection, str, Callable[[], object] | None] | None = None
@@ -68,9 +66,7 @@ class Workspace(QObject):
         return None if self.collection is None else Members(self.collection, self._within, self.loose)
 
     def search_within(self, within: tuple[str, ...]) -> None:
-        if within != self._within:
-            self._within = within
-            self.members_changed.emit()
+        self._within = within
 
     @property
     def required(self) -> Collection:
@@ -125,6 +121,7 @@ class Workspace(QObject):
         return self.collection is not None and self.collection.has_opened(collection)
 
     def use(self, collection: Collection | None, is_demo: bool = False, state: State | None = None) -> None:
+        """Make this the open collection, and close the one before."""
         old, self.collection, self.is_demo, self._state = self.collection, collection, is_demo, state
         self._ahead, self._within = None, ()
         if collection is not None:
@@ -167,6 +164,7 @@ class Workspace(QObject):
         )
 
     def set_open_film(self, film: OpenFilm | None) -> None:
+        """Put a film on show at once, in place of any that is being loaded."""
         self._queues["film"].drop()
         self._wanted = None
         if not (film and self.shows(film.collection, film.film.id)):
@@ -268,6 +266,7 @@ class Workspace(QObject):
         self._queues["edit"].add(run, done, fail)
 
     def look_for_changes(self) -> None:
+        """Refresh everything if another program has changed the collection."""
         collection, queue = self.collection, self._queues["watch"]
         was_saving, self._was_saving = self._was_saving, bool(self._queues["edit"].pending)
         if was_saving and self._was_saving and self._being_outlined is None:

@@ -32,6 +32,8 @@ _CELL_WORDS = {"count": "counted", "n": "with a value", "missing": "missing"}
 
 
 class SummaryCommands:
+    """Adds the Summary tab, and opens the forms that it asks for."""
+
     def __init__(
         self,
         actions: Actions,

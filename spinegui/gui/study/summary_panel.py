@@ -18,10 +18,12 @@ _ADVICE = "Choose what to count or to average. Each group then gets its share or
 
 
 class SummaryPanel(QWidget):
+    """The summary's table, under the buttons and chips that put its question."""
+
     edit_wanted = Signal(str, int)
     """`count`, `measure`, `by` or `filter`, and which one. One past the last asks for a new one."""
     export_wanted = Signal(bool)
-    """Whether as a figure."""
+    """An export is asked for. With True for a figure, and False for a table."""
 
     def __init__(self, state: SummaryState, search: Search, filter_button: QWidget) -> None:
         super().__init__()

@@ -106,6 +106,8 @@ class _Plot(QStyledItemDelegate):
 
 
 class SummaryRows(PlainTable):
+    """A summary's rows, which report a click on a cell."""
+
     picked = Signal(int, str)
     """A cell was clicked. With its row, and the column to ask `Summary.shapes` for."""
 

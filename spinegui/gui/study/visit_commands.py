@@ -29,6 +29,8 @@ _ORDER_WORDS = ("visit", "date", "time", "year")
 
 
 class VisitCommands:
+    """Binds the command that compares visits, and adds its panel to the gallery."""
+
     def __init__(
         self,
         actions: Actions,
@@ -103,7 +105,7 @@ class VisitCommands:
         self._dialogs.run("Pairing vertebrae", lambda _: pairing_remarks(pairing), show)
 
     def _ask_export(self) -> None:
-        """The pairs that are listed, in their order."""
+        """Ask how to export the pairs that are listed, in their order."""
         if (pairing := self._pairing) is None:
             return
         rows = self._tabs.gallery.rows

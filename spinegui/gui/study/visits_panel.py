@@ -30,7 +30,7 @@ class VisitRadiographs(Radiographs):
         return QSize(400, self.window().height() // 3)
 
     def placings(self) -> list[Placing]:
-        """The bodies' six endplate points are brought together, so that a new spur does not push them apart."""
+        """Centre both bodies on their six endplate points, so that a new spur does not push them apart."""
         earlier, later = super().placings()
         old, new = (pane.tile.body.contour.landmarks[:6].mean(axis=0) @ [1, 1j] for pane in self.panes)
         return [replace(earlier, centre=old), replace(later, centre=new)]
@@ -79,7 +79,7 @@ class VisitsPanel(QWidget):
         crops.arrived.connect(self._show_crops)
 
     def follow(self, pairing: Pairing | None) -> None:
-        """Shows the pair of the gallery's current shape, or of its first. None hides the panel."""
+        """Show the pair of the gallery's current shape, or of its first. None hides the panel."""
         self.setVisible(pairing is not None)
         place = max(self._gallery.selection.place, 0)
         numbers = np.flatnonzero(
@@ -119,7 +119,7 @@ class VisitsPanel(QWidget):
 
 
 def _read_pair(pairing: Pairing, number: int) -> tuple[list[Tile], str, str]:
-    """Both tiles of one pair, what has changed, and a warning if their levels disagree."""
+    """Read both tiles of one pair, with what has changed and a warning if their levels disagree."""
     rows = [pairing.earlier[number], pairing.later[number]]
     earlier, later = tiles_at(pairing.table, rows, (), Extras(attribute=pairing.order))
     if earlier is None or later is None:

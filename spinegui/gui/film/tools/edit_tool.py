@@ -67,7 +67,7 @@ class LandmarkDrag(Gesture):
 
 
 class BendingTool(Tool):
-    """Shows how far a drag reaches along the outline; [ and ] change that."""
+    """The base of the tools that bend an outline. It shows how far a drag reaches; [ and ] change that."""
 
     def __init__(self, view: FilmView) -> None:
         super().__init__(view)

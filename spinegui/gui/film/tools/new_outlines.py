@@ -20,7 +20,7 @@ _WELL_INSIDE = 0.2
 
 
 def film_to_draw_on(view: FilmView) -> OpenFilm | None:
-    """The film on show; or None, and the user has been told why."""
+    """Give the film on show if it can be outlined on. Otherwise tell the user why not, and give None."""
     film = view.workspace.editable
     if not (film and film.picture):
         view.workspace.say("There is no image here that can be outlined on.")

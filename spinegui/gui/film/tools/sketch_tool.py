@@ -13,7 +13,7 @@ from spinegui.gui.state.page import Origin
 
 
 class SketchDrag(QueryDrag):
-    """The view draws the query's sketch, so there is nothing to paint here."""
+    """Bends the query's sketch. The view draws that, so there is nothing to paint here."""
 
     def __init__(
         self, view: FilmView, body: OpenShape, position: float, start: Pointer, reach: float

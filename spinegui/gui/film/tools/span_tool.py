@@ -22,7 +22,7 @@ _ACROSS = 0.4
 
 
 def span_from(fixed: float, travel: float, weight: float = 1.0) -> Span:
-    """The span that runs so far from a position, either way. Its ends are in hundredths, so what is shown is exact."""
+    """Make the span that runs `travel` from a position, either way. Its ends are in hundredths, as shown."""
     length = max(round(abs(travel), 2), MIN_SPAN)
     if length >= 4:
         return Span(0.0, 4.0, weight)
@@ -44,7 +44,7 @@ def origin_for(view: FilmView, body: OpenShape) -> Origin:
 
 
 class SpanDrag(QueryDrag):
-    """One end of a span follows the pointer round the outline, past position 0 too."""
+    """Moves one end of a span with the pointer round the outline, past position 0 too."""
 
     def __init__(
         self,
@@ -56,7 +56,7 @@ class SpanDrag(QueryDrag):
         travel: float,
         start: Pointer | None = None,
     ) -> None:
-        """With a `start`, it may turn out to be a drag across a disc."""
+        """Start on the span `slot`, whose other end is `fixed`. With a `start`, it may turn out to cross a disc."""
         super().__init__(view)
         self._start = None if start is None else view.camera.to_upright(start.at)
         self._body, self._spans, self._slot = body, spans, slot

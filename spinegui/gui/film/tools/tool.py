@@ -69,13 +69,13 @@ class Tool:
     hint = "Drag up and down for level, left and right for window width."
     cursor = Qt.CursorShape.ArrowCursor
     shows_facts = False
-    """Of the body on which the pointer rests. They would be in the way of a tool that draws."""
+    """Whether the body under the pointer gets its card, which would be in the way of a tool that draws."""
 
     def __init__(self, view: FilmView) -> None:
         self.view = view
 
     def drag(self, start: Pointer) -> Gesture | None:
-        """The gesture that a drag from here starts. None leaves it to window and level."""
+        """Start the gesture of a drag from here. None leaves the drag to window and level."""
         return None
 
     def click(self, pointer: Pointer) -> None:
@@ -93,7 +93,7 @@ class Tool:
         return False
 
     def key(self, key: Qt.Key) -> None:
-        """One that it takes has been pressed."""
+        """Act on a key that the tool takes."""
 
     def reset(self) -> None:
         """Forget the clicks made so far."""
