@@ -180,7 +180,7 @@ def column_box(title: str, names: Sequence[str], chosen: str | None) -> NameBox:
     """Make a form's choice among the columns of a table of shapes, each under its plain title."""
     box = NameBox(title, lambda name: None)
     box.offer({name: title_of(name) for name in names})
-    if chosen in names:
+    if chosen and chosen in names:
         box.choose(chosen)
     return box
 
