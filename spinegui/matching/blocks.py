@@ -11,7 +11,10 @@ import numpy as np
 from spinegui.kernels import kernel
 from spinegui.matching.sampling import SAMPLES
 from spinegui.matching.simd import LANES, Lanes, load, prefetch
-from spinegui.records import Array
+from spinegui.records import Array, Progress, no_progress
+
+BATCH = 512 * LANES
+"""How many shapes are worked on between two reports of progress."""
 
 _AHEAD = 2
 """How many blocks ahead a scan asks for its samples: the processor cannot guess its strides."""
@@ -33,12 +36,15 @@ def empty_blocks(shapes: int, samples: int = SAMPLES) -> Array:
     return blocks
 
 
-def pack(samples: Array) -> Array:
-    """Blocks of (n, SAMPLES, 2) samples."""
+def pack(samples: Array, progress: Progress = no_progress) -> Array:
+    """Arranges (n, SAMPLES, 2) samples in blocks."""
     full, rest = divmod(len(samples), LANES)
     blocks = empty_blocks(len(samples))
     by_shape = blocks.transpose(0, 3, 1, 2)
-    by_shape[:full] = samples[: full * LANES].reshape(full, LANES, SAMPLES, 2)
+    for first in range(0, full * LANES, BATCH):
+        progress("Arranging the samples", first, len(samples))
+        stop = min(first + BATCH, full * LANES)
+        by_shape[first // LANES : stop // LANES] = samples[first:stop].reshape(-1, LANES, SAMPLES, 2)
     by_shape[full:, :rest] = samples[full * LANES :]
     return frozen(blocks)
 

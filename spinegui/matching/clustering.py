@@ -60,17 +60,18 @@ def build_tree(vectors: Array, stage: str, progress: Progress) -> MetricTree:
     rows, nodes = np.empty(count, np.int32), np.zeros((2 * count, _SHAPE + 1), np.int32)
     nodes = nodes[: _lay_out(merges, LEAF, rows, nodes)]
     report()
-    ordered, representatives = frozen(vectors[rows]), vectors[nodes[:, _SHAPE]]
+    representatives = vectors[nodes[:, _SHAPE]]
+    vectors = frozen(vectors[rows])  # In the order of the leaves from here on.
     nodes = np.ascontiguousarray(nodes[:, :_SHAPE])
     radii = np.empty(len(nodes))
 
     def measure(part: Array) -> None:
-        _measure_radii(ordered, nodes, part, unit_length(representatives[part]), radii)
+        _measure_radii(vectors, nodes, part, unit_length(representatives[part]), radii)
 
     work = np.cumsum(nodes[:, STOP] - nodes[:, FIRST]) // 2_000_000
     for _ in in_parallel(measure, np.split(np.arange(len(nodes)), np.flatnonzero(np.diff(work)) + 1)):
         report()
-    return MetricTree.of(ordered, rows, nodes, representatives, radii)
+    return MetricTree.of(vectors, rows, nodes, representatives, radii)
 
 
 def _nearby_groups(vectors: Array, on_split: Callable[[], None]) -> Iterator[Array]:

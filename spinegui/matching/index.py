@@ -7,18 +7,15 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from spinegui.matching.blocks import empty_blocks, frozen, pack, unpack
+from spinegui.matching.blocks import BATCH, frozen, pack, unpack
 from spinegui.matching.clustering import build_tree
 from spinegui.matching.metric_tree import POINTS, MetricTree, as_vectors
 from spinegui.matching.sampling import SAMPLES, STOPS, points_at
-from spinegui.matching.simd import LANES
 from spinegui.matching.spurs import spur_traits
 from spinegui.records import Array, Progress, no_progress
 
 INDEX_VERSION = 3
 """Raised whenever the stored arrays change their meaning."""
-
-_BATCH = 512 * LANES
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,21 +60,25 @@ class ShapeIndex:
     def build(cls, samples: Array, progress: Progress = no_progress) -> ShapeIndex:
         """Builds the index of (n, SAMPLES, 2) samples."""
         samples = np.asarray(samples, np.float32).reshape(-1, SAMPLES, 2)
-        count, batches = len(samples), range(0, len(samples), _BATCH)
-        trees = {}
-        for corner in INDEXED_CORNERS:
-            stage = f"Indexing the {corner.name} corners"
-            vectors = np.empty((count, 2 * POINTS), np.float32)
-            for first in batches:
-                progress(stage, 0, count)
-                vectors[first : first + _BATCH] = corner.vectors(samples[first : first + _BATCH])
-            trees[corner.name] = build_tree(vectors, stage, progress)
-        blocks, spurs = empty_blocks(count), np.empty((4, count), np.float32)
-        for first in batches:
-            progress("Arranging the samples", first, count)
-            blocks[first // LANES : (first + _BATCH) // LANES] = pack(samples[first : first + _BATCH])
-            spurs[:, first : first + _BATCH] = spur_traits(samples[first : first + _BATCH])
-        return cls((Shard(frozen(blocks), frozen(spurs), trees),))
+        return cls.from_blocks(pack(samples, progress), len(samples), progress)
+
+    @classmethod
+    def from_blocks(cls, blocks: Array, count: int, progress: Progress = no_progress) -> ShapeIndex:
+        """Builds the index of `count` packed shapes, for a caller that frees their samples first."""
+        spurs = np.empty((4, count), np.float32)
+        vectors = {corner.name: np.empty((count, 2 * POINTS), np.float32) for corner in INDEXED_CORNERS}
+        for first in range(0, count, BATCH):
+            progress("Describing the corners", first, count)
+            samples = unpack(blocks, np.arange(first, min(first + BATCH, count)))
+            spurs[:, first : first + BATCH] = spur_traits(samples)
+            for corner in INDEXED_CORNERS:
+                vectors[corner.name][first : first + BATCH] = corner.vectors(samples)
+        # A tree keeps a copy of its vectors, so they are let go as each is built.
+        trees = {
+            name: build_tree(vectors.pop(name), f"Indexing the {name} corners", progress)
+            for name in list(vectors)
+        }
+        return cls((Shard(blocks, frozen(spurs), trees),))
 
     def extended(self, samples: Array) -> ShapeIndex:
         """This index with a few more rows, which are scanned in place of being clustered."""

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from spinegui.matching import ShapeIndex
+from spinegui.matching.blocks import pack
 from spinegui.records import Array, Progress, no_progress
 from spinegui.store.store import Store
 from spinegui.table.index.crop_file import CropFile
@@ -110,10 +111,13 @@ class MemberCache:
         since = self._store.state().number
         segment, bodies = derive(self._store, None, progress)
         state = self._store.state()
+        # The samples are the largest array, and the blocks are a copy of them. Little else is held beside the two.
         samples, pairs = bodies.samples, Pairs.find(bodies, progress)
         del bodies
-        _return_freed_memory()  # The pieces that the arrays were joined from.
-        index = ShapeIndex.build(samples, progress)
+        _return_freed_memory()
+        blocks = pack(samples, progress)
+        del samples
+        index = ShapeIndex.from_blocks(blocks, len(segment), progress)
         if len(segment):
             arrays = {"since": np.array([since]), **segment.arrays}
             arrays |= {_MATCHING + name: array for name, array in index.arrays().items()}

@@ -76,19 +76,35 @@ def derive(store: Store, ids: Sequence[str] | None, progress: Progress) -> tuple
     """The segment of the given shapes (None: all), and their geometry."""
     total = store.select("SELECT count(*) FROM shapes")[0][0] if ids is None else len(ids)
     names: list[bytes] = []
-    parts, columns = [], _ColumnBuilder()
+    arrays: dict[str, Array] = {}
+    columns = _ColumnBuilder()
     for piece, part in in_parallel(_geometry, _pieces(store, ids)):
         progress("Measuring outlines", len(names), total)
+        _fill(arrays, part, len(names), total)
         names += [row["id"].encode() for row in piece.rows]
-        parts.append(part)
         columns.add(piece)
-    parts = parts or [_geometry(_Piece([], {}, {}, set()))[1]]
-    arrays = {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}
+    arrays = arrays or _geometry(_Piece([], {}, {}, set()))[1]
+    arrays = {name: array[: len(names)] for name, array in arrays.items()}
     samples, landmarks, levels, paired = map(arrays.pop, ("samples", "landmarks", "levels", "paired"))
     arrays["ids"] = np.frombuffer(b"".join(names), np.uint8)
     arrays["id offsets"] = np.cumsum([0, *map(len, names)])
     segment = Segment(arrays | columns.arrays())
     return segment, BodyArrays(samples, landmarks, np.where(paired, segment.column("film").codes, -1), levels)
+
+
+def _fill(arrays: dict[str, Array], part: Mapping[str, Array], start: int, expected: int) -> None:
+    """Copy a piece's arrays into those of all shapes, from row `start` on.
+
+    Joining the pieces at the end would take twice the memory. The arrays have room for the `expected` shapes,
+    and grow if another program has added some since they were counted.
+    """
+    for name, rows in part.items():
+        if name not in arrays:
+            arrays[name] = np.empty((expected, *rows.shape[1:]), rows.dtype)
+        if start + len(rows) <= len(arrays[name]):
+            arrays[name][start : start + len(rows)] = rows
+        else:
+            arrays[name] = np.concatenate([arrays[name][:start], rows])
 
 
 def _pieces(store: Store, ids: Sequence[str] | None) -> Iterator[_Piece]:

@@ -85,6 +85,27 @@ def test_an_index_built_during_an_edit_suits_neither_side_wrongly(study, tmp_pat
     assert opened(study.path)[0] == before
 
 
+@pytest.mark.parametrize("added", [3, -3])
+def test_shapes_may_come_and_go_after_they_were_counted(study, tmp_path, monkeypatch, added):
+    monkeypatch.setattr(segment, "_PIECE", 2)
+    shutil.rmtree(index_folder(study.path))
+    pieces = segment._pieces
+
+    def pieces_after_edits(store, shape_ids):
+        monkeypatch.setattr(segment, "_pieces", pieces)
+        for number in range(abs(added)):
+            if added > 0:
+                study.edit.add_shape(f"F00{number}", body(9) + 2000)
+            else:
+                study.edit.delete_shape(f"F00{number}_L2")
+        return pieces(store, shape_ids)
+
+    monkeypatch.setattr(segment, "_pieces", pieces_after_edits)
+    with Collection.open(study.path) as fresh:
+        assert len(fresh.table().members[0].segments[0]) == 24 + added
+        assert searchable(fresh) == rebuilt(study, tmp_path / "copy")
+
+
 @pytest.mark.parametrize("stage", ["Measuring outlines", "Arranging the samples", "Saving the index"])
 def test_a_cancelled_build_leaves_nothing_behind(study, tmp_path, stage):
     def cancel(now, done, total):
