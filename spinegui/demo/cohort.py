@@ -47,7 +47,7 @@ class Person:
 
 
 def cohort(films: int, seed: int) -> list[Person]:
-    """So many films, in the paper's proportions. The showcase is always among them."""
+    """Makes the people of so many films, in the paper's proportions. The showcase is always among them."""
     lumbar = max(1, round(films * _PAPER["lumbar"][0] / FILMS))
     return [*_people("cervical", films - lumbar, seed), *_people("lumbar", lumbar, seed)]
 

@@ -155,7 +155,7 @@ def _image_name(person: Person) -> str:
 
 
 def _check_ours(path: Path, mark: bytes) -> None:
-    """What an interrupted run left may be replaced, and nothing else."""
+    """Refuses to replace a file, unless it is a demo's, as an interrupted run leaves them."""
     if path.exists():
         with path.open("rb") as file:
             if (start := file.read(512)) and mark not in start:

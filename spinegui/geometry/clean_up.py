@@ -26,6 +26,8 @@ _STRAIGHT = 0.001
 
 @dataclass(frozen=True, slots=True)
 class Cleaned:
+    """The rings of some outlines, with what was mended and what was refused."""
+
     rings: Outlines
     """One for each outline: clockwise on screen, from its leftmost vertex. A refused one is empty."""
     repaired: dict[int, str]

@@ -15,6 +15,7 @@ from spinegui.geometry.clean_up import clean_outline, clean_outlines
 from spinegui.geometry.contour import Contour
 from spinegui.geometry.landmarks import find_landmarks
 from spinegui.geometry.measurements import MEASUREMENTS
+from spinegui.geometry.outline_edits import lone_landmarks
 from spinegui.geometry.outlines import Outlines, as_complex, as_points, unit
 from spinegui.records import CORNER_POSITIONS, Array, Corner
 
@@ -118,7 +119,7 @@ class _CornerFrame:
 def contour_round(ring: Array) -> Contour:
     """Clean a ring and find its landmarks."""
     cleaned = clean_outline(ring)
-    return Contour(cleaned, find_landmarks(Outlines.of([cleaned]), np.zeros(1, int), [None])[0])
+    return Contour(cleaned, lone_landmarks(cleaned))
 
 
 def without_spur(contour: Contour, corner: Corner, level: str | None = None) -> Array:

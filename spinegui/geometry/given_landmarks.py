@@ -40,7 +40,9 @@ def with_given(derived: Array, outlines: Sequence[Array], given: Sequence[Array 
         landmarks[sparse] = _on_vertices(landmarks[sparse], vertices)
     if stated := {n: points for n, points in enumerate(given) if points is not None}:
         rows = list(stated)
-        landmarks[rows, :6] = _numbered(landmarks[rows, :6], as_complex(np.array(list(stated.values()))))
+        landmarks[rows, :6] = _in_landmark_order(
+            landmarks[rows, :6], as_complex(np.array(list(stated.values())))
+        )
     return as_points(landmarks)
 
 
@@ -58,7 +60,7 @@ def _depths(landmarks: Array) -> Array:
     return (abs(landmarks[:, 2] - landmarks[:, 0]) + abs(landmarks[:, 5] - landmarks[:, 3]))[:, None] / 2
 
 
-def _numbered(derived: Array, given: Array) -> Array:
+def _in_landmark_order(derived: Array, given: Array) -> Array:
     """Put (n, 6) given points in the order of the (n, 6) derived landmarks, which stand in for missing ones."""
     choices = given[:, _NUMBERINGS]
     best = np.nansum(abs(choices - derived[:, None]), axis=2).argmin(axis=1)

@@ -15,7 +15,7 @@ _SAMPLES = 48
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Moments:
-    """(n,) arrays. Lengths are those of the rectangle that has the same second moments."""
+    """The size and form of n rings, as (n,) arrays. Lengths are of the rectangle with the same second moments."""
 
     centre: Array
     """Complex, as is `axis`."""

@@ -40,6 +40,11 @@ def densify(ring: ArrayLike, count: int) -> Array:
     return as_points(z[edge] + edges[edge] * step / pieces[edge])
 
 
+def lone_landmarks(ring: Array) -> Array:
+    """Finds the (9, 2) landmarks of one cleaned ring, without help from a level or from neighbours."""
+    return find_landmarks(Outlines.of([ring]), np.zeros(1, np.int64), [None])[0]
+
+
 def order_corners(corners: ArrayLike, up: ArrayLike = (0, -1)) -> Array:
     """Orders (4, 2) corners clockwise, from the posterior-superior one."""
     z = as_complex(corners)

@@ -34,7 +34,7 @@ def unit(numbers: Array) -> Array:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Outlines:
-    """Outline i is `points[offsets[i]:offsets[i + 1]]`."""
+    """Many outlines, of which number i is `points[offsets[i]:offsets[i + 1]]`."""
 
     points: Array
     """(N, 2) float64."""

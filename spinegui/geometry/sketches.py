@@ -7,9 +7,8 @@ from numpy.typing import ArrayLike
 
 from spinegui.geometry.clean_up import clean_outline
 from spinegui.geometry.contour import CORNER_ROWS, Contour
-from spinegui.geometry.landmarks import find_landmarks
-from spinegui.geometry.outline_edits import densify, soft_drag
-from spinegui.geometry.outlines import Outlines, as_points
+from spinegui.geometry.outline_edits import densify, lone_landmarks, soft_drag
+from spinegui.geometry.outlines import as_points
 
 SOFT_VERTICES = 64
 """An outline with fewer vertices would bend in visible kinks."""
@@ -27,7 +26,7 @@ def average_vertebra() -> Contour:
     for _ in range(4):  # Rounds the corners.
         z = (np.roll(z, 1) + 2 * z + np.roll(z, -1)) / 4
     ring = clean_outline(as_points(z))
-    return Contour(ring, find_landmarks(Outlines.of([ring]), np.zeros(1, int), [None])[0])
+    return Contour(ring, lone_landmarks(ring))
 
 
 def bend(
@@ -44,7 +43,7 @@ def bend(
     after = soft_drag(before, contour.points_at([position])[0], pull, reach * contour.depth)
     nearest = np.linalg.norm(before - contour.landmarks[:, None], axis=2).argmin(axis=1)
     carried = Contour(clean_outline(after), contour.landmarks + (after - before)[nearest])
-    found = find_landmarks(Outlines.of([carried.ring]), np.zeros(1, np.int64), [None])[0]
+    found = lone_landmarks(carried.ring)
     apart = np.linalg.norm(found[CORNER_ROWS, None] - carried.landmarks[CORNER_ROWS], axis=2)
     if (apart.argmin(axis=1) != np.arange(4)).any():
         return carried

@@ -7,8 +7,8 @@ import numpy as np
 from spinegui.geometry.outlines import unit
 from spinegui.records import Array
 
-_MOST_BODIES = 40
-"""A film with more outlines than this is no one spine."""
+MOST_BODIES = 40
+"""A film with more outlines than this is no one spine, and has no discs."""
 OVERLAPPING, ADJACENT, UNRELATED = 0.45, 1.8, 3.2
 """Distances between centres, over the two bodies' mean side."""
 _ALIKE = np.log(1.6)
@@ -60,7 +60,7 @@ def film_pairs(centres: Array, sizes: Array, films: Array) -> tuple[Array, Array
 
 def _pairs(film: Array, counts: Array) -> tuple[Array, Array]:
     """Every ordered pair of bodies that share a film."""
-    partners = np.where(counts <= _MOST_BODIES, counts, 0)[film]
+    partners = np.where(counts <= MOST_BODIES, counts, 0)[film]
     first = np.repeat(np.arange(len(film)), partners)
     rank = np.arange(len(first)) - (partners.cumsum() - partners)[first]
     return first, np.argsort(film, kind="stable")[(counts.cumsum() - counts)[film[first]] + rank]

@@ -20,7 +20,7 @@ _EFFORT_OF_CROSSING = 1000
 
 @dataclass(frozen=True, slots=True)
 class Tangles:
-    """One value for each ring."""
+    """What is wrong with some rings, with one value for each."""
 
     crossed: Array
     hopeless: Array
@@ -31,6 +31,7 @@ class Tangles:
 
 
 def find_tangles(arcs: Arcs) -> Tangles:
+    """Finds each ring's crossings, and its longest neck."""
     found = np.zeros((4, len(arcs.rings)))
     _scan(arcs.rings.points, arcs.rings.offsets, arcs.of_vertices, arcs.perimeters, found)
     return Tangles(found[0] > 0, found[1] > _EFFORT, found[2], found[3])

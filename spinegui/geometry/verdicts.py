@@ -28,7 +28,7 @@ _DISC_GAP = 0.1
 
 @dataclass(frozen=True, slots=True)
 class Verdicts:
-    """Causes, by the index of the outline."""
+    """The outlines that are no bodies, or may not be: the cause, by the index of the outline."""
 
     passed_over: dict[int, str] = field(default_factory=dict)
     """Surely something else."""
@@ -45,15 +45,15 @@ def judge(rings: Outlines, films: Array, levels: Sequence[str | None]) -> Verdic
     levels = [levels[index] for index in kept.tolist()]
     causes: dict[int, str] = {}
     with np.errstate(all="ignore"):
-        shapes = _Shapes(Moments.of(rings if len(kept) == len(rings) else rings.take(kept)), films, levels)
-        for caught, cause in shapes.findings():
+        checks = _Checks(Moments.of(rings if len(kept) == len(rings) else rings.take(kept)), films, levels)
+        for caught, cause in checks.findings():
             for index in np.flatnonzero(caught).tolist():
                 causes.setdefault(index, cause)
     # A level is a person's word that this is a body, so form alone does not overrule it.
     sure = {
         index
         for index, cause in causes.items()
-        if cause in (Doubt.DISC, Doubt.COLUMN) and not shapes.named[index]
+        if cause in (Doubt.DISC, Doubt.COLUMN) and not checks.has_level[index]
     }
     return Verdicts(
         {int(kept[index]): causes[index] for index in sorted(sure)},
@@ -61,13 +61,16 @@ def judge(rings: Outlines, films: Array, levels: Sequence[str | None]) -> Verdic
     )
 
 
-class _Shapes:
+class _Checks:
+    """The checks of some whole films' outlines, with what they share."""
+
     def __init__(self, moments: Moments, films: Array, levels: Sequence[str | None]) -> None:
         self.moments, self.films, self.levels = moments, films, levels
         named = {level: region_of(level) is not None for level in set(levels)}
-        self.named = np.array([named[level] for level in levels])
+        self.has_level = np.array([named[level] for level in levels])
         self.elongation = moments.length / moments.width
         self.standing = moments.standing
+        self.flat = ~self.has_level & ~self.standing & (self.elongation > _FLAT)
         self.first, self.second, self.apart = film_pairs(moments.centre, moments.size, films)
 
     def findings(self) -> Iterator[Finding]:
@@ -75,7 +78,7 @@ class _Shapes:
         turned = wrong_poses(self.moments, self.films, self.levels)
         for cause in set(turned.values()):
             yield np.isin(self.films, [film for film in turned if turned[film] == cause]), cause
-        fitted = self._fitted_between()
+        fitted = self._fills_a_disc_space()
         yield fitted & (self.moments.fill > 0.99), Doubt.DISC
         yield fitted, Doubt.LIKE_A_DISC
         odd = np.zeros(len(self.films), bool)
@@ -87,19 +90,13 @@ class _Shapes:
     def _by_form(self) -> Iterator[Finding]:
         moments, elongation = self.moments, self.elongation
         yield self.standing & (elongation > 1.4 * _TALLEST_DENS), Doubt.COLUMN
-        may_be_dens = ~self.named | np.array([level in ("C2", "S1") for level in self.levels])
+        may_be_dens = ~self.has_level | np.array([level in ("C2", "S1") for level in self.levels])
         steps = moments.centre[self.second] - moments.centre[self.first]
         above = (self.apart < ADJACENT) & (steps.imag < -abs(steps.real)) & (elongation[self.second] < _FLAT)
-        may_be_dens &= self.named | ~self._any(above)
+        may_be_dens &= self.has_level | ~self._any(above)
         tallest = np.where(may_be_dens, _TALLEST_DENS, _TALLEST_BODY)
-        yield (
-            self.standing & (elongation > tallest),
-            Doubt.TOO_TALL,
-        )
-        yield (
-            elongation > _FLATTEST,
-            Doubt.TOO_THIN,
-        )
+        yield self.standing & (elongation > tallest), Doubt.TOO_TALL
+        yield elongation > _FLATTEST, Doubt.TOO_THIN
         yield moments.cornered < 0.03, Doubt.ROUND
         trailing = ~self.standing & (elongation > 1.6) & (moments.fill < 0.92) & (moments.tail > 0.08)
         yield trailing, Doubt.TRAILING
@@ -107,18 +104,17 @@ class _Shapes:
         irregular = moments.fill < np.where(elongation > 1.9, 0.4, 0.75)
         yield irregular, Doubt.IRREGULAR
 
-    def _fitted_between(self) -> Array:
+    def _fills_a_disc_space(self) -> Array:
         moments, first, second = self.moments, self.first, self.second
-        flat = ~self.named & ~self.standing & (self.elongation > _FLAT)
-        chosen = flat[first] & (moments.width[second] > 1.6 * moments.width[first])
+        chosen = self.flat[first] & (moments.width[second] > 1.6 * moments.width[first])
         first, second = first[chosen], second[chosen]
         across = 1j * moments.axis[first]
         step = (moments.centre[second] - moments.centre[first]) * across.conj()
         gap = abs(step.real) - (moments.width[first] + moments.extent(second, across)) / 2
         length = moments.length[first]
         facing = (abs(step.imag) < 0.4 * length) & (abs(gap) < 0.6 * length)
-        touching = np.bincount(first[facing & (abs(gap) < _DISC_GAP * length)], minlength=len(flat))
-        return (touching > 0) & (touching == np.bincount(first[facing], minlength=len(flat)))
+        touching = np.bincount(first[facing & (abs(gap) < _DISC_GAP * length)], minlength=len(self.films))
+        return (touching > 0) & (touching == np.bincount(first[facing], minlength=len(self.films)))
 
     def _by_neighbours(self, sound: Array) -> Iterator[Finding]:
         moments, first, second = self.moments, self.first, self.second
@@ -126,20 +122,16 @@ class _Shapes:
         larger = depth[second] / depth[first]
         step = moments.centre[second] - moments.centre[first]
         near = sound[second] & (abs(step) < ADJACENT * np.maximum(depth[first], depth[second]))
-        yield (
-            self._all(near, larger > 2.2),
-            Doubt.TOO_SMALL,
-        )
+        yield self._all(near, larger > 2.2), Doubt.TOO_SMALL
         several = np.bincount(first[near], minlength=len(sound)) > 1
         yield several & self._all(near, larger < 1 / 1.8), Doubt.TOO_LARGE
         within = (self.apart < OVERLAPPING) & (moments.size[second] > 1.6 * moments.size[first])
         yield self._any(near & within), Doubt.ON_A_BODY
         long = self.elongation > 1.8
         behind = near & (unit(step).real > np.cos(np.radians(50))) & long[first] & ~long[second]
-        yield ~self.named & self._any(behind), Doubt.BEHIND_A_BODY
-        flat = ~self.named & ~self.standing & (self.elongation > _FLAT)
+        yield ~self.has_level & self._any(behind), Doubt.BEHIND_A_BODY
         bodies = np.bincount(self.films)
-        all_flat = (bodies > 2) & (np.bincount(self.films, flat & (moments.fill > 1.005)) == bodies)
+        all_flat = (bodies > 2) & (np.bincount(self.films, self.flat & (moments.fill > 1.005)) == bodies)
         yield all_flat[self.films], Doubt.ALL_LIKE_DISCS
 
     def _any(self, pairs: Array) -> Array:

@@ -39,7 +39,7 @@ def usable_windows(pixels: Array, windows: Sequence[Window]) -> tuple[Window, ..
 
 def render(pixels: Array, window: Window, invert: bool = False) -> Array:
     """Apply a window to any view of uint8 or uint16 pixels. The result is (h, w) uint8, C-contiguous."""
-    table = _table(window, pixels.itemsize, invert)
+    table = _grey_table(window, pixels.itemsize, invert)
     greys = np.empty(pixels.shape, np.uint8)
     rows = max(1, _BLOCK // max(1, pixels.shape[1]))
     for top in range(0, len(pixels), rows):
@@ -127,6 +127,6 @@ def _sample(pixels: Array) -> Array:
 
 
 @lru_cache(maxsize=8)
-def _table(window: Window, item_size: int, invert: bool) -> Array:
+def _grey_table(window: Window, item_size: int, invert: bool) -> Array:
     greys = window.greys(np.arange(256**item_size, dtype=np.float32))
     return 255 - greys if invert else greys

@@ -9,13 +9,16 @@ from spinegui.records import MAX_PIXELS, Facing, Unit, Value
 SIMULATED_MARK = b"SIMULATED radiograph, made by spinegui"
 """The comment inside each of the demo's image files."""
 
+OLDEST = 90
+"""Few people are older, so a greater age could identify someone."""
+
 TOO_LARGE = f"The image is over the limit of {MAX_PIXELS // 1_000_000} megapixels. Crop it or scale it down."
 DAMAGED = "The image is truncated or damaged. Copy or export it again."
 
 
 @dataclass(frozen=True, slots=True)
 class ImageInfo:
-    """Holds no patient's name, id or birth date."""
+    """An image's size, pose and origin. It holds no patient's name, id or birth date."""
 
     width: int
     height: int
@@ -52,6 +55,7 @@ class ImageInfo:
 
 
 def check_size(width: int, height: int) -> None:
+    """Refuse an image that is empty or over the limit."""
     if width * height > MAX_PIXELS:
         raise LimitError(TOO_LARGE)
     if min(width, height) < 1:

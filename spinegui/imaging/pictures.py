@@ -36,6 +36,8 @@ def open_picture(head: bytes, stream: BinaryIO) -> PillowImage | None:
 
 
 class PillowImage:
+    """A PNG, TIFF, JPEG, BMP or WebP image, as an `ImageFile`."""
+
     def __init__(self, content: bytes) -> None:
         self._content = content
         image = self._open()

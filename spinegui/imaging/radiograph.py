@@ -9,6 +9,8 @@ from spinegui.records import Array
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Radiograph:
+    """An image's pixels, with its windows and what its header says."""
+
     pixels: Array
     """(h, w) uint8 or uint16, C-contiguous, bone bright: the file's first frame."""
     windows: tuple[Window, ...]

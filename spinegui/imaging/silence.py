@@ -26,6 +26,7 @@ _FILTER = ("ignore", _WhileSilent(), Warning, None, 0)
 
 @contextmanager
 def silence() -> Iterator[None]:
+    """Hide this thread's warnings, and the logs named to `silence_logs`, within the block."""
     filters: Any = warnings.filters
     token = _silent.set(True)
     filters.insert(0, _FILTER)

@@ -3,7 +3,7 @@
 docs/method.md gives the formulas.
 """
 
-from spinegui.matching.alignment import Alignment, align, place
+from spinegui.matching.alignment import Alignment, align
 from spinegui.matching.index import INDEX_VERSION, ShapeIndex
 from spinegui.matching.precompilation import warm_up
 from spinegui.matching.probe import Probe
@@ -21,7 +21,6 @@ __all__ = [
     "ShapeIndex",
     "align",
     "describe",
-    "place",
     "score",
     "search",
     "superimpose",

@@ -8,7 +8,10 @@ from spinegui.records import Array
 
 
 def agglomerate(vectors: Array) -> Array:
-    """(n - 1, 3) merges: the two clusters, and the new one's representative. Merge i makes cluster n + i."""
+    """Clusters n vectors. Gives (n - 1, 3) merges: two clusters, and the representative of the new one.
+
+    Merge i makes cluster n + i.
+    """
     merges = np.empty((len(vectors) - 1, 3), np.int64)
     distances = np.empty((len(vectors), len(vectors)), np.float32)
     _fill_distances(np.ascontiguousarray(vectors.T), distances)
@@ -18,7 +21,7 @@ def agglomerate(vectors: Array) -> Array:
 
 @kernel(fastmath={"contract"})
 def _fill_distances(columns: Array, distances: Array) -> None:
-    """All pairs, in float32: these only shape the tree. BLAS would start threads of its own."""
+    """Measure all pairs, in float32: these only shape the tree. BLAS would start threads of its own."""
     one, zero = np.float32(1), np.float32(0)
     for i in range(len(distances)):
         for j in range(len(distances)):

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from spinegui.matching.blocks import pack
-from spinegui.matching.index import ShapeIndex
 from spinegui.matching.probe import Probe
 from spinegui.matching.sampling import STOPS, position_of
 from spinegui.matching.scoring import best_placements
@@ -25,13 +24,6 @@ class Alignment:
     """(k, 2) a position on the query and its partner on the candidate. A merged point has none."""
     terms: dict[str, float]
     """The terms of all of a match's alignments add up to its distance."""
-
-
-def place(index: ShapeIndex, probe: Probe, rows: Array) -> list[tuple[Span, ...]]:
-    """Finds where each of the query's spans lies on each row."""
-    if not probe.anywhere:
-        return [tuple(stretch.span for stretch in probe.stretches)] * len(rows)
-    return [tuple(found.span for found in align(probe, samples)) for samples in index.samples(rows)]
 
 
 def align(probe: Probe, candidate_samples: Array) -> tuple[Alignment, ...]:

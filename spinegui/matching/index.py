@@ -51,7 +51,10 @@ class Shard:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class ShapeIndex:
-    """Immutable, so any number of threads may search it. Rows are numbered as they were given."""
+    """The shapes, ready to be searched, in rows that are numbered as they were given.
+
+    It never changes, so any number of threads may search it.
+    """
 
     shards: tuple[Shard, ...]
     """The rows that were built, then any that were appended."""

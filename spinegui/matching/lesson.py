@@ -37,7 +37,7 @@ def trust(right: int, wrong: int) -> float:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Lesson:
-    """It costs `weight` times how far a shape's prediction falls short of 1, which is `right`."""
+    """A regression of the marks. It costs `weight` times how far a shape's prediction falls short of 1, or right."""
 
     axes: Array
     """(k, 4) x and y of the standardised query, then of the regression's coefficients."""
@@ -67,7 +67,7 @@ class Lesson:
         return costs
 
     def screen(self, blocks: Array, pairs: Array) -> Array:
-        """A little less than `costs`, in float32."""
+        """Bounds `costs` from below, in float32."""
         costs = np.empty((len(blocks), LANES), np.float32)
         margin = SCREEN_MARGIN * (1 + abs(self.offset) + 10 * np.abs(self.axes[:, 2:]).sum())
         _shortfalls(blocks, pairs, self.axes.astype(np.float32), 1 - self.offset - margin, self.weight, costs)

@@ -30,7 +30,7 @@ def as_vectors(points: Array) -> Array:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class MetricTree:
-    """Each node is a cluster: a range of `vectors`, all within a radius of a representative."""
+    """A binary tree of clusters. Each is a range of `vectors`, all within a radius of a representative."""
 
     vectors: Array
     """(n, 2 * POINTS) in the order of the leaves."""
@@ -109,7 +109,10 @@ def distance(query: Array, vectors: Array, item: int) -> float:
 def _descend(
     tree: tuple[Array, ...], query: Array, digest: Array, allowed: Array, best_rows: Array, best: Array
 ) -> None:
-    """Depth first, the nearer child first. `best` is a heap whose top, the paper's threshold T, shrinks."""
+    """Search the tree depth first, the nearer child first.
+
+    `best` is a heap whose top, the paper's threshold T, shrinks.
+    """
     vectors, digests, rows, nodes, representatives, radii = tree
     waiting, gaps = np.empty(len(nodes), np.int32), np.empty(len(nodes))
     bounds = np.empty((1, LANES), np.float32)

@@ -17,7 +17,7 @@ from spinegui.records import Array, Method, Span
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Probe:
-    """The distance to a shape is the sum of the costs of the stretches, each placed on its own."""
+    """A query's spans, ready to be scored. A distance is the sum of their costs, each placed on its own."""
 
     stretches: tuple[Stretch, ...]
     method: Method

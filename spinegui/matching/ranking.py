@@ -9,7 +9,7 @@ import numpy as np
 
 from spinegui.matching.index import INDEXED_CORNERS, ShapeIndex
 from spinegui.matching.probe import Probe
-from spinegui.matching.scoring import form_bounds, likenesses, path_bounds, score
+from spinegui.matching.scoring import form_bounds, path_bounds, rough_distances, score
 from spinegui.records import Array, Mode
 
 PRE_RETRIEVAL = 5
@@ -98,25 +98,27 @@ def search(
     if probe.method == "dp":
         # Any shapes give a limit at which the DP may give up. Those alike in form give a tight one.
         trial = _Leaders(top, groups, max_distance)
-        likeness = _hiding(likenesses(index, probe), allowed)
-        rows = np.flatnonzero(likeness <= min(_roughly_least(likeness, trial.first_round), _FAR))
+        rough = _only_allowed(rough_distances(index, probe), allowed)
+        rows = np.flatnonzero(rough <= min(_roughly_least(rough, trial.first_round), _FAR))
         trial.offer(rows, distances(rows))
         bounds = path_bounds(index, probe, trial.limit)
     else:
         bounds = form_bounds(index, probe)
     if added is not None:
         bounds = bounds + added
-    _take_in_order(leaders, _hiding(bounds, allowed), distances)
+    _take_in_order(leaders, _only_allowed(bounds, allowed), distances)
     scored = {"combined": leaders.offered, "dp": len(index), "procrustes": 0}[probe.method]
     return Ranking(leaders.rows, leaders.distances, "exact", scored)
 
 
-def least(
+def rank_distances(
     distances: Array, top: int, allowed: Array, groups: Array | None, max_distance: float | None
 ) -> Ranking:
     """Ranks as `search` does, by (n,) known distances. Those that are not allowed become infinite."""
     leaders = _Leaders(top, groups, max_distance)
-    _take_in_order(leaders, _hiding(distances, allowed), lambda rows: distances[rows].astype(np.float64))
+    _take_in_order(
+        leaders, _only_allowed(distances, allowed), lambda rows: distances[rows].astype(np.float64)
+    )
     return Ranking(leaders.rows, leaders.distances, "exact", 0)
 
 
@@ -131,7 +133,8 @@ def _pre_retrieve(
         wanted *= 2
 
 
-def _hiding(bounds: Array, allowed: Array) -> Array:
+def _only_allowed(bounds: Array, allowed: Array) -> Array:
+    """Make infinite, in place, the bounds of the rows that are not allowed."""
     np.copyto(bounds, np.inf, where=~allowed)
     return bounds
 

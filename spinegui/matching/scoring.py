@@ -38,7 +38,7 @@ def score(index: ShapeIndex, probe: Probe, rows: Array) -> Array:
                     costs = costs * stretch.spur_factor.of(shard.spurs[:, local])
                 distances[first + chosen] += costs
 
-    _spread(fill, range(0, len(rows), size), len(rows) * (_path_work(probe) + _form_work(probe)))
+    _run_pieces(fill, range(0, len(rows), size), len(rows) * (_path_work(probe) + _form_work(probe)))
     return distances
 
 
@@ -91,7 +91,7 @@ def form_bounds(index: ShapeIndex, probe: Probe) -> Array:
     return _scan(index, bounds, _form_work(probe))
 
 
-def likenesses(index: ShapeIndex, probe: Probe) -> Array:
+def rough_distances(index: ShapeIndex, probe: Probe) -> Array:
     """A quick guide to which rows `dp` will favour: their Procrustes distances at the spans' own places."""
     stretches = tuple(replace(stretch, form_weights=(1.0, 0.0, 0.0)) for stretch in probe.stretches)
     return form_bounds(index, Probe(stretches, "procrustes", anywhere=False))
@@ -121,7 +121,7 @@ def _scan(index: ShapeIndex, measure: Callable[[Array, Shard, int], Array], poin
         for shard, start, stop in index.extents()
         for first in range(0, stop - start, size)
     ]
-    _spread(fill, pieces, len(index) * points_a_shape)
+    _run_pieces(fill, pieces, len(index) * points_a_shape)
     return values
 
 
@@ -134,5 +134,6 @@ def _path_work(probe: Probe) -> int:
     return 10 * sum(len(stretch.columns) for stretch in probe.stretches)
 
 
-def _spread(job: Callable[[Any], None], pieces: Iterable[Any], work: int) -> None:
+def _run_pieces(job: Callable[[Any], None], pieces: Iterable[Any], work: int) -> None:
+    """Do a job on each piece, on threads if there is so much `work` that they pay."""
     list(in_parallel(job, pieces) if work >= THREADED_WORK else map(job, pieces))

@@ -90,7 +90,10 @@ _define(math.copysign, 2, _built_in("copysign"))
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    """Of `array[index]`, where the index leaves out the last axis, which is LANES long. Nothing is checked."""
+    """The address of `array[index]`, where the index leaves out the last axis, which is LANES long.
+
+    Nothing is checked.
+    """
     (kind, index_kind), (array, index) = signature.args[:2], values[:2]
     fields, row = context.make_array(kind)(context, builder, array), cgutils.intp_t(0)
     sizes = cgutils.unpack_tuple(builder, fields.shape)

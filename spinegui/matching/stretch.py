@@ -100,7 +100,7 @@ class Stretch:
         return costs.ravel()
 
     def screen(self, blocks: Array, pairs: Array) -> Array:
-        """A little less than `form`, in float32, which is quicker but cannot tell two endplates apart."""
+        """Bounds `form` from below, in float32, which is quicker but cannot tell two endplates apart."""
         costs = np.empty((len(blocks), LANES), np.float32)
         unit = self.unit.astype(np.float32)
         form_costs(blocks, pairs, unit, self.measures, self.form_weights, SCREEN_MARGIN, costs)

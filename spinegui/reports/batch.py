@@ -12,7 +12,7 @@ from spinegui.editing.contents import Contents
 from spinegui.errors import InputError, LimitError, QueryError
 from spinegui.formats.cells import is_missing, keyword, parse_number
 from spinegui.formats.tables.writer import Row
-from spinegui.records import Note, Progress, Query, no_progress
+from spinegui.records import Note, Progress, Query, as_list, no_progress
 from spinegui.reports.columns import exported_columns, rows_of
 from spinegui.reports.privacy.disclosure import Disclosure
 from spinegui.reports.provenance import collection_record, search_record
@@ -105,8 +105,7 @@ def _query_of(cells: Mapping[str, str], defaults: Mapping[str, Any]) -> Query:
     given = {name: text for name, text in cells.items() if not is_missing(text)}
     settings = {**defaults, **{name: read(given[name]) for name, read in _SETTINGS.items() if name in given}}
     if "where" in given:
-        shared = defaults.get("where") or ()
-        settings["where"] = [*([shared] if isinstance(shared, str) else shared), *settings["where"]]
+        settings["where"] = [*as_list(defaults.get("where")), *settings["where"]]
     if spans := _spans(f"{given.get('part', '')};{given.get('span', '')}"):
         settings |= {"part": None, "span": None, "spans": spans}
     return Query.of(cells["shape_id"], **settings)
@@ -146,8 +145,10 @@ def run_batch(
     """Runs the queries. One that cannot run is listed in `refused`, and the rest run."""
     asked = [query for query in queries if isinstance(query, Query)]
     table = collection.table_for(dict.fromkeys(path for query in asked for path in query.within), progress)
-    shown = Disclosure(table, coded, keep)
-    columns = exported_columns(table, "matches", shown.allows, {query.disc for query in asked}, is_batch=True)
+    disclosure = Disclosure(table, coded, keep)
+    columns = exported_columns(
+        table, "matches", disclosure.allows, {query.disc for query in asked}, is_batch=True
+    )
 
     def search(entry: tuple[int, Query | Note]) -> SearchResult | Note:
         number, query = entry
@@ -165,11 +166,11 @@ def run_batch(
         if isinstance(result, Note):
             refused.append(result)
         else:
-            rows += map(list, rows_of(columns, exported_matches(result, PLAIN, shown, progress, number)))
-            records.append({"query_number": number, **search_record(result, shown)})
-    record = {**collection_record(table, shown), "refused": len(refused), "queries": records}
+            rows += map(list, rows_of(columns, exported_matches(result, PLAIN, disclosure, progress, number)))
+            records.append({"query_number": number, **search_record(result, disclosure)})
+    record = {**collection_record(table, disclosure), "refused": len(refused), "queries": records}
     return BatchResult(
-        [column.name for column in columns], rows, record, refused, shown.notice, table.collections
+        [column.name for column in columns], rows, record, refused, disclosure.notice, table.collections
     )
 
 

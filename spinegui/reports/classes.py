@@ -18,6 +18,8 @@ MOST_CLASSES = 50
 
 @dataclass(frozen=True)
 class Classes:
+    """The classes of one label, and the class of each of a table's rows."""
+
     names: list[str]
     numbers: Array
     """(rows,) each shape's place in `names`; -1 without a label."""

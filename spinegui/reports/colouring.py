@@ -20,6 +20,8 @@ _MOST_CLASSES = 26
 
 @dataclass(frozen=True, eq=False)
 class Colouring:
+    """The colours of some rows of a table, with what a legend needs."""
+
     rows: Array
     """In the order to draw them, so that what is rare is not buried."""
     colours: Array

@@ -32,6 +32,8 @@ class ExportedRows:
 
 @dataclass(frozen=True, eq=False)
 class ExportedShapes(ExportedRows):
+    """The rows of an export of shapes, with the shapes as they are stored."""
+
     shapes: Sequence[Shape]
 
     @cached_property
@@ -41,6 +43,8 @@ class ExportedShapes(ExportedRows):
 
 @dataclass(frozen=True, eq=False)
 class ExportedMatches(ExportedRows):
+    """The rows of an export of matches, with the search that found them."""
+
     result: SearchResult
     matches: Sequence[Match]
     marks: Mapping[str, bool]
@@ -60,6 +64,8 @@ class ExportedMatches(ExportedRows):
 
 @dataclass(frozen=True)
 class ExportedColumn:
+    """One column of an export: its name, and how its cells are read."""
+
     name: str
     cells: Callable[[Any], Any]
     """Gives one value for each of the `ExportedRows`."""
@@ -128,6 +134,7 @@ def exported_columns(
 
 
 def rows_of(columns: Iterable[ExportedColumn], exported: ExportedRows) -> Iterator[tuple[Any, ...]]:
+    """Reads the cells of some columns, row by row."""
     return zip(*(column.cells(exported) for column in columns), strict=True)
 
 

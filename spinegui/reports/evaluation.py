@@ -12,8 +12,8 @@ from spinegui.reports.evaluation_report import ALL, APPROACHES, ClassScore, Eval
 from spinegui.reports.intervals import estimate
 from spinegui.reports.privacy.disclosure import Disclosure
 from spinegui.reports.provenance import simulated_label
+from spinegui.search.candidates import candidates_of
 from spinegui.search.engine import run_query
-from spinegui.search.subset import subset_of
 from spinegui.table.filters import Filter
 from spinegui.table.indexed_contents import IndexedContents
 from spinegui.table.shape_table import ShapeTable
@@ -58,7 +58,7 @@ def evaluate(
     spans = [span, *more_spans]
     asked = Query.of("", spans=spans, top=top, method=method, anywhere=anywhere, where=where)
     known = Classes.of(table, label, pools or {})
-    eligible = subset_of(table, asked).passing
+    eligible = candidates_of(table, asked).passing
     members = {
         n: rows for n in known.chosen(classes) if len(rows := np.flatnonzero(eligible & (known.numbers == n)))
     }
@@ -79,14 +79,14 @@ def evaluate(
     trials = trials[trials["found"] > 0]
     if not len(trials):
         raise QueryError("No query has a match of another subject, so there is nothing to evaluate.")
-    shown = Disclosure(collection, False)
-    groups = [(str(shown.value(label, known.names[n])), trials[trials["class"] == n]) for n in members]
+    disclosure = Disclosure(collection, False)
+    groups = [(str(disclosure.value(label, known.names[n])), trials[trials["class"] == n]) for n in members]
     return Evaluation(
-        collection=shown.collection_name,
+        collection=disclosure.collection_name,
         simulated=simulated_label(table),
         label=label,
         pools=tuple(pools or ()),
-        query=shown.query(asked),
+        query=disclosure.query(asked),
         labelled_only=labelled_only,
         scores=tuple(_score(name, group, top) for name, group in [*groups, (ALL, trials)] if len(group)),
         milliseconds=dict(

@@ -28,6 +28,8 @@ _PAPER_CAUTION = (
 
 @dataclass(frozen=True)
 class ClassScore:
+    """How well the queries of one class did."""
+
     name: str
     queries: int
     subjects: int
@@ -41,6 +43,8 @@ class ClassScore:
 
 @dataclass(frozen=True)
 class Evaluation:
+    """The outcome of `evaluate`: a score for each class, and how they were counted."""
+
     collection: str
     simulated: str | None
     label: str
@@ -85,21 +89,21 @@ class Evaluation:
             parts.append("labelled shapes only")
         return "; ".join([*parts, "other subjects only"])
 
-    def shown_by(self, shown: Disclosure) -> "Evaluation":
+    def shown_by(self, disclosure: Disclosure) -> "Evaluation":
         """Gives the evaluation as an export may show it. A class whose name is left out gets a number."""
-        if not shown.coded:
+        if not disclosure.coded:
             return self
 
         def named(number: int, score: ClassScore) -> ClassScore:
-            name = score.name if score.name in self.pools else shown.value(self.label, score.name)
-            is_lost = name is None or (shown.is_age(self.label) and str(name) != score.name)
+            name = score.name if score.name in self.pools else disclosure.value(self.label, score.name)
+            is_lost = name is None or (disclosure.is_age(self.label) and str(name) != score.name)
             return replace(score, name=f"class {number}" if is_lost else str(name))
 
         return replace(
             self,
-            collection=shown.collection_name,
-            label=self.label if shown.allows(self.label) else "label",
-            query=shown.query(self.query),
+            collection=disclosure.collection_name,
+            label=self.label if disclosure.allows(self.label) else "label",
+            query=disclosure.query(self.query),
             scores=(*(named(*each) for each in enumerate(self.scores[:-1], 1)), self.overall),
         )
 

@@ -72,13 +72,13 @@ def result_figure(
     matches = listed_matches(result, options)[: count or MOST_PANELS]
     if len(matches) > MOST_PANELS:
         raise LimitError(f"A figure shows at most {MOST_PANELS} matches, not {len(matches):,}.")
-    shown, attribute = options.disclosure(result.table), attribute and result.table.resolve(attribute)
-    attribute = attribute if attribute and shown.allows(attribute) else None
+    disclosure, attribute = options.disclosure(result.table), attribute and result.table.resolve(attribute)
+    attribute = attribute if attribute and disclosure.allows(attribute) else None
     panels = make_panels(
-        result, matches, shown, options.marks_of(result), attribute, options.with_burnt_in, progress
+        result, matches, disclosure, options.marks_of(result), attribute, options.with_burnt_in, progress
     )
     side, bar = _query_side(result), _bar_length(panels) if scale_bar else None
-    heading, settings = _heading(result, shown, matches, options, title) if title else ("", "")
+    heading, settings = _heading(result, disclosure, matches, options, title) if title else ("", "")
     legend = _legend(result, matches, panels, side, attribute, scale_bar, titled=bool(title))
     grid = PanelGrid.of(width_mm, len(panels))
     with figure_page.styled(
@@ -109,19 +109,18 @@ def _bar_length(panels: Sequence[Panel]) -> float | None:
 
 def _heading(
     result: SearchResult,
-    shown: Disclosure,
+    disclosure: Disclosure,
     matches: Sequence[Match],
     options: ExportOptions,
     title: bool | str,
 ) -> tuple[str, str]:
-    query = shown.query(result.query)
-    ours = (
-        f"Matches for {'a sketch' if query.sketch else query_name(result, shown)}: {spans_words(query.spans)}"
-    )
+    query = disclosure.query(result.query)
+    ours = f"Matches for {'a sketch' if query.sketch else query_name(result, disclosure)}: {spans_words(query.spans)}"
     feedback = f"refined with {len(query.relevant)} right and {len(query.irrelevant)} wrong"
     ranked = sum(match.rank is not None for match in matches)
+    searched = f"{result.searched:,} {'discs' if query.disc else 'shapes'}"
     settings = [
-        f"{searched_names(result, shown)}: {ranked:,} of {result.searched:,} {'discs' if query.disc else 'shapes'}",
+        f"{searched_names(result, disclosure)}: {ranked:,} of {searched}",
         f"mode {result.mode}",
         f"method {query.method}",
         "matched anywhere" if query.anywhere else "",
@@ -129,9 +128,8 @@ def _heading(
         feedback if query.relevant or query.irrelevant else "",
         "marked shapes only" if options.only_marked else "",
     ]
-    return (title if isinstance(title, str) else ours) + data_note(result.table), " · ".join(
-        filter(None, settings)
-    )
+    heading = (title if isinstance(title, str) else ours) + data_note(result.table)
+    return heading, " · ".join(filter(None, settings))
 
 
 def _legend(

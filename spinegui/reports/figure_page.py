@@ -43,6 +43,7 @@ _style_lock = threading.Lock()
 
 
 def check_size(width_mm: float, dpi: float = 300) -> None:
+    """Raises ExportError for a width or a resolution that no figure may have."""
     if not 40 <= width_mm <= 1200:
         raise ExportError(f"A figure is from 40 to 1,200 mm wide, not {width_mm:g}.")
     if not 50 <= dpi <= 2400:
@@ -120,12 +121,14 @@ def wrapped(text: str, points: float, room_mm: float) -> list[str]:
 
 
 def new_page() -> Figure:
+    """Makes an empty white figure."""
     from matplotlib.figure import Figure
 
     return Figure(facecolor="white")
 
 
 def sized(figure: Figure, width_mm: float, height_mm: float) -> Figure:
+    """Sets a figure's size in mm, and returns it."""
     figure.set_size_inches(width_mm / MM_AN_INCH, height_mm / MM_AN_INCH)
     return figure
 

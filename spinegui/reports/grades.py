@@ -38,7 +38,7 @@ _EXACT_TIME = re.compile(r"[\d-]{10}T[\d:]{8}\.\d{3}(Z|\+00:00)")
 
 
 def grade_table(
-    table: ShapeTable, wanted: Array, member: int, shown: Disclosure, progress: Progress = no_progress
+    table: ShapeTable, wanted: Array, member: int, disclosure: Disclosure, progress: Progress = no_progress
 ) -> tuple[list[str], list[Row]]:
     """Lists the grades of the `wanted` rows, which are all of one `member` of the table.
 
@@ -48,17 +48,17 @@ def grade_table(
     sources = dict(zip(table.ids(wanted), table.values("source", wanted), strict=True))
     groups: dict[tuple[str, str, str], dict[str, Grade]] = defaultdict(dict)
     for grade in collection.grades.of():
-        if grade.shape in sources and shown.allows(grade.attribute):
+        if grade.shape in sources and disclosure.allows(grade.attribute):
             groups[grade.shape, grade.corner, grade.rater][grade.name] = grade
     names = [*SCALES, *sorted({name for group in groups.values() for name in group} - set(SCALES))]
     fingerprints = collection.grades.fingerprints({shape_id for shape_id, _, _ in groups})
     rows: list[Row] = [
         [
-            *(shown.id(shape_id, member), corner or None, rater),
-            *(shown.value(grades[n].attribute, grades[n].value) if n in grades else None for n in names),
+            *(disclosure.id(shape_id, member), corner or None, rater),
+            *(disclosure.value(grades[n].attribute, grades[n].value) if n in grades else None for n in names),
             ";".join(name for name, grade in grades.items() if grade.value is None) or None,
             max(grade.time for grade in grades.values()),
-            *(str(fingerprints[shape_id]), sources[shape_id], shown.collection_names[member]),
+            *(str(fingerprints[shape_id]), sources[shape_id], disclosure.collection_names[member]),
         ]
         for (shape_id, corner, rater), grades in watched(sorted(groups.items()), "Exporting grades", progress)
     ]
@@ -92,7 +92,7 @@ def import_grades(
         grades = list(_read_table(text := TextFile(path, encoding), saved, notes, fingerprints, typed))
         notes += text.notes
         collection.note_source(path)
-    ours = _decoding(collection, {grade.shape for grade in grades})
+    ours = _ids_of_codes(collection, {grade.shape for grade in grades})
     now = timestamp()
     if ahead := sum(grade.time > now for grade in grades):
         cause = f"A time in the future counts as when the file was saved: {counted(ahead, 'grade')}."
@@ -201,7 +201,7 @@ def _row_grades(cells: Mapping[str, str], values: Mapping[str, Value | None], ti
     ]
 
 
-def _decoding(collection: IndexedContents, ids: set[str]) -> dict[str, str]:
+def _ids_of_codes(collection: IndexedContents, ids: set[str]) -> dict[str, str]:
     """Maps codes to ids, if any of `ids` is unknown. Codes fit the collection that they came from, and its copies."""
     table = collection.table()
     if all(table.row(shape_id) is not None for shape_id in ids):

@@ -10,6 +10,8 @@ from spinegui.records import Array
 
 
 class Estimate(NamedTuple):
+    """A figure with the two ends of its 95% interval."""
+
     value: float
     low: float
     high: float
@@ -32,9 +34,15 @@ def estimate(shares: Array, groups: Array, weights: Array, trials: int) -> Estim
         return Estimate(mean, 0.0, 1.0)
     variance = float(residuals @ residuals) * count / (count - 1)
     effective = min(mean * (1 - mean) / variance, len(shares) * trials) if variance > 1e-18 else count
-    spread = float(stdtrit(count - 1, 0.975)) ** 2 / effective
-    centre, half = mean + spread / 2, math.sqrt(spread * mean * (1 - mean) + spread**2 / 4)
-    return Estimate(mean, max((centre - half) / (1 + spread), 0.0), min((centre + half) / (1 + spread), 1.0))
+    low, high = wilson_interval(mean, effective, stdtrit(count - 1, 0.975))
+    return Estimate(mean, max(float(low), 0.0), min(float(high), 1.0))
+
+
+def wilson_interval(share: Array | float, trials: Array | float, quantile: float) -> tuple[Array, Array]:
+    """Gives the two ends of Wilson's interval for shares of so many trials."""
+    spread = quantile**2 / trials
+    centre, half = share + spread / 2, np.sqrt(spread * share * (1 - share) + spread**2 / 4)
+    return (centre - half) / (1 + spread), (centre + half) / (1 + spread)
 
 
 def kappa(counts: Array, places: Array | None = None) -> Estimate | None:

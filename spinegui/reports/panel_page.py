@@ -140,10 +140,8 @@ class PanelPage:
                 clear, guessed = split_at_corners(path, body.contour.landmarks, body.unclear)
                 for piece in clear:
                     drawn += axes.plot(*placed(piece), linestyle=style, solid_capstyle="round", **pen)
-                dots = (
-                    0,
-                    (0.01, 2.8 * scale / pen["linewidth"]),
-                )  # As far apart on a thin line as on a thick one.
+                # As far apart on a thin line as on a thick one.
+                dots = (0, (0.01, 2.8 * scale / pen["linewidth"]))
                 for piece in guessed:
                     drawn += axes.plot(*placed(piece), linestyle=dots, dash_capstyle="round", **pen)
             for artist in drawn if len(panel.bodies) > 1 else ():  # A disc's bodies reach beyond the square.

@@ -19,6 +19,8 @@ from spinegui.table.crop_square import body_square, disc_square
 
 @dataclass(frozen=True)
 class PanelBody:
+    """One outline in a panel, with the spans to mark on it."""
+
     contour: Contour
     """In the panel's unit square, upright."""
     spans: tuple[Span, ...]
@@ -28,6 +30,8 @@ class PanelBody:
 
 @dataclass(frozen=True)
 class Panel:
+    """One square of a figure: the query or a match."""
+
     bodies: tuple[PanelBody, ...]
     """One, or the two of a disc."""
     side: float
@@ -51,7 +55,7 @@ class Panel:
 def make_panels(
     result: SearchResult,
     matches: Sequence[Match],
-    shown: Disclosure,
+    disclosure: Disclosure,
     marks: Mapping[str, bool],
     attribute: str | None,
     with_burnt_in: bool,
@@ -65,8 +69,11 @@ def make_panels(
     across = table.neighbours(query.disc)[rows].tolist() if query.disc else []
     groups = list(zip(shapes, _stored(result, across), strict=True)) if across else [(s,) for s in shapes]
     pictures = table.crops(rows, query.disc, progress=progress)
-    labels, values = _distinct_labels(result, shown, rows), shown.cells(attribute, rows) if attribute else []
-    places = shown.cells("collection", rows) if query.within else []
+    labels, values = (
+        _distinct_labels(result, disclosure, rows),
+        disclosure.cells(attribute, rows) if attribute else [],
+    )
+    places = disclosure.cells("collection", rows) if query.within else []
     if places and own and result.query_is_outside:
         places[0] = ""
     listed: list[Match | None] = [*[None] * len(own), *matches]
@@ -77,7 +84,7 @@ def make_panels(
         film, unsure = group[0].film, [shape.review for shape in group if shape.review != "checked"]
         mark = match and MARKS[marks.get(match.key)]
         captions = [
-            _disc_label(labels[n], shown, group, query.disc) if query.disc else labels[n],
+            _disc_label(labels[n], disclosure, group, query.disc) if query.disc else labels[n],
             *map(str, places[n : n + 1]),
             *map(_value_text, values[n : n + 1]),
             " · ".join(filter(None, [closeness[n], *sorted(unsure)[:1]])),
@@ -86,7 +93,7 @@ def make_panels(
         spans = match.spans if match else query.spans
         lost, withheld = film.has_image and pictures[n] is None, False
         collection = table.collection_at(rows[n])
-        if shown.coded and pictures[n] is not None:
+        if disclosure.coded and pictures[n] is not None:
             if (key := (collection.path, film.id)) not in sendable:
                 progress("Reading the images' headers", n, len(groups))
                 sendable[key] = sendable_ids(collection, film, with_burnt_in)
@@ -113,16 +120,16 @@ def _stored(result: SearchResult, rows: Sequence[int]) -> list[Shape]:
     return [shape for shape in shapes if shape]
 
 
-def _distinct_labels(result: SearchResult, shown: Disclosure, rows: Sequence[int]) -> list[str]:
+def _distinct_labels(result: SearchResult, disclosure: Disclosure, rows: Sequence[int]) -> list[str]:
     """Labels the rows, by their ids where two shapes of one collection would be labelled alike."""
-    labels = list(zip(result.table.member_numbers[rows].tolist(), shown.labels(rows), strict=True))
-    counts, ids = Counter(labels), shown.cells("shape_id", rows)
+    labels = list(zip(result.table.member_numbers[rows].tolist(), disclosure.labels(rows), strict=True))
+    counts, ids = Counter(labels), disclosure.cells("shape_id", rows)
     return [each[1] if counts[each] == 1 else str(ids[n]) for n, each in enumerate(labels)]
 
 
-def _disc_label(label: str, shown: Disclosure, pair: Sequence[Shape], disc: Disc) -> str:
+def _disc_label(label: str, disclosure: Disclosure, pair: Sequence[Shape], disc: Disc) -> str:
     """Labels a disc by its film and both levels from the top down, where both are known."""
-    own, other = (shown.value("level", shape.level) for shape in pair)
+    own, other = (disclosure.value("level", shape.level) for shape in pair)
     if not (own and other and label.endswith(f" {own}")):
         return label
     return label.removesuffix(str(own)) + (f"{own}–{other}" if disc == "below" else f"{other}–{own}")

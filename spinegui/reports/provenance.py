@@ -41,30 +41,31 @@ def restrictions(query: Query) -> list[str]:
     return [*query.where, *(text for applies, text in stated if applies)]
 
 
-def query_name(result: SearchResult, shown: Disclosure) -> str:
+def query_name(result: SearchResult, disclosure: Disclosure) -> str:
     """Names the query by its film and present level."""
     row = result.query_row
-    return shown.key(result.query.shape_id) if row is None else shown.labels([row])[0]
+    return disclosure.key(result.query.shape_id) if row is None else disclosure.labels([row])[0]
 
 
-def searched_names(result: SearchResult, shown: Disclosure) -> str:
-    return " and ".join(shown.collection_names[n] for n in result.table.searched(result.query.within))
+def searched_names(result: SearchResult, disclosure: Disclosure) -> str:
+    """Names the searched collections in one text."""
+    return " and ".join(disclosure.collection_names[n] for n in result.table.searched(result.query.within))
 
 
 def methods_sentence(result: SearchResult, disclosure: Disclosure | None = None) -> str:
     """Describes the search in one sentence. With a `disclosure`, ids in it are as that export would show them."""
-    table, shown = result.table, disclosure or Disclosure(result.table)
-    query, label = shown.query(result.query), table.simulated(result.allowed)
+    table, disclosure = result.table, disclosure or Disclosure(result.table)
+    query, label = disclosure.query(result.query), table.simulated(result.allowed)
     limits = "; ".join(restrictions(query))
     kind = "simulated vertebra" if result.query_is_simulated and label != "simulated" else "vertebra"
-    name = "a sketched outline" if query.sketch else f"{kind} {query_name(result, shown)}"
+    name = "a sketched outline" if query.sketch else f"{kind} {query_name(result, disclosure)}"
     place = "matched anywhere on the outline" if query.anywhere else "matched at the same anatomical place"
     compared = f"like {name} along the {spans_words(query.spans)}, {place}"
     clauses = [
         f"Using spinegui {__version__} (after Xu, Lee, Antani and Long, CBMS 2006), we retrieved the "
         f"{len(result):,} of {result.searched:,} eligible {'disc spaces' if query.disc else 'vertebral outlines'} in "
         f"the {f'{label} ' if label else ''}{'collections' if result.collections[1:] else 'collection'} "
-        f"{searched_names(result, shown)}{f' ({limits})' if limits else ''} that were most "
+        f"{searched_names(result, disclosure)}{f' ({limits})' if limits else ''} that were most "
         f"{f'like the {spans_words(query.spans)} {name}' if query.disc else compared}",
         f"ranked by {_DISC_METHOD if query.disc else _METHODS[query.method]} ({_MODES[result.mode]})",
     ]
@@ -82,6 +83,7 @@ def methods_sentence(result: SearchResult, disclosure: Disclosure | None = None)
 
 
 def collection_record(table: ShapeTable, disclosure: Disclosure) -> dict[str, Any]:
+    """Records which data an export came from, and whether it is coded."""
     return {
         "spinegui": __version__,
         "collection": disclosure.collection_name,

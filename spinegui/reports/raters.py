@@ -80,6 +80,8 @@ class PairAgreement:
 
 @dataclass(frozen=True)
 class Dispute:
+    """One grade of one shape on which the raters have no majority."""
+
     shape_id: str
     corner: str
     """Empty for the whole shape."""
@@ -95,11 +97,6 @@ class Dispute:
 T = TypeVar("T", PairAgreement, Dispute)
 
 
-def graded_names(collection: IndexedContents) -> list[str]:
-    """Lists the attributes that raters have graded, such as `superior_type`."""
-    return sorted({grade.attribute for grade in _votes_among(collection.grades.of())})
-
-
 def agreement(
     collection: IndexedContents, attribute: str | None = None, raters: Sequence[str] | None = None
 ) -> list[PairAgreement]:
@@ -113,7 +110,7 @@ def agreement(
         raise QueryError(f"{rater!r} has graded nothing. The raters are: {', '.join(known) or 'none'}.")
     pairs = []
     for name in _attributes(grades, attribute):
-        said = _said(grades, name)
+        said = _votes_on(grades, name)
         for first, second in combinations(dict.fromkeys(raters or known), 2):
             # Free text has no categories. It is refused only if it was asked for.
             if pair := _compare(name, (first, second), said, refusing=attribute is not None):
@@ -129,7 +126,7 @@ def disputes(collection: IndexedContents, attribute: str | None = None) -> list[
     for name, corner, graded in {(g.name, g.corner, g.attribute) for g in grades}:
         if graded in names or name in names:
             rows = np.flatnonzero(table.present & table.categories(graded).among([DISPUTED]))
-            said = _said(grades, graded)
+            said = _votes_on(grades, graded)
             for key in ((shape_id, corner) for shape_id in table.ids(rows)):
                 words = {rater: said[rater][key] for rater in sorted(said) if key in said[rater]}
                 if words:
@@ -160,26 +157,28 @@ def dispute_table(disputed: Sequence[Dispute]) -> tuple[list[str], list[Row]]:
     ]
 
 
-def shown_pairs(pairs: Sequence[PairAgreement], shown: Disclosure) -> list[PairAgreement]:
+def shown_pairs(pairs: Sequence[PairAgreement], disclosure: Disclosure) -> list[PairAgreement]:
     """Keeps the pairs that an export may show: those whose attribute and grades it allows."""
-    return _some_of(pairs, [pair for pair in pairs if _is_shown(pair.attribute, pair.categories, shown)])
+    return _unless_empty(
+        pairs, [pair for pair in pairs if _is_shown(pair.attribute, pair.categories, disclosure)]
+    )
 
 
-def shown_disputes(disputed: Sequence[Dispute], shown: Disclosure) -> list[Dispute]:
+def shown_disputes(disputed: Sequence[Dispute], disclosure: Disclosure) -> list[Dispute]:
     """Keeps the disputes that an export may show, under the ids that it shows."""
-    allowed = [each for each in disputed if _is_shown(each.attribute, each.said.values(), shown)]
-    return [replace(each, shape_id=shown.id(each.shape_id)) for each in _some_of(disputed, allowed)]
+    allowed = [each for each in disputed if _is_shown(each.attribute, each.said.values(), disclosure)]
+    return [replace(each, shape_id=disclosure.id(each.shape_id)) for each in _unless_empty(disputed, allowed)]
 
 
-def _is_shown(attribute: str, grades: Iterable[Value], shown: Disclosure) -> bool:
-    if not shown.coded:
+def _is_shown(attribute: str, grades: Iterable[Value], disclosure: Disclosure) -> bool:
+    if not disclosure.coded:
         return True
     if attribute in SCALES and all(grade in (*_SEVERITIES, *SCALES["type"]) for grade in grades):
         return True  # The two corners, pooled.
-    return all(shown.value(attribute, grade) == grade for grade in grades)
+    return all(disclosure.value(attribute, grade) == grade for grade in grades)
 
 
-def _some_of(found: Sequence[T], allowed: list[T]) -> list[T]:
+def _unless_empty(found: Sequence[T], allowed: list[T]) -> list[T]:
     if found and not allowed:
         names = ", ".join(dict.fromkeys(each.attribute for each in found))
         raise ExportError(
@@ -216,7 +215,7 @@ def _attributes(grades: Sequence[Grade], typed: str | None) -> list[str]:
     return [known[typed.casefold()]]
 
 
-def _said(grades: Sequence[Grade], attribute: str) -> _Votes:
+def _votes_on(grades: Sequence[Grade], attribute: str) -> _Votes:
     """Gathers each rater's votes on an attribute. A type of `none` or `unreadable` is a vote on the severity too."""
     said: _Votes = defaultdict(dict)
     for grade in grades:

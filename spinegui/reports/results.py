@@ -26,6 +26,8 @@ from spinegui.table.shape_table import ShapeTable
 
 @dataclass(frozen=True)
 class ExportOptions:
+    """Which matches an export holds, and how much it shows of them."""
+
     marks: Mapping[str, bool] = field(default_factory=dict)
     """A match's key to True (right) or False (wrong), beside those that the query was refined with."""
     only_marked: bool = False
@@ -57,16 +59,19 @@ def listed_matches(result: SearchResult, options: ExportOptions) -> list[Match]:
 def exported_matches(
     result: SearchResult,
     options: ExportOptions,
-    shown: Disclosure,
+    disclosure: Disclosure,
     progress: Progress,
     query_number: int | None = None,
     read: Callable[[str, Array], Any] | None = None,
 ) -> ExportedMatches:
-    """Lists a result for the exported columns to read. The table's values are those of `shown`, or of `read`."""
-    matches, name = listed_matches(result, options), shown.key(result.table.portable(result.query).shape_id)
+    """Lists a result for the exported columns to read. The table's values are those of `disclosure`, or of `read`."""
+    matches, name = (
+        listed_matches(result, options),
+        disclosure.key(result.table.portable(result.query).shape_id),
+    )
     return ExportedMatches(
         rows=as_rows([match.row for match in matches]),
-        read=read or shown.cells,
+        read=read or disclosure.cells,
         result=result,
         matches=matches,
         marks=options.marks_of(result),
@@ -83,9 +88,9 @@ def result_table(
     progress: Progress = no_progress,
 ) -> tuple[list[str], list[Row]]:
     """Gives a result's columns and rows. A marked shape that is not among the ranked has a distance and no rank."""
-    shown = options.disclosure(result.table)
-    columns = exported_columns(result.table, "matches", shown.allows, [result.query.disc])
-    rows = rows_of(columns, exported_matches(result, options, shown, progress))
+    disclosure = options.disclosure(result.table)
+    columns = exported_columns(result.table, "matches", disclosure.allows, [result.query.disc])
+    rows = rows_of(columns, exported_matches(result, options, disclosure, progress))
     return [column.name for column in columns], list(map(list, rows))
 
 
@@ -115,11 +120,11 @@ def export_result(
     progress: Progress = no_progress,
 ) -> list[Path]:
     """Writes CSV, TSV, XLSX or JSON by the ending of `path`, and returns the files written."""
-    shown = options.disclosure(result.table)
+    disclosure = options.disclosure(result.table)
     record = {
-        **collection_record(result.table, shown),
-        **search_record(result, shown),
-        "marks": {shown.key(key): MARKS[mark] for key, mark in options.marks_of(result).items()},
+        **collection_record(result.table, disclosure),
+        **search_record(result, disclosure),
+        "marks": {disclosure.key(key): MARKS[mark] for key, mark in options.marks_of(result).items()},
         "only_marked": options.only_marked,
     }
     columns, rows = result_table(collection, result, options, progress)

@@ -23,7 +23,7 @@ from spinegui.reports.shapes import export_shapes
 from spinegui.reports.targets import check_target
 from spinegui.search.results import SearchResult
 from spinegui.store.attribute_names import title_of
-from spinegui.table.indexed_contents import IndexedContents
+from spinegui.table.indexed_contents import IndexedContents, table_of
 from spinegui.table.keys import Rows, as_rows
 from spinegui.table.modes import MODES, Modes
 from spinegui.table.shape_table import ShapeTable
@@ -53,7 +53,7 @@ def export_map(
 
     The table has one row a shape, with its scores in the columns `mode_1` to `mode_5`.
     """
-    table, path = _table(source, progress), Path(path)
+    table, path = table_of(source, progress), Path(path)
     check_target(table.collections, path, ENDINGS + FIGURE_ENDINGS)
     if path.suffix.lower() in FIGURE_ENDINGS:
         figure_page.check_size(look.get("width_mm", 180), dpi)
@@ -83,20 +83,22 @@ def map_figure(
     `rows` are those of the table to plot: by default all that can be searched. `colour` names an attribute or
     a measurement. The query and the matches of a `result` are marked.
     """
-    table = _table(source)
+    table = table_of(source)
     figure_page.check_size(width_mm)
     if len(set(modes)) != 2 or not all(1 <= number <= MODES for number in modes):
         raise ExportError(f"A map shows two different modes from 1 to {MODES}, not {modes}.")
-    found, shown, pair = table.modes(part), options.disclosure(table), [number - 1 for number in modes]
+    found, disclosure, pair = table.modes(part), options.disclosure(table), [number - 1 for number in modes]
     colour = colour and table.resolve(colour)
-    colour = colour if colour and shown.allows(colour) else None
-    if colour and shown.is_age(colour):  # A shade would tell more than the whole years that a table holds.
-        years = table.categories(colour).mapped(partial(shown.value, colour)).numbers
+    colour = colour if colour and disclosure.allows(colour) else None
+    if colour and disclosure.is_age(
+        colour
+    ):  # A shade would tell more than the whole years that a table holds.
+        years = table.categories(colour).mapped(partial(disclosure.value, colour)).numbers
         table, colour = table.with_columns({_YEARS: years}), _YEARS
     colouring = colour_rows(table, _mapped(table, found, rows), colour)
-    names = [_class_name(shown, colour, text, count) for text, _, count in colouring.classes]
+    names = [_class_name(disclosure, colour, text, count) for text, _, count in colouring.classes]
     unchecked = np.count_nonzero(~table.categories("review").among(["checked"])[colouring.rows])
-    sources = [shown.collection_names[n] for n in np.unique(table.member_numbers[colouring.rows])]
+    sources = [disclosure.collection_names[n] for n in np.unique(table.member_numbers[colouring.rows])]
     ours = f"Modes of shape: {spans_words(found.spans)}"
     heading = (title if isinstance(title, str) else ours) + data_note(table) if title else ""
     note = f"{len(colouring.rows):,} {'discs' if found.spans[0].disc else 'shapes'} of "
@@ -113,7 +115,7 @@ def map_figure(
         layout: Any = [["map", "mean"], ["map", "x"], ["map", "y"]]
         axes = figure.subplot_mosaic(layout, width_ratios=(3.6, 1))
         _scatter(axes["map"], found, pair, colouring, colour and title_of(colour), wide=width_mm >= 100)
-        handles = _keys(axes["map"], names, colouring)
+        handles = _legend_handles(axes["map"], names, colouring)
         if result is not None:
             handles += _mark_result(axes["map"], table, found, pair, result, query)
         _draw_modes(axes, found, pair)
@@ -130,10 +132,6 @@ def map_figure(
         return figure_page.sized(figure, width_mm, 0.6 * width_mm + 22 + 3.6 * -(-len(handles) // columns))
 
 
-def _table(source: IndexedContents | ShapeTable, progress: Progress = no_progress) -> ShapeTable:
-    return source.table(progress=progress) if isinstance(source, IndexedContents) else source
-
-
 def _mapped(table: ShapeTable, modes: Modes, rows: Rows | None) -> Array:
     rows = np.flatnonzero(table.included) if rows is None else as_rows(rows)
     if not len(rows := rows[np.isfinite(modes.scores[rows, 0])]):
@@ -141,8 +139,8 @@ def _mapped(table: ShapeTable, modes: Modes, rows: Rows | None) -> Array:
     return rows
 
 
-def _class_name(shown: Disclosure, colour: str | None, text: str, count: int) -> str:
-    name = text if text in ("missing", "other or missing") else shown.value(colour or "", text)
+def _class_name(disclosure: Disclosure, colour: str | None, text: str, count: int) -> str:
+    name = text if text in ("missing", "other or missing") else disclosure.value(colour or "", text)
     return f"{title_of(colour or '')}: {'(left out)' if name is None else str(name)[:40]} ({count:,})"
 
 
@@ -170,7 +168,7 @@ def _scatter(
         axes.figure.colorbar(ramp, ax=axes, label=colour, extend="both", aspect=35, pad=0.01)
 
 
-def _keys(axes: Axes, names: Sequence[str], colouring: Colouring) -> list[Any]:
+def _legend_handles(axes: Axes, names: Sequence[str], colouring: Colouring) -> list[Any]:
     return [
         # matplotlib drops a label that starts with an underscore.
         axes.plot([], [], "o", color=tuple(_rgb(colour)), markersize=4, label=f" {name}")[0]

@@ -21,7 +21,7 @@ from spinegui.reports.privacy.disclosure import Disclosure
 from spinegui.reports.privacy.pixels import BURNT_IN
 from spinegui.reports.targets import check_target, clear_folder
 from spinegui.store.rows import read_outlines
-from spinegui.table.indexed_contents import IndexedContents
+from spinegui.table.indexed_contents import IndexedContents, table_of
 from spinegui.table.keys import Rows, as_rows
 from spinegui.table.shape_table import ShapeTable
 
@@ -52,17 +52,17 @@ def export_shapes(
     path = Path(path)
     if kind not in get_args(Kind):
         raise ExportError(f"What is exported is one of {', '.join(get_args(Kind))}, not {kind!r}.")
-    table = collection.table(progress=progress) if isinstance(collection, IndexedContents) else collection
+    table = table_of(collection, progress)
     if kind != "labelme":
         check_target(table.collections, path, tuple(e for e in ENDINGS if (kind, e) != ("outlines", ".json")))
-    shown, chosen = Disclosure(table, coded, keep), chosen_rows(table, where, shape_ids, rows)
+    disclosure, chosen = Disclosure(table, coded, keep), chosen_rows(table, where, shape_ids, rows)
     if table.count and not len(chosen):
         raise ExportError("No shape is selected and passes the filters, so there is nothing to export.")
     if kind == "shapes":
         if rows is None and shape_ids is None:
             chosen = _by_film(table, chosen)
-        write_table(path, *_shape_table(table, chosen, shown, progress))
-        return shown.notice
+        write_table(path, *_shape_table(table, chosen, disclosure, progress))
+        return disclosure.notice
     if len(members := np.unique(table.member_numbers[chosen]).tolist() or [0]) > 1:
         raise ExportError(
             "These shapes are in several collections, whose ids could clash. Export one row a shape, or the "
@@ -70,17 +70,20 @@ def export_shapes(
         )
     chosen, member = _by_film(table, np.unique(chosen)), members[0]
     if kind == "labelme":
-        return _export_labelme(table, chosen, member, path, shown, with_burnt_in, progress) or shown.notice
+        return (
+            _export_labelme(table, chosen, member, path, disclosure, with_burnt_in, progress)
+            or disclosure.notice
+        )
     if kind == "grades":
-        write_table(path, *grade_table(table, chosen, member, shown, progress), progress)
+        write_table(path, *grade_table(table, chosen, member, disclosure, progress), progress)
     else:
         # Who said what travels in a table of grades.
         by_rater = {f"{grade.attribute}@{grade.rater}" for grade in table.collections[member].grades.of()}
-        names = [name for name in table.attribute_names if name not in by_rater and shown.allows(name)]
+        names = [name for name in table.attribute_names if name not in by_rater and disclosure.allows(name)]
         if table.unclear([Span.parse("whole")], chosen).any():
             names += CORNER_COLUMNS
-        write_outline_table(path, _batches(table, chosen, member, names, shown, progress), names)
-    return shown.notice
+        write_outline_table(path, _batches(table, chosen, member, names, disclosure, progress), names)
+    return disclosure.notice
 
 
 def chosen_rows(
@@ -104,37 +107,42 @@ def _by_film(table: ShapeTable, rows: Array) -> Array:
     return rows[sorted(range(len(rows)), key=keys.__getitem__)]
 
 
-def _parts(rows: Array, progress: Progress) -> Iterator[Array]:
+def _pieces(rows: Array, progress: Progress) -> Iterator[Array]:
     for start in range(0, len(rows), _AT_ONCE):
         progress("Exporting shapes", start, len(rows))
         yield rows[start : start + _AT_ONCE]
     progress("Exporting shapes", len(rows), len(rows))
 
 
-def _pieces(table: ShapeTable, rows: Array, progress: Progress) -> Iterator[tuple[Array, list[Shape]]]:
+def _stored_shapes(table: ShapeTable, rows: Array, progress: Progress) -> Iterator[tuple[Array, list[Shape]]]:
     """Reads the shapes piece by piece, without those that another program has deleted since the export began."""
-    for piece in _parts(rows, progress):
+    for piece in _pieces(rows, progress):
         shapes = table.shapes(piece)
         yield piece[[shape is not None for shape in shapes]], [shape for shape in shapes if shape]
 
 
 def _batches(
-    table: ShapeTable, rows: Array, member: int, names: Sequence[str], shown: Disclosure, progress: Progress
+    table: ShapeTable,
+    rows: Array,
+    member: int,
+    names: Sequence[str],
+    disclosure: Disclosure,
+    progress: Progress,
 ) -> Iterator[OutlineBatch]:
     """Reads the outlines piece by piece, likewise without deleted shapes."""
-    for piece in _parts(rows, progress):
+    for piece in _pieces(rows, progress):
         ids = table.ids(piece)
         if not (stored := read_outlines(table.members[member].store, ids)):
             continue
         piece, ids = piece[[i in stored for i in ids]], [i for i in ids if i in stored]
         films, outlines, corrected, given = zip(*map(stored.__getitem__, ids), strict=True)
         yield OutlineBatch(
-            [shown.id(shape_id, member) for shape_id in ids],
-            [shown.film(film, member) for film in films],
+            [disclosure.id(shape_id, member) for shape_id in ids],
+            [disclosure.film(film, member) for film in films],
             outlines,
             corrected,
             given,
-            [shown.cells(name, piece) for name in (*SHAPE_FIELDS, *names)],
+            [disclosure.cells(name, piece) for name in (*SHAPE_FIELDS, *names)],
         )
 
 
@@ -143,15 +151,15 @@ def _export_labelme(
     rows: Array,
     member: int,
     folder: Path,
-    shown: Disclosure,
+    disclosure: Disclosure,
     with_burnt_in: bool,
     progress: Progress,
 ) -> str:
     """Writes LabelMe files. Returns sentences on the pictures that had to stay blank, or nothing."""
     from spinegui.imaging.display import render
 
-    films = {shown.id(str(film), member): str(film) for film in set(table.values("film", rows))}
-    clear_folder(folder, films if shown.coded else None)
+    films = {disclosure.id(str(film), member): str(film) for film in set(table.values("film", rows))}
+    clear_folder(folder, films if disclosure.coded else None)
     done, unread, burnt_in = count(), [], []
 
     def picture(film: Film) -> Array | None:
@@ -166,7 +174,11 @@ def _export_labelme(
             return None
         return render(radiograph.pixels, radiograph.default_window) if radiograph else None
 
-    shapes = (shown.shape(each, member) for _, piece in _pieces(table, rows, no_progress) for each in piece)
+    shapes = (
+        disclosure.shape(each, member)
+        for _, piece in _stored_shapes(table, rows, no_progress)
+        for each in piece
+    )
     write_labelme(folder, map(_with_corners, shapes), picture)
     sentences = []
     if unread:
@@ -187,8 +199,11 @@ def _with_corners(shape: Shape) -> Shape:
 
 
 def _shape_table(
-    table: ShapeTable, rows: Array, shown: Disclosure, progress: Progress
+    table: ShapeTable, rows: Array, disclosure: Disclosure, progress: Progress
 ) -> tuple[list[str], Iterator[Row]]:
-    columns = exported_columns(table, "shapes", shown.allows)
-    pieces = (ExportedShapes(piece, shown.cells, shapes) for piece, shapes in _pieces(table, rows, progress))
+    columns = exported_columns(table, "shapes", disclosure.allows)
+    pieces = (
+        ExportedShapes(piece, disclosure.cells, shapes)
+        for piece, shapes in _stored_shapes(table, rows, progress)
+    )
     return [column.name for column in columns], (row for each in pieces for row in rows_of(columns, each))

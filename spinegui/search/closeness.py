@@ -12,8 +12,8 @@ from typing import Literal
 import numpy as np
 
 from spinegui.records import Array, Query
+from spinegui.search.candidates import candidates_of
 from spinegui.search.scorers import BodyScorer, Scorer, make_scorer
-from spinegui.search.subset import subset_of
 from spinegui.table.shape_table import ShapeTable
 
 Closeness = Literal["close", "fair", "distant"]
@@ -25,6 +25,7 @@ _COPY = 0.01
 
 
 def grade_matches(table: ShapeTable, query: Query, form: Array, rows: Array) -> list[Closeness]:
+    """Call each row `close`, `fair` or `distant`, by its `remoteness`."""
     ratios = remoteness(table, query, form, rows).tolist() if len(rows) else []
     return ["close" if ratio <= CLOSE else "fair" if ratio <= DISTANT else "distant" for ratio in ratios]
 
@@ -36,14 +37,14 @@ def remoteness(table: ShapeTable, query: Query, form: Array, rows: Array) -> Arr
     """
     query = replace(query, relevant=(), irrelevant=())
     plain = Query("", query.spans, method=query.method, corners_only=query.corners_only, within=query.within)
-    ordinary, usual = table.remember(("usual", plain), lambda: _measure(table, plain))
+    ordinary, usual = table.remember(("usual", plain), lambda: _usual_nearness(table, plain))
     distances = make_scorer(table, query, form).score(rows)
     return _relative(distances, make_scorer(table, plain, form), ordinary) / usual
 
 
-def _measure(table: ShapeTable, plain: Query) -> tuple[Array, float]:
+def _usual_nearness(table: ShapeTable, plain: Query) -> tuple[Array, float]:
     """The rows of some ordinary shapes, and the median relative distance of a shape's nearest neighbours."""
-    eligible = subset_of(table, plain).passing
+    eligible = candidates_of(table, plain).passing
     ordinary, queries = table.sample_of(eligible, _ORDINARY), table.sample_of(eligible, _QUERIES)
     # In a small collection the twentieth nearest shape is any shape.
     plain = replace(plain, top=int(np.clip(np.count_nonzero(eligible) // 20, 1, _NEIGHBOURS)))

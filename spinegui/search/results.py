@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, overload
+from typing import Any, overload
 
 import numpy as np
 
@@ -16,9 +16,6 @@ from spinegui.search.matches import Evidence, Match
 from spinegui.search.scorers import Scorer
 from spinegui.table.keys import as_rows
 from spinegui.table.shape_table import ShapeTable
-
-if TYPE_CHECKING:
-    pass
 
 _BACKGROUND_SAMPLE = 2000
 

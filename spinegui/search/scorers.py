@@ -12,7 +12,7 @@ from spinegui.errors import QueryError
 from spinegui.geometry.contour import Contour
 from spinegui.geometry.outlines import Outlines
 from spinegui.matching.discs import DiscProbe, describe_discs
-from spinegui.matching.ranking import least
+from spinegui.matching.ranking import rank_distances
 from spinegui.records import Array, Disc, Query, Sketch
 from spinegui.search.height_lesson import height_costs
 from spinegui.store.upright import contour_of, sketched_contour
@@ -58,7 +58,7 @@ class DiscScorer:
     def rank(self, query: Query, allowed: Array, groups: Array | None) -> matching.Ranking:
         distances = self.probe.distances(self.table.pairs.forms)
         by_row = np.append(distances, np.float32(np.inf)).take(self.table.disc_numbers(self.disc))
-        return least(by_row, query.top, allowed, groups, query.max_distance)
+        return rank_distances(by_row, query.top, allowed, groups, query.max_distance)
 
 
 Scorer = BodyScorer | DiscScorer

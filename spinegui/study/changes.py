@@ -45,19 +45,20 @@ def find_changes(table: ShapeTable, order: str, where: str | Iterable[str] = ())
 
 
 def changes_of(pairing: Pairing, remarks: tuple[str, ...] = ()) -> Changes:
+    """Makes the table of changes of vertebrae that have been paired."""
     return Changes(pairing.table, _columns(pairing, Disclosure(pairing.table)), remarks, pairing)
 
 
-def _columns(pairing: Pairing, shown: Disclosure) -> Columns:
+def _columns(pairing: Pairing, disclosure: Disclosure) -> Columns:
     earlier, later, order = pairing.earlier, pairing.later, pairing.order
-    old_levels, new_levels = shown.cells("level", earlier), shown.cells("level", later)
+    old_levels, new_levels = disclosure.cells("level", earlier), disclosure.cells("level", later)
     return {
-        "subject": shown.cells("subject", later),
+        "subject": disclosure.cells("subject", later),
         "level": [new or old for old, new in zip(old_levels, new_levels, strict=True)],
-        "earlier_id": shown.cells("shape_id", earlier),
-        "shape_id": shown.cells("shape_id", later),
-        f"earlier_{order}": shown.cells(order, earlier),
-        order: shown.cells(order, later),
+        "earlier_id": disclosure.cells("shape_id", earlier),
+        "shape_id": disclosure.cells("shape_id", later),
+        f"earlier_{order}": disclosure.cells(order, earlier),
+        order: disclosure.cells(order, later),
         **{name + CHANGE: differences for name, differences in pairing.differences.items()},
         "earlier_level": old_levels,
         "changed": _changed(pairing),
@@ -91,7 +92,7 @@ def pairing_remarks(pairing: Pairing) -> list[str]:
 
 
 def _level_remarks(pairing: Pairing) -> list[str]:
-    """One sentence for each two films."""
+    """Says where the levels disagree, in one sentence for each two films."""
     table, relabelled = pairing.table, pairing.relabelled
     earlier, later = pairing.earlier[relabelled], pairing.later[relabelled]
     examples = np.sort(np.unique(table.films[later], return_index=True)[1])

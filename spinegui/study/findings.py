@@ -28,6 +28,8 @@ Columns = Mapping[str, Array | Sequence[Value | None]]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Findings:
+    """Columns of numbers and labels about a cohort, with the remarks that belong to them."""
+
     table: ShapeTable
     """The table of shapes that they were worked out from."""
     columns: Columns
@@ -80,7 +82,7 @@ def _as_values(column: Array | Sequence[Value | None]) -> Sequence[Value | None]
 
 
 def _as_cells(column: Array | Sequence[Value | None]) -> Cells:
-    """A column in which any value is text is text throughout, as both libraries want one type."""
+    """Converts a column for a data frame. If any value is text they all are, as both libraries want one type."""
     if isinstance(column, np.ndarray):
         return column
     if all(value is None for value in column) or any(isinstance(value, str) for value in column):

@@ -26,6 +26,7 @@ class Grouping:
 
 
 def label_text(label: Value | None) -> str:
+    """Words a group's label."""
     return "unknown" if label is None else str(label)
 
 
@@ -49,7 +50,7 @@ def grouping_of(table: ShapeTable, text: str) -> Grouping:
 
 
 def _by_values(table: ShapeTable, name: str, column: CategoryColumn) -> Grouping:
-    """Values that differ only in capitals are one group, as they are to a filter."""
+    """Makes a group for each value. Those that differ only in capitals are one, as they are to a filter."""
     rows = np.flatnonzero(table.present & ~column.missing)
     examples = table.sort(rows[np.unique(column.codes[rows], return_index=True)[1]], name)
     places: dict[Value, int] = {}
@@ -79,7 +80,7 @@ def _edges(text: str, bands: list[str]) -> list[float]:
 
 
 def _by_bands(name: str, column: Column, edges: list[float]) -> Grouping:
-    """A value that is a range, such as `90+`, is in a band only if all of it is."""
+    """Makes a group for each band. A value that is a range, such as `90+`, is in a band only if all of it is."""
     known = column.numbers[~np.isnan(column.numbers)]
     if not len(known) and not column.missing.all():
         raise QueryError(f"{name} holds no numbers, so it has no bands. Write just {name}.")
@@ -99,7 +100,7 @@ def _band_label(start: float, end: float, whole: bool) -> str:
 
 
 def combine(numbers: Sequence[Array], size: int) -> Array:
-    """Numbers from 0, in order, the combinations that occur in some (size,) arrays of numbers from 0."""
+    """Gives each combination that occurs in some (size,) arrays a number, in order. All numbers start from 0."""
     combined = np.zeros(size, np.int64)
     for each in numbers:
         combined = np.unique(combined * (each.max(initial=0) + 1) + each, return_inverse=True)[1]

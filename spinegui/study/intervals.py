@@ -6,10 +6,11 @@ import numpy as np
 from scipy.special import ndtri, stdtrit
 
 from spinegui.records import Array
+from spinegui.reports.intervals import wilson_interval
 
 
 class Means(NamedTuple):
-    """Each is (cells,), and NaN where there are too few values for it."""
+    """The means of some cells. Each field is (cells,), and NaN where there are too few values for it."""
 
     n: Array
     people: Array
@@ -47,8 +48,5 @@ def share_interval(means: Means) -> tuple[Array, Array]:
     design_effect = np.maximum(variance / (share * (1 - share) / (n - 1)), 1)
     trials = n / design_effect * (stdtrit(n - 1, 0.975) / stdtrit(people - 1, 0.975)) ** 2
     trials = np.where((share % 1 == 0) | (people == 1), people, trials)
-    spread = ndtri(0.975) ** 2 / trials
-    centre, half = share + spread / 2, np.sqrt(spread * share * (1 - share) + spread**2 / 4)
-    return np.clip((centre - half) / (1 + spread), 0, share), np.clip(
-        (centre + half) / (1 + spread), share, 1
-    )
+    low, high = wilson_interval(share, trials, ndtri(0.975))
+    return np.clip(low, 0, share), np.clip(high, share, 1)

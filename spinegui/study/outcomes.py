@@ -19,6 +19,8 @@ _NO_ANSWERS = (DISPUTED, "unreadable", "unclear")
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
+    """The answer to a summary's question, for each of a table's rows."""
+
     values: Array
     """(rows,) a measure's numbers, or 1 for yes and 0 for no. NaN where it cannot be told."""
     applies: Array
@@ -34,7 +36,7 @@ def measurement_of(name: str) -> Measurement | None:
 
 
 def counted_outcome(table: ShapeTable, filters: Sequence[str]) -> Outcome:
-    """Yes where every filter passes, and no where any is known to fail."""
+    """Answers yes where every filter passes, and no where any is known to fail."""
     yes, no, applies = table.included.copy(), np.zeros_like(table.included), table.included.copy()
     names, remarks = [], list[str]()
     for text in filters:
@@ -52,7 +54,7 @@ def counted_outcome(table: ShapeTable, filters: Sequence[str]) -> Outcome:
 
 
 def measured_outcome(table: ShapeTable, typed: str) -> Outcome:
-    """A column's numbers. A range such as `90+` is none."""
+    """Takes a column's numbers as the answers. A range such as `90+` is none."""
     column = table.column(name := table.resolve(typed))
     if np.isnan(column.numbers).all() and not column.missing.all():
         raise QueryError(f"{name} holds no numbers, so it has no mean. Count it instead, as in {name}=a,b.")
@@ -62,13 +64,13 @@ def measured_outcome(table: ShapeTable, typed: str) -> Outcome:
 
 
 def _unmeasured(table: ShapeTable, name: str) -> Array:
-    """Four corners show no spur, whether there is one or not."""
+    """Marks the rows that a spur's measurement misses: four corners show none, whether there is one or not."""
     measurement = measurement_of(name)
     return ~table.outlined if measurement and measurement.corner else np.zeros_like(table.present)
 
 
 def _unanswered(table: ShapeTable, name: str, rule: Filter) -> Array:
-    """A grade such as `disputed` answers no filter but one that names it."""
+    """Marks the rows with a grade such as `disputed`, which answers no filter but one that names it."""
     column, named = table.column(name), {value.casefold() for value in rule.values}
     if not isinstance(column, CategoryColumn) or name in CORNER_COLUMNS:
         return np.zeros_like(table.present)
@@ -76,7 +78,7 @@ def _unanswered(table: ShapeTable, name: str, rule: Filter) -> Array:
 
 
 def _without_spur(table: ShapeTable, name: str) -> Array:
-    """Where a severity or a spur's angle is missing only because the corner is known to have no spur."""
+    """Marks the rows whose severity or spur's angle is missing only because the corner has no spur."""
     for corner in GRADED_CORNERS:
         kind = name.replace("_severity", "_type", 1)
         if name.partition("@")[0] == f"{corner}_severity" and kind in table.names:

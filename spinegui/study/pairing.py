@@ -11,9 +11,9 @@ import numpy as np
 from spinegui.errors import QueryError
 from spinegui.records import Array
 from spinegui.store.attribute_names import CHANGE, MEASURED
-from spinegui.study.column_fit import pair_vertebrae
 from spinegui.study.limits import LIMITS
 from spinegui.study.outcomes import measured_outcome, measurement_of
+from spinegui.study.same_vertebrae import pair_vertebrae
 from spinegui.study.visits import visit_times
 from spinegui.table.shape_table import ShapeTable
 
@@ -38,7 +38,7 @@ class Pairing:
 
     @classmethod
     def of(cls, table: ShapeTable, order: str, among: Array) -> Pairing:
-        """`order` is `NAME`, or `NAME:FIRST,SECOND`."""
+        """Pairs the vertebrae of the mask `among`. `order` is `NAME`, or `NAME:FIRST,SECOND`."""
         name, times = visit_times(table, order)
         times = np.where(among, times, np.nan)
         earlier, later = pair_vertebrae(table, table.included & ~np.isnan(times), times)
@@ -86,7 +86,7 @@ def _on_rows(table: ShapeTable, rows: Array, values: Array) -> Array:
 
 
 def _differences(table: ShapeTable, earlier: Array, later: Array) -> dict[str, Array]:
-    """Lengths compare only in one unit, and never in pixels."""
+    """Subtracts the earlier measurements from the later. Lengths compare only in one unit, and never in pixels."""
     differences = {}
     for name in table.measurement_names:
         if (measurement := measurement_of(name)) and MEASURED[name][1] != "px":

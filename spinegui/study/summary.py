@@ -103,7 +103,7 @@ def summarise(
     examples = rows[np.unique(cells, return_index=True)[1]]
     values, units, people, undecided = outcome.values[rows], cells, table.subjects[rows], 0
     if per == "subject":
-        values, units, people, undecided = _of_people(outcome, rows, cells, people, averaged=bool(measure))
+        values, units, people, undecided = _per_person(outcome, rows, cells, people, averaged=bool(measure))
     columns: dict[str, Sequence[Value | None]] = {
         f"{each.name}_group" if each.name in _FIGURES else each.name: [
             each.labels[number] for number in each.numbers[examples].tolist()
@@ -138,7 +138,7 @@ def _groupings(table: ShapeTable, texts: list[str]) -> tuple[Grouping, ...]:
 
 
 @np.errstate(invalid="ignore")
-def _of_people(
+def _per_person(
     outcome: Outcome, rows: Array, cells: Array, people: Array, averaged: bool
 ) -> tuple[Array, Array, Array, int]:
     """One value, cell and person for each person in each cell; and how many are missing for only some shapes.

@@ -46,7 +46,7 @@ class _Axis:
 
 
 def summary_figure(summary: Estimates, width_mm: float, title: str | bool) -> Figure:
-    """The first attribute runs down the page, the second has the colours, and any more make panels."""
+    """Draws a summary. The first attribute runs down the page, the second has colours, and any more make panels."""
     figure_page.check_size(width_mm)
     if not 0 < len(summary) <= MOST_POINTS:
         raise ExportError(

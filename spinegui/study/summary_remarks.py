@@ -25,6 +25,7 @@ class Coverage:
 
 
 def summary_remarks(table: ShapeTable, outcome: Outcome, coverage: Coverage) -> tuple[str, ...]:
+    """Says who is not in a summary's numbers, and what those are no source for."""
     rows, selection = coverage.rows, coverage.selection
     known = ~np.isnan(outcome.values[rows])
     measurements = [each for each in map(measurement_of, outcome.names) if each]

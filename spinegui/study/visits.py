@@ -27,11 +27,11 @@ def visit_times(table: ShapeTable, order: str) -> tuple[str, Array]:
     ranks = {key: rank for rank, key in enumerate(sorted({key for key in keys if key is not None}))}
     rank_of = {value: ranks.get(key, math.nan) for value, key in zip(values, keys, strict=True)}
     times = np.array([*(rank_of.get(value, math.nan) for value in column.values), math.nan])[column.codes]
-    return name, _of_films(table, name, times)
+    return name, _times_of_films(table, name, times)
 
 
 def _keys_in_list(name: str, values: list[Value], listed: list[str]) -> Sequence[int | None]:
-    """A value that is not listed is no visit."""
+    """Gives each value its place in the list. One that is not listed is no visit."""
     words, held = [word.casefold() for word in listed], [str(value).casefold() for value in values]
     if absent := [word for word in listed if word.casefold() not in held]:
         raise QueryError(f"No film has the {name} {absent[0]!r}. Its values include {_some(values)}.")
@@ -39,7 +39,10 @@ def _keys_in_list(name: str, values: list[Value], listed: list[str]) -> Sequence
 
 
 def _keys(name: str, values: list[Value]) -> Sequence[Any]:
-    """Numbers, texts that differ only in a number, or dates. The alphabet would put `post` before `pre`."""
+    """Reads values as numbers, as texts that differ only in a number, or as dates.
+
+    The alphabet is no order: it would put `post` before `pre`.
+    """
     if not any(map(math.isnan, numbers := [as_number(value) for value in values])):
         return numbers
     parts = [found for value in values if (found := _NUMBERED.fullmatch(str(value).casefold()))]
@@ -54,8 +57,8 @@ def _keys(name: str, values: list[Value]) -> Sequence[Any]:
         ) from None
 
 
-def _of_films(table: ShapeTable, name: str, times: Array) -> Array:
-    """A film has one time, which a shape that was drawn on it later may lack."""
+def _times_of_films(table: ShapeTable, name: str, times: Array) -> Array:
+    """Gives each row the time of its film. A shape that was drawn on it later may lack one of its own."""
     known, of_film = np.flatnonzero(table.present & ~np.isnan(times)), np.full(len(times), np.nan)
     films = np.unique(table.films, return_inverse=True)[1]
     of_film[films[known]] = times[known]

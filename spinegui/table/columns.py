@@ -20,15 +20,17 @@ _OPEN_RANGE = re.compile(f"(>=|<=|[<>≥≤])?{_NUMBER}(\\+)?")
 
 
 def encode(items: Iterable[Hashable], codes: dict[Any, int]) -> Array:
-    """Each item's number in `codes`, to which new ones are added; -1 for None."""
+    """Give each item its number in `codes`, to which new ones are added; -1 for None."""
     return np.array([-1 if item is None else codes.setdefault(item, len(codes)) for item in items], np.int32)
 
 
 def pack_values(values: Iterable[Value]) -> Array:
+    """Turn a column's distinct values into an array of bytes, which an index can hold."""
     return np.frombuffer(json.dumps(list(values)).encode(), np.uint8)
 
 
 def unpack_values(packed: Array) -> list[Any]:
+    """Read what `pack_values` made."""
     return json.loads(packed.tobytes())
 
 
@@ -96,11 +98,11 @@ class CategoryColumn:
         return [None if code < 0 else self.values[code] for code in self.codes[rows].tolist()]
 
     def among(self, texts: Sequence[str]) -> Array:
+        """Mark the rows whose value is one of these typed ones, whatever its capitals or its way to write a number."""
         words = {text.casefold() for text in texts}
         # A code such as 007 is not the number 7, nor is 1.10 the number 1.1 in a column that holds both.
-        numbers = {as_number(t) for t in texts if not (re.match(r"0\d", t) or t in self._code_of)} - {
-            math.nan
-        }
+        numbers = {as_number(t) for t in texts if not (re.match(r"0\d", t) or t in self._code_of)}
+        numbers.discard(math.nan)
         wanted = [
             v.casefold() in words or (bool(numbers and _AGE.fullmatch(v)) and as_number(v) in numbers)
             if isinstance(v, str)
@@ -110,10 +112,12 @@ class CategoryColumn:
         return np.array([*wanted, False])[self.codes]
 
     def counts(self, present: Array) -> dict[Value, int]:
+        """Count each value among the rows of the mask `present`."""
         counts = np.bincount(self.codes[present & ~self.missing], minlength=len(self.values))
         return {self.values[code]: int(counts[code]) for code in np.flatnonzero(counts).tolist()}
 
     def mapped(self, function: Callable[[Any], Value | None]) -> "CategoryColumn":
+        """Make the column that holds `function` of each value."""
         codes: dict[Value, int] = {}
         table = encode([*map(function, self.values), None], codes)
         return CategoryColumn(table[self.codes], list(codes))

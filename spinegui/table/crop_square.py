@@ -29,6 +29,7 @@ class Square(NamedTuple):
 
 
 def body_square(contour: Contour) -> Square:
+    """The square round one body."""
     return _around(contour.ring)
 
 
@@ -41,12 +42,6 @@ def disc_square(upper: Contour, lower: Contour) -> Square:
 def framed(contour: Contour, around: Contour | None = None) -> Contour:
     """A contour in the unit square that frames it, or that frames `around`."""
     return body_square(around or contour).holding(contour)
-
-
-def framed_disc(upper: Contour, lower: Contour) -> tuple[Contour, Contour]:
-    """Two bodies of one film in the unit square that frames their disc. Their far ends lie outside it."""
-    square = disc_square(upper, lower)
-    return square.holding(upper), square.holding(lower)
 
 
 def _around(points: Array) -> Square:

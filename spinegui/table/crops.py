@@ -34,7 +34,7 @@ from spinegui.workers import in_parallel
 BODY_SIZE, DISC_SIZE, _LEAST_SIZE = 300, 224, 160
 """In pixels. Between the least and the others, a crop has as many as the film has there."""
 _QUALITY = 75
-_WHILE_WAITING = 16
+_MOST_WHILE_WAITING = 16
 """A film with more crops takes longer to cut than to decode, so someone who waits gets only those asked for."""
 
 
@@ -80,7 +80,7 @@ class Crops:
         by_name = {_name(*(digests[row] for row in rows)): rows for rows in wanted}
         pictures = self.file.read(by_name)
         lacking = by_name.keys() - pictures.keys()
-        if needed is not None and len(lacking) > _WHILE_WAITING:
+        if needed is not None and len(lacking) > _MOST_WHILE_WAITING:
             lacking = {name for name in lacking if name in needed}
         if not lacking:
             return pictures
@@ -99,6 +99,7 @@ class Crops:
 def table_crops(
     table: ShapeColumns, rows: Array, disc: Disc | None, cut: bool, progress: Progress
 ) -> list[Array | None]:
+    """Read the rows' crops for `ShapeTable.crops`. With `cut`, those that are not kept are cut first."""
     names, numbers = _names(table, rows, disc), table.member_numbers[rows].tolist()
     pictures: dict[str | None, bytes] = {}
     for number in set(numbers):

@@ -21,12 +21,13 @@ Cells = Array | Sequence[str | None]
 
 
 def table_columns(table: ShapeColumns, rows: Array) -> dict[str, Cells]:
+    """Give every column of a table for some rows, with `shape_id` first."""
     cells = {name: column_cells(table.column(name), rows) for name in [*table.names, "excluded"]}
     return {"shape_id": table.ids(rows), **cells}
 
 
 def column_cells(column: Column, rows: Array) -> Cells:
-    """A column in which any value is text is text throughout, as both libraries want one type."""
+    """Give a column's cells for some rows. If any is text they all are, as both libraries want one type."""
     if not isinstance(column, CategoryColumn):
         return column.numbers[rows]
     used = [column.values[code] for code in np.unique(column.codes[rows]).tolist() if code >= 0]

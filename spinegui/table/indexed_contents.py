@@ -94,3 +94,8 @@ class IndexedContents(Contents):
         """Cut every crop that is missing, so that no thumbnail waits for its film to be decoded."""
         if not self._store.read_only:
             self.crops.prepare(self.table(progress=progress), progress)
+
+
+def table_of(source: IndexedContents | ShapeTable, progress: Progress = no_progress) -> ShapeTable:
+    """Give a collection's present table. A table is given back as it is."""
+    return source if isinstance(source, ShapeTable) else source.table(progress=progress)

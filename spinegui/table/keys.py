@@ -62,11 +62,11 @@ class Keys:
 
     def split(self, key: str) -> tuple[int, str]:
         """The place of a key's collection in `collections`, and the id there."""
-        readings = self._readings(key)
+        readings = self._possible_splits(key)
         return next(((n, i) for n, i in readings if self.members[n].row(i) is not None), readings[0])
 
     def row(self, key: str) -> int | None:
-        for number, shape_id in self._readings(key):
+        for number, shape_id in self._possible_splits(key):
             if (row := self.members[number].row(shape_id)) is not None:
                 return self._starts[number] + row
         return None
@@ -131,7 +131,7 @@ class Keys:
     def _number(self, collection: Contents) -> int:
         return [each.path for each in self.collections].index(collection.path)
 
-    def _readings(self, key: str) -> list[tuple[int, str]]:
+    def _possible_splits(self, key: str) -> list[tuple[int, str]]:
         named = [(n, f"{name}:") for n, name in enumerate(self.collection_names)]
         return [*((n, key.removeprefix(start)) for n, start in named if key.startswith(start)), (0, key)]
 

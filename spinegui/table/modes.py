@@ -100,6 +100,7 @@ class _Space:
 
 
 def find_modes(table: ShapeColumns, spans: tuple[Span, ...], among: Array | None = None) -> Modes:
+    """Fit a part's modes to the rows `among` (None: all), and score every row that has the part."""
     disc = spans[0].disc
     having = table.present & ~table.unusable
     if disc:

@@ -85,6 +85,7 @@ def _fingerprint(table: ShapeColumns, row: int) -> BodyFingerprint | None:
 
 
 def portable(table: ShapeColumns, query: Query) -> Query:
+    """Give a query a sketch in place of its shape, if that is in no collection that the query names."""
     row, named = table.row(query.shape_id), {0, *table.searched(query.within)}
     if row is None or table.member_numbers[row] in named:
         return query

@@ -22,6 +22,7 @@ _SCALES = (
 
 
 def sort_rows(table: ShapeColumns, rows: Array, by: str, descending: bool) -> Array:
+    """Order rows by a column, as `ShapeTable.sort` describes."""
     name = by if by == "shape_id" else table.resolve(by)
     places = table.remember(("order", name), lambda: _places(table, name))[rows]
     return rows[np.argsort(-places if descending else places, kind="stable")]

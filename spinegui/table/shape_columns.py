@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cached_property, reduce
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from spinegui.editing.contents import Contents
 from spinegui.errors import QueryError
 from spinegui.geometry.height_loss import ODD_LEVELS, height_loss, usual_heights
 from spinegui.geometry.measurements import DISC_MEASUREMENTS, MEASUREMENTS
+from spinegui.geometry.stack import MOST_BODIES
 from spinegui.matching import ShapeIndex
 from spinegui.records import (
     CLARITIES,
@@ -35,11 +36,8 @@ from spinegui.store.attribute_names import (
 )
 from spinegui.table.columns import CategoryColumn, Column, NumberColumn
 from spinegui.table.index.member import Member
-from spinegui.table.index.pairs import MOST_BODIES, Pairs
+from spinegui.table.index.pairs import Pairs
 from spinegui.table.keys import Keys, Rows, as_rows
-
-if TYPE_CHECKING:
-    pass
 
 T = TypeVar("T")
 _REMEMBERED = 16
@@ -71,7 +69,7 @@ class ShapeColumns(Keys):
         for member in self.members:
             earlier = set(map(folded, names))
             names += [name for name in member.column_names if folded(name) not in earlier]
-        return self._held(name for name in names if name not in ours)
+        return self._with_values(name for name in names if name not in ours)
 
     @cached_property
     def measurement_names(self) -> list[str]:
@@ -83,7 +81,7 @@ class ShapeColumns(Keys):
     def names(self) -> list[str]:
         """All that can be filtered on, shown or exported."""
         place = ["collection"] if len(self.members) > 1 else []
-        own = [*place, *DESCRIPTIVE, *self._held(["doubt", "reason"])]
+        own = [*place, *DESCRIPTIVE, *self._with_values(["doubt", "reason"])]
         return [*own, *self.attribute_names, *self.measurement_names]
 
     def resolve(self, typed: str) -> str:
@@ -99,11 +97,13 @@ class ShapeColumns(Keys):
         raise QueryError(f"There is no attribute {typed!r}.{guess} The names are: {', '.join(self.names)}.")
 
     def column(self, name: str) -> Column:
+        """The column of this exact name. It is made when first asked for."""
         if name not in self._columns:
             self._columns[name] = self._make_column(name)
         return self._columns[name]
 
     def categories(self, name: str) -> CategoryColumn:
+        """The column of a label. Raises QueryError for a measurement."""
         if not isinstance(column := self.column(name), CategoryColumn):
             raise QueryError(f"{name} is a measurement, not a label.")
         return column
@@ -181,6 +181,7 @@ class ShapeColumns(Keys):
         return self.pairs.above
 
     def neighbours(self, disc: Disc) -> Array:
+        """For each row, that of the body across its disc on one side, or -1."""
         return self.below if disc == "below" else self.above
 
     def disc_numbers(self, disc: Disc) -> Array:
@@ -226,13 +227,13 @@ class ShapeColumns(Keys):
         return "" if not simulated.any() else "simulated" if simulated.all() else "partly simulated"
 
     def remember(self, key: Hashable, make: Callable[[], T]) -> T:
-        """What `make` gave for this key, if it is among the last few: a drag or a batch repeats itself."""
+        """Call `make`, or give what it gave for this key if that is among the last few: a drag repeats itself."""
         found = kept[key] if key in (kept := self._remembered) else make()
         others = [entry for entry in self._remembered.items() if entry[0] != key]
         self._remembered = dict([*others[1 - _REMEMBERED :], (key, found)])
         return found
 
-    def _held(self, names: Iterable[str]) -> list[str]:
+    def _with_values(self, names: Iterable[str]) -> list[str]:
         return [name for name in names if (self.present & ~self.column(name).missing).any()]
 
     def _stacked(self, name: str) -> Array:

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from spinegui.matching import Probe, ShapeIndex, align, place, score, superimpose
+from spinegui.matching import Probe, ShapeIndex, align, score, superimpose
 from spinegui.records import Span
 from tests.matching import reference
 from tests.matching.shapes import CORNERS, as_samples, bodies, quadrilaterals, spur
@@ -17,10 +17,10 @@ PLAIN = quadrilaterals(CORNERS[None])[0]
 def test_the_terms_add_up_to_the_distance(method, anywhere, spans):
     index, rows = ShapeIndex.build(SAMPLES), np.arange(1, 12)
     probe = Probe.make(SAMPLES[0], [Span.parse(text) for text in spans.split()], method, anywhere)
-    for row, distance, placed in zip(rows, score(index, probe, rows), place(index, probe, rows), strict=True):
+    for row, distance in zip(rows, score(index, probe, rows), strict=True):
         alignments = align(probe, SAMPLES[row])
         assert sum(sum(each.terms.values()) for each in alignments) == pytest.approx(distance, abs=1e-6)
-        assert tuple(each.span for each in alignments) == placed
+        assert anywhere or [each.span for each in alignments] == [each.span for each in probe.stretches]
         for each in alignments:
             steps = np.diff(each.pairs, axis=0) % 4
             assert len(each.pairs) >= 6 and (steps > 0).all() and (steps <= 0.25).all()

@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw
 from spinegui import Collection
 from spinegui.editing.images import Images
 from spinegui.store.upright import contour_of
-from spinegui.table.crop_square import framed, framed_disc
+from spinegui.table.crop_square import disc_square, framed
 from spinegui.table.index.index_file import index_folder
 from tests.making import body, make_collection, write_picture
 
@@ -45,7 +45,8 @@ def fits(picture, *contours):
 def test_a_crop_lies_under_its_frame_whichever_way_the_film_faces(filmed, film):
     upper, lower = (contour_of(shape) for shape in filmed.shapes_on(film))
     assert fits(crop(filmed, f"{film}_L1"), framed(upper), framed(lower, upper))
-    assert fits(disc := crop(filmed, f"{film}_L1", disc="below"), *framed_disc(upper, lower))
+    disc = crop(filmed, f"{film}_L1", disc="below")
+    assert fits(disc, *map(disc_square(upper, lower).holding, (upper, lower)))
     assert np.array_equal(crop(filmed, f"{film}_L2", disc="above"), disc)
     assert crop(filmed, f"{film}_L2", disc="below") is None
 

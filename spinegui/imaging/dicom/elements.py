@@ -28,12 +28,18 @@ def values(header: Dataset, keyword: str) -> list[Any]:
 
 
 def texts(header: Dataset, keyword: str) -> list[str]:
+    """An element's values as texts, without their padding."""
     return [str(value).strip() for value in values(header, keyword)]
 
 
 def text(header: Dataset, keyword: str) -> str:
     """All of an element's values, in upper case; empty if it has none."""
     return " ".join(texts(header, keyword)).upper()
+
+
+def orientation(header: Dataset) -> str:
+    """Where the image's right and its bottom mainly point on the patient, as two letters such as `AF`."""
+    return "".join(letters[:1] for letters in texts(header, "PatientOrientation")).upper()
 
 
 def sop_class(header: Dataset) -> str:

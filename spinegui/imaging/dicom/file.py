@@ -50,6 +50,8 @@ def open_dicom(stream: BinaryIO, marked: bool) -> "Dicom | None":
 
 
 class Dicom:
+    """A DICOM image, as an `ImageFile`."""
+
     def __init__(self, header: Dataset, file_size: int) -> None:
         self._header = header
         check_size(header.Columns, header.Rows)

@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 from pydicom import Dataset
 
-from spinegui.imaging.dicom.elements import numbers, sop_class, text, texts, values
+from spinegui.imaging.dicom.elements import numbers, orientation, sop_class, text, texts, values
 from spinegui.imaging.dicom.patient import age_of, patient_digest, sex_of
 from spinegui.imaging.dicom.views import why_unfit
 from spinegui.imaging.info import ImageInfo
@@ -31,8 +31,8 @@ _POSES: dict[str, tuple[Facing, int]] = {
 
 
 def describe(header: Dataset) -> ImageInfo:
-    pose = "".join(letters[:1] for letters in texts(header, "PatientOrientation")).upper()
-    facing, turns = _POSES.get(pose, (None, 0))
+    """Gather all that is kept of a header."""
+    facing, turns = _POSES.get(orientation(header), (None, 0))
     return ImageInfo(
         header.Columns,
         header.Rows,

@@ -27,10 +27,12 @@ _SYNTAXES = {
 
 
 def is_available(syntax: str) -> bool:
+    """Whether this plugin decodes a transfer syntax. pydicom calls it by this name."""
     return syntax in _SYNTAXES
 
 
 def jpeg_decoder(syntax: uid.UID) -> Decoder:
+    """Make a decoder that has this plugin alone."""
     decoder = Decoder(syntax)
     decoder.add_plugin("imagecodecs", (__name__, decode_frame.__name__))
     return decoder
@@ -59,6 +61,7 @@ def reduced_frame(header: Dataset, longest_side: int) -> Array | None:
 
 
 def decode_frame(frame: bytes, runner: DecodeRunner) -> bytes:
+    """Decode one frame for pydicom."""
     shape = (runner.rows, runner.columns, 3)[: 2 + (runner.samples_per_pixel > 1)]
     runner.set_option("planar_configuration", 0)
     # Decoding into an array of the header's size stops a frame that claims more from taking the memory.

@@ -8,9 +8,8 @@ from datetime import date
 from pydicom import Dataset
 
 from spinegui.imaging.dicom.elements import text
+from spinegui.imaging.info import OLDEST
 
-_OLDEST = 90
-"""Few people are older, so a greater age could identify someone."""
 _PER_YEAR = {"Y": 1, "M": 12, "W": 52, "D": 365, "": 1}
 _SEXES = {"F": "female", "FEMALE": "female", "M": "male", "MALE": "male"}
 
@@ -43,19 +42,20 @@ def age_of(header: Dataset) -> int | None:
     """The patient's age in whole years on the day of the study, capped at 90."""
     stated = re.fullmatch(r"0*([1-9][0-9]{0,2}) ?([YMWD]?)", text(header, "PatientAge"))
     if stated:
-        return min(int(stated[1]) // _PER_YEAR[stated[2]], _OLDEST)
+        return min(int(stated[1]) // _PER_YEAR[stated[2]], OLDEST)
     born, seen = _birthday(header), _date(header, "StudyDate")
     if born and seen and born < seen:
-        return min(seen.year - born.year - ((seen.month, seen.day) < (born.month, born.day)), _OLDEST)
+        return min(seen.year - born.year - ((seen.month, seen.day) < (born.month, born.day)), OLDEST)
     return None
 
 
 def sex_of(header: Dataset) -> str | None:
+    """The patient's sex, as `female` or `male`, or None."""
     return _SEXES.get(text(header, "PatientSex"))
 
 
 def _name(header: Dataset) -> str:
-    """Its first spelling, of the up to three in different scripts, with single spaces between its parts."""
+    """Read the patient's name in the first of its up to three scripts, with single spaces between its parts."""
     spelling = unicodedata.normalize("NFKC", text(header, "PatientName")).lstrip("=").partition("=")[0]
     return " ".join(re.findall(r"\w+", spelling))
 
@@ -65,7 +65,7 @@ def _unless_placeholder(value: str) -> str:
 
 
 def _birthday(header: Dataset) -> date | None:
-    """Anonymisers keep the year alone, or make one up, and write the first of January."""
+    """Read the birth date, unless it is a first of January, which anonymisers write for a year alone."""
     born = _date(header, "PatientBirthDate")
     return born if born and born.year > 1900 and (born.month, born.day) != (1, 1) else None
 

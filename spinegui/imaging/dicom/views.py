@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from pydicom import Dataset
 
-from spinegui.imaging.dicom.elements import sop_class, text, texts, values
+from spinegui.imaging.dicom.elements import orientation, sop_class, text, values
 
 _RADIOGRAPHY = {"", "CR", "DX", "DR", "RG", "XR", "RF", "DF", "XA", "BMD", "DXA", "OT", "SC", "XC"}
 """With the modalities under which scanned, photographed and converted films are filed."""
@@ -81,8 +81,8 @@ def why_unfit(header: Dataset) -> str | None:
     if (text(header, "BodyPartExamined") or text(header, "SeriesDescription").partition(" ")[0]) in _LIMBS:
         return "It is a radiograph of a limb, not of the spine."
     stated = [view for view in _stated_views(header) if view]
-    pose = "".join(letters[:1] for letters in texts(header, "PatientOrientation")).upper()
-    if pose in ("LF", "RF"):  # Seen from the front, so a text that lists several views settles nothing.
+    # Seen from the front, a text that lists several views settles nothing.
+    if orientation(header) in ("LF", "RF"):
         stated = [view for view in stated if view != _SEVERAL]
     # Where the words are mixed the image comes in, and outlining tells from the picture whether it is a lateral.
     if not stated or _LATERAL in stated or _SEVERAL in stated or _is_lateral_pose(header):

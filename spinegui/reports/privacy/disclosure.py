@@ -6,20 +6,18 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING
 
 from spinegui.errors import ExportError
 from spinegui.formats.names import file_name, film_name
+from spinegui.imaging.info import OLDEST
 from spinegui.records import Film, Progress, Query, Shape, Value, no_progress
 from spinegui.records.queries import FIRST
-from spinegui.reports.privacy.safe_values import OLDEST, RULES, Rule, is_number, whole_years
+from spinegui.reports.privacy.safe_values import RULES, Rule, is_number, whole_years
 from spinegui.table.columns import CategoryColumn
 from spinegui.table.filters import Filter
+from spinegui.table.indexed_contents import IndexedContents, table_of
 from spinegui.table.keys import Rows, as_rows
 from spinegui.table.shape_table import ShapeTable
-
-if TYPE_CHECKING:
-    from spinegui.table.indexed_contents import IndexedContents
 
 IDS = ("shape_id", "film", "subject", "collection")
 WITHHELD_FILTER = "(a filter that is left out)"
@@ -45,7 +43,7 @@ class Disclosure:
         progress: Progress = no_progress,
     ) -> None:
         self.coded = coded
-        self._table = source if isinstance(source, ShapeTable) else source.table(progress=progress)
+        self._table = table_of(source, progress)
         self._kept = {self._keepable(name) for name in ([keep] if isinstance(keep, str) else keep)}
         self._rules: dict[str, Rule | None] = {}
         self._film: tuple[Film, Film] | None = None

@@ -44,6 +44,8 @@ if TYPE_CHECKING:
 
 @dataclass
 class PackReport:
+    """What went into a pack, and what was withheld."""
+
     films: int = 0
     shapes: int = 0
     pictures: int = 0
@@ -59,7 +61,7 @@ class PackReport:
 
 
 @dataclass(frozen=True)
-class _Cut:
+class _PackedFilm:
     """A film's shapes, and what is packed of its image."""
 
     shapes: list[Shape]
@@ -88,19 +90,20 @@ def pack_collection(
     overwrite: bool,
     progress: Progress,
 ) -> PackReport:
+    """Writes a coded copy of a collection, with only the pixels round its vertebral bodies."""
     if output.suffix.lower() != ".spine":
         raise ExportError(f"A pack is a collection, so {output.name} must end in .spine.")
     check_new_collection(store, output, overwrite)
-    shown = Disclosure(collection, True, keep, progress)
-    report = PackReport(notice=shown.notice)
-    by_code = {shown.id(film_id): film_id for film_id in outlined_films(store)}
+    disclosure = Disclosure(collection, True, keep, progress)
+    report = PackReport(notice=disclosure.notice)
+    by_code = {disclosure.id(film_id): film_id for film_id in outlined_films(store)}
     hidden = {by_code.get(typed) or collection.film(typed).id for typed in without_pictures}
     # In the order of the codes, since that of the ids would tell something of them.
     films = [by_code[code] for code in sorted(by_code)]
 
-    def prepare(film_id: str) -> tuple[_Cut, bytes | None]:
+    def prepare(film_id: str) -> tuple[_PackedFilm, bytes | None]:
         if film_id in hidden:
-            return _Cut(collection.shapes_on(film_id)), None
+            return _PackedFilm(collection.shapes_on(film_id)), None
         cut = _cut(collection, film_id, with_burnt_in)
         return cut, None if cut.pixels is None else as_png(cut.pixels)
 
@@ -109,8 +112,8 @@ def pack_collection(
             put(db, "settings", [{"name": "demo", "value": "yes"}])
         for cut, png in watched(in_parallel(prepare, films), "Packing", progress, 1, len(films)):
             if cut.shapes:
-                _put_film(db, shown, cut, png)
-                _put_shapes(db, collection, store, shown, cut)
+                _put_film(db, disclosure, cut, png)
+                _put_shapes(db, collection, store, disclosure, cut)
                 report.films += 1
                 report.shapes += len(cut.shapes)
                 report.pictures += png is not None
@@ -146,12 +149,12 @@ def _new_collection(output: Path) -> Iterator[Connection]:
         raise ExportError(f"Cannot write {output.name}: {cause_of(error, output)}.") from error
 
 
-def _cut(collection: IndexedContents, film_id: str, with_burnt_in: bool) -> _Cut:
+def _cut(collection: IndexedContents, film_id: str, with_burnt_in: bool) -> _PackedFilm:
     film = read_sendable(collection, film_id, with_burnt_in)
     if film.withheld:
-        return _Cut(film.shapes, [Note("remark", film_id, f"outlines alone. {film.withheld}")])
+        return _PackedFilm(film.shapes, [Note("remark", film_id, f"outlines alone. {film.withheld}")])
     if film.radiograph is None:
-        return _Cut(film.shapes)
+        return _PackedFilm(film.shapes)
     others = [shape for shape in film.shapes if is_in_use(shape) and shape not in film.bodies]
     notes = [Note("remark", shape.id, f"no pixels. {NO_BODY}") for shape in others]
     info = film.radiograph.info
@@ -159,13 +162,15 @@ def _cut(collection: IndexedContents, film_id: str, with_burnt_in: bool) -> _Cut
     if (box := mask.getbbox()) is None:
         if film.bodies:
             notes.append(Note("remark", film_id, "outlines alone. They lie outside its image."))
-        return _Cut(film.shapes, notes)
+        return _PackedFilm(film.shapes, notes)
     kept, pixels = np.asarray(mask.crop(box)), film.radiograph.pixels[box[1] : box[3], box[0] : box[2]]
-    return _Cut(film.shapes, notes, np.where(kept, pixels, pixels[kept].min()), box[:2], info.burned_in)
+    return _PackedFilm(
+        film.shapes, notes, np.where(kept, pixels, pixels[kept].min()), box[:2], info.burned_in
+    )
 
 
-def _put_film(db: Connection, shown: Disclosure, cut: _Cut, png: bytes | None) -> None:
-    film = shown.film(cut.shapes[0].film)
+def _put_film(db: Connection, disclosure: Disclosure, cut: _PackedFilm, png: bytes | None) -> None:
+    film = disclosure.film(cut.shapes[0].film)
     row: dict[str, Any] = {
         name: getattr(film, name) for name in ("id", "subject", "facing", "unit", "turns", "flipped")
     }
@@ -178,15 +183,15 @@ def _put_film(db: Connection, shown: Disclosure, cut: _Cut, png: bytes | None) -
 
 
 def _put_shapes(
-    db: Connection, collection: IndexedContents, store: Store, shown: Disclosure, cut: _Cut
+    db: Connection, collection: IndexedContents, store: Store, disclosure: Disclosure, cut: _PackedFilm
 ) -> None:
     ids, film = [shape.id for shape in cut.shapes], cut.shapes[0].film
     fingerprints = collection.grades.fingerprints(ids)
     # Without the grades, which are packed as grades so that the colleague's are counted with them.
     own = own_attributes(store, film.id)
-    for shape in sorted(cut.shapes, key=lambda shape: shown.id(shape.id)):
+    for shape in sorted(cut.shapes, key=lambda shape: disclosure.id(shape.id)):
         attributes = {**film.attributes, **own.get(shape.id, {})}
-        safe = shown.shape(replace(shape, attributes=attributes))
+        safe = disclosure.shape(replace(shape, attributes=attributes))
         row = new_shape_row(safe.id, safe.film.id, safe.outline - cut.corner, safe.level, safe.source)
         row |= {name: getattr(safe, name) for name in ("excluded", "review", "doubt")}
         row |= {
@@ -200,5 +205,5 @@ def _put_shapes(
         }
         put(db, "shapes", [row])
     for grade in collection.grades.of(ids):
-        if grade.value is not None and shown.value(grade.attribute, grade.value) == grade.value:
-            put(db, "grades", [asdict(replace(grade, shape=shown.id(grade.shape)))])
+        if grade.value is not None and disclosure.value(grade.attribute, grade.value) == grade.value:
+            put(db, "grades", [asdict(replace(grade, shape=disclosure.id(grade.shape)))])

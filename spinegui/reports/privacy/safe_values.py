@@ -4,14 +4,12 @@ import re
 from collections.abc import Callable, Iterable
 from typing import get_args
 
+from spinegui.imaging.info import OLDEST
 from spinegui.records import CLARITIES, CORNER_COLUMNS, REGIONS, Review, Source, Value
 from spinegui.store.grades import DISPUTED, GRADED_CORNERS, SCALES
 from spinegui.table.columns import as_number
 
 Rule = Callable[[Value], bool]
-
-OLDEST = 90
-"""Greater ages are rare enough to point to a person."""
 
 _AGE = re.compile(
     r"[<>≤≥]?=? ?(1[01]\d|0?\d?\d)([.,]\d+)?( ?[-–] ?\d{1,3}|\+| ?(y|yrs?|years))?|\d{3}[mwd]", re.I

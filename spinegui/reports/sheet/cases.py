@@ -25,6 +25,8 @@ _OUTLINE_POSITIONS = np.arange(128) / 32
 
 @dataclass(frozen=True, eq=False)
 class Case:
+    """One body for a colleague to grade."""
+
     shape: Shape
     bone_code: str
     """Tells `import_grades` which bone was read, and where its corners lay, whatever they are called by then."""

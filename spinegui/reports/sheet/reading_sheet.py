@@ -27,7 +27,7 @@ from spinegui.reports.sheet.cases import Case, cases_on_film
 from spinegui.reports.targets import check_target
 from spinegui.store.attribute_names import IMAGE_COLUMN
 from spinegui.store.grades import GRADED_CORNERS, SCALES, WITHOUT_SEVERITY
-from spinegui.table.indexed_contents import IndexedContents
+from spinegui.table.indexed_contents import IndexedContents, table_of
 from spinegui.table.keys import Rows
 from spinegui.table.shape_table import ShapeTable
 from spinegui.workers import in_parallel
@@ -83,15 +83,14 @@ class ReadingSheet:
             raise ExportError(f"No case is left for the sheet. {causes}".strip())
         shuffled = random.SystemRandom().sample(self.cases, len(self.cases))
         content = {
-            "id": secrets.token_hex(
-                4
-            ),  # Each sheet keeps its own work, so a second reading is blind to the first.
+            # Each sheet keeps its own work, so a second reading is blind to the first.
+            "id": secrets.token_hex(4),
             "scale": scale and ATTRIBUTE_PREFIX + scale.strip(),
             "prefix": ATTRIBUTE_PREFIX,
             "spurKeys": SPUR_KEYS,
             "withoutSeverity": WITHOUT_SEVERITY,
             "side": _SIDE,
-            "cases": [self._shown(case) for case in watched(shuffled, f"Writing {path.name}", progress)],
+            "cases": [self._page_data(case) for case in watched(shuffled, f"Writing {path.name}", progress)],
         }
         page, script = (files(__package__).joinpath(f"page.{e}").read_text("utf-8") for e in ("html", "js"))
         # No text can then end the element that holds it.
@@ -99,7 +98,7 @@ class ReadingSheet:
         with replacing(path) as draft:
             draft.write_text(Template(page).substitute(sheet=data, script=script), encoding="utf-8")
 
-    def _shown(self, case: Case) -> dict[str, Any]:
+    def _page_data(self, case: Case) -> dict[str, Any]:
         """Gives all that the page holds of a case: no id, level, attribute or grade."""
         x, y = (case.corners - 0.5).T
         return {
@@ -113,6 +112,7 @@ class ReadingSheet:
 
 
 def check_scale(scale: str | None) -> None:
+    """Raises ExportError for a scale's name that a table of grades could not hold."""
     if scale is not None and (not scale.strip() or not scale.isprintable() or ";" in scale):
         raise ExportError(
             f"{scale!r} cannot name a scale. Give one line without a semicolon, such as genant."
@@ -132,7 +132,7 @@ def reading_sheet(
 
     A shape whose image's header warns of lettering is left out, unless `with_burnt_in`.
     """
-    table = source.table(progress=progress) if isinstance(source, IndexedContents) else source
+    table = table_of(source, progress)
     where = [where] if isinstance(where, str) else list(where)
     chosen = np.unique(chosen_rows(table, where, shape_ids, rows))
     used = chosen[table.included[chosen]]
@@ -174,7 +174,7 @@ def export_sheet(
 
     `scale` names what is to be graded in place of the spurs, and `without` the ids or codes of cases to leave out.
     """
-    table = source.table(progress=progress) if isinstance(source, IndexedContents) else source
+    table = table_of(source, progress)
     check_target(table.collections, Path(path), SHEET_ENDINGS)
     check_scale(scale)
     sheet = reading_sheet(table, progress=progress, **choice).without(without)

@@ -18,7 +18,7 @@ CREATE TABLE IF NOT EXISTS crops (name TEXT PRIMARY KEY, film TEXT NOT NULL, che
 CREATE INDEX IF NOT EXISTS crops_by_film ON crops (film);
 """
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
-_IN_MEMORY = 4000
+_MOST_UNSAVED = 4000
 
 
 class CropFile:
@@ -51,7 +51,7 @@ class CropFile:
 
         self.failing = not self._change(replace)
         if self.failing:
-            self._unsaved = dict([*self._unsaved.items(), *pictures.items()][-_IN_MEMORY:])
+            self._unsaved = dict([*self._unsaved.items(), *pictures.items()][-_MOST_UNSAVED:])
 
     def remove(self, names: set[str]) -> None:
         if names:
@@ -71,7 +71,7 @@ class CropFile:
         return []
 
     def _change(self, change: Callable[[sqlite3.Connection], object]) -> bool:
-        """Whether it could be made. A damaged file is started afresh."""
+        """Make a change to the file, and tell whether that succeeded. A damaged file is started afresh."""
         for _ in range(0 if self._store.read_only else 2):
             try:
                 self._path.parent.mkdir(exist_ok=True)

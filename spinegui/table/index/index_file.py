@@ -24,7 +24,7 @@ from spinegui.version import __version__
 
 _ALIGNMENT = 64
 _PIECE = 1 << 25
-_LAYOUT = 6
+_LAYOUT = 7
 """Raised whenever a segment's arrays change their meaning."""
 _MEASURED = xxh32_hexdigest(" ".join(MEASUREMENTS).encode())
 """An index that lacks a new measurement is built again."""
@@ -32,6 +32,7 @@ _ENDING = f"_{__version__}_{_LAYOUT}.{INDEX_VERSION}.{_MEASURED}.arrays"
 
 
 def index_folder(collection: Path) -> Path:
+    """The folder beside a collection that holds its index and its crops."""
     return collection.with_name(f"{collection.name.removesuffix('.spine')}.spine-index")
 
 

@@ -14,13 +14,14 @@ from itertools import accumulate
 
 import numpy as np
 
+from spinegui.geometry.stack import MOST_BODIES
 from spinegui.matching import ShapeIndex
 from spinegui.records import Array, Progress
 from spinegui.store.attribute_names import folded
 from spinegui.store.store import IN_LIST, State, Store, listed
 from spinegui.table.columns import CategoryColumn
 from spinegui.table.index.crop_file import CropFile
-from spinegui.table.index.pairs import MOST_BODIES, Pairs
+from spinegui.table.index.pairs import Pairs
 from spinegui.table.index.segment import Segment, derive
 
 
@@ -52,7 +53,7 @@ class Member:
         new = later._rows(changed)
         pairs = self.pairs.moved(old[old >= 0], new[old >= 0], len(present))
         # A grade or an attribute moves a shape to the tail, but leaves the discs of its film as they are.
-        altered = [pair for pair in zip(old, new, strict=True) if len(set(map(later._standing, pair))) > 1]
+        altered = [pair for pair in zip(old, new, strict=True) if len(set(map(later._disc_digest, pair))) > 1]
         if mates := later._film_mates([row for pair in altered for row in pair if row >= 0], len(changed)):
             segment, bodies = derive(self.store, mates, progress)
             rows = later._rows(list(segment))
@@ -104,11 +105,11 @@ class Member:
     def _rows(self, ids: Sequence[str]) -> Array:
         return np.array([-1 if row is None else row for row in map(self.row, ids)], np.int64)
 
-    def _standing(self, row: int) -> int | None:
+    def _disc_digest(self, row: int) -> int | None:
         if row < 0:
             return None
         segment, row = self._locate(row)
-        return int(segment.arrays["standings"][row])
+        return int(segment.arrays["disc digests"][row])
 
     def _film_mates(self, rows: Sequence[int], changed: int) -> list[str]:
         """The shapes on these rows' films, but for films that were too crowded for discs all along."""

@@ -26,6 +26,8 @@ _MATCHING, _PAIRS = "matching/", "pairs/"
 
 @dataclass(frozen=True)
 class _Base:
+    """An index as it was built or loaded, without a tail."""
+
     since: int
     """The number of the state when its building began. Later changes may or may not be in it."""
     member: Member
@@ -67,6 +69,7 @@ class MemberCache:
         self.tidy()
 
     def _catch_up(self, progress: Progress) -> Member:
+        """Reach the store's state by the cheapest way: extend the last member, or the base, or load, or build."""
         store, base, last = self._store, self._base, self._member
         if base and not store.has_been((last or base.member).state):  # A file was copied over ours.
             self._base = self._member = base = last = None

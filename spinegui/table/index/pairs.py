@@ -13,8 +13,6 @@ from spinegui.geometry.measurements import DISC_MEASUREMENTS, measure_discs
 from spinegui.matching.discs import FEATURES, describe_discs
 from spinegui.records import Array, Progress
 
-MOST_BODIES = 40
-"""A film with more shapes is no one spine, and has no discs."""
 _FILMS_AT_ONCE = 1000
 
 
@@ -48,6 +46,7 @@ class Pairs:
 
     @classmethod
     def find(cls, bodies: BodyArrays, progress: Progress) -> Pairs:
+        """Find and measure the discs between some bodies."""
         samples, landmarks, films = bodies.samples, bodies.landmarks, bodies.films
         below, numbers = np.full((2, len(films)), -1, np.int32)
         measurements = np.empty((len(DISC_MEASUREMENTS), len(films)), np.float32)
@@ -66,7 +65,7 @@ class Pairs:
 
     @classmethod
     def joined(cls, parts: Sequence[Pairs]) -> Pairs:
-        """The rows of one after those of the other."""
+        """Join the discs of several sets of rows, each set after the one before."""
         below, numbers, rows, discs = [], [], 0, 0
         for part in parts:
             below.append(np.where(part.below < 0, -1, part.below + rows))

@@ -11,6 +11,7 @@ from xxhash import xxh3_64_intdigest
 
 from spinegui.geometry.frames import upright_matrix
 from spinegui.geometry.measurements import depths, measure
+from spinegui.geometry.stack import MOST_BODIES
 from spinegui.matching import SAMPLES, describe
 from spinegui.records import CORNER_POSITIONS, LEVELS, Array, Film, Progress, Value
 from spinegui.store.attribute_names import IMAGE_COLUMN, UNIT_COLUMN, own_name
@@ -20,14 +21,14 @@ from spinegui.store.rows import attributes_of, film_of, pack, unpack
 from spinegui.store.store import IN_LIST, Store, listed
 from spinegui.store.upright import upright_rings
 from spinegui.table.columns import CategoryColumn, encode, pack_values, unpack_values
-from spinegui.table.index.pairs import MOST_BODIES, BodyArrays
+from spinegui.table.index.pairs import BodyArrays
 from spinegui.workers import in_parallel
 
 _PIECE = 4000
 _LEVEL_NUMBERS = {level: number for number, level in enumerate(LEVELS)}
 _SELECT = """SELECT id, film, level, source, excluded, review, reason, doubt, corners, attributes, landmarks, outline
     FROM shapes"""
-_NOWHERE = pack(np.full((9, 2), np.nan))
+_NO_LANDMARKS = pack(np.full((9, 2), np.nan))
 _CIRCLE = np.exp(2j * np.pi * np.arange(SAMPLES) / SAMPLES)[:, None].view(np.float64)
 """Samples that hold an unusable shape's row in the index."""
 
@@ -73,7 +74,7 @@ class _Piece(NamedTuple):
 
 
 def derive(store: Store, ids: Sequence[str] | None, progress: Progress) -> tuple[Segment, BodyArrays]:
-    """The segment of the given shapes (None: all), and their geometry."""
+    """Read and measure the given shapes (None: all). Returns their segment, and their geometry."""
     total = store.select("SELECT count(*) FROM shapes")[0][0] if ids is None else len(ids)
     names: list[bytes] = []
     arrays: dict[str, Array] = {}
@@ -130,14 +131,16 @@ def _pieces(store: Store, ids: Sequence[str] | None) -> Iterator[_Piece]:
 
 
 def _geometry(piece: _Piece) -> tuple[_Piece, dict[str, Array]]:
-    """The piece, and arrays with a line for each of its shapes.
+    """Work out the arrays of a piece, with a line for each of its shapes. Returns the piece and them.
 
     An earlier version may have stored what this one refuses. Such a shape stays out of searches.
     """
     rows = piece.rows
     outlines = [unpack(row["outline"]) for row in rows]
     cleaned, matrices, _ = upright_rings(outlines, [piece.films[row["film"]] for row in rows])
-    blobs = (row["landmarks"] if len(row["landmarks"]) == len(_NOWHERE) else _NOWHERE for row in rows)
+    blobs = (
+        row["landmarks"] if len(row["landmarks"]) == len(_NO_LANDMARKS) else _NO_LANDMARKS for row in rows
+    )
     with np.errstate(all="ignore"):
         landmarks = unpack(b"".join(blobs)).reshape(-1, 9, 2) @ matrices.transpose(0, 2, 1)
         samples, measured = describe(cleaned.rings, landmarks), measure(landmarks)
@@ -148,7 +151,7 @@ def _geometry(piece: _Piece) -> tuple[_Piece, dict[str, Array]]:
         }
         arrays["centres"] = np.where(unusable, 0, landmarks[..., 1].mean(1)).astype(np.float32)
     samples[unusable] = _CIRCLE
-    sound = [
+    may_pair = [
         r["excluded"] is None and r["review"] != "doubtful" and r["film"] not in piece.crowded for r in rows
     ]
     poses = {
@@ -157,9 +160,9 @@ def _geometry(piece: _Piece) -> tuple[_Piece, dict[str, Array]]:
     }
     digests = [xxh3_64_intdigest(row["outline"] + row["landmarks"], poses[row["film"]]) for row in rows]
     # All that the discs of a shape's film depend on.
-    standings = [
-        xxh3_64_intdigest(f"{row['film']}\0{row['level']}\0{counts}".encode(), digest)
-        for row, counts, digest in zip(rows, sound, digests, strict=True)
+    disc_digests = [
+        xxh3_64_intdigest(f"{row['film']}\0{row['level']}\0{pairs}".encode(), digest)
+        for row, pairs, digest in zip(rows, may_pair, digests, strict=True)
     ]
     for corner in CORNER_POSITIONS:
         arrays[f"unclear/{corner}"] = np.zeros(len(rows), bool)
@@ -170,15 +173,17 @@ def _geometry(piece: _Piece) -> tuple[_Piece, dict[str, Array]]:
         "samples": samples,
         "landmarks": landmarks,
         "unusable": unusable,
-        "paired": np.array(sound, bool) & ~unusable,
+        "paired": np.array(may_pair, bool) & ~unusable,
         "levels": np.array([_LEVEL_NUMBERS.get(row["level"], math.nan) for row in rows], np.float32),
         "doubts": np.array([row["doubt"] for row in rows], np.float32),
         "digests": np.array(digests, np.uint64),
-        "standings": np.array(standings, np.uint64),
+        "disc digests": np.array(disc_digests, np.uint64),
     }
 
 
 class _ColumnBuilder:
+    """Gathers the attributes of one piece after another into category columns."""
+
     def __init__(self) -> None:
         self._count = 0
         self._values: dict[str, dict[Value, int]] = {}

@@ -24,18 +24,23 @@ class Candidates(NamedTuple):
     """Which rows would pass but for an unclear corner, if any would."""
 
 
-def subset_of(table: ShapeTable, query: Query) -> Candidates:
+def candidates_of(table: ShapeTable, query: Query) -> Candidates:
+    """Find the rows that a query may match. The table remembers them for the next query like it."""
     # A span that may be matched anywhere may be matched at either corner.
     spans = (Span.parse("whole"),) if query.anywhere else query.spans
     corners = frozenset(corner for span in spans for corner in span.corners)
-    key = ("subset", query.within, query.where, query.corners_only, query.disc)
+    key = ("candidates", query.within, query.where, query.corners_only, query.disc)
     filtered = table.remember(key, lambda: _filtered(table, query))
     return table.remember((*key, corners), lambda: _without_unclear(filtered, table.unclear(spans)))
 
 
-def _without_unclear(subset: Candidates, unclear: Array) -> Candidates:
-    caught = subset.passing & unclear
-    return subset._replace(passing=subset.passing & ~unclear, unclear=caught) if caught.any() else subset
+def _without_unclear(candidates: Candidates, unclear: Array) -> Candidates:
+    caught = candidates.passing & unclear
+    return (
+        candidates._replace(passing=candidates.passing & ~unclear, unclear=caught)
+        if caught.any()
+        else candidates
+    )
 
 
 def _filtered(table: ShapeTable, query: Query) -> Candidates:

@@ -87,7 +87,7 @@ def pair_vertebrae(table: ShapeTable, wanted: Array, times: Array) -> tuple[Arra
 
 
 def _places(table: ShapeTable, rows: Array, levels: Array, strides: Array) -> Array:
-    """`strides` say how far down the film each body and its disc reach."""
+    """Numbers the bodies down their films. `strides` say how far down each body and its disc reach."""
     steps = np.rint(2 * np.diff(table.centres[rows]) / (strides[1:] + strides[:-1]))
     steps[table.below[rows[:-1]] == rows[1:]] = 1
     # Outlines that came without a common frame have no discs, and only their levels place them.
