@@ -74,7 +74,7 @@ def evaluate(
     with options.opened(path) as (study, progress):
         from spinegui.formats.tables.writer import ENDINGS
         from spinegui.reports import evaluation
-        from spinegui.reports.evaluation_export import export_evaluation
+        from spinegui.reports.evaluation_report import export_evaluation
         from spinegui.reports.figure_page import FIGURE_ENDINGS, check_size
         from spinegui.reports.privacy.disclosure import Disclosure
         from spinegui.reports.targets import check_target

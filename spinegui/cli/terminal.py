@@ -71,7 +71,7 @@ def show_matches(columns: Sequence[str], rows: Sequence[Row]) -> None:
 def show_table(columns: Sequence[str], rows: Sequence[Row], on_terminal: Sequence[str]) -> None:
     """Print a table: its main columns on a terminal, and all of it as CSV in UTF-8 into a pipe or a file."""
     from spinegui.formats.tables.writer import table_text
-    from spinegui.reports.layout import aligned
+    from spinegui.reports.text_table import aligned
 
     if not sys.stdout.isatty():
         _write(table_text(columns, rows, ",").encode(errors="replace"), nl=False)

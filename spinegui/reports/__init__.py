@@ -2,7 +2,7 @@
 
 from spinegui.reports.batch import export_batch, read_queries, run_batch
 from spinegui.reports.evaluation import evaluate
-from spinegui.reports.evaluation_export import export_evaluation
+from spinegui.reports.evaluation_report import export_evaluation
 from spinegui.reports.figure import export_figure
 from spinegui.reports.grades import import_grades
 from spinegui.reports.provenance import methods_sentence

@@ -14,9 +14,9 @@ from spinegui.formats.tables.writer import ENDINGS, Row, write_table
 from spinegui.records import Array, Value
 from spinegui.reports.classes import MOST_CLASSES, place_in_order
 from spinegui.reports.intervals import Estimate, kappa
-from spinegui.reports.layout import aligned
 from spinegui.reports.privacy.disclosure import Disclosure
 from spinegui.reports.targets import check_target
+from spinegui.reports.text_table import aligned
 from spinegui.store.attribute_names import own_name
 from spinegui.store.grades import DISPUTED, SCALES, Grade, on_its_corner, vote_of
 from spinegui.table.indexed_contents import IndexedContents

@@ -11,18 +11,17 @@ import numpy as np
 
 from spinegui.errors import QueryError
 from spinegui.formats.tables.writer import ENDINGS
-from spinegui.records import AnyPath, Array, Progress, Value, as_list, no_progress
+from spinegui.records import AnyPath, Array, Progress, Span, Value, as_list, counted, no_progress
 from spinegui.reports.figure_page import FIGURE_ENDINGS, check_size, save_page
 from spinegui.reports.targets import check_target
 from spinegui.store.attribute_names import title_of
 from spinegui.study.findings import Estimates, Per
 from spinegui.study.groups import Grouping, combine, grouping_of
 from spinegui.study.intervals import cell_means, mean_interval, share_interval
-from spinegui.study.outcomes import Outcome, counted_outcome, measured_outcome
+from spinegui.study.outcomes import Outcome, counted_outcome, measured_outcome, measurement_of
 from spinegui.study.repeats import without_repeats
 from spinegui.study.summary_figure import summary_figure
-from spinegui.study.summary_remarks import Coverage, summary_remarks
-from spinegui.table.filters import Filter, select
+from spinegui.table.filters import Filter, Filtered, select
 from spinegui.table.shape_table import ShapeTable
 
 if TYPE_CHECKING:
@@ -31,6 +30,9 @@ if TYPE_CHECKING:
 _FIGURES = ("n", "count", "share", "mean", "sd", "median", "low", "high", "missing")
 _DIGITS = 6
 _SIGNS = {">=": "≥", "<=": "≤", "!=": "≠"}
+
+UNWEIGHTED = "The NHANES figures are unweighted: they describe its participants, not the US population."
+SMOOTH = "The smooth outlines of NHANES are no source for how common spurs are."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -111,11 +113,11 @@ def summarise(
         for each in groupings
     }
     figures = _figures(values, units, people, len(examples), averaged=bool(measure))
-    coverage = Coverage(selection, len(chosen) - len(rows), rows, undecided)
+    coverage = _Coverage(selection, len(chosen) - len(rows), rows, undecided)
     return Summary(
         table,
         {**columns, **figures},
-        summary_remarks(table, outcome, coverage),
+        _remarks(table, outcome, coverage),
         groupings,
         outcome.names[0] if measure else None,
         per,
@@ -200,3 +202,44 @@ def _in_words(table: ShapeTable, filters: list[str]) -> str:
             f"{title if title == name else title.lower()} {_SIGNS.get(rule.sign, rule.sign)} {values}"
         )
     return " and ".join(words)
+
+
+@dataclass(frozen=True, eq=False)
+class _Coverage:
+    """Which shapes a summary has taken in."""
+
+    selection: Filtered
+    repeats: int
+    rows: Array
+    undecided: int
+    """People who would be a no, but for a shape that cannot be told."""
+
+
+def _remarks(table: ShapeTable, outcome: Outcome, coverage: _Coverage) -> tuple[str, ...]:
+    """Says who is not in a summary's numbers, and what those are no source for."""
+    rows, selection = coverage.rows, coverage.selection
+    known = ~np.isnan(outcome.values[rows])
+    measurements = [each for each in map(measurement_of, outcome.names) if each]
+    doubtful = ~table.included[rows]
+    corners = [
+        "disc-below" if each.of_disc else f"anterior-{each.corner}" for each in measurements if each.corner
+    ]
+    unclear = ~known & ~doubtful & table.unclear(list(map(Span.parse, corners)), rows)
+    shapes = {
+        "Missing, since the corner is unclear: {}.": unclear.sum(),
+        "Missing, since the outline is doubtful: {}.": doubtful.sum(),
+        "Missing, for want of a value: {}.": (~known & ~doubtful & ~unclear).sum(),
+        "Included, but outlined automatically and unchecked: {}.": (
+            known & table.categories("review").among(["unchecked"])[rows]
+        ).sum(),
+        "Left out as excluded: {}.": (selection.passing & ~table.categories("excluded").missing).sum(),
+        "Left out for want of a value to filter on: {}.": selection.unknown.sum(),
+        "Left out so that nobody counts twice: {} on people's further films.": coverage.repeats,
+    }
+    remarks = [text.format(counted(int(number), "shape")) for text, number in shapes.items() if number]
+    if coverage.undecided:
+        subjects = counted(coverage.undecided, "subject")
+        remarks.append(f"Missing, since no shape of theirs passes and one cannot be told: {subjects}.")
+    if table.categories("source").among(["NHANES DXA"])[rows].any():
+        remarks += [UNWEIGHTED, SMOOTH] if corners else [UNWEIGHTED]
+    return (*selection.remarks, *outcome.remarks, *remarks)

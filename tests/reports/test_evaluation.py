@@ -4,7 +4,7 @@ from PIL import Image
 
 from spinegui.errors import QueryError
 from spinegui.reports.evaluation import evaluate
-from spinegui.reports.evaluation_export import export_evaluation
+from spinegui.reports.evaluation_report import export_evaluation
 from spinegui.reports.intervals import estimate
 from tests.making import body, shape_rows
 from tests.reports.outputs import collection_of, read_csv
