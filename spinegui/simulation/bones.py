@@ -53,7 +53,7 @@ def _sheath(plate: Plate, vertebrae: list[Vertebra], look: Look) -> None:
     layer = plate.sharp if rng.random() < 0.6 else plate.soft
     layer.fill(np.concatenate([edge, back]), between(0.08, 0.7, rng) * look.density)
     if rng.random() < 0.4:
-        fat = edge + (between(0.05, 0.5, rng) * vertebrae[0].body.depth, 0)
+        fat = np.add(edge, (between(0.05, 0.5, rng) * vertebrae[0].body.depth, 0))
         layer.fill(np.concatenate([edge, fat[::-1]]), -between(0.05, 0.5, rng) * look.density)
 
 
