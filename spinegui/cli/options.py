@@ -96,7 +96,7 @@ matching = _together(
         type=click.Choice(get_args(Method), case_sensitive=False),
         default="combined",
         show_default=True,
-        help="The distance: dp is the paper's, and combined adds procrustes to it.",
+        help="The distance: dp is the paper's, and combined also weighs form, size and spurs.",
     ),
     _flag("--anywhere", "Try every place on a candidate's outline."),
     where,

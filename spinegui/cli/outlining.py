@@ -38,7 +38,7 @@ def _outline_films(study: Collection, film_ids: list[str], model: Model) -> list
 @click.command(short_help="Outline the films that have no outlines.")
 @options.collection
 @model_option
-@click.option("--again", is_flag=True, help="Also renew the detected shapes that nobody has checked.")
+@click.option("--again", is_flag=True, help="Also renew the detected shapes that nobody has worked on.")
 def outline(path: Path, model: Path | None, again: bool) -> None:
     """Find and outline the vertebral bodies on a collection's bare films. Stopping keeps what is done."""
     from spinegui.collection import Collection
@@ -68,6 +68,8 @@ def outline(path: Path, model: Path | None, again: bool) -> None:
 )
 def teach(path: Path, output: Path | None, minutes: float, reset: bool) -> None:
     """Learn from the checked shapes, and keep the new model if it does better on subjects set aside."""
+    if reset and output:
+        raise click.UsageError("--reset makes no model, so --output does not go with it.")
     with options.opened(path) as (study, progress):
         outlining = study.outlining
         report = outlining.reset_model() if reset else outlining.teach(output, progress, minutes=minutes)

@@ -65,11 +65,11 @@ class Pairing:
 
     @cached_property
     def changed(self) -> dict[str, Array]:
-        """For each of the `differences`, (k,) whether it is beyond the measurement's limit."""
+        """For each of the `differences`, (k,) whether it is beyond the measurement's limit. Without a limit, none is."""
         depths, changed = self.table.measured("depth")[self.earlier], {}
         for name, differences in self.differences.items():
             measurement, unit = MEASURED[name]
-            changed[name] = abs(differences) > LIMITS[measurement] * (depths if unit else 1)
+            changed[name] = abs(differences) > LIMITS.get(measurement, np.inf) * (depths if unit else 1)
         return changed
 
     @cached_property

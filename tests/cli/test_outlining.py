@@ -39,6 +39,7 @@ def test_a_bad_model_is_refused_before_anything_is_imported(run, tmp_path):
 def test_teach_passes_on_its_options_and_prints_the_report(run, study, monkeypatch):
     monkeypatch.setattr(Outlining, "teach", lambda self, output, progress, minutes: f"{output} {minutes}")
     assert run("teach study.spine --output lab.model --minutes 2").stdout == "lab.model 2.0\n"
+    assert "--output" in run("teach study.spine --output lab.model --reset", 2).stderr
 
 
 def test_info_names_a_taught_model_and_reset_saves_it_and_goes_back(run, tmp_path):
