@@ -164,6 +164,14 @@ def _endplate(
             body.on_plate(np.concatenate([edge, ghost[::-1]])), rng.uniform(0.03, 0.22) * density
         )
         plate.sharp.stroke(body.on_plate(ghost), rng.uniform(0, 0.1) * cortex * bow)
+    if side > 0 and rng.random() < (0.5 if body.level[0] == "C" else 0.06):
+        # An uncinate or transverse process, which lies beside the disc and so seems to stand in it.
+        rise = np.clip(1 - ((along - rng.uniform(-0.5, 0.45)) / rng.uniform(0.35, 0.7)) ** 2, 0, 1)
+        process = body.on_plate(edge - np.outer(np.sqrt(rise) * rng.uniform(0.08, 0.42), inwards))
+        plate.sharp.fill(
+            np.concatenate([body.on_plate(edge), process[::-1]]), between(0.08, 0.5, rng) * density
+        )
+        plate.ridge(process, between(0.02, 0.25, rng) * cortex * (rise > 0))
     hardening = rng.uniform(0, 0.7) + 2.5 * max(wear - 0.4, 0) * rng.random() * np.clip(along + 0.6, 0, 1)
     for inset in (0.05, 0.1):
         plate.soft.stroke(

@@ -131,6 +131,8 @@ def _builds(narrowing: Array, rng: np.random.Generator) -> list[Build]:
     tilts = np.concatenate([[0], np.cumsum(turns)]) - turns[:12].sum() + tilts[12]
     tilts[-1] += rng.normal(0, 4)
     tallness, neck, discs = rng.uniform((0.88, 0.95, 0.5), (1.3, 1.2, 1.3))
+    if rng.random() < 0.1:  # A child's bodies are low, and their discs wide.
+        tallness, discs = tallness * rng.uniform(0.6, 0.85), rng.uniform(1.2, 2.4)
     return [
         Build(
             build.level,

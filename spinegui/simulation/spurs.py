@@ -1,4 +1,4 @@
-"""The spurs of a varied column: lips and beaks that draw a corner out, and claws that reach across a disc.
+"""The spurs of a varied column: lips, beaks and knobs on a corner, and claws that reach across a disc.
 
 Lengths are millimetres; anterior is towards +x.
 """
@@ -15,7 +15,7 @@ from spinegui.geometry.outlines import as_complex, as_points
 from spinegui.geometry.rings import evenly
 from spinegui.records import Array
 from spinegui.simulation.bodies import Body, Spur
-from spinegui.simulation.curves import band, spline
+from spinegui.simulation.curves import band, oval, spline
 
 _LENGTHS = {"slight": (0.03, 0.12), "moderate": (0.11, 0.2), "severe": (0.19, 0.36)}
 """As shares of the depth. They leave no gaps, since real spurs come in every size."""
@@ -66,7 +66,8 @@ def with_outgrowths(
     changed = set()
     for n, spurs in enumerate(faint):
         if spurs != (Spur(), Spur()):
-            shapes[n] = _largest(shapes[n].union(_polygon(drawn_out(bodies[n], spurs, rng))))
+            grow = _with_knobs if rng.random() < 0.35 else _with_beaks
+            shapes[n] = grow(shapes[n], bodies[n], spurs, rng)
             changed.add(n)
     for n, (upper, lower) in enumerate(pairwise(bodies)):
         if upper.level != "C2" and rng.random() < 0.25 * wears[n] - 0.05:
@@ -92,6 +93,27 @@ def with_outgrowths(
         else None
         for n, shape in enumerate(shapes)
     ]
+
+
+def _with_beaks(
+    shape: shapely.Polygon, body: Body, spurs: tuple[Spur, Spur], rng: np.random.Generator
+) -> shapely.Polygon:
+    return _largest(shape.union(_polygon(drawn_out(body, spurs, rng))))
+
+
+def _with_knobs(
+    shape: shapely.Polygon, body: Body, spurs: tuple[Spur, Spur], rng: np.random.Generator
+) -> shapely.Polygon:
+    """Sets a lump of new bone on each corner that has a spur."""
+    for corner, side, spur in zip(body.corners[1:3], (-1, 1), spurs, strict=True):
+        if spur.kind != "none":
+            radii = (
+                body.depth * (0.02 + 0.4 * rng.uniform(*_LENGTHS[spur.severity])) * rng.uniform(0.7, 1.3, 2)
+            )
+            heading = side * rng.uniform(-0.3, 1.2)
+            centre = body.ring[corner] + 0.6 * radii * (np.cos(heading), np.sin(heading))
+            shape = shape.union(shapely.Polygon(body.on_plate(oval(centre, radii, rng, 0.2))).buffer(0))
+    return _largest(shape.buffer(0.03 * body.depth, 3).buffer(-0.03 * body.depth, 3))
 
 
 def _with_claw(
