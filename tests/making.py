@@ -125,6 +125,6 @@ def make_collection(folder, films=6, levels=LEVELS, seed=0, images=False, name="
             row["image"] = f"images/{film}.png"
     table = write_outlines(folder / "outlines.csv", rows)
     collection = Collection.create(folder / name)
-    report = collection.import_sources(table)
+    report = collection.run_import(collection.plan_import(table), trust_facing=True)
     assert report.shapes == len(rows), report.notes
     return collection
