@@ -20,9 +20,9 @@ _MOST_LISTED = 40
 def info(path: Path, as_json: bool) -> None:
     """Show a collection's counts, levels, sources, attributes and saved queries."""
     with options.opened(path) as (study, progress):
-        from spinegui.collection.overview import summarise
+        from spinegui.collection.overview import overview_of
 
-        summary = summarise(study, progress)
+        summary = overview_of(study, progress)
     say(json.dumps(summary, indent=1) if as_json else "\n".join(_summary_lines(summary)))
 
 

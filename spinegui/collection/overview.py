@@ -9,7 +9,7 @@ from spinegui.records import Progress, level_order, no_progress
 from spinegui.reports.provenance import simulated_label
 
 
-def summarise(collection: Collection, progress: Progress = no_progress) -> dict[str, Any]:
+def overview_of(collection: Collection, progress: Progress = no_progress) -> dict[str, Any]:
     """Give a collection's counts and names, as JSON can hold them."""
     table, films = collection.table(progress=progress), collection.films()
     levels = table.categories("level").counts(table.present)

@@ -3,8 +3,6 @@
 import math
 import operator
 import sqlite3
-from collections.abc import Callable
-from itertools import count
 
 import numpy as np
 
@@ -41,11 +39,6 @@ from spinegui.store.upright import (
     turned_facing,
     upright_rings,
 )
-
-
-def free_id(stem: str, taken: Callable[[str], bool]) -> str:
-    """Return the first of `stem`, `stem-2`, `stem-3` and so on that is not taken."""
-    return next(name for n in count(1) if not taken(name := stem if n == 1 else f"{stem}-{n}"))
 
 
 class Editor(CornerEdits):

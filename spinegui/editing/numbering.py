@@ -1,6 +1,6 @@
 """The levels and ids that bodies get from their places in a film's column."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import count
 
 import numpy as np
@@ -12,6 +12,11 @@ from spinegui.records import Array, Film, Shape
 from spinegui.store.rows import name_digest
 from spinegui.store.store import Store
 from spinegui.store.upright import upright_rings
+
+
+def free_id(stem: str, taken: Callable[[str], bool]) -> str:
+    """Return the first of `stem`, `stem-2`, `stem-3` and so on that is not taken."""
+    return next(name for n in count(1) if not taken(name := stem if n == 1 else f"{stem}-{n}"))
 
 
 def is_used(store: Store, shape_id: str) -> bool:

@@ -23,7 +23,7 @@ from spinegui.identity.patients import Headers, header_of, is_generated_subject
 from spinegui.identity.places import Place, is_copy
 from spinegui.importing.naming import plan_film
 from spinegui.importing.plan import ImportOptions, Plan, PlannedFilm
-from spinegui.importing.preparation import finish
+from spinegui.importing.preparation import prepare_shapes
 from spinegui.importing.saver import save_import
 from spinegui.importing.shape_changes import sort_shapes
 from spinegui.records import no_progress
@@ -73,7 +73,7 @@ def adopt_film(store: Store, history: History, source: Store, film_id: str) -> s
         film.attributes = attributes_of(opened.row["attributes"], film_id)
         by_level: dict[str, Any] = attributes_of(opened.row["by_level"], film_id)
         plan = Plan([film], [], by_level={film.id: by_level} if by_level else {})
-        prepared = finish(sort_shapes(store, film, ImportOptions()), tracer=None)
+        prepared = prepare_shapes(sort_shapes(store, film, ImportOptions()), tracer=None)
         save_import(store, plan, [prepared], [], replace=False, progress=no_progress)
 
         with keeping_work(store, edit.db, [film.id]):

@@ -8,8 +8,7 @@ from itertools import chain, count
 from sqlite3 import Row
 
 from spinegui.editing.detections import deleted_places
-from spinegui.editing.editor import free_id
-from spinegui.editing.numbering import is_used
+from spinegui.editing.numbering import free_id, is_used
 from spinegui.formats.discovery.own_exports import is_code
 from spinegui.formats.found import Found, FoundFilm, FoundShape
 from spinegui.formats.names import copied_film

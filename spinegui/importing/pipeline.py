@@ -22,7 +22,7 @@ from spinegui.importing.facing_checks import check_facings
 from spinegui.importing.metadata_joins import join_metadata, respell
 from spinegui.importing.naming import drop_repeats, plan_films, without_undecoded_names
 from spinegui.importing.plan import ImportOptions, ImportReport, Plan, TableJoin, in_pieces
-from spinegui.importing.preparation import finish
+from spinegui.importing.preparation import prepare_shapes
 from spinegui.importing.saver import save_import
 from spinegui.importing.shape_changes import NO_FACING, Prepared, sort_out
 from spinegui.records import Note, Progress, counted
@@ -165,7 +165,9 @@ def _prepare(
     prepared, done = [], 0
     progress(stage := "Tracing outlines" if options.trace else "Finding landmarks", done, total)
     sorted_out = (sort_out(store, films, options) for films in pieces)
-    for piece in in_parallel(partial(finish, tracer=networks() if options.trace else None), sorted_out):
+    for piece in in_parallel(
+        partial(prepare_shapes, tracer=networks() if options.trace else None), sorted_out
+    ):
         done += len(piece.new) + len(piece.known)
         progress(stage, done, total)
         prepared.append(piece)

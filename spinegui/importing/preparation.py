@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from spinegui.outlining.model import Model
 
 
-def finish(prepared: Prepared, tracer: Model | None) -> Prepared:
+def prepare_shapes(prepared: Prepared, tracer: Model | None) -> Prepared:
     """Trace if asked, judge, and find landmarks. An outline that cannot be used is taken out, with a note."""
     if tracer:
         for film in prepared.films:

@@ -22,16 +22,16 @@ RIDGE = 1.0
 LEAST_SPREAD = 1e-5
 """Added to that mean, so that marks on near copies of the query teach nothing wild."""
 
-DOUBT, THRESHOLD, EAGERNESS = 3, 0.45, 150.0
+CAUTION, THRESHOLD, EAGERNESS = 3, 0.45, 150.0
 """The lesson's odds against the distance are EAGERNESS times the share of wrong marks beyond THRESHOLD,
-counting DOUBT more marks that are not wrong."""
+counting CAUTION more marks that are not wrong."""
 SCALE = 0.25
 """The cost of a shape that is surely wrong: about the distance of a poor match."""
 
 
 def trust(right: int, wrong: int) -> float:
     """Gives the share of the distance that the lesson takes, from 0 to under 1."""
-    odds = EAGERNESS * max(wrong / (right + wrong + DOUBT) - THRESHOLD, 0)
+    odds = EAGERNESS * max(wrong / (right + wrong + CAUTION) - THRESHOLD, 0)
     return odds / (1 + odds)
 
 

@@ -65,7 +65,7 @@ class Pairing:
 
     @cached_property
     def changed(self) -> dict[str, Array]:
-        """For each of the `differences`, (k,) whether it is beyond the measurement's limit. Without a limit, none is."""
+        """For each of the `differences`, (k,) whether it is beyond the measurement's limit, if that has one."""
         depths, changed = self.table.measured("depth")[self.earlier], {}
         for name, differences in self.differences.items():
             measurement, unit = MEASURED[name]

@@ -33,7 +33,7 @@ def distances(query, candidates, spans, method="combined", anywhere=False, relev
         else:
             placed = np.array(placements(rings, anywhere))
             moved = after_feedback(ring, right, wrong, feedback.GENTLE_REPULSION)
-            share = len(wrong) / (len(right) + len(wrong) + lesson.DOUBT)
+            share = len(wrong) / (len(right) + len(wrong) + lesson.CAUTION)
             odds = lesson.EAGERNESS * max(share - lesson.THRESHOLD, 0)
             learnt = lesson.SCALE * np.maximum(1 - predictions(ring, right, wrong, placed, positions), 0)
             found = ((span_distances(moved, placed, positions, method) + odds * learnt) / (1 + odds)).min(

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QWidget
 
 from spinegui.collection import Collection
-from spinegui.editing.editor import free_id
+from spinegui.editing.numbering import free_id
 from spinegui.gui.shell.prompts import ask
 from spinegui.gui.state.members import Members
 from spinegui.gui.state.search import Search

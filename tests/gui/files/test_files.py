@@ -104,8 +104,10 @@ def test_a_flip_in_the_dialog_outlasts_a_table_that_says_nothing_about_facing(ap
 def test_cancel_leaves_the_collection_as_it_was(app, study, lab, monkeypatch):
     from spinegui.importing import pipeline
 
-    state, cancelled, finish = study.state, threading.Event(), pipeline.finish
-    monkeypatch.setattr(pipeline, "finish", lambda *a, **k: cancelled.wait(60) and finish(*a, **k))
+    state, cancelled, prepare_shapes = study.state, threading.Event(), pipeline.prepare_shapes
+    monkeypatch.setattr(
+        pipeline, "prepare_shapes", lambda *a, **k: cancelled.wait(60) and prepare_shapes(*a, **k)
+    )
     app.open(lab)
     app.press("◂ Left")
     app.click((5, 5), widget=app.dialog.go, wait=False)
