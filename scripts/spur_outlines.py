@@ -49,16 +49,20 @@ class _Dice:
         return np.where(self.chance(share), values, otherwise)
 
 
-def simulate(count: int, rng: np.random.Generator) -> SpurredOutlines:
-    """Makes thoracolumbar and cervical bodies, grows spurs on some corners, and outlines them imperfectly."""
+def simulate(count: int, rng: np.random.Generator, traced: bool = False) -> SpurredOutlines:
+    """Makes thoracolumbar and cervical bodies, grows spurs on some corners, and outlines them imperfectly.
+
+    An outline that is `traced` along the bone has no sharp corner but a spur's tip. Any other may have.
+    """
     dice = _Dice(count, rng)
     cervical = dice.chance(0.25)
     has_dens = cervical & dice.chance(0.2)
     rings = np.where(cervical, _cervical(dice, has_dens), _thoracolumbar(dice))
     rings = _blunt_corners(_add_posterior_spurs(rings, dice), dice)
+    rings = _as_traced(rings, dice, cervical) if traced else _round_some_corners(rings, dice)
     corners = rings[:, ::_SIDE]
-    rings, upper = _grow_spur(rings, dice, np.where(has_dens, 0, 0.5))
-    rings, lower = _grow_spur(_upside_down(rings), dice, 0.5)
+    rings, upper = _grow_spur(rings, dice, np.where(has_dens, 0, 0.5), traced)
+    rings, lower = _grow_spur(_upside_down(rings), dice, 0.5, traced)
     rings = _roughen(_upside_down(rings), dice)
     return SpurredOutlines(rings, corners, np.hstack([upper, lower]), has_dens[:, 0])
 
@@ -137,7 +141,7 @@ def _add_posterior_spurs(rings: Array, dice: _Dice) -> Array:
 
 
 def _blunt_corners(rings: Array, dice: _Dice) -> Array:
-    """Lets the rims of endplates fall away, cuts some corners off, and rounds each by its own amount."""
+    """Lets the rims of endplates fall away, and cuts some corners off."""
     for _ in range(2):
         for corner, widths in ((_UPPER, 1), (_UPPER_BACK, -1)):
             fall = dice.sometimes(0.6, abs(dice.about(0, 0.045)))
@@ -151,12 +155,33 @@ def _blunt_corners(rings: Array, dice: _Dice) -> Array:
         along = (np.arange(_POINTS) - _UPPER + before) / (before + after)
         cut = (along > 0) & (along < 1) & dice.chance(0.15)
         rings = _upside_down(np.where(cut, start + along * (end - start), rings))
-    rounded = _blur(rings, dice.sometimes(0.85, dice.between(0.01, 0.08)))
-    shares = np.hstack([dice.between(-0.3, 1.8).clip(0, 1) for _ in range(4)])
-    return rings + (rounded - rings) * np.roll(np.repeat(shares, _SIDE, 1), -_SIDE // 2, 1)
+    return rings
 
 
-def _grow_spur(rings: Array, dice: _Dice, share: float | Array) -> tuple[Array, Array]:
+def _round_some_corners(rings: Array, dice: _Dice) -> Array:
+    return _rounded(rings, dice, dice.sometimes(0.85, dice.between(0.01, 0.08)), (-0.3,) * 4)
+
+
+def _as_traced(rings: Array, dice: _Dice, cervical: Array) -> Array:
+    """Rounds every corner, lets a cervical lip flare, and adds the far rims that an oblique beam shows."""
+    for _ in range(2):
+        place = _UPPER - dice.between(8, 22).astype(int)
+        rim = _pull(rings, place, dice.between(0.12, 0.35), dice.between(0.1, 0.22), 2)
+        rim = dice.sometimes(0.15, dice.between(0.02, 0.12)) * rim
+        dome = dice.between(-0.01, 0.04) * np.append(_ARC, np.zeros(_POINTS - _SIDE))
+        rings = _upside_down(rings - 1j * (rim + dome * ~cervical))
+    flare = _pull(rings, _LOWER, dice.between(0.2, 0.45), dice.between(0.15, 0.35))
+    rings = rings + cervical * dice.sometimes(0.5, dice.between(0, 0.09)) * flare
+    return _rounded(rings, dice, dice.between(0.04, 0.1), (0.4, 0.8, 0.8, 0.4))
+
+
+def _rounded(rings: Array, dice: _Dice, width: Array, least: tuple[float, ...]) -> Array:
+    """Blurs each of the four corners by its own share, which is drawn from its `least` on."""
+    shares = np.hstack([dice.between(each, 1.8).clip(0, 1) for each in least])
+    return rings + (_blur(rings, width) - rings) * np.roll(np.repeat(shares, _SIDE, 1), -_SIDE // 2, 1)
+
+
+def _grow_spur(rings: Array, dice: _Dice, share: float | Array, traced: bool) -> tuple[Array, Array]:
     """Draws some upper anterior corners out into claws, traction spurs and upright or blunt spurs."""
     length = np.where(dice.chance(share), 0.045 + 0.38 * dice.between(0, 1) ** 1.9, 0)
     heading = np.radians(dice.sometimes(0.5, dice.about(-4, 11), dice.between(15, 65)))
@@ -177,9 +202,21 @@ def _grow_spur(rings: Array, dice: _Dice, share: float | Array) -> tuple[Array, 
 
     forward = unit(rings[:, [_UPPER]] - rings[:, [_UPPER_BACK]])
     grown = rings + length * pull * forward * np.exp(-1j * (heading - curl * (1 - pull)))
+    if traced:
+        drawn_out = _drawn_out(rings, start, length * forward * np.exp(-1j * heading), curl, dice)
+        grown = np.where(dice.chance(0.55) & ~upright, drawn_out, grown)
     step = ((np.take_along_axis(grown, start, 1) - rings[:, [_UPPER]]) / forward).conj()
     reach = np.hypot(step.real.clip(0), step.imag.clip(0))
     return grown, np.minimum(reach, length) * np.exp(1j * heading)
+
+
+def _drawn_out(rings: Array, start: Array, step: Array, curl: Array, dice: _Dice) -> Array:
+    """Pulls one point of each ring along a curved path, as in dough: whatever is near it at the time follows."""
+    width = dice.between(0.03, 0.07) + dice.between(0.05, 0.25) * abs(step)
+    for turn in np.linspace(1, -1, 8):
+        near = np.exp(-0.5 * (abs(rings - np.take_along_axis(rings, start, 1)) / width) ** 2)
+        rings = rings + step / 8 * np.exp(1j * turn * curl) * near
+    return rings
 
 
 def _roughen(rings: Array, dice: _Dice) -> Array:

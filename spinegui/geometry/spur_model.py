@@ -18,7 +18,7 @@ POINTS = 64
 
 WEIGHTS_FILE = Path(__file__).with_name("spurs.model")
 
-_GIVEN, _MEANT = (0.011, 0.03, 0.08, 0.14, 1), (0, 0.044, 0.092, 0.16, 1.1)
+_GIVEN, _MEANT = (0.011, 0.023, 0.036, 0.08, 0.17, 0.24, 1), (0, 0.032, 0.052, 0.097, 0.196, 0.254, 1.15)
 """The regression hedges: it gives a plain corner a little, and a spur too little. This undoes that. It is set so
 that NHANES corners stay plain and simulated spurs measure their length."""
 

@@ -17,7 +17,7 @@ DOUBTFUL, HOPELESS = 0.5, 0.97
 
 _MOST_BLUR = 0.125
 """A body whose edge is more blurred is doubtful."""
-_UNCLEAR = 0.27
+_UNCLEAR = 0.36
 """A corner is unclear from this chance on that its tip lies elsewhere."""
 
 

@@ -21,7 +21,7 @@ FINENESS = 2
 _BODY_JITTERS = np.array([1.06, 0.94]) * np.exp(1j * np.array([0.06, -0.06]))
 _CORNER_JITTERS = np.array([1.07, 0.93]) * np.exp(1j * np.array([-0.05, 0.05]))
 """The crops of one thing differ by so much in size and tilt. Where the edge is clear they agree all the same."""
-_CORNER_SAY = 0.75
+_CORNER_SAY = 0.6
 """The corner network's share of the mask at a corner. The outliner has the rest."""
 _BURNT_OUT = 0.035
 _SUREST = 9
