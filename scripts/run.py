@@ -209,7 +209,8 @@ def _test(arguments: list[str]) -> None:
     paths = filter(None, (argument.partition("::")[0] for argument in arguments))
     if not any(map(os.path.exists, paths)):
         os.chdir(ROOT)
-    _become(_python("-m", "pytest", "-n", "auto", "--maxprocesses=8", "--dist=loadfile", *arguments))
+    order = ["--no-loadscope-reorder"]  # Or the longest test, alone in its file, would start last.
+    _become(_python("-m", "pytest", "-n", "auto", "--maxprocesses=8", "--dist=loadfile", *order, *arguments))
 
 
 def _become(command: list[str]) -> None:
