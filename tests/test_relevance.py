@@ -29,8 +29,8 @@ def spurs(shared_data, tmp_path_factory):
 def test_the_default_search_is_as_relevant_as_the_readme_says(spurs, nhanes):
     severity, kind, fractured = precisions(spurs, spurs.ranker(), nhanes, nhanes.ranker())
     assert (len(severity), len(fractured)) == (1239, 279)
-    assert round(severity.mean(), 3) >= 0.888
-    assert round(kind.mean(), 3) >= 0.986
+    assert round(severity.mean(), 3) >= 0.892
+    assert round(kind.mean(), 3) >= 0.988
     assert round(fractured.mean(), 3) >= 0.213
 
 

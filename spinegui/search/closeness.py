@@ -19,7 +19,7 @@ from spinegui.table.shape_table import ShapeTable
 Closeness = Literal["close", "fair", "distant"]
 
 CLOSE, DISTANT = 1.2, 1.6
-"""Of the top 20 of an NHANES shape, over 8 in 10 lie within the first, and 96 in 100 or more within the second."""
+"""Of the top 20 of an NHANES shape, about 8 in 10 lie within the first, and 96 in 100 or more within the second."""
 _QUERIES, _NEIGHBOURS, _ORDINARY = 24, 20, 300
 _COPY = 0.01
 
@@ -35,11 +35,11 @@ def remoteness(table: ShapeTable, query: Query, form: Array, rows: Array) -> Arr
 
     Marks do not count, since they change no shape. Nor do filters: the best of a few need not be close.
     """
-    query = replace(query, relevant=(), irrelevant=())
     plain = Query("", query.spans, method=query.method, corners_only=query.corners_only, within=query.within)
     ordinary, usual = table.remember(("usual", plain), lambda: _usual_nearness(table, plain))
-    distances = make_scorer(table, query, form).score(rows)
-    return _relative(distances, make_scorer(table, plain, form), ordinary) / usual
+    in_place = make_scorer(table, plain, form)
+    scorer = make_scorer(table, replace(plain, anywhere=True), form) if query.anywhere else in_place
+    return _relative(scorer.score(rows), in_place, ordinary) / usual
 
 
 def _usual_nearness(table: ShapeTable, plain: Query) -> tuple[Array, float]:
