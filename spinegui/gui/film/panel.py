@@ -1,8 +1,8 @@
 """The middle panel: the tools, anything that the film needs the user to know, and the film."""
 
-from PySide6.QtCore import QSize
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QToolBar, QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QToolBar, QToolButton, QWidget
 
 from spinegui.gui.film.mouse import Mouse
 from spinegui.gui.film.notices import notice
@@ -33,6 +33,8 @@ _TOOLS = {
     "calibrate": CalibrationTool,
 }
 _ALWAYS_OFFERED = ("select", "outline", "edit", "window")
+_WIDTH_FOR_NAMES = 520
+"""From this width on, the bar has room for those tools' names beside Enhance and Hide."""
 """The other tools have a button only while they are in hand."""
 
 
@@ -55,7 +57,7 @@ class FilmPanel(QWidget):
         self.mouse = Mouse(self.view, {name: tool(self.view) for name, tool in _TOOLS.items()})
         self.banner = Banner()
         self.empty = EmptyState("radiology-box-outline")
-        self._tool_buttons: dict[str, QAction] = {}
+        self._tool_buttons: dict[str, tuple[QToolButton, QAction]] = {}
         self._on_a_scale = False
         self._stack = QStackedWidget()
         self._stack.addWidget(self.empty)
@@ -77,7 +79,8 @@ class FilmPanel(QWidget):
         bar.addAction(self._actions["back"])
         bar.addSeparator()
         for name in dict.fromkeys(["select", "correct", *_ALWAYS_OFFERED, *_TOOLS]):
-            self._tool_buttons[name] = bar.addWidget(action_button(self._actions[f"tool_{name}"]))
+            button = action_button(self._actions[f"tool_{name}"])
+            self._tool_buttons[name] = button, bar.addWidget(button)
         bar.addWidget(gap := QWidget())
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         bar.addActions(
@@ -85,9 +88,20 @@ class FilmPanel(QWidget):
         )
         return bar
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._show_tools()
+
     def _show_tools(self) -> None:
-        for name, button in self._tool_buttons.items():
-            button.setVisible(name in (*_ALWAYS_OFFERED, self.mouse.tool_name))
+        """Offer the usual tools and the one in hand. Where room is short, only that one is named."""
+        in_hand, styles = self.mouse.tool_name, Qt.ToolButtonStyle
+        has_room = in_hand in _ALWAYS_OFFERED and self.width() >= _WIDTH_FOR_NAMES
+        for name, (button, place) in self._tool_buttons.items():
+            place.setVisible(name in (*_ALWAYS_OFFERED, in_hand))
+            is_named = has_room or name == in_hand
+            button.setToolButtonStyle(
+                styles.ToolButtonTextBesideIcon if is_named else styles.ToolButtonIconOnly
+            )
 
     def _refresh(self) -> None:
         choice = self._actions.choice

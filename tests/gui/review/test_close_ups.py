@@ -44,6 +44,15 @@ def in_panel(app, place, pixels, outlined=False):
     return on_screen(card, panel.grid.areas(place)[outlined], np.asarray(pixels, float))
 
 
+@pytest.mark.parametrize("tool", ["correct", "select"])
+def test_enhance_and_hide_keep_their_buttons_beside_the_close_ups(app, tool):
+    app.command("review")
+    app.command(f"tool_{tool}")
+    app.press("Enhance", app.film)
+    app.press("Hide", app.film)
+    assert (app.view.look.enhance, app.view.look.outlines) == (True, False)
+
+
 def test_a_review_shows_bodies_large_with_the_urgent_first_and_says_what_is_missing(app, study):
     widths = app.tabs.width(), app.films.width()
     app.command("review")
