@@ -2,7 +2,8 @@
 
 python -m scripts.fit_spurs
 
-It needs PyTorch, and takes a few minutes on one core. Afterwards, raise `LANDMARKS_VERSION` and `INDEX_VERSION`.
+It needs PyTorch, and takes a few minutes on one core. No two fits are quite alike, so afterwards set the scale in
+`spur_model` until `tests/geometry` passes, and raise `LANDMARKS_VERSION` and `INDEX_VERSION`.
 """
 
 from collections.abc import Callable
