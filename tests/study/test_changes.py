@@ -125,10 +125,13 @@ def test_a_bad_order_is_named(tmp_path, order, named):
         study.changes(order)
 
 
+def test_every_measurement_has_a_limit():
+    assert LIMITS.keys() == MEASUREMENTS.keys()
+
+
 def test_a_measurement_whose_limit_has_not_been_measured_is_compared_but_never_called_changed(
     tmp_path, monkeypatch
 ):
-    assert LIMITS.keys() <= MEASUREMENTS.keys()
     monkeypatch.delitem(LIMITS, "superior_spur_ratio")
     later = film("b", "p", LEVELS, 0, None, {"L3": 18}, turn=8, visit=2)
     with collection_of(tmp_path, film("a", "p", visit=1), later) as study:
