@@ -36,9 +36,8 @@ def cover(picture: Array, place: complex, depth: float, rng: np.random.Generator
 
 def stud(shape: tuple[int, ...], place: complex, depth: float, rng: np.random.Generator) -> Array:
     """Returns the shadow, from 0 to 1, of a screw's end, a clip or a bead near the place."""
-    own = ((_pixels(shape) - np.complex64(place)) / depth - complex(*rng.normal(0.05, 0.13, 2))) * _heading(
-        rng
-    )
+    points = (_pixels(shape) - np.complex64(place)) / depth
+    own = (points - complex(*rng.normal(0.05, 0.13, 2))) * _heading(rng)
     width = between(0.03, 0.14, rng)
     inside = width - np.hypot((abs(own.real) - between(0.01, 0.5, rng)).clip(0), own.imag)
     return (inside / 0.02 + 0.5).clip(0, 1).astype(np.float32)

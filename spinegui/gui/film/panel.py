@@ -33,9 +33,9 @@ _TOOLS = {
     "calibrate": CalibrationTool,
 }
 _ALWAYS_OFFERED = ("select", "outline", "edit", "window")
+"""The other tools have a button only while they are in hand."""
 _WIDTH_FOR_NAMES = 520
 """From this width on, the bar has room for those tools' names beside Enhance and Hide."""
-"""The other tools have a button only while they are in hand."""
 
 
 class FilmPanel(QWidget):

@@ -164,12 +164,11 @@ def corner_sample(scene: Scene, other: Scene, rng: np.random.Generator) -> Sampl
         outwards = np.exp(1j * rng.normal(-0.5, 0.9))
         hidden |= collimate(picture, place + outwards * rng.uniform(-0.1, 0.5) * depth, outwards, rng)
     assert body.outline is not None
-    near = abs(layout.cell_centres(picture.shape, 1) - place - 0.02 * depth) < 0.09 * depth
     shown, mask = layout.corner_input(picture), _mask(body.outline, view)
     offsets = (layout.cell_centres(mask.shape, 1) - place) / depth
-    spur = mask * (
-        ((offsets.real > 0.03) | (offsets.imag < -0.03)) & (offsets.real > -0.15) & (offsets.imag < 0.25)
-    )
+    near = abs(offsets - 0.02) < 0.09
+    beyond_plain = (offsets.real > 0.03) | (offsets.imag < -0.03)
+    spur = mask * (beyond_plain & (offsets.real > -0.15) & (offsets.imag < 0.25))
     visibility = _visibility(shown[0], _cut(scene.spine, view), spur) if spur.sum() > 10 else 1
     return {
         "picture": shown,
