@@ -27,8 +27,6 @@ SEED = 2027
 STEPS = {"finder": 14_000, "outliner": 14_000, "corner": 14_000}
 BATCH = {"finder": 16, "outliner": 16, "corner": 24}
 RATE, DECAY = 0.004, 0.08
-FURTHER_RATE = 0.0004
-"""Shipped networks have no batch normalisation left, and so take smaller steps, without decay."""
 FIRST_SCENES, SCENES = 100, 1500
 """So many of the latest scenes are drawn from. Every other step makes a new one."""
 VALIDATION_BATCHES = 12
@@ -40,8 +38,10 @@ def train(name: str, folder: Path, steps: int, further: bool = False) -> None:
     torch.manual_seed(SEED)
     recipe, checkpoint = RECIPES[name], folder / f"{name}.checkpoint"
     network = Network(recipe.design, Model.shipped().graphs[name] if further else None)
-    rate, decay = (FURTHER_RATE, 0) if further else (RATE, DECAY)
-    optimiser = Muon(network.parameters(), rate, decay)
+    validation = _validation_set(recipe, BATCH[name])
+    if further:
+        network.unfold(torch.cat([batch["picture"] for batch in validation]))
+    optimiser = Muon(network.parameters(), RATE, DECAY)
     first = 0
     if checkpoint.exists():
         saved = torch.load(checkpoint, weights_only=True)
@@ -49,14 +49,13 @@ def train(name: str, folder: Path, steps: int, further: bool = False) -> None:
         first = saved["step"]
     average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.99), use_buffers=True).eval()
     stream = (SEED + further, [*RECIPES].index(name))
-    validation = _validation_set(recipe, BATCH[name])
     print(f"step {first}: {_validated(recipe, average.module, validation)}", flush=True)
     scenes = deque((recipe.scene((*stream, first + n, 0)) for n in range(FIRST_SCENES)), SCENES)
     for step in range(first, steps):
         rng = np.random.default_rng((*stream, step))
         if step % 2 == 0:
             scenes.append(recipe.scene((*stream, step, 1)))
-        optimiser.param_groups[0]["lr"] = rate * min(
+        optimiser.param_groups[0]["lr"] = RATE * min(
             (step - first + 1) / 50, 1, 0.01 + (1 - step / steps) / 0.6
         )
         chosen = [scenes[n] for n in rng.integers(len(scenes), size=BATCH[name])]

@@ -48,3 +48,32 @@ def test_the_training_script_gives_the_same_weights_twice_and_onnx_computes_what
     [written] = Model({"finder": graphs[0]}).run("finder", pictures)
     for network in (trained, networks.Network(networks.finder, graphs[0])):
         assert network(torch.from_numpy(pictures))[0].detach().numpy() == pytest.approx(written, abs=0.005)
+
+
+def test_a_stored_network_answers_the_same_once_it_has_batch_normalisation_again(model):
+    torch = pytest.importorskip("torch", reason="needs the extra `teach`")
+    from spinegui.outlining.training import networks
+
+    pictures = np.random.default_rng(0).normal(size=(2, 2, 96, 96)).astype(np.float32)
+    network = networks.Network(networks.corner, model.graphs["corner"])
+    network.unfold(torch.from_numpy(pictures))
+    assert any(isinstance(each, torch.nn.BatchNorm2d) for each in network.modules())
+    for said, stored in zip(network(torch.from_numpy(pictures)), model.run("corner", pictures), strict=True):
+        assert said.detach().numpy() == pytest.approx(stored, abs=0.02)
+
+
+def test_cutting_off_a_slight_spur_costs_the_corner_network_a_tip():
+    torch = pytest.importorskip("torch", reason="needs the extra `teach`")
+    from spinegui.outlining.training.losses import corner_loss
+
+    plain = torch.zeros(1, 96, 96)
+    plain[:, 44:, :40] = 1
+    spurred = plain.clone()
+    spurred[:, 44:50, 40:47] = 1
+    batch = {"mask": spurred, "weight": torch.ones(1), "plain": torch.zeros(1), "hidden": torch.zeros(1)}
+
+    def tip_loss(mask):
+        cells = torch.nn.functional.pixel_unshuffle(4 * mask[:, None] - 2, 2)
+        return corner_loss([cells, torch.zeros(1, 1, 6, 6)], batch)["tip"].item()
+
+    assert tip_loss(spurred) < 0.01 and tip_loss(plain) > 0.15

@@ -14,7 +14,7 @@ _OFFSETS = torch.from_numpy(
 """Of each pixel of a corner's crop from the corner, in depths."""
 _EMPHASIS = 0.4 + 2 * torch.exp(-(((_OFFSETS - 0.04 - 0.08j).abs() / 0.3) ** 2))
 _ALONG = torch.stack([(_OFFSETS * turn).real for turn in (1, 0.87 + 0.5j, 0.57 + 0.82j)])
-_ALONG[:, (_OFFSETS.imag > 0.25) | (_OFFSETS.real < -0.15)] = -0.3
+_ALONG.clamp_(max=0.42)[:, (_OFFSETS.imag > 0.25) | (_OFFSETS.real < -0.15)] = -0.3
 """How far each pixel near the corner lies along the ways that spurs grow: forwards, and more and more upwards."""
 _WALL = (_OFFSETS.imag > 0.1) & (_OFFSETS.imag < 0.36) & (_OFFSETS.real > -0.3)
 """The wall under the corner, from which a spur is measured."""
@@ -80,14 +80,11 @@ def corner_loss(outputs: list[Tensor], batch: Batch) -> dict[str, Tensor]:
     wall_error /= _WALL.any(1).sum() * layout.CORNER_DEPTH
     wrong = torch.sigmoid((torch.maximum((said - right).abs().amax(1), wall_error) - allowed) / 0.006)
     wrong = torch.maximum(wrong, batch["hidden"])
-    # The furthest bone by a soft maximum, so that a tip counts for more than its few pixels.
-    soft = [
-        (40 * _ALONG + each[:, None]).flatten(2).logsumexp(2) / 40
-        for each in (functional.logsigmoid(3 * logits), (batch["mask"] + 1e-9).log())
-    ]
+    # So that a tip counts for more than its few pixels.
+    soft = _soft_reach(functional.logsigmoid(4 * logits)), _soft_reach(batch["mask"].log())
     return {
         "mask": 30 * edge,
-        "tip": 8 * (weights * functional.smooth_l1_loss(*soft, reduction="none", beta=0.01)).mean(),
+        "tip": 5 * (weights * functional.smooth_l1_loss(*soft, reduction="none", beta=0.01)).mean(),
         "wrong": 0.8 * functional.binary_cross_entropy_with_logits(outputs[1].float().mean((1, 2, 3)), wrong),
     }
 
@@ -99,3 +96,8 @@ def _corner_logits(outputs: list[Tensor]) -> Tensor:
 def _reach(masks: Tensor) -> Tensor:
     """(n, 3): how far the bone of (n, h, w) masks reaches along each of `_ALONG`."""
     return torch.where(masks[:, None], _ALONG, -0.3).amax((2, 3))
+
+
+def _soft_reach(log_shares: Tensor) -> Tensor:
+    """As `_reach`, by a soft maximum, from the logarithm of each pixel's share of bone."""
+    return (40 * _ALONG + log_shares[:, None].clamp(min=-60)).flatten(2).logsumexp(2) / 40

@@ -27,6 +27,9 @@ class Builder(Protocol):
 
 Design = Callable[[Builder, Any], list[Any]]
 
+_KERNEL_SPREAD = 0.07
+"""The root mean square of a normalised layer's weights, about as training leaves it. It sets the size of a step."""
+
 
 def finder(b: Builder, x: Any) -> list[Any]:
     """(n, 1, h, w), both multiples of 32, to the channels of `layout` at a quarter of that size."""
@@ -83,7 +86,7 @@ class Network(nn.Module):
         super().__init__()
         self.design = design
         self.layers = nn.ModuleDict()
-        self._fresh = stored is None
+        self._fresh, self._unfolding = stored is None, False
         with torch.no_grad():
             self(torch.zeros(2, layout.INPUTS[design.__name__], 64, 64))
         if stored is None and "answers" in self.layers:  # Few cells are the core of a body.
@@ -103,6 +106,13 @@ class Network(nn.Module):
                 ) from None
         self.to(memory_format=torch.channels_last)
 
+    @torch.no_grad()
+    def unfold(self, pictures: Tensor) -> None:
+        """Gives a stored network its batch normalisation back, as it is for these pictures. No answer changes."""
+        self._unfolding = True
+        self(pictures)
+        self._unfolding = False
+
     def forward(self, pictures: Tensor) -> list[Tensor]:
         return self.design(self, pictures.contiguous(memory_format=torch.channels_last))
 
@@ -112,11 +122,10 @@ class Network(nn.Module):
         if name not in self.layers:
             plain = last or not self._fresh
             layer = nn.Conv2d(x.shape[1], width, size, stride, size // 2, bias=plain)
-            norm = nn.BatchNorm2d(width, momentum=0.03)
-            nn.init.constant_(
-                norm.weight, 0.2 if name.endswith("b") else 1
-            )  # A block starts near the identity.
-            self.layers[name] = layer if plain else nn.Sequential(layer, norm)
+            gain = 0.2 if name.endswith("b") else 1  # A block starts near the identity.
+            self.layers[name] = layer if plain else _normalised(layer, gain, 0)
+        if self._unfolding and not last:
+            self.layers[name] = _unfolded(self.layers[name], x)
         return self.layers[name](x)
 
     def relu(self, x: Tensor) -> Tensor:
@@ -130,6 +139,23 @@ class Network(nn.Module):
 
     def to_onnx(self) -> bytes:
         return _Graph(self).serialised()
+
+
+def _normalised(layer: nn.Module, gain: Tensor | float, shift: Tensor | float) -> nn.Sequential:
+    """Follows a convolution with batch normalisation, after which its channels have this spread and mean."""
+    norm = nn.BatchNorm2d(len(layer.get_parameter("weight")), momentum=0.03)
+    norm.weight.data[:], norm.bias.data[:] = gain, shift
+    return nn.Sequential(layer, norm)
+
+
+def _unfolded(layer: Any, x: Tensor) -> nn.Sequential:
+    """Makes of a plain convolution a normalised one that gives the same for `x`."""
+    variance, mean = torch.var_mean(layer(x), (0, 2, 3), correction=0)
+    layer.weight *= _KERNEL_SPREAD / (layer.weight.square().mean((1, 2, 3), keepdim=True).sqrt() + 1e-9)
+    layer.bias = None
+    unfolded: Any = _normalised(layer, variance.sqrt(), mean)
+    unfolded[1].running_var, unfolded[1].running_mean = torch.var_mean(layer(x), (0, 2, 3), correction=0)
+    return unfolded
 
 
 class _Graph:
