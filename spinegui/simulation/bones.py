@@ -121,6 +121,10 @@ def _body(plate: Plate, vertebra: Vertebra, look: Look) -> None:
             near *= between(0.08, 0.5, rng) * cortex
             for inset in (0.018, 0.034):
                 plate.sharp.stroke(body.on_plate(ring + inset * depth * inward), near)
+        if rng.random() < 0.25:  # Hardened bone fills the corner and its spur.
+            hardness = between(0.08, 0.45, rng) * (density + cortex)
+            for reach in np.multiply((0.6, 0.8, 1, 1.2), rng.integers(6, 17)).astype(int):
+                plate.sharp.fill(body.on_plate(ring[corner - reach : corner + reach]), hardness / 2)
     if rng.random() < 0.4:  # Turned a little, a body shows its posterior wall twice.
         wall = np.add(ring[lower_back:], (abs(look.parallax[0]) * rng.uniform(0.5, 1.6) * depth / 35, 0))
         plate.ridge(body.on_plate(wall), cortex * look.walls[1] * np.hanning(len(wall)))

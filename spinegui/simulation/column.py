@@ -10,6 +10,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from spinegui.geometry.outlines import as_complex, as_points
+from spinegui.geometry.rings import smoothed
 from spinegui.records import Array
 from spinegui.simulation import cervical, lumbar
 from spinegui.simulation.bodies import Body, Build, Spur, body_outline
@@ -63,7 +65,7 @@ def stack_column(
     gaping = np.abs(rng.normal(0, 0.07) + between(0.02, 0.11, rng) * wander(count, 5, rng)).clip(0, 0.3)
     frames = [_frame(build) for build in builds]
     near = range(max(0, focus - reach), min(count, focus + reach + 1))
-    manner = rng.normal(size=6)
+    manner = rng.normal(size=7)
     bodies, boxes, rims, faint = list(frames), {}, {}, []
     for place in near:
         moulded, pulled, added = _spurs(builds[place], wears[place : place + 2], rng)
@@ -172,7 +174,7 @@ def _shaped(
 
     points = np.concatenate([ring, box]) / (half, build.height / 2)
     x, y = points.T.copy()
-    own = 0.8 * manner + 0.6 * rng.normal(size=6)
+    own = 0.8 * manner + 0.6 * rng.normal(size=len(manner))
     across, down = np.clip(1 - x**2, 0, 1), np.clip(1 - y**2, 0, 1)
     hollows = np.where(y < 0, 0.045 * own[1], 0.045 * own[2]) - rng.uniform(0, 1.1) * gaping
     squeeze = np.ones(len(x))
@@ -186,9 +188,11 @@ def _shaped(
         hollows = hollows + rng.uniform(0.08, 0.22) * node * (y * rng.normal() > 0)
     points[:, 1] = y * squeeze * (1 - hollows * across)
     points[:, 0] -= np.clip(x, -1, 1) * down * np.where(x > 0, 0.055 * own[3], 0.035 * own[4] + 0.02)
-    points[:, 0] += y * (rng.normal(0, 0.03) + neck * 0.035 * own[5]) + np.clip(x, -1, 1) * y * rng.normal(
-        0, 0.025
-    )
+    shear = rng.normal(0, 0.03) + neck * (0.03 + 0.055 * own[5])
+    points[:, 0] += y * (shear + np.clip(x, -1, 1) * rng.normal(0, 0.025))
+    if model.level.startswith("C"):  # Its lower corner hangs over the disc, and may flare.
+        lip = np.exp(-(((x - 1) / rng.uniform(0.35, 0.8)) ** 2) - ((y - 1) / rng.uniform(0.5, 1)) ** 2)
+        points += np.outer(lip, rng.uniform((-0.08, -0.08), (0.24, 0.25)))
     if build.level == "S1":
         points[:, 0] -= (x + 1) * (y + 1) * rng.uniform(0.03, 0.16)
     for corner in np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]):  # Rounded off, or drawn out into a lip.
@@ -200,7 +204,8 @@ def _shaped(
         0, 0.011, (3, 2)
     )
     points *= (half, build.height / 2)
-    return replace(_frame(build), spurs=spurs, ring=points[:-4], corners=corners), points[-4:]
+    ring = as_points(smoothed(as_complex(points[:-4]), np.interp(own[6], (-0.5, 2), (0.3, 3.5))))
+    return replace(_frame(build), spurs=spurs, ring=ring, corners=corners), points[-4:]
 
 
 def _step(upper: Body, lower: Body, disc: float, rng: np.random.Generator) -> Array:

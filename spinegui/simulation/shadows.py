@@ -1,4 +1,4 @@
-"""Shadows that cross a chosen place of a training picture: gas, ribs, the diaphragm, wires and labels.
+"""Shadows that cross a chosen place of a training picture: gas, ribs, the diaphragm, wires, specks and labels.
 
 A scene has these too, but seldom just on a corner, where they can pass for a spur or hollow a wall.
 Pictures are (h, w) float32, places are complex, and `depth` is a body's in pixels.
@@ -19,7 +19,7 @@ def shadows_across(picture: Array, place: complex, depth: float, rng: np.random.
     """Returns the picture with some shadows, or none, near the place."""
     points = (_pixels(picture.shape) - np.complex64(place)) / np.float32(depth)
     contrast = float(picture[::3, ::3].std())
-    for shadow, chance in ((_gas, 0.55), (_gas, 0.08), (_rib, 0.18), (_edge, 0.17), (_streak, 0.25)):
+    for shadow, chance in _CHANCES:
         if rng.random() < chance:
             picture = picture + contrast * shadow(points, depth, rng)
     return picture
@@ -82,6 +82,18 @@ def _streak(points: Array, depth: float, rng: np.random.Generator) -> Array:
     if rng.random() < 0.4:
         streak *= (1 + random_field(points.shape, 0.07 * depth, rng)).clip(0)
     return float(rng.choice((1, 1, -1))) * between(0.3, 3, rng) * streak
+
+
+def _specks(points: Array, depth: float, rng: np.random.Generator) -> Array:
+    """Stool, calcium in a vessel, or dust on a photographed film."""
+    specks = np.zeros(points.shape, np.float32)
+    for _ in range(rng.integers(1, 5)):
+        own = (points - complex(*rng.normal(0.04, 0.16, 2))) * _heading(rng) / between(0.012, 0.07, rng)
+        specks += np.exp(-(own.real**2) - (own.imag / between(1, 2.5, rng)) ** 2)
+    return between(0.4, 3, rng) * specks
+
+
+_CHANCES = (_gas, 0.5), (_gas, 0.08), (_rib, 0.16), (_edge, 0.15), (_streak, 0.22), (_specks, 0.14)
 
 
 def _curve(points: Array, miss: float, rng: np.random.Generator) -> Array:

@@ -49,9 +49,12 @@ def _pulled(
         headings = np.linspace(rng.uniform(-25, 15), rng.uniform(-25, 15), _STEPS)
     if rng.random() < 0.3:  # It starts on the wall, a little way from the rim.
         corner -= side * round(rng.uniform(0, 0.035) * len(ring))
-    bluntness = rng.uniform(1.5, 3.2)
+    bluntness, base = rng.uniform(1.5, 3.2), 1.0
+    if rng.random() < 0.25:  # A prow: its base takes in much of the wall, and it may lean away from the disc.
+        headings, base = headings - rng.uniform(0, 25), rng.uniform(1.2, 2)
     for step in length * depth / _STEPS * np.exp(1j * side * np.radians(headings)):
-        ring = ring + step * np.exp(-0.5 * (abs(ring - ring[corner]) / width) ** bluntness)
+        away = ring - ring[corner]
+        ring = ring + step * np.exp(-0.5 * (np.hypot(away.real, away.imag / base) / width) ** bluntness)
     return ring, corner
 
 

@@ -175,7 +175,7 @@ def corner_sample(scene: Scene, other: Scene, rng: np.random.Generator) -> Sampl
         "mask": mask,
         "weight": np.array(np.interp(visibility, _VISIBLE, (0.05, 1)), np.float32),
         "plain": np.array((place - layout.CORNER_PLACE).real / layout.CORNER_DEPTH, np.float32),
-        "hidden": np.array(hidden[near].sum() > 0.45 * near.sum(), np.float32),
+        "hidden": np.array(hidden[near].sum() > 0.3 * near.sum(), np.float32),
     }
 
 
