@@ -12,7 +12,7 @@ from spinegui.geometry.roots import SETBACKS, find_roots
 from spinegui.geometry.spur_model import POINTS, estimate_spurs
 from spinegui.records import Array
 
-LANDMARKS_VERSION = 6
+LANDMARKS_VERSION = 7
 """Raised whenever an outline would get other landmarks, so that collections find theirs again."""
 
 _SHARES = np.linspace(0, 1, POINTS // 2 + 1)

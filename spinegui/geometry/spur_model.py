@@ -1,7 +1,8 @@
 """A small regression that says how far an anterior corner has grown beyond a plain one, and which way.
 
 No single length or angle of an outline tells a spur from a hollow wall, a sunken endplate or a cervical lip,
-so the regression sees the whole body. `scripts/fit_spurs.py` fits it, to simulated outlines alone.
+so the regression sees the outline round the corner, and the body's other corners. `scripts/fit_spurs.py` fits it
+several times, to simulated outlines alone, and the answers are averaged.
 """
 
 from functools import cache
@@ -9,20 +10,24 @@ from pathlib import Path
 
 import numpy as np
 
-from spinegui.geometry.outlines import as_complex, as_points
+from spinegui.geometry.outlines import as_points
 from spinegui.kernels import kernel
 from spinegui.records import Array
 
 POINTS = 64
-"""It reads so many points: a quarter of them from each corner to the next, starting at landmark 1."""
+"""A ring has so many points: a quarter of them from each corner to the next, starting at landmark 1."""
 
 WEIGHTS_FILE = Path(__file__).with_name("spurs.model")
 
-_GIVEN, _MEANT = (0.011, 0.023, 0.036, 0.08, 0.17, 0.24, 1), (0, 0.032, 0.052, 0.097, 0.196, 0.254, 1.15)
+_GIVEN = (0.014, 0.022, 0.04, 0.085, 0.14, 0.195, 0.25, 1)
+_MEANT = (0, 0.03, 0.053, 0.098, 0.16, 0.231, 0.271, 1.15)
 """The regression hedges: it gives a plain corner a little, and a spur too little. This undoes that. It is set so
 that NHANES corners stay plain and simulated spurs measure their length."""
 
-_CIRCLE = np.exp(2j * np.pi * np.arange(POINTS) / POINTS)
+_READ = np.r_[0, 16, 9:16, 17:27, 32, 48, -1, 1]
+"""An upper endplate's two ends, and then the points that the regression reads. The last two show how sharply this
+outline draws a plain corner. Given the whole ring, it would learn what holds for simulated bodies alone."""
+_READ_BOTH_WAYS = np.array([_READ, 48 - _READ]) % POINTS
 
 
 def estimate_spurs(rings: Array) -> tuple[Array, Array]:
@@ -32,48 +37,33 @@ def estimate_spurs(rings: Array) -> tuple[Array, Array]:
     means nothing where the size is 0.
     """
     inputs = corner_inputs(rings)
-    outputs = np.empty((len(inputs), 2), np.float32)
-    _apply_layers(inputs, _layers(), outputs)
+    outputs = np.mean([_apply_layers(inputs, layers) for layers in _fits()], axis=0)
     sizes, headings = outputs.reshape(-1, 2, 2).transpose(2, 0, 1)
     return np.interp(sizes, _GIVEN, _MEANT), headings
 
 
 def corner_inputs(rings: Array) -> Array:
-    """Gives (2 n, 2 POINTS + 1) inputs: each ring upright and then upside down, and which of the two it is."""
-    inputs = np.empty((2 * len(rings), 2 * POINTS + 1), np.float32)
-    _lay_on_circle(as_complex(as_points(np.asarray(rings, complex))), _CIRCLE, inputs)
-    return inputs
+    """Gives (2 n, k) inputs: points as seen from the upper or the lower corner, and which of the two it is."""
+    points = np.asarray(rings, complex)[:, _READ_BOTH_WAYS]
+    points[:, 1] = points[:, 1].conj()
+    back, tip, others = np.split(points.reshape(-1, len(_READ)), (1, 2), axis=1)
+    seen = as_points((others - tip) / (tip - back + 1e-30)).reshape(-1, 2 * others.shape[1])
+    return np.column_stack([seen, np.arange(len(seen)) % 2]).astype(np.float32)
 
 
 @cache
-def _layers() -> tuple[Array, ...]:
-    """Each layer's (inputs + 1, outputs) weights, whose last row is its bias."""
+def _fits() -> list[tuple[Array, ...]]:
+    """For each fit, each layer's (inputs + 1, outputs) weights, whose last row is its bias."""
     with np.load(WEIGHTS_FILE) as stored:
-        return tuple(np.ascontiguousarray(layer, np.float32) for layer in stored.values())
+        return [*zip(*(np.ascontiguousarray(layer, np.float32) for layer in stored.values()), strict=True)]
 
 
 @kernel()
-def _lay_on_circle(rings: Array, circle: Array, inputs: Array) -> None:
-    """Moves, turns and scales each ring to lie as near to the unit circle as it can."""
-    ring = np.empty(POINTS, np.complex128)
-    for row in range(len(inputs)):
-        shape, lower = row // 2, row % 2
-        centre = radius = 0j
-        for i in range(POINTS):
-            ring[i] = rings[shape, (POINTS * 3 // 4 - i) % POINTS].conjugate() if lower else rings[shape, i]
-            centre += ring[i] * (1 / POINTS)
-            radius += ring[i] * circle[i].conjugate() * (1 / POINTS)
-        inverse = radius.conjugate() * (1 / (abs(radius) ** 2 + 1e-300))
-        for i in range(POINTS):
-            laid = (ring[i] - centre) * inverse
-            inputs[row, 2 * i], inputs[row, 2 * i + 1] = laid.real, laid.imag
-        inputs[row, 2 * POINTS] = lower
-
-
-@kernel()
-def _apply_layers(inputs: Array, layers: tuple[Array, ...], outputs: Array) -> None:
+def _apply_layers(inputs: Array, layers: tuple[Array, ...]) -> Array:
     """Runs the network row by row. A matrix product would round equal shapes differently, by their place in it."""
-    given, summed = np.empty(inputs.shape[1], np.float32), np.empty(inputs.shape[1], np.float32)
+    outputs = np.empty((len(inputs), 2), np.float32)
+    widest = max([len(layer) for layer in layers])
+    given, summed = np.empty(widest, np.float32), np.empty(widest, np.float32)
     for row in range(len(inputs)):
         for i in range(inputs.shape[1]):
             given[i] = inputs[row, i]
@@ -89,3 +79,4 @@ def _apply_layers(inputs: Array, layers: tuple[Array, ...], outputs: Array) -> N
             for j in range(width):
                 given[j] = max(summed[j], np.float32(0))
         outputs[row, 0], outputs[row, 1] = summed[0], summed[1]
+    return outputs

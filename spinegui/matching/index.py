@@ -14,7 +14,7 @@ from spinegui.matching.sampling import SAMPLES, STOPS, points_at
 from spinegui.matching.spurs import spur_traits
 from spinegui.records import Array, Progress, no_progress
 
-INDEX_VERSION = 4
+INDEX_VERSION = 5
 """Raised whenever the stored arrays change their meaning."""
 
 

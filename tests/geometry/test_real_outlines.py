@@ -1,6 +1,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from benchmarks.landmarks import (
@@ -103,3 +104,15 @@ def test_the_spurs_of_a_real_film_stand_out_from_a_normal_films_corners(shared_d
 
     assert lower_spurs("lumbar_spurs", 1).min() > 0.05
     assert lower_spurs("lumbar_normal", -1).max() < 0.01
+
+
+def test_a_claw_measures_its_length_and_a_bump_a_fracture_and_a_square_corner_nothing(shared_data):
+    table = pd.read_csv(shared_data.parent / "cases" / "spur-measure" / "outlines.csv")
+    upper = {
+        name: measure(landmarks_of([points[["x", "y"]].to_numpy()]))["superior_spur_ratio"][0]
+        for name, points in table.groupby("shape_id")
+    }
+    assert 0.25 < upper["upright-claw"] < 0.4
+    assert 0.05 < upper["slight-claw"] < 0.1 and 0.05 < upper["slight-traction"] < 0.1
+    assert max(upper["endplate-fracture"], upper["bump-on-wall"], upper["square-corner"]) < 0.04
+    assert upper["plain"] == 0

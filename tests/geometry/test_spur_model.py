@@ -9,14 +9,13 @@ from tests.matching.shapes import bodies
 
 
 def plain_outputs(ring, lower):
-    circle = np.exp(2j * np.pi * np.arange(64) / 64)
     ring = np.roll(ring[::-1], 49).conj() if lower else ring
-    laid = (ring - ring.mean()) / np.mean(ring / circle)
-    values = np.append(as_points(laid), lower)
+    seen = (ring[spur_model._READ[2:]] - ring[16]) / (ring[16] - ring[0])
+    values = np.append(as_points(seen), lower)[None, None]
     for layer in np.load(spur_model.WEIGHTS_FILE).values():
-        summed = np.append(values, 1) @ layer
+        summed = values @ layer[:, :-1] + layer[:, -1:]
         values = np.maximum(summed, 0)
-    return summed
+    return summed.mean(axis=(0, 1))
 
 
 def test_the_kernels_equal_plain_numpy():
@@ -33,6 +32,6 @@ def test_fresh_simulated_spurs_measure_their_length_and_plain_corners_none():
     made = simulate(400, np.random.default_rng(1))
     measured = measure(landmarks_of(as_points(made.rings), films=np.arange(400)))
     lengths = np.column_stack([measured["superior_spur_length"], measured["inferior_spur_length"]])
-    true = abs(made.spurs)
+    true = made.lengths
     assert 0.85 < np.nanmedian(lengths[true > 0.13] / true[true > 0.13]) < 1.15
     assert np.nanquantile(lengths[true == 0], 0.9) < 0.04

@@ -13,14 +13,14 @@ _STEPS = ((4.0848, -6.8946, 2.927), (3.7418, -5.5913, 2.3037), (2.8769, -3.1427,
 
 
 class Muon(torch.optim.AdamW):
-    """Momentum made orthogonal for the kernels of hidden layers, and AdamW for all else.
+    """Momentum made orthogonal for the weights of hidden layers, and AdamW for all else.
 
     PyTorch's own Muon takes matrices only, not kernels.
     """
 
     def __init__(self, parameters: Iterable[Tensor], rate: float, decay: float) -> None:
         parameters = list(parameters)
-        self._kernels = [each for each in parameters if each.dim() == 4 and min(each.shape[:2]) > 16]
+        self._kernels = [each for each in parameters if each.dim() > 1 and min(each.shape[:2]) > 16]
         self._momenta = [torch.zeros_like(each) for each in self._kernels]
         self._decay = decay
         hidden = set(map(id, self._kernels))
@@ -34,8 +34,8 @@ class Muon(torch.optim.AdamW):
         rate = self.param_groups[0]["lr"]
         for kernel, momentum in zip(self._kernels, self._momenta, strict=True):
             assert kernel.grad is not None
-            ahead = kernel.grad.lerp_(momentum.lerp_(kernel.grad, 0.07), 0.93).permute(0, 2, 3, 1)
-            update = _orthogonal(ahead.flatten(1)).view(ahead.shape).permute(0, 3, 1, 2)
+            ahead = kernel.grad.lerp_(momentum.lerp_(kernel.grad, 0.07), 0.93).movedim(1, -1)
+            update = _orthogonal(ahead.flatten(1)).view(ahead.shape).movedim(-1, 1)
             kernel.mul_(1 - rate * self._decay).sub_(
                 update, alpha=0.2 * rate * max(len(kernel), kernel[0].numel()) ** 0.5
             )
