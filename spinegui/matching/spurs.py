@@ -18,7 +18,9 @@ from spinegui.records import CORNER_POSITIONS, Array, Span
 
 SLIGHT = 0.025
 """Sizes are compared by their ratio above this one, and by their difference below it, where a heading fades."""
-WEIGHTS = (4.0, 5.5)
+CLAW_FROM, CLAW_SPREAD = 0.25, 0.2
+"""In radians. About this heading, and within so much of it, a traction spur passes into a claw."""
+WEIGHTS = (4.0, 2.75)
 """Of a difference in the two traits: length, and claw."""
 MARGINS = (0.0, 0.1)
 """A corner counts in full when it lies as far as the second inside the span."""
@@ -29,7 +31,8 @@ LENGTHS = (1.5, 2.0)
 def spur_traits(samples: Array) -> Array:
     """Gives (4, n) float32 traits of (n, SAMPLES, 2) samples: length and claw above, and then below."""
     sizes, headings = estimate_spurs(as_complex(samples))
-    traits = np.stack([np.log1p(sizes / SLIGHT), headings * np.minimum(sizes / SLIGHT, 1)], axis=2)
+    claws = np.tanh((headings - CLAW_FROM) / CLAW_SPREAD) * np.minimum(sizes / SLIGHT, 1)
+    traits = np.stack([np.log1p(sizes / SLIGHT), claws], axis=2)
     return np.ascontiguousarray(traits.reshape(-1, 4).T, np.float32)
 
 

@@ -59,7 +59,8 @@ def unlike_spurs(query, candidates, span, relevant, irrelevant):
 def traits(shapes, corner):
     """(n, 2) the length and the claw of each shape's upper (0) or lower (1) spur."""
     size, heading = (each[:, corner] for each in estimate_spurs(ring_of(np.reshape(shapes, (-1, 64, 2)))))
-    return np.column_stack([np.log(1 + size / spurs.SLIGHT), heading * np.minimum(size / spurs.SLIGHT, 1)])
+    claw = np.tanh((heading - spurs.CLAW_FROM) / spurs.CLAW_SPREAD) * np.minimum(size / spurs.SLIGHT, 1)
+    return np.column_stack([np.log(1 + size / spurs.SLIGHT), claw])
 
 
 def assert_ranked_alike(rows, found, expected, allowed, top):
