@@ -19,6 +19,8 @@ _MOST_BLUR = 0.125
 """A body whose edge is more blurred is doubtful."""
 _UNCLEAR = 0.36
 """A corner is unclear from this chance on that its tip lies elsewhere."""
+_LOST = 0.7
+"""From this chance on at every corner, nothing bears the finder out, and so it must be surer."""
 
 
 def other_facing(facing: Facing) -> Doubt:
@@ -41,13 +43,14 @@ def judged(
     outside = -picture.margin(mask.corners).min() / mask.box.depth
     at_edge = picture.margin(ring).min() < 0.01 * mask.box.depth
     glare = mask.brightness - max((each.brightness for each in neighbours), default=1)
+    least_score = 0.8 if min(mask.wrong_tips.values(), default=0) > _LOST else 0.35
     doubts = {
         Doubt.CUT_OFF: np.interp(outside, (0, 0.1), (0.7, 1))
         if at_edge
         else 0.9 * mask.verdicts[layout.CUT_OFF],
         Doubt.IMPLANT: np.interp(glare if mask.brightness > 0.8 else 0, (0.1, 0.22, 0.5), (0, DOUBTFUL, 0.9)),
         Doubt.NO_BODY: max(
-            np.interp(score, (0.1, 0.35, 1), (1, DOUBTFUL, 0)),
+            np.interp(score, (0.1, least_score, 1), (1, DOUBTFUL, 0)),
             np.interp(mask.verdicts[layout.NO_BODY], (0, 0.7, 1), (0, DOUBTFUL, 0.9)),
         ),
         Doubt.PAST_THE_END: np.interp(beyond, (0, 0.35, 1), (0, DOUBTFUL, 0.9)),
