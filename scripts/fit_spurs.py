@@ -3,9 +3,11 @@
 python -m scripts.fit_spurs
 
 It needs PyTorch, and takes a few minutes on one core. No two fits are quite alike, so afterwards set the scale in
-`spur_model` until `tests/geometry` passes, and raise `LANDMARKS_VERSION` and `INDEX_VERSION`.
+`spur_model` until `tests/geometry` and `tests/test_relevance.py` pass. Then raise `LANDMARKS_VERSION` and
+`INDEX_VERSION`.
 """
 
+from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 
@@ -26,20 +28,27 @@ from spinegui.records import Array
 BODIES = 2000
 ROUNDS = (simulate, 60), (partial(simulate, traced=True), 28), (simulate_columns, 22)
 """Each simulator makes so many times `BODIES`."""
-FITS = 3
 WIDTHS = (96, 64, 32)
 SCALES = np.array([0.1, 0.5], np.float32)
 """About how large a size and a heading are."""
-STEPS, BATCH = 15_000, 512
-RATE, DECAY = 0.005, 0.05
+BATCH, RATE = 512, 0.005
 FINEST = 0.008
 """It learns on whitened inputs, but variations finer than this are not magnified."""
 STEADINESS = 4
 """The weight of any difference between the sizes that two tracings of one corner get."""
-PLAIN_WEIGHT = 1.5
-"""Half the simulated corners have a spur, and far fewer real ones do, so a plain corner counts for more."""
 ENDPLATE = 0.94
 """The length from 1 to 3, or from 4 to 6, over that from corner to corner."""
+
+
+@dataclass(frozen=True, slots=True)
+class Recipe:
+    steps: int
+    decay: float
+    plain_weight: float
+    """Half the simulated corners have a spur, and far fewer real ones do, so a plain corner may count for more."""
+
+
+CLOSE, SMOOTH = Recipe(15_000, 0.05, 1.5), Recipe(8000, 0.2, 1)
 
 
 def examples(made: SpurredOutlines, rng: np.random.Generator) -> tuple[Array, Array]:
@@ -61,19 +70,19 @@ def _points(rings: Array) -> Array:
     return as_complex(sample(cleaned, landmarks, np.arange(POINTS) * 4 / POINTS))
 
 
-def loss(outputs: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
+def loss(outputs: torch.Tensor, targets: torch.Tensor, plain_weight: float) -> torch.Tensor:
     """Scores (m, 2, 2) outputs. A heading counts only where there is a spur, and an error less on a long one."""
     (sizes, headings), (true_size, true_heading) = outputs.unbind(2), targets[:, None].unbind(2)
     tolerance = 0.05 + 0.15 * sizes.detach().relu()
     errors = torch.where(true_size > 0, sizes - true_size, sizes.relu()) / tolerance
-    weights = torch.where(true_size > 0, 1, PLAIN_WEIGHT)
+    weights = torch.where(true_size > 0, 1, plain_weight)
     in_size = weights * nn.functional.huber_loss(errors, torch.zeros_like(errors), "none", 0.7)
     in_heading = (true_size / 0.08).clamp(max=1) * (headings - true_heading).nan_to_num() ** 2
     unsteady = (sizes.relu().diff() / tolerance) ** 2
     return (in_size + 2 * in_heading + STEADINESS * unsteady).mean()
 
 
-def fit(inputs: Array, targets: Array) -> list[Array]:
+def fit(inputs: Array, targets: Array, recipe: Recipe) -> list[Array]:
     """Fits the regression from random weights. Gives each layer's weights, with its bias as the last row."""
     some = inputs[:: len(inputs) // 50_000 + 1, 0]
     mean = some.mean(0, float).astype(np.float32)
@@ -83,12 +92,12 @@ def fit(inputs: Array, targets: Array) -> list[Array]:
 
     linear = [nn.Linear(before, after) for before, after in pairwise((len(mean), *WIDTHS, 2))]
     network = nn.Sequential(*[part for layer in linear for part in (layer, nn.ReLU())][:-1])
-    optimiser = Muon(network.parameters(), RATE, DECAY)
-    for step in range(STEPS):
-        optimiser.param_groups[0]["lr"] = RATE * min((step + 1) / 100, 1 - step / STEPS)
+    optimiser = Muon(network.parameters(), RATE, recipe.decay)
+    for step in range(recipe.steps):
+        optimiser.param_groups[0]["lr"] = RATE * min((step + 1) / 100, 1 - step / recipe.steps)
         rows = torch.randint(len(x), (BATCH,))
         optimiser.zero_grad()
-        loss(torch.from_numpy(SCALES) * network(x[rows]), y[rows]).backward()
+        loss(torch.from_numpy(SCALES) * network(x[rows]), y[rows], recipe.plain_weight).backward()
         optimiser.step()
 
     layers = [np.vstack([each.weight.detach().T, each.bias.detach()]) for each in linear]
@@ -102,7 +111,7 @@ def main() -> None:
     rng = np.random.default_rng(0)
     made = [examples(make(BODIES, rng), rng) for make, rounds in ROUNDS for _ in range(rounds)]
     inputs, targets = map(np.concatenate, zip(*made, strict=True))
-    fits = [fit(inputs, targets) for _ in range(FITS)]
+    fits = [fit(inputs, targets, recipe) for recipe in (CLOSE, CLOSE, CLOSE, SMOOTH)]
     with WEIGHTS_FILE.open("wb") as file:
         np.savez(file, *map(np.stack, zip(*fits, strict=True)))
 

@@ -2,7 +2,7 @@
 
 No single length or angle of an outline tells a spur from a hollow wall, a sunken endplate or a cervical lip,
 so the regression sees the outline round the corner, and the body's other corners. `scripts/fit_spurs.py` fits it
-several times, to simulated outlines alone, and the answers are averaged.
+to simulated outlines alone: closely several times, for measuring by their mean, and once smoothly, for matching.
 """
 
 from functools import cache
@@ -30,14 +30,14 @@ outline draws a plain corner. Given the whole ring, it would learn what holds fo
 _READ_BOTH_WAYS = np.array([_READ, 48 - _READ]) % POINTS
 
 
-def estimate_spurs(rings: Array) -> tuple[Array, Array]:
+def estimate_spurs(rings: Array, smooth: bool = False) -> tuple[Array, Array]:
     """Gives the (n, 2) sizes and headings of the upper and lower spurs of (n, POINTS) complex rings.
 
     A size is a share of the endplate's length. A heading is in radians from the endplate towards the disc, and
-    means nothing where the size is 0.
+    means nothing where the size is 0. A `smooth` estimate is less exact on odd forms, but orders like spurs better.
     """
-    inputs = corner_inputs(rings)
-    outputs = np.mean([_apply_layers(inputs, layers) for layers in _fits()], axis=0)
+    inputs, fits = corner_inputs(rings), _fits()[-1:] if smooth else _fits()[:-1]
+    outputs = np.mean([_apply_layers(inputs, layers) for layers in fits], axis=0)
     sizes, headings = outputs.reshape(-1, 2, 2).transpose(2, 0, 1)
     return np.interp(sizes, _GIVEN, _MEANT), headings
 
@@ -53,7 +53,7 @@ def corner_inputs(rings: Array) -> Array:
 
 @cache
 def _fits() -> list[tuple[Array, ...]]:
-    """For each fit, each layer's (inputs + 1, outputs) weights, whose last row is its bias."""
+    """For each fit, the smooth one last: each layer's (inputs + 1, outputs) weights, whose last row is its bias."""
     with np.load(WEIGHTS_FILE) as stored:
         return [*zip(*(np.ascontiguousarray(layer, np.float32) for layer in stored.values()), strict=True)]
 

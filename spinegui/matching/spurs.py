@@ -30,7 +30,7 @@ LENGTHS = (1.5, 2.0)
 
 def spur_traits(samples: Array) -> Array:
     """Gives (4, n) float32 traits of (n, SAMPLES, 2) samples: length and claw above, and then below."""
-    sizes, headings = estimate_spurs(as_complex(samples))
+    sizes, headings = estimate_spurs(as_complex(samples), smooth=True)
     claws = np.tanh((headings - CLAW_FROM) / CLAW_SPREAD) * np.minimum(sizes / SLIGHT, 1)
     traits = np.stack([np.log1p(sizes / SLIGHT), claws], axis=2)
     return np.ascontiguousarray(traits.reshape(-1, 4).T, np.float32)

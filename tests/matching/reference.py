@@ -58,7 +58,8 @@ def unlike_spurs(query, candidates, span, relevant, irrelevant):
 
 def traits(shapes, corner):
     """(n, 2) the length and the claw of each shape's upper (0) or lower (1) spur."""
-    size, heading = (each[:, corner] for each in estimate_spurs(ring_of(np.reshape(shapes, (-1, 64, 2)))))
+    rings = ring_of(np.reshape(shapes, (-1, 64, 2)))
+    size, heading = (each[:, corner] for each in estimate_spurs(rings, smooth=True))
     claw = np.tanh((heading - spurs.CLAW_FROM) / spurs.CLAW_SPREAD) * np.minimum(size / spurs.SLIGHT, 1)
     return np.column_stack([np.log(1 + size / spurs.SLIGHT), claw])
 
