@@ -11,6 +11,7 @@ import numpy as np
 from spinegui.geometry.outlines import unit
 from spinegui.geometry.rings import evenly
 from spinegui.records import Array
+from spinegui.simulation.spurs import dragged
 
 _SIDE = 64
 _POINTS = 4 * _SIDE
@@ -223,12 +224,10 @@ def _grow_spur(rings: Array, dice: _Dice, share: float | Array, traced: bool) ->
 
 
 def _drawn_out(rings: Array, start: Array, step: Array, curl: Array, dice: _Dice) -> Array:
-    """Pulls one point of each ring along a curved path, as in dough: whatever is near it at the time follows."""
+    """Drags one point of each ring along a curved path."""
     width = dice.between(0.03, 0.07) + dice.between(0.05, 0.25) * abs(step)
-    for turn in np.linspace(1, -1, 8):
-        near = np.exp(-0.5 * (abs(rings - np.take_along_axis(rings, start, 1)) / width) ** 2)
-        rings = rings + step / 8 * np.exp(1j * turn * curl) * near
-    return rings
+    turns = np.linspace(1, -1, 8)[:, None, None]
+    return dragged(rings, start, step / len(turns) * np.exp(1j * turns * curl), width)
 
 
 def _roughen(rings: Array, dice: _Dice) -> Array:

@@ -52,10 +52,21 @@ def _pulled(
     bluntness, base = rng.uniform(1.5, 3.2), 1.0
     if rng.random() < 0.25:  # A prow: its base takes in much of the wall, and it may lean away from the disc.
         headings, base = headings - rng.uniform(0, 25), rng.uniform(1.2, 2)
-    for step in length * depth / _STEPS * np.exp(1j * side * np.radians(headings)):
-        away = ring - ring[corner]
-        ring = ring + step * np.exp(-0.5 * (np.hypot(away.real, away.imag / base) / width) ** bluntness)
-    return ring, corner
+    steps = length * depth / _STEPS * np.exp(1j * side * np.radians(headings))
+    return dragged(ring, np.array([corner]), steps, width, bluntness, base), corner
+
+
+def dragged(
+    rings: Array, places: Array, steps: Array, width: float | Array, bluntness: float = 2, base: float = 1
+) -> Array:
+    """Moves one point of each complex ring by these steps, as in dough: whatever is near it at the time follows.
+
+    `places` is (..., 1) for (..., points) rings. Near means within about `width`, and `base` times that along y.
+    """
+    for step in steps:
+        away = rings - np.take_along_axis(rings, places, -1)
+        rings = rings + step * np.exp(-0.5 * (np.hypot(away.real, away.imag / base) / width) ** bluntness)
+    return rings
 
 
 def with_outgrowths(
