@@ -95,15 +95,20 @@ def test_no_real_body_is_taken_for_something_else(nhanes, shared_data, labelled)
         assert caught(bodies, [level if labelled else None for level in bodies.levels]) == 0
 
 
-@pytest.mark.xfail(strict=True, reason="Broad, blunt spurs at both ends of a wall still measure short.")
-def test_the_spurs_of_a_real_film_stand_out_from_a_normal_films_corners(shared_data):
-    def lower_spurs(name, mirror):
-        shapes = json.loads((shared_data / "films" / f"{name}.json").read_text())["shapes"]
-        outlines = [np.array(shape["points"]) * (mirror, 1) for shape in shapes]
-        return measure(landmarks_of(outlines))["inferior_spur_ratio"]
+def lower_spurs(shared_data, name, mirror):
+    shapes = json.loads((shared_data / "films" / f"{name}.json").read_text())["shapes"]
+    outlines = [np.array(shape["points"]) * (mirror, 1) for shape in shapes]
+    return measure(landmarks_of(outlines))["inferior_spur_ratio"]
 
-    assert lower_spurs("lumbar_spurs", 1).min() > 0.05
-    assert lower_spurs("lumbar_normal", -1).max() < 0.01
+
+def test_the_spurs_of_a_real_film_are_seen_and_a_normal_films_corners_are_plain(shared_data):
+    assert lower_spurs(shared_data, "lumbar_spurs", 1).min() > 0.03
+    assert lower_spurs(shared_data, "lumbar_normal", -1).max() < 0.01
+
+
+@pytest.mark.xfail(strict=True, reason="Broad, blunt spurs at both ends of a wall measure short.")
+def test_the_blunt_spurs_of_a_real_film_measure_their_length(shared_data):
+    assert lower_spurs(shared_data, "lumbar_spurs", 1).min() > 0.05
 
 
 def test_a_claw_measures_its_length_and_a_bump_a_fracture_and_a_square_corner_nothing(shared_data):
