@@ -74,7 +74,7 @@ def count_whole_spines(names: Sequence[str], model: Path | None) -> Counter[str]
             for shape, hit in zip(shapes, table.any(axis=0), strict=True):
                 above = 0 < top[:, 1].mean() - shape.outline[:, 1].max() < reach / 2
                 if shape.review != "doubtful" and (hit or not above):
-                    counts.update(shapes=1, strays=not hit, matchable=not hit and len(shape.unclear) < 2)
+                    counts.update(shapes=1, strays=not hit, clear_strays=not hit and len(shape.unclear) < 2)
             counts["facing"] += study.film(name).facing == "right"
     return counts
 
@@ -93,7 +93,7 @@ def print_whole_spines(title: str, columns: dict[str, Counter[str]]) -> None:
                 for letter in "LTC"
             ),
             share(counts["strays"], counts["shapes"]),
-            share(counts["matchable"], counts["strays"]),
+            share(counts["clear_strays"], counts["strays"]),
             share(counts["levelled"], found),
             share(counts["right"], counts["levelled"]),
             str(counts["facing"]),
